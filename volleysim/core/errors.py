@@ -1,0 +1,28 @@
+"""The errors that bad input raises, and the wording that they share."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from volleysim.files.errors import InputError, VolleysimError
+
+__all__ = ["InputError", "NotSolvableError", "PolicyError", "RulesError", "VolleysimError", "unknown"]
+
+
+class RulesError(VolleysimError):
+    """The rules are invalid, or a match under them does not end."""
+
+
+class PolicyError(VolleysimError):
+    """A policy is unknown, misbehaves, or leads to a match that cannot end."""
+
+
+class NotSolvableError(VolleysimError):
+    """The question has no exact answer within the limits. `simulate` can estimate it."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> str:
+    """The message for a name that is not among `known`, with the likeliest fix."""
+    choices = list(known)
+    close = get_close_matches(str(name).casefold(), choices, n=1)
+    fix = f'Did you mean "{close[0]}"?' if close else f"Choose from: {', '.join(choices) or '(there are none)'}."
+    return f'unknown {kind} "{name}". {fix}'

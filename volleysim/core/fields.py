@@ -1,0 +1,98 @@
+"""Validated, immutable rules objects, and the field types that they share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from volleysim.core.checks import plain_name, whole
+from volleysim.core.errors import RulesError, VolleysimError, unknown
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+def between(low: int, high: int) -> BeforeValidator:
+    """For `Annotated[int, between(1, 6)]`."""
+    return BeforeValidator(partial(whole, "", low=low, high=high))
+
+
+#: For `Annotated[Literal[...], Word]`: letter case and spaces do not matter.
+Word = BeforeValidator(lambda value: plain_name(value) if isinstance(value, str) else value)
+
+
+class FrozenMap(Mapping[K, V]):
+    """A hashable mapping, for fields such as payouts."""
+
+    def __init__(self, items: Mapping[K, V]) -> None:
+        self._items = dict(items)
+
+    def __getitem__(self, key: K) -> V:
+        return self._items[key]
+
+    def __iter__(self) -> Iterator[K]:
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._items.items()))
+
+    def __repr__(self) -> str:
+        return repr(self._items)
+
+
+class Rules(BaseModel):
+    """Immutable and hashable. A bad field raises `RulesError`, here and on every `replace`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", validate_default=True, defer_build=True)
+
+    if not TYPE_CHECKING:  # Type checkers should see the constructor that pydantic derives from the fields.
+
+        def __init__(self, /, *positional, **fields):
+            known = type(self).model_fields
+            if positional:
+                raise RulesError(f"{type(self).__name__} takes its fields by name, as in {next(iter(known))}=….")
+            for name in fields:
+                if name not in known:
+                    raise RulesError(unknown("field", name, known))
+            plain = {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in fields.items()}
+            try:
+                super().__init__(**plain)
+            except ValidationError as error:
+                raise _explained(error) from None
+
+        def __setattr__(self, name, value):
+            raise AttributeError(f"rules are immutable. Use .replace({name}=…), which returns a changed copy.")
+
+        def model_copy(self, *, update=None, deep=False):
+            # Pydantic's own would skip validation.
+            return self.replace(**(update or {}))
+
+    def replace(self, /, **changes: Any) -> Self:
+        """A copy with these fields changed."""
+        return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | changes)
+
+
+def _explained(error: ValidationError) -> VolleysimError:
+    """Pydantic's first complaint as one sentence that names the field."""
+    problem = error.errors()[0]
+    where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"] if part != "[key]")
+    where = where.lstrip(".")
+    cause = problem.get("ctx", {}).get("error")
+    if cause is not None:
+        text = str(cause)
+        return RulesError(f"{where} {text}" if text.startswith("must ") else f"{where}: {text}" if where else text)
+    if problem["type"] == "missing":
+        return RulesError(f"{where} is missing.")
+    wanted = problem["msg"].replace("Input should", "must").replace("a valid tuple", "a list").replace("a valid", "a")
+    given = repr(problem["input"])
+    given = given if len(given) <= 60 else given[:59] + "…"
+    return RulesError(
+        f"{where} {wanted}, not {given}." if wanted.startswith("must") else f"{where}: {wanted}: {given}."
+    )

@@ -1,0 +1,162 @@
+"""Policies as data. Each game decides what they mean at its table."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from numbers import Real
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from volleysim.core.checks import plain_name, real
+from volleysim.core.errors import PolicyError, unknown
+
+if TYPE_CHECKING:
+    from volleysim.core.game import Game
+
+PolicyLike: TypeAlias = "str | Policy | Callable[[Any], Any] | None"
+
+
+class Policy:
+    """A way to play. Heuristics are frozen dataclasses whose fields are their parameters."""
+
+    @property
+    def name(self) -> str:
+        """The class's name in snake case, with any parameter that is not at its default."""
+        name = re.sub(r"(?<!^)(?=[A-Z])", "_", type(self).__name__).lower()
+        own = fields(self) if is_dataclass(self) else ()
+        changed = [f"{own.name}={getattr(self, own.name)!r}" for own in own if getattr(self, own.name) != own.default]
+        return f"{name}({', '.join(changed)})" if changed else name
+
+    @property
+    def reusable(self) -> bool:
+        """Whether tables made from it may be kept for a later call."""
+        return True
+
+
+@dataclass(frozen=True)
+class Random(Policy):
+    """Plays at random. Every game has it."""
+
+
+@dataclass(frozen=True)
+class Greedy(Policy):
+    """Takes what looks best right now. For Trolley Volley and Duel."""
+
+
+@dataclass(frozen=True)
+class Optimal(Policy):
+    """Minimax on the chance to win the match. For the dice games."""
+
+
+@dataclass(frozen=True)
+class Mistakes(Policy):
+    """`base`, except that with chance `rate` a decision is a uniformly random option."""
+
+    base: Any
+    rate: float
+
+    @property
+    def name(self) -> str:
+        base = self.base.name if isinstance(self.base, Policy) else self.base or "default"
+        return f"{base} with {100 * self.rate:g}% mistakes"
+
+    @property
+    def reusable(self) -> bool:
+        return not isinstance(self.base, Policy) or self.base.reusable
+
+
+@dataclass(frozen=True, eq=False)
+class Function(Policy):
+    """A user's function of the view."""
+
+    function: Callable[[Any], Any]
+
+    @property
+    def name(self) -> str:
+        named = getattr(self.function, "func", self.function)  # functools.partial has no name of its own.
+        return str(getattr(named, "__name__", type(named).__name__))
+
+    @property
+    def reusable(self) -> bool:
+        return False  # A global that it reads may have changed.
+
+    def answer(self, view: Any) -> Any:
+        """Whatever the function returns for this view."""
+        try:
+            return self.function(view)
+        except Exception as error:
+            raise PolicyError(f'policy "{self.name}" raised {type(error).__name__}: {error}\n  on {view!r}') from error
+
+    def choice(self, view: Any, answer: Any) -> int | tuple[float, ...]:
+        """An `answer` as the index of an option or, if it mixes several, as every option's chance."""
+        if not isinstance(answer, Mapping):
+            return self._index(view, answer)
+        weights = [0.0] * len(view.options)
+        for option, weight in answer.items():
+            if not isinstance(weight, Real) or not 0 <= float(weight) < math.inf:
+                raise self._refusal(
+                    view, f"gave {option!r} the weight {weight!r}. Weights must be finite and at least 0"
+                )
+            weights[self._index(view, option)] += float(weight)
+        total = sum(weights)
+        if not 0 < total < math.inf:
+            raise self._refusal(view, f"returned {answer!r}. The weights must add up to a finite number above 0")
+        return weights.index(total) if total in weights else tuple(weight / total for weight in weights)
+
+    def _index(self, view: Any, option: Any) -> int:
+        try:
+            return int(view.options.index(option))
+        except (ValueError, TypeError):
+            raise self._refusal(view, f"returned {option!r}, which is not one of view.options") from None
+
+    def _refusal(self, view: Any, problem: str) -> PolicyError:
+        return PolicyError(f'policy "{self.name}" {problem}.\n  on {view!r}')
+
+
+@dataclass(frozen=True, eq=False)
+class Tabulated(Policy):
+    """A policy stored as a table for one game. It also fits variants that present the same cases."""
+
+    label: str
+    game: Game
+    table: Any = field(repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.label
+
+
+def with_mistakes(policy: PolicyLike, rate: float) -> Policy:
+    """`policy`, except that with chance `rate` it takes a uniformly random option instead."""
+    base = policy if policy is None or isinstance(policy, str) else _as_policy(policy)
+    return Mistakes(base, real("the rate of mistakes", rate, 0, 1, PolicyError))
+
+
+def resolve(game: Game, policy: PolicyLike) -> Policy:
+    """The policy object that a name, a function or None stands for in this game."""
+    if policy is None or isinstance(policy, str):
+        named = {built_in.name: built_in for built_in in game.built_ins}
+        name = game.default_policy if policy is None else plain_name(policy)
+        if name not in named:
+            raise PolicyError(unknown(f"{game.title} policy", policy, named))
+        return named[name]
+    if isinstance(policy, Mistakes):
+        return Mistakes(resolve(game, policy.base), policy.rate)
+    return _as_policy(policy)
+
+
+def not_for(game: Game, policy: Policy) -> PolicyError:
+    """The error for a policy object that belongs to another game."""
+    return PolicyError(f'"{policy.name}" is not a policy for {game.title}. Choose from: {", ".join(game.policies())}.')
+
+
+def _as_policy(policy: object) -> Policy:
+    if isinstance(policy, Policy):
+        return policy
+    if isinstance(policy, type) and issubclass(policy, Policy):
+        raise PolicyError(f"{policy.__name__} is a class. Call it to get a policy: {policy.__name__}().")
+    if not callable(policy):
+        raise PolicyError(f"a policy is a name, a policy object or a function of the view, not {policy!r}.")
+    return Function(policy)

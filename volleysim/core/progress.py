@@ -1,0 +1,37 @@
+"""A progress bar that costs nothing until a job has run for a second."""
+
+from __future__ import annotations
+
+import sys
+import time
+from typing import Any, Self
+
+_PATIENCE = 1.0
+
+
+class Progress:
+    """`shown=None` shows the bar on a terminal or in a notebook once the job passes a second; True shows it at once."""
+
+    def __init__(self, shown: bool | None, total: int, label: str, unit: str) -> None:
+        self._options: dict[str, Any] = {"total": total, "desc": label, "unit": f" {unit}", "unit_scale": total > 9999}
+        self._shown, self._done, self._began = shown, 0, time.monotonic()
+        self._bar: Any = None
+
+    def __enter__(self) -> Self:
+        self.advance(0)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._bar is not None:
+            self._bar.close()
+
+    def advance(self, count: int = 1) -> None:
+        self._done += count
+        if self._shown is None and time.monotonic() - self._began > _PATIENCE:
+            self._shown = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+        if self._bar is not None:
+            self._bar.update(count)
+        elif self._shown:
+            from tqdm.auto import tqdm
+
+            self._bar = tqdm(initial=self._done, leave=False, **self._options)

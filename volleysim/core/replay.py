@@ -1,0 +1,142 @@
+"""The log that a readable engine writes, and the replay that it becomes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from volleysim.core.records import MAX_STEPS, endless_match
+from volleysim.core.shown import Shown
+
+if TYPE_CHECKING:
+    from volleysim.core.game import Game
+
+
+class Step(NamedTuple):
+    """One volley, rally or point."""
+
+    lines: tuple[str, ...]
+    #: The seats' scores after it.
+    score: tuple[int, int]
+    #: Whatever else the game needs to know of the position after it, such as who serves.
+    position: Any
+
+
+class Log:
+    """Takes down one match. `listener` hears each line as it is said, for a live game."""
+
+    def __init__(
+        self,
+        game: Game,
+        match: int = 0,
+        *,
+        narrated: bool = True,
+        names: tuple[str, str] = ("First seat", "Second seat"),
+        listener: Callable[[str], None] | None = None,
+    ) -> None:
+        self.game, self.match = game, match
+        #: When False nobody reads the lines, and an engine may skip wording them.
+        self.narrated = narrated
+        #: What to call the seats.
+        self.names = names
+        self.events = dict.fromkeys(game.event_names(), 0)
+        self.opening: tuple[str, ...] = ()
+        self.steps: list[Step] = []
+        self._listener = listener
+        self._lines: list[str] = []
+
+    def say(self, line: str) -> None:
+        """Add a line to the story. It must hold nothing that is hidden from either seat."""
+        if self.narrated:
+            self._lines.append(line)
+            if self._listener:
+                self._listener(line)
+
+    def count(self, event: str) -> None:
+        self.events[event] += 1
+
+    def end_opening(self) -> None:
+        """What was said so far came before the first step: a pick, or a draft."""
+        self.opening, self._lines = tuple(self._lines), []
+
+    def end_step(self, score: tuple[int, int], position: Any = None) -> None:
+        """Close one unit of the match's length."""
+        if len(self.steps) == MAX_STEPS:
+            raise endless_match(self.match)
+        self.steps.append(Step(tuple(self._lines), score, position))
+        self._lines = []
+
+    def record(self, drama: bool = True) -> list[int]:
+        """The match as a row of `volleysim.core.records`."""
+        scores = [self.game.start, *(step.score for step in self.steps)]
+        lead_changes = comeback = 0
+        if drama:
+            leads = [score for score in scores if score[0] != score[1]]
+            leaders = [first > second for first, second in leads]
+            lead_changes = sum(before != after for before, after in pairwise(leaders))
+            halfway = next((at for at, score in enumerate(leads) if 2 * max(score) >= self.game.target), None)
+            comeback = int(halfway is not None and leaders[halfway] != leaders[-1])
+        return [*scores[-1], len(self.steps), lead_changes, comeback, *self.events.values()]
+
+
+@dataclass(frozen=True, repr=False)
+class Replay(Shown):
+    """One match, roll by roll. `str(replay)` tells it."""
+
+    game: Game
+    #: The policies' names, by seat.
+    policies: tuple[str, str]
+    seed: int
+    match: int
+    opening: tuple[str, ...]
+    steps: tuple[Step, ...]
+    #: How often each event happened.
+    events: dict[str, int] = field(hash=False)
+
+    @property
+    def score(self) -> tuple[int, int]:
+        """The final score, by seat."""
+        return self.steps[-1].score
+
+    @property
+    def winner(self) -> int:
+        """The winning seat, 0 or 1."""
+        return int(self.score[1] > self.score[0])
+
+    @property
+    def length(self) -> int:
+        return len(self.steps)
+
+    def __str__(self) -> str:
+        names = seat_names(self.policies)
+        lines = [f"{self.game.title}: {names[0]} against {names[1]} (seed {self.seed}, match {self.match})"]
+        lines += [*filter(None, [self.game.caveat()]), *self.opening]
+        for number, step in enumerate(self.steps, 1):
+            lines += ["", *(f"{'' if at else number:>3}  {line}" for at, line in enumerate(step.lines))]
+            lines.append(f"     Score {step.score[0]}-{step.score[1]}")
+        ending = f"{max(self.score)}-{min(self.score)} after {self.length} {self.game.length_unit}"
+        return "\n".join([*lines, "", f"{names[self.winner]} wins {ending}."])
+
+    def __repr__(self) -> str:
+        return f"<Replay of match {self.match}, seed {self.seed}: {self.score[0]}-{self.score[1]}; print it to read>"
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "rules": self.game.to_data(),
+            "policies": list(self.policies),
+            "seed": self.seed,
+            "match": self.match,
+            "winner": self.winner,
+            "score": list(self.score),
+            "events": self.events,
+            "opening": list(self.opening),
+            "steps": [{"lines": list(step.lines), "score": list(step.score)} for step in self.steps],
+        }
+
+
+def seat_names(policies: tuple[str, str]) -> tuple[str, str]:
+    """Names that tell the seats apart, even when both play the same policy."""
+    first, second = policies
+    return (first, second) if first != second else (f"{first} 1", f"{second} 2")

@@ -1,0 +1,75 @@
+"""What `solve` returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from volleysim.core.policy import Optimal, Policy
+from volleysim.core.saved import GameLoader, Saved
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from volleysim.core.game import Game
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution(Saved):
+    """A game under best play by both sides."""
+
+    kind: ClassVar[str] = "solution"
+
+    game: Game
+    #: The first seat's chance to win.
+    value: float
+    #: The chance to win of the side that is about to act. Axes: its score, the other side's score.
+    by_score: NDArray[np.float64]
+    #: Who that side is, such as "the side on offense".
+    side: str
+    #: Where the match opens with a simultaneous pick: how often each seat takes each option that either ever takes.
+    picks: dict[str, tuple[float, float]] = field(default_factory=dict)
+
+    @cached_property
+    def policy(self) -> Policy:
+        """The optimal policy for these rules, as a table."""
+        return self.game.tabulate(Optimal())
+
+    @property
+    def equilibrium(self) -> pd.DataFrame:
+        """By hand, how often the `first` and the `second` seat pick it. Empty in a game with no pick."""
+        import pandas as pd
+
+        index = pd.Index(list(self.picks), name="hand")
+        return pd.DataFrame(list(self.picks.values()), index=index, columns=["first", "second"])
+
+    def to_frame(self) -> pd.DataFrame:
+        """By `score` and `other_score`, the `win_chance` of the side that is about to act."""
+        import pandas as pd
+
+        index = pd.MultiIndex.from_product(
+            [range(size) for size in self.by_score.shape], names=["score", "other_score"]
+        )
+        return pd.DataFrame({"win_chance": self.by_score.flatten()}, index=index).dropna()
+
+    def __repr__(self) -> str:
+        return f"{self.game.title}: under best play the first seat wins {self.value:.4%} of matches (exact)."
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "rules": self.game.to_data(),
+            "value": self.value,
+            "picks": {hand: list(chances) for hand, chances in self.picks.items()},
+            "side": self.side,
+            "by_score": [[None if np.isnan(chance) else chance for chance in row] for row in self.by_score.tolist()],
+        }
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Self:
+        picks = {hand: (float(first), float(second)) for hand, (first, second) in data["picks"].items()}
+        by_score = np.array(data["by_score"], np.float64, ndmin=2)
+        return cls(load_game(data["rules"]), float(data["value"]), by_score, str(data["side"]), picks)
