@@ -1,0 +1,191 @@
+"""Rosters in CSV and xlsx files, one row a card."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from typing import Any
+
+from volleysim.core.checks import whole
+from volleysim.core.errors import InputError, VolleysimError
+from volleysim.duel import roster
+from volleysim.duel.roster import DEFAULT_SET, FACES, MAX_ROSTER, MAX_STRENGTH, Player, X
+from volleysim.files.paths import PathLike
+from volleysim.files.sheets import Cell, Unreadable
+from volleysim.files.tables import Table, column_key, read_table, write_table
+
+_STRENGTHS = ("serve", "pass", "hit", "block")
+_REQUIRED = ("name", "role", *_STRENGTHS, "serve_zones", "hit_zones")
+_BY_FACE = {action: [f"{action}_{face}" for face in range(1, FACES + 1)] for action in (*_STRENGTHS, "set")}
+_COLUMNS = (*_REQUIRED, *(column for columns in _BY_FACE.values() for column in columns))
+_ZONE_COLUMNS = ("serve_zones", "hit_zones", *_BY_FACE["set"])
+
+_TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("−‐‑‒–—", "-") | dict.fromkeys("×✕✗✘", X) | dict.fromkeys("\u200b\u200e\u200f\ufeff")
+)
+_WHOLE = re.compile(r"([+-]?) ?([0-9]{1,18})(?:[.,]0{1,2}|\.0{4,})?")
+_LOOKS_LIKE_DATA = re.compile(r"[xX]|[+-]?[0-9][0-9 ,.]{0,10}")
+_DATE = re.compile(
+    r"[0-9]+([-/:][0-9]+)+([ T].*)?"  # 1/5, 2-4, 2024-01-05 00:00
+    r"|[0-9]+\.[0-9]+\.([0-9]{2}|[0-9]{4})?"  # 1.5.24
+    r"|[0-9]+[-. /]+[^\W\d]{3,9}\b.*|[^\W\d]{3,9}[-. /]+[0-9]+.*"  # 5-Jan, Jan 5
+)
+#: A spreadsheet stores the days of the years 2000 to 2064 as these numbers.
+_DAY_NUMBERS = range(36_526, 60_000)
+
+
+def load_roster(path: PathLike) -> tuple[Player, ...]:
+    """The player cards in a CSV or xlsx file. What is wrong or ambiguous is refused with its row and column."""
+    table = read_table(path, _REQUIRED)
+    columns = _columns(table)
+    cards: list[Player] = []
+    rows_by_name: dict[str, int] = {}
+    for number, cells in table.rows.items():
+        if list(map(column_key, cells)) == list(map(column_key, table.header)):
+            continue  # The header again, as when two lists are pasted together.
+        _check_alignment(table, columns, number)
+        if not any(cells[at] for at in columns.values() if at < len(cells)):
+            continue
+        if len(cards) == MAX_ROSTER:
+            raise table.error(number, None, f"a roster has at most {MAX_ROSTER} cards (the limit).")
+        card = _card(table, columns, number)
+        first = rows_by_name.setdefault(roster.name_key(card.name), number)
+        if first != number:
+            raise table.error(number, columns["name"], f'"{card.name}" is also in row {first}. Names must differ.')
+        cards.append(card)
+    if not cards:
+        raise table.error(table.header_row, None, "there are no cards under this header.")
+    return tuple(cards)
+
+
+def save_roster(cards: Iterable[Player], path: PathLike) -> None:
+    """Write the cards to a .csv or .xlsx file that `load_roster` reads back."""
+    write_table(path, _COLUMNS, [_row(card) for card in roster.checked_roster(cards)])
+
+
+def _row(card: Player) -> list[object]:
+    def digits(zones: tuple[int, ...]) -> int:
+        return int("".join(map(str, zones)))  # No spreadsheet takes 15 for a date, in any language.
+
+    sets = card.role == "setter" or set(card.set_zones) != {DEFAULT_SET}
+    return [
+        *(card.name, card.role.replace("_", " "), card.serve, card.pass_, card.hit, card.block),
+        *(digits(card.serve_zones), digits(card.hit_zones)),
+        *(modifier or None for action in _STRENGTHS for modifier in getattr(card, f"{action}_modifiers")),
+        *(digits(zones) if sets else None for zones in card.set_zones),
+    ]
+
+
+# The header
+
+
+def _columns(table: Table) -> dict[str, int]:
+    """Where each of our columns is. Other columns are the owner's own, unless they look like ours misspelt."""
+    ours = {column_key(column): column for column in _COLUMNS}
+    columns: dict[str, int] = {}
+    others: dict[int, str] = {}
+    for at, key in enumerate(map(column_key, table.header)):
+        if key not in ours:
+            others[at] = key
+        elif (first := columns.setdefault(ours[key], at)) != at:
+            raise table.error(table.header_row, at, f"columns {first + 1} and {at + 1} have the same heading.")
+    absent = {key: column for key, column in ours.items() if column not in columns}
+    for at, key in others.items():
+        if meant := _meant(key, absent):
+            raise table.error(table.header_row, at, f"unknown column. {meant} If it is your own, name it differently.")
+    if missing := [f'"{column}"' for column in _REQUIRED if column not in columns]:
+        raise table.error(table.header_row, None, f"the header has no column {' or '.join(missing)}.")
+    return columns
+
+
+def _meant(key: str, absent: dict[str, str]) -> str:
+    """The fix for a heading that is probably one of ours, or nothing."""
+    letters, face = re.sub(r"[0-9]", "", key[:100]), re.sub(r"[^0-9]", "", key[:100])
+    stem = re.sub(r"(zones?|mod(ifier)?s?|faces?|rolls?|die|on)+$", "", letters)
+    if (len(face) == 1 or stem != letters) and (actions := get_close_matches(stem, _BY_FACE, 1, 0.6)):
+        action = actions[0]
+        if meant := absent.get(action + (face or "zones")):
+            return f'Did you mean "{meant}"?'
+        if face or action in stem:
+            return f'The columns for the faces of the die are "{action}_1" to "{action}_{FACES}".'
+    close = get_close_matches(key[:100], absent, 1, 0.8 if len(key) > 5 else 0.75)
+    return f'Did you mean "{absent[close[0]]}"?' if close else ""
+
+
+# The rows
+
+
+def _check_alignment(table: Table, columns: dict[str, int], number: int) -> None:
+    """Refuse a row whose values may have slipped out from under their headings."""
+    cells = [_tidy(cell) if isinstance(cell, str) else "" for cell in table.rows[number]]
+    if table.separator in (",", ";") and len(cells) > len(table.header):
+        for at in sorted(columns[column] for column in _ZONE_COLUMNS if column in columns):
+            if re.fullmatch("[1-6] [1-6]", f"{cells[at]} {cells[at + 1]}"):
+                zones = f"{cells[at]}{table.separator}{cells[at + 1]}"
+                problem = f"the row has more cells than the header. If {zones} is one cell, put it in quotation marks."
+                raise table.error(number, at, problem)
+    for at in range(min(columns.values()), len(cells)):
+        named = at < len(table.header) and table.header[at]
+        if not named and _LOOKS_LIKE_DATA.fullmatch(cells[at]):
+            raise table.error(number, at, f'"{cells[at]}" is under no heading. Name the column, or remove the value.')
+
+
+def _card(table: Table, columns: dict[str, int], number: int) -> Player:
+    cells = table.rows[number]
+
+    def read(column: str, parse: Callable[[str], object], blank: object = None) -> Any:
+        at = columns.get(column, len(cells))
+        cell: Cell = cells[at] if at < len(cells) else ""
+        if isinstance(cell, Unreadable):
+            raise table.error(number, at, f"{cell.why}.")
+        if not cell and blank is None:
+            raise table.error(number, at, "the cell is empty. Every row under the header must be a whole card.")
+        try:
+            return parse(cell) if cell else blank
+        except VolleysimError as error:
+            raise table.error(number, at, str(error)) from None
+
+    fields = {"name": read("name", roster.checked_name), "role": read("role", roster.checked_role)}
+    fields |= {column.replace("pass", "pass_"): read(column, _strength) for column in _STRENGTHS}
+    fields |= {column: read(column, _zones) for column in ("serve_zones", "hit_zones")}
+    fields |= {f"{action}_modifiers": [read(at, _modifier, 0) for at in _BY_FACE[action]] for action in _STRENGTHS}
+    return Player(**fields, set_zones=[read(column, _zones, ()) for column in _BY_FACE["set"]])
+
+
+# The cells
+
+
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).split()).removeprefix("'")
+
+
+def _number(text: str, wanted: str) -> int:
+    if not (found := _WHOLE.fullmatch(_tidy(text))):
+        raise InputError(f"{text[:40]!r} is not {wanted}.")
+    return int(found[1] + found[2])
+
+
+def _strength(text: str) -> int:
+    return whole("a strength", _number(text, "a whole number"), 0, MAX_STRENGTH)
+
+
+def _modifier(text: str) -> int | str:
+    if _tidy(text).upper() == X:
+        return X
+    return roster.checked_modifier(
+        _number(text, "a modifier. Write a whole number such as +1 or -1, X for a fault, or nothing")
+    )
+
+
+def _zones(text: str) -> tuple[int, ...]:
+    tidy = _tidy(text[:100])
+    day_number = tidy.isdecimal() and int(tidy) in _DAY_NUMBERS and list(tidy) != sorted(tidy)
+    if day_number or _DATE.fullmatch(tidy):
+        raise InputError(f"{text[:40]!r} could be a date or a range. Write each position as a digit, as in 15 or 234.")
+    if re.fullmatch(r"[0-9]+[.,][0-9]+", tidy):
+        tidy = tidy.rstrip("0")  # A spreadsheet took it for a decimal, as in 4.0 or 1.50.
+    if len(text) > 100 or not re.fullmatch(r"[0-9 ,;.]+", tidy):
+        raise InputError(f"{text[:40]!r} is not a list of court positions. Write digits, as in 15 or 234.")
+    return roster.checked_zones([int(digit) for digit in tidy if digit.isdigit()])

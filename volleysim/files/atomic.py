@@ -1,0 +1,79 @@
+"""Writing a file all at once: a kill or a full disk leaves the old one whole."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from volleysim.files.errors import InputError
+from volleysim.files.paths import PathLike, as_path, reason
+
+
+def write_text(path: PathLike, text: str) -> None:
+    """Replace the file with `text` in UTF-8."""
+    write_bytes(path, text.encode("utf-8", "backslashreplace"))
+
+
+def write_bytes(path: PathLike, content: bytes) -> None:
+    """Replace the file with `content`. It keeps its permissions, and a link to it stays a link."""
+    with _explained(path):
+        target = _target(path)
+        if _is_stream(target):
+            target.write_bytes(content)
+            return
+        with _draft_beside(target) as draft:
+            with draft.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            with suppress(OSError):  # There may be no old file, and some file systems have no permissions.
+                shutil.copymode(target, draft)
+            os.replace(draft, target)
+
+
+def check_writable(path: PathLike) -> None:
+    """Raise now if writing `path` would fail later. Nothing is changed."""
+    with _explained(path):
+        target = _target(path)
+        if not _is_stream(target):
+            with _draft_beside(target):
+                pass
+
+
+def _target(path: PathLike) -> Path:
+    given = as_path(path)
+    if given.is_dir() or os.fspath(path).endswith(("/", os.sep)):
+        raise InputError(f"cannot write {path}: it is a folder. Give the name of a file.")
+    if given.exists() and not os.access(given, os.W_OK):
+        raise InputError(f"cannot write {path}: the file is read-only.")
+    target = given if _is_stream(given) else Path(os.path.realpath(given))
+    if not target.parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {target.parent}.")
+    return target
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device, such as /dev/stdout, must be written to and not replaced."""
+    return path.exists() and not path.is_file()
+
+
+@contextmanager
+def _draft_beside(target: Path) -> Iterator[Path]:
+    draft = target.with_name(f".volleysim-{secrets.token_hex(6)}.tmp")
+    draft.touch(exist_ok=False)
+    try:
+        yield draft
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _explained(path: PathLike) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {reason(error)}.") from None

@@ -1,0 +1,133 @@
+"""Tables in CSV and xlsx files: finding one under its header, and writing one in which text stays text."""
+
+from __future__ import annotations
+
+import csv
+import io
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from volleysim.files.atomic import write_bytes, write_text
+from volleysim.files.errors import InputError
+from volleysim.files.paths import PathLike, as_path
+from volleysim.files.sheets import FORMULA, Cell, Sheet, read_sheets
+
+TABLE_SUFFIXES = (".csv", ".xlsx")
+
+#: The header must be among this many first rows that are not blank.
+_HEADER_DEPTH = 100
+_XLSX_ROWS = 1_048_576
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def column_key(heading: Cell) -> str:
+    """A heading's letters and digits: "Serve Zones" and "serve_zones" are the same column."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold()) if isinstance(heading, str) else ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows under a header."""
+
+    path: PathLike
+    header_row: int
+    header: list[Cell]
+    #: By row number. Blank rows are left out, and a row may be shorter or longer than the header.
+    rows: dict[int, list[Cell]]
+    #: What separates the cells of a CSV file. Nothing for a workbook.
+    separator: str
+
+    def error(self, row: int, column: int | None, problem: str) -> InputError:
+        """A complaint that names the place. `column` counts from 0."""
+        where = f"{self.path}, row {row}"
+        if column is not None:
+            heading = self.header[column] if column < len(self.header) else ""
+            where += f', column "{heading}"' if column_key(heading) else f", column {column + 1}"
+        return InputError(f"{where}: {problem}")
+
+
+def read_table(path: PathLike, columns: Sequence[str]) -> Table:
+    """The table whose header has most of `columns`, wherever it starts and whatever separates its cells."""
+    wanted = {column_key(column) for column in columns}
+    found = [(*header, sheet) for sheet in read_sheets(path) if (header := _header(sheet, wanted))]
+    if not found:
+        raise InputError(f"{path}: found no header row. One row must name the columns {', '.join(columns)}.")
+    matched, number, sheet = max(found, key=lambda candidate: candidate[0])
+    rivals = [f'"{other.title}"' for count, _, other in found if count == matched == len(wanted) and other.title]
+    if len(rivals) > 1:
+        raise InputError(f"{path}: the sheets {' and '.join(rivals)} each hold such a table. Keep one in the file.")
+    if sheet.damage:
+        raise InputError(f"{path}, {sheet.damage}.")
+    rows = {at: cells for at, cells in sheet.rows.items() if at > number}
+    return Table(path, number, sheet.rows[number], rows, sheet.separator)
+
+
+def _header(sheet: Sheet, wanted: set[str]) -> tuple[int, int] | None:
+    """How many of the wanted columns the likeliest header has, and its row."""
+    numbers = list(sheet.rows)[:_HEADER_DEPTH]
+    counts = {number: len(wanted.intersection(map(column_key, sheet.rows[number]))) for number in numbers}
+    best = max(counts, key=counts.__getitem__, default=None)
+    return (counts[best], best) if best and counts[best] >= min(2, len(wanted)) else None
+
+
+def write_table(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write a .csv or an .xlsx file. No cell is a formula, and None and NaN are left blank."""
+    suffix = as_path(path).suffix.lower()
+    if suffix not in TABLE_SUFFIXES:
+        raise InputError(f"cannot write {path}: the name of a table must end in {' or '.join(TABLE_SUFFIXES)}.")
+    grid = [[_plain(value) for value in row] for row in (header, *rows)]
+    if suffix == ".csv":
+        write_text(path, _csv(grid))
+    elif len(grid) > _XLSX_ROWS:
+        raise InputError(f"cannot write {path}: a sheet holds {_XLSX_ROWS:,} rows (the limit). Write a .csv file.")
+    else:
+        write_bytes(path, _xlsx(grid))
+
+
+def _plain(value: object) -> str | float | None:
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, Real):
+        return None if math.isnan(value) else float(value)
+    return None if type(value).__name__ == "NAType" else str(value)
+
+
+def _csv(grid: list[list[str | float | None]]) -> str:
+    file = io.StringIO()
+    csv.writer(file).writerows(
+        [f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value for value in row] for row in grid
+    )
+    text = file.getvalue()
+    return text if text.isascii() else "\ufeff" + text  # Without the mark, Excel reads UTF-8 as Windows-1252.
+
+
+def _xlsx(grid: list[list[str | float | None]]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
+    book = Workbook()
+    sheet = book.worksheets[0]
+    widths: dict[int, int] = {}
+    for number, row in enumerate(grid, 1):
+        for column, value in enumerate(row, 1):
+            # A workbook has no infinity, and keeps only 15 digits of a long seed.
+            if isinstance(value, str) or (value and abs(value) >= 1e15):
+                text = _NOT_IN_XML.sub("\ufffd", str(value))
+                sheet.cell(number, column, text).data_type = "s"
+                widths[column] = max(widths.get(column, 0), len(text))
+            elif value is not None:
+                sheet.cell(number, column, value)
+    for column, width in widths.items():
+        sheet.cell(1, column).font = Font(bold=True)
+        sheet.column_dimensions[get_column_letter(column)].width = min(max(width, 7), 50) + 2
+    sheet.freeze_panes = "B2"
+    file = io.BytesIO()
+    book.save(file)
+    return file.getvalue()
