@@ -177,7 +177,7 @@ def _card(number: int, entry: object) -> Player:
 
 
 def _dumped(cards: tuple[Player, ...]) -> list[dict[str, Any]]:
-    return [card.model_dump(mode="json") for card in cards]
+    return [card.model_dump(mode="json", exclude_defaults=True) for card in cards]
 
 
 #: A field that takes cards, their fields as dicts, or the path of a roster file.

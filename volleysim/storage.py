@@ -1,0 +1,149 @@
+"""Rules files and saved results. Loading never runs code."""
+
+from __future__ import annotations
+
+import json
+import os
+import textwrap
+from collections.abc import Mapping
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from volleysim.core.checks import plain_name
+from volleysim.core.errors import InputError, RulesError, VolleysimError, unknown
+from volleysim.core.game import Game, checked_game
+from volleysim.core.saved import RESULT_FORMAT, Saved
+from volleysim.files import toml
+from volleysim.files.atomic import write_text
+from volleysim.files.paths import PathLike, as_path
+from volleysim.files.text import MEGABYTE, read_text
+from volleysim.registry import game_class, subclasses
+
+RULES_FORMAT = 1
+MAX_RULES_FILE = 1 * MEGABYTE
+MAX_RESULT_FILE = 50 * MEGABYTE
+
+_HOMES_OF_RESULTS = ("core.results", "core.solution", "analysis")
+
+
+def load_rules(path: PathLike) -> Game:
+    """The game in a TOML rules file. A field that the file leaves out has its published value."""
+    document = toml.parse(read_text(path, MAX_RULES_FILE), path)
+    try:
+        fields = by_plain_name(document)
+        _check_format(fields.pop("format", RULES_FORMAT), RULES_FORMAT)
+        return _game(fields, as_path(path).parent)
+    except VolleysimError as error:
+        raise type(error)(f"{path}: {error}") from None
+
+
+def save_rules(game: Game, path: PathLike) -> None:
+    """Write a commented rules file that `load_rules` opens."""
+    write_text(path, rules_text(game))
+
+
+def rules_text(game: Game, files: Mapping[str, str] | None = None) -> str:
+    """A rules file. `files` gives a path to stand in for a field's value.
+
+    Every field is written, so the file means the same even if a later release changes a default.
+    """
+    data = checked_game(game).to_data() | dict(files or {})
+    blocks = [
+        f"{_comment(f'{game.title}. {game.caveat()}')}{toml.assignment('game', game.name)}\nformat = {RULES_FORMAT}"
+    ]
+    for name, field in type(game).model_fields.items():
+        if data[name] is None and field.default is not None:
+            raise RulesError(f"{name} is None, which a rules file cannot say.")
+        setting = f"# {name} is not set." if data[name] is None else toml.assignment(name, data[name])
+        blocks.append(_comment(field.description or "") + setting)
+    return "\n\n".join(blocks) + "\n"
+
+
+def _comment(text: str) -> str:
+    return "".join(f"# {line}\n" for line in textwrap.wrap(text, toml.WIDTH - 2))
+
+
+def load_result(path: PathLike) -> Any:
+    """What `.save(path)` wrote: a result, a solution, or an answer from the workbench."""
+    data = _json(path)
+    try:
+        _check_format(data["format"], RESULT_FORMAT)
+        result = _kind(data["kind"]).from_data(data, partial(_game, folder=as_path(path).parent))
+        # Damage must show now, and not when a figure is first asked for.
+        repr(result), result.to_json()
+    except VolleysimError as error:
+        raise InputError(f"{path}: {error}") from None
+    except KeyError as error:
+        raise InputError(f"{path} is damaged: {error} is missing.") from None
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is damaged: {error}.") from None
+    return result
+
+
+def _json(path: PathLike) -> dict[str, Any]:
+    def refuse(constant: str) -> None:
+        raise ValueError(constant)
+
+    text = read_text(path, MAX_RESULT_FILE)
+    stranger = InputError(f"{path} is not a saved result. Only the JSON that .save() or --json writes can be loaded.")
+    if not text.lstrip().startswith("{"):
+        raise stranger
+    try:
+        data: dict[str, Any] = json.loads(text, parse_constant=refuse)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: the JSON is damaged or cut short ({error.msg}).") from None
+    except (RecursionError, ValueError):
+        raise InputError(f"{path} is damaged: it holds a number or a list that no result has.") from None
+    if "format" not in data:
+        raise stranger
+    return data
+
+
+def _kind(name: object) -> type[Saved]:
+    for home in _HOMES_OF_RESULTS:
+        import_module(f"volleysim.{home}")
+        kinds = {kind.kind: kind for kind in subclasses(Saved) if "kind" in vars(kind)}  # type: ignore[type-abstract]
+        if isinstance(name, str) and name in kinds:
+            return kinds[name]
+    if name == "checkpoint":
+        raise InputError("this is a checkpoint, not a result. Run the same job with it to finish the work.")
+    raise InputError(unknown("kind of result", name, kinds))
+
+
+def _check_format(version: object, newest: int) -> None:
+    if type(version) is not int or version < 1:
+        raise InputError(f"format must be a whole number such as {newest}, not {version!r:.40}.")
+    if version > newest:
+        raise InputError(
+            f"format {version} is newer than format {newest}, which this release reads. Upgrade volleysim."
+        )
+
+
+def by_plain_name(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields under their names in the package's spelling, so that "Win By" is `win_by`."""
+    plain: dict[str, Any] = {}
+    for name, value in fields.items():
+        if plain_name(name) in plain:
+            raise RulesError(f"{plain_name(name)} is set twice.")
+        plain[plain_name(name)] = value
+    return plain
+
+
+def _game(data: dict[str, Any], folder: Path) -> Game:
+    """The inverse of `Game.to_data`. Paths are relative to `folder`."""
+    fields = dict(data)
+    if "game" not in fields:
+        raise RulesError('it does not name its game. Add a first line such as game = "trolley".')
+    rules = game_class(fields.pop("game"))
+    for name in rules.path_fields:
+        if isinstance(fields.get(name), str):
+            fields[name] = _beside(folder, fields[name])
+    return rules(**fields)
+
+
+def _beside(folder: Path, path: str) -> Path:
+    as_written = folder / as_path(path)
+    # A rules file from Windows separates folders with backslashes.
+    return as_written if os.path.exists(as_written) else folder / as_path(path.replace("\\", "/"))
