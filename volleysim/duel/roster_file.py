@@ -110,7 +110,7 @@ def _meant(key: str, absent: dict[str, str]) -> str:
             return f'Did you mean "{meant}"?'
         if face or action in stem:
             return f'The columns for the faces of the die are "{action}_1" to "{action}_{FACES}".'
-    close = get_close_matches(key[:100], absent, 1, 0.8 if len(key) > 5 else 0.75)
+    close = get_close_matches(re.sub("l$", "1", key[:100]), absent, 1, 0.8 if len(key) > 5 else 0.75)
     return f'Did you mean "{absent[close[0]]}"?' if close else ""
 
 

@@ -18,7 +18,9 @@ from volleysim.files.paths import PathLike
 from volleysim.files.text import MEGABYTE, decode, read_bytes
 
 MAX_UNPACKED = 20 * MEGABYTE
-MAX_CELLS = 2_000_000
+MAX_SHEETS = 50
+MAX_CELLS = 1_000_000
+XLSX_ROWS = 1_048_576
 #: Text that a spreadsheet would run as a formula. An export puts an apostrophe before it, and reading takes one off.
 FORMULA = re.compile(r"'*[\s]*[=+\-@]|'*[\t\r]")
 
@@ -68,8 +70,8 @@ def _split(text: str, separator: str, path: PathLike) -> Sheet:
     rows: dict[int, list[Cell]] = {}
     number = 0
     # A closing quote may be followed by padding. Anything else after one is damage, which `strict` reports.
-    padded = re.sub(rf'" +(?=[{separator}\n])', '"', text)
-    reader = csv.reader(io.StringIO(padded), delimiter=separator, skipinitialspace=True, strict=True)
+    unpadded = re.sub(rf'(?<![^{separator}\n]) *+("(?:[^"]|"")*+") *+', r"\1", text)
+    reader = csv.reader(io.StringIO(unpadded), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for number, cells in enumerate(reader, 1):
             if any(cell.strip() for cell in cells):
@@ -96,6 +98,8 @@ def _workbook(content: bytes, path: PathLike) -> list[Sheet]:
                 load_workbook(io.BytesIO(content), read_only=True, data_only=computed, keep_links=False)
                 for computed in (True, False)
             )
+            if len(values.worksheets) > MAX_SHEETS:
+                raise InputError(f"{path} has more than {MAX_SHEETS} sheets (the limit).")
             budget = _Budget(path)
             pairs = zip(values.worksheets, formulas.worksheets, strict=True)
             return [_worksheet(sheet, twin, archive, budget) for sheet, twin in pairs]
@@ -125,7 +129,9 @@ def _worksheet(sheet: Any, formulas: Any, archive: zipfile.ZipFile, budget: _Bud
     formulas.reset_dimensions()
     rows: dict[int, list[Cell]] = {}
     for number, (row, typed) in enumerate(zip(sheet.rows, formulas.values, strict=True), 1):
-        budget.spend(len(row))
+        if not row and number <= XLSX_ROWS:
+            continue
+        budget.spend(len(row) if number <= XLSX_ROWS else MAX_CELLS + 1)
         cells = [_cell(cell, formula) for cell, formula in zip(row, typed, strict=True)]
         if any(cells):
             rows[number] = cells

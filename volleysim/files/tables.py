@@ -14,13 +14,12 @@ from numbers import Integral, Real
 from volleysim.files.atomic import write_bytes, write_text
 from volleysim.files.errors import InputError
 from volleysim.files.paths import PathLike, as_path
-from volleysim.files.sheets import FORMULA, Cell, Sheet, read_sheets
+from volleysim.files.sheets import FORMULA, XLSX_ROWS, Cell, Sheet, read_sheets
 
 TABLE_SUFFIXES = (".csv", ".xlsx")
 
 #: The header must be among this many first rows that are not blank.
 _HEADER_DEPTH = 100
-_XLSX_ROWS = 1_048_576
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -82,8 +81,8 @@ def write_table(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[o
     grid = [[_plain(value) for value in row] for row in (header, *rows)]
     if suffix == ".csv":
         write_text(path, _csv(grid))
-    elif len(grid) > _XLSX_ROWS:
-        raise InputError(f"cannot write {path}: a sheet holds {_XLSX_ROWS:,} rows (the limit). Write a .csv file.")
+    elif len(grid) > XLSX_ROWS:
+        raise InputError(f"cannot write {path}: a sheet holds {XLSX_ROWS:,} rows (the limit). Write a .csv file.")
     else:
         write_bytes(path, _xlsx(grid))
 
