@@ -7,6 +7,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, overload
 from numpy import uint64
 
@@ -15,6 +16,7 @@ from volleysim.core.jit import inlined
 
 GAMMA, MIX_1, MIX_2 = uint64(dice.GAMMA), uint64(dice.MIX_1), uint64(dice.MIX_2)
 WORD_CAPACITY = uint64(dice.WORD_CAPACITY)
+_HALF, _LOW = uint64(32), uint64(0xFFFF_FFFF)
 
 
 @inlined
@@ -70,3 +72,24 @@ def _compiled_split(fraction, outcomes):  # type: ignore[no-untyped-def]  # Numb
 
 
 overload(split)(_compiled_split)
+
+
+@inlined
+def split_in_halves(fraction: uint64, outcomes: Any) -> tuple[uint64, uint64]:
+    """The same as `split` for fewer than 2**32 outcomes, in 32-bit multiplies, which LLVM can vectorise."""
+    count = uint64(outcomes) & _LOW
+    low = (fraction & _LOW) * count
+    high = (fraction >> _HALF) * count + (low >> _HALF)
+    return high >> _HALF, high << _HALF | low & _LOW
+
+
+def lowest_bit(mask: uint64) -> uint64:
+    """The index of the lowest bit that is set, for walking a mask of lanes."""
+    return uint64((int(mask) & -int(mask)).bit_length() - 1)
+
+
+def _compiled_lowest_bit(mask):  # type: ignore[no-untyped-def]
+    return lambda mask: trailing_zeros(mask)
+
+
+overload(lowest_bit)(_compiled_lowest_bit)

@@ -1,0 +1,101 @@
+"""Two Trolley Volley policies in their seats: as players, as kernel tables, and as a Markov chain."""
+
+from __future__ import annotations
+
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from volleysim.core.chain import Chain
+from volleysim.core.errors import NotSolvableError
+from volleysim.core.game import Matchup
+from volleysim.core.records import ALL_ENDED, Records, endless_match
+from volleysim.core.tabulation import thresholds
+from volleysim.trolley import folding, kernel
+from volleysim.trolley.odds import Floats, odds_of
+from volleysim.trolley.strategies import strategy_of
+from volleysim.trolley.strategy import Strategy
+from volleysim.trolley.tables import Tables, tables_of
+
+if TYPE_CHECKING:
+    from volleysim.core.dice import Keys, Stream
+    from volleysim.core.game import Player
+    from volleysim.core.policy import Policy
+    from volleysim.trolley.match import TrolleyView
+    from volleysim.trolley.rules import Trolley
+    from volleysim.trolley.scoring import Hand
+
+#: The highest target that `evaluate` takes on.
+MAX_EXACT_TARGET = 400
+
+
+class TrolleyMatchup(Matchup):
+    threaded = True
+    default_matches = 1_000_000
+    game: Trolley
+
+    def __init__(self, game: Trolley, first: Policy, second: Policy) -> None:
+        super().__init__(game)
+        self.seats = strategy_of(game, first), strategy_of(game, second)
+
+    def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
+        decide = partial(_decide, tables_of(self.game._volley()))
+        return partial(decide, self.seats[0], first_coins), partial(decide, self.seats[1], second_coins)
+
+    @cached_property
+    def _packed(self) -> tuple[kernel.Race, kernel.Folded | None, kernel.Stepwise | None]:
+        tables, target = tables_of(self.game._volley()), self.game.target
+        race = kernel.Race(target, *self.game.start, folding.count_bits(tables))
+        folded = folding.folded(tables, self.seats, target)
+        return race, folded, None if folded else folding.stepwise(tables, self.seats, target)
+
+    def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
+        stuck = kernel.play(keys, matches.start, matches.step, records, drama, *self._packed)
+        if stuck != ALL_ENDED:
+            raise endless_match(matches[stuck])
+
+    def volleys(self, offense: int) -> Floats:
+        """The chance of each outcome with this seat on offense. Axes: its score, the other score, outcome."""
+        odds, attack, guard = odds_of(self.game._volley()), self.seats[offense], self.seats[1 - offense]
+        scores, guard_layers = (self.game.target, self.game.target), len(guard.defense.layers)
+        layer_pairs = attack.offense.layer_at.astype(np.int64) * guard_layers + guard.defense.layer_at.T
+        pairs, which = np.unique(layer_pairs.ravel(), return_inverse=True)
+        chances = [
+            odds.play(attack.plan(attack.offense, mine), guard.plan(guard.defense, theirs)).chances
+            for mine, theirs in (divmod(pair, guard_layers) for pair in pairs)
+        ]
+        return np.array(chances)[np.broadcast_to(which.reshape(layer_pairs.shape), scores)]
+
+    def chain(self) -> Chain:
+        """A state is the seat on offense, its score, and the other score. The states in which it has won come last."""
+        from scipy.sparse import csr_array
+
+        target, gains = self.game.target, tables_of(self.game._volley()).gains
+        if target > MAX_EXACT_TARGET:
+            raise NotSolvableError(f"exact results stop at target={MAX_EXACT_TARGET} (the limit). Use simulate.")
+        score, seat, other = np.indices((target + gains.max(), 2, target)).reshape(3, -1)
+        playing = 2 * target * target
+
+        events = np.zeros((len(score), len(gains)))
+        events[:playing] = np.stack([self.volleys(0), self.volleys(1)], axis=1).reshape(playing, -1)
+        now, swapped = np.arange(playing), ((2 * other + 1 - seat) * target + score)[:playing]
+        after = np.where(gains > 0, now[:, None] + 2 * target * gains, swapped[:, None])
+        steps = csr_array((events[:playing].ravel(), (now.repeat(len(gains)), after.ravel())), shape=(len(score),) * 2)
+        start = np.zeros(len(score))
+        start[2 * target * self.game.start[0] + self.game.start[1]] = 1
+        return Chain(start, np.where(seat, [other, score], [score, other]).T, steps, events)
+
+
+def _decide(tables: Tables, strategy: Strategy, coins: Stream, view: TrolleyView) -> Hand:
+    if strategy.mistakes and coins.chance() < strategy.mistakes:
+        return view.options[coins.below(len(view.options))]
+    if view.role == "offense":
+        role, attack, guard = strategy.offense, view.dice, view.other_dice
+    else:
+        role, attack, guard = strategy.defense, view.other_dice, view.dice
+    layer = role.layers[role.layer(view.score, view.other_score)]
+    choice = int(layer[tables.offense.numbers[attack], tables.defense.numbers[guard]])
+    if choice >= tables.width:
+        choice = int(np.searchsorted(thresholds(strategy.mixes[choice]), coins.chance(), side="right"))
+    return view.options[choice]

@@ -1,0 +1,88 @@
+"""A policy as arrays."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from volleysim.core.tabulation import Mixes
+
+
+class Plan(NamedTuple):
+    """How one role is played at one score."""
+
+    #: Axes: offense's hand (for defense, offense's keep), defense's hand. A number of `volleysim.core.tabulation.Mixes`.
+    choices: NDArray[np.uint32]
+    #: Axes: that number, option.
+    mixes: NDArray[np.float64]
+    #: The chance of a uniformly random option instead.
+    mistakes: float
+
+
+@dataclass(frozen=True, eq=False)
+class Role:
+    """How one role is played at every score. Scores that are played alike share a layer."""
+
+    #: Axes: score, other score. An axis that does not matter has length 1.
+    layer_at: NDArray[np.int32]
+    #: Axes: layer, then as in `Plan.choices`.
+    layers: NDArray[Any]
+
+    @classmethod
+    def of(cls, choices: NDArray[Any]) -> Role:
+        """From choices with the axes of `Plan.choices`, after those of `layer_at` if the score matters."""
+        pile = Layers()
+        numbers = [pile.number(layer) for layer in choices.reshape(-1, *choices.shape[-2:])]
+        return pile.role(np.reshape(numbers, choices.shape[:-2] or (1, 1)))
+
+    def layer(self, score: int, other_score: int) -> int:
+        return int(self.layer_at[score % self.layer_at.shape[0], other_score % self.layer_at.shape[1]])
+
+
+class Layers:
+    """Numbers the distinct layers of a role."""
+
+    def __init__(self, layers: Iterable[NDArray[Any]] = ()) -> None:
+        self._layers: list[NDArray[Any]] = []
+        self._numbers: dict[bytes, int] = {}
+        for layer in layers:
+            self.number(layer)
+
+    def number(self, layer: NDArray[Any]) -> int:
+        key = layer.tobytes()
+        if key not in self._numbers:
+            self._numbers[key] = len(self._layers)
+            self._layers.append(np.frombuffer(key, layer.dtype).reshape(layer.shape))
+        return self._numbers[key]
+
+    def role(self, layer_at: NDArray[Any]) -> Role:
+        layers = np.stack(self._layers)
+        return Role(layer_at.astype(np.int32), layers.astype(np.uint8 if layers.max() < 256 else np.uint32, copy=False))
+
+
+@dataclass(frozen=True, eq=False)
+class Strategy:
+    offense: Role
+    defense: Role
+    #: As in `Plan`.
+    mixes: NDArray[np.float64]
+    mistakes: float = 0.0
+
+    @classmethod
+    def pure(cls, offense: Role, defense: Role, width: int) -> Strategy:
+        return cls(offense, defense, Mixes(width).chances())
+
+    @property
+    def flips_coins(self) -> bool:
+        return self.mistakes > 0 or len(self.mixes) > self.mixes.shape[1]
+
+    @property
+    def reads_score(self) -> bool:
+        return self.offense.layer_at.size > 1 or self.defense.layer_at.size > 1
+
+    def plan(self, role: Role, layer: int) -> Plan:
+        return Plan(role.layers[layer].astype(np.uint32), self.mixes, self.mistakes)
