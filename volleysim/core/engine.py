@@ -6,7 +6,7 @@ import os
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -73,7 +73,7 @@ def thread_count(threads: int | None) -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def slices(job: Job, matches: range, threads: int) -> Iterator[Tally]:
+def slices(job: Job, matches: range, threads: int) -> Generator[Tally]:
     """The tallies of consecutive slices of `matches`, in order. Close the iterator to stop the threads."""
     pace, began = Pace(), time.perf_counter()
     solo = threads == 1 or not all(matchup.threaded for matchup in job.pairing.matchups)

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from contextlib import closing
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from volleysim.core.checkpoint import Checkpoint
 from volleysim.core.checks import whole
 from volleysim.core.dice import Rng, keys_of, seed_of
-from volleysim.core.engine import MAX_MATCHES, Job, Pace, slices, thread_count
+from volleysim.core.engine import MAX_MATCHES, Job, Pace, thread_count
+from volleysim.core.executors import ExecutorLike, checked_executor
+from volleysim.core.fingerprint import fingerprint
 from volleysim.core.game import Game
 from volleysim.core.pairing import Pairing
-from volleysim.core.policy import PolicyLike
+from volleysim.core.policy import PolicyLike, resolve
 from volleysim.core.progress import Progress
 from volleysim.core.records import EVENTS, FIRST_SCORE, LENGTH, SECOND_SCORE
 from volleysim.core.replay import Log, Replay, seat_names
 from volleysim.core.results import Result
+from volleysim.core.runs import Run, tally_of
+from volleysim.files.atomic import check_writable
+from volleysim.files.paths import PathLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +39,9 @@ def simulate(
     rng: Rng = None,
     swap_seats: bool = False,
     threads: int | None = None,
+    executor: ExecutorLike = None,
     progress: bool | None = None,
+    checkpoint: PathLike | None = None,
 ) -> Result:
     """Play policy `a` against policy `b`.
 
@@ -46,21 +53,29 @@ def simulate(
         rng: An integer seed, a NumPy Generator or SeedSequence, or None for fresh entropy.
         swap_seats: Give `a` the second seat in odd-numbered matches.
         threads: None uses every core that the process may use. The result does not depend on it.
+        executor: A `concurrent.futures.Executor` or a Dask client, to play there. The result does not depend on it.
         progress: None shows a bar on a terminal or in a notebook once the run passes a second.
+        checkpoint: A file that keeps the count so far. The same call resumes from it, and so does one for more matches.
     """
     count = None if matches is None else whole("matches", matches, 1, MAX_MATCHES)
-    workers, seed = thread_count(threads), seed_of(rng)
+    workers, pool = thread_count(threads), checked_executor(executor)
+    if checkpoint is not None:
+        check_writable(checkpoint)  # Before tabulating or solving.
     pairing = Pairing.of(game, a, b, swap_seats, progress)
-    count = count or pairing.matchups[0].default_matches
-    tally = pairing.empty_tally()
-    with (
-        Progress(progress, count, game.title, "matches") as bar,
-        closing(slices(Job(pairing, seed), range(count), workers)) as parts,
-    ):
-        for part in parts:
-            tally += part
-            bar.advance(part.matches)
-    return Result(game, pairing.names, pairing.swap_seats, seed, tally)
+
+    def question() -> dict[str, Any]:
+        policies = zip((resolve(game, a), resolve(game, b)), pairing.policies, strict=True)
+        return {
+            "command": "simulate",
+            "rules": game.to_data(),
+            "policies": [fingerprint(game, policy, prepared) for policy, prepared in policies],
+            "settings": {"swap_seats": pairing.swap_seats},
+        }
+
+    with Checkpoint(checkpoint, rng, question) as kept:
+        run = Run("run", Job(pairing, kept.seed), count or pairing.matchups[0].default_matches)
+        tally = tally_of(run, workers, pool, kept, progress)
+    return Result(game, pairing.names, pairing.swap_seats, kept.seed, tally)
 
 
 def sample(

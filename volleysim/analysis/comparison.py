@@ -1,0 +1,184 @@
+"""`compare`: two sets of rules side by side."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from volleysim.analysis.balancing import Balance
+from volleysim.analysis.bench import Bench, Method
+from volleysim.analysis.findings import Finding, basis_of, table_lines
+from volleysim.analysis.metrics import METRICS, read_metrics, rescaled, source_of, trials_for
+from volleysim.analysis.trials import COLUMNS, Reading, estimates_from_data, estimates_to_data
+from volleysim.analysis.variants import described
+from volleysim.core.dice import Rng
+from volleysim.core.errors import InputError
+from volleysim.core.estimates import Z95, Estimate, jackknife
+from volleysim.core.executors import ExecutorLike
+from volleysim.core.game import Game, checked_game
+from volleysim.core.policy import PolicyLike, resolve
+from volleysim.core.saved import GameLoader
+from volleysim.core.tally import MATCHES
+from volleysim.files.paths import PathLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+#: Exact figures this close differ only by rounding.
+_ROUNDING = 1e-10
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Comparison(Finding):
+    """What a change of rules does to each metric. `game` is the rules before."""
+
+    kind: ClassVar[str] = "comparison"
+
+    before: Balance
+    after: Balance
+    #: By metric: after less before.
+    differences: dict[str, Estimate]
+
+    @property
+    def policy(self) -> str:
+        return self.before.policy
+
+    @property
+    def changes(self) -> dict[str, tuple[Any, Any]]:
+        """Each field that differs, with its value before and after."""
+        after = dict(self.after.game)
+        return {name: (value, after[name]) for name, value in self.game if value != after[name]}
+
+    @property
+    def within_noise(self) -> dict[str, bool]:
+        """By metric, whether the difference could be chance alone. An exact difference never is."""
+        return {name: gap.low <= 0 <= gap.high and gap.low < gap.high for name, gap in self.differences.items()}
+
+    @property
+    def sentences(self) -> dict[str, str]:
+        """What happens to each metric, in plain words."""
+        return {name: self._sentence(name) for name in self.differences}
+
+    @property
+    def headline(self) -> str:
+        changed = described({name: after for name, (_, after) in self.changes.items()}) or "no change of rules"
+        noise = self.within_noise
+        moved = sum(gap.value != 0 and not noise[name] for name, gap in self.differences.items())
+        beyond = "" if self.method == "exact" else " beyond the noise"
+        return f"{changed} moves {moved} of {len(noise)} metrics{beyond}, with {self.policy} on both sides."
+
+    @property
+    def caveat(self) -> str:
+        return self.before.caveat or self.after.caveat
+
+    def to_frame(self) -> pd.DataFrame:
+        """By metric: `before`, `after`, the `difference` with its `low` and `high`, and `within_noise`.
+
+        The intervals of the two sides follow, as `before_low` and so on.
+        """
+        import pandas as pd
+
+        noise, rows = self.within_noise, []
+        for name, gap in self.differences.items():
+            before, after = self.before.metrics[name], self.after.metrics[name]
+            rows.append(
+                (before.value, after.value, *astuple(gap), noise[name], before.low, before.high, after.low, after.high)
+            )
+        columns = ["before", "after", "difference", "low", "high", "within_noise"]
+        columns += ["before_low", "before_high", "after_low", "after_high"]
+        return pd.DataFrame(rows, index=pd.Index(list(self.differences), name="metric"), columns=columns)
+
+    def _shown(self, name: str) -> tuple[str, str, str]:
+        gap = self.differences[name]
+        show = partial(METRICS[name].format, finer=METRICS[name].finer_for(gap))
+        return show(self.before.metrics[name].value), show(self.after.metrics[name].value), show(gap, signed=True)
+
+    def _sentence(self, name: str) -> str:
+        label, gap, (before, after, shown) = METRICS[name].label, self.differences[name], self._shown(name)
+        if self.within_noise[name]:
+            return f"{label}: {before} before and {after} after. The difference, {shown}, is within the noise."
+        if gap.value == 0:
+            return f"{label}: unchanged at {before}."
+        return f"{label}: {'up' if gap.value > 0 else 'down'} from {before} to {after}, a change of {shown}."
+
+    def _lines(self) -> Iterable[str]:
+        rows = [(name, *self._shown(name), "within the noise" * noise) for name, noise in self.within_noise.items()]
+        return table_lines([("metric", "before", "after", "difference", ""), *rows])
+
+    def _own_data(self) -> dict[str, Any]:
+        return {
+            "before": self.before.to_data(),
+            "after": self.after.to_data(),
+            "differences": estimates_to_data(self.differences),
+            "within_noise": self.within_noise,
+        }
+
+    @classmethod
+    def _own_fields(cls, data: dict[str, Any], load_game: GameLoader) -> dict[str, Any]:
+        before, after = (Balance.from_data(data[side], load_game) for side in ("before", "after"))
+        return {"before": before, "after": after, "differences": estimates_from_data(data["differences"])}
+
+
+def compare(
+    before: Game,
+    after: Game,
+    policy: PolicyLike = None,
+    *,
+    method: Method = "auto",
+    matches: int | None = None,
+    rng: Rng = None,
+    threads: int | None = None,
+    executor: ExecutorLike = None,
+    progress: bool | None = None,
+    checkpoint: PathLike | None = None,
+) -> Comparison:
+    """Measure every metric of `balance` under two sets of rules, on the same dice, and give each difference."""
+    bench = Bench(before, method, matches, threads, executor, progress, checkpoint)
+    if checked_game(after).name != before.name:
+        raise InputError(
+            f"compare takes two sets of rules for one game, not {before.title} and {after.title}. Use balance on each."
+        )
+    player = resolve(before, policy)
+    sides = [trials_for(game, player) for game in (before, after)]
+    trials = [trial for side in sides for trial in side.values()]
+    with bench.session("compare", rng, [player], len(trials), **{"changed rules": after.to_data()}):
+        readings = bench.measure(trials, paired=True)
+    remaining = iter(readings)
+    old, new = ({role: next(remaining) for role in side} for side in sides)
+    differences = {}
+    for name in METRICS:
+        role, figure, _, sign = source_of(name)
+        differences[name] = rescaled(difference(old[role], new[role], figure), 0, sign)
+    first, second = (
+        Balance(game=game, policy=player.name, metrics=read_metrics(side), **basis_of(side.values(), bench.seed))
+        for game, side in ((before, old), (after, new))
+    )
+    return Comparison(
+        game=before, before=first, after=second, differences=differences, **basis_of(readings, bench.seed)
+    )
+
+
+def difference(before: Reading, after: Reading, figure: str) -> Estimate:
+    """After less before, with an interval that allows for the dice that the two runs share."""
+    old, new = before.figures[figure], after.figures[figure]
+    gap = new.value - old.value
+    if before.matches is None and after.matches is None:
+        return Estimate.exactly(gap if abs(gap) > _ROUNDING else 0)
+    if before.batches is None or after.batches is None or figure not in COLUMNS:
+        # Right when one side is exact. For a quantile it errs on the wide side, however the runs are correlated.
+        return Estimate(gap, new.low - old.high, new.high - old.low)
+
+    def change(totals: NDArray[np.int64]) -> NDArray[np.float64]:
+        means = totals[..., COLUMNS[figure]] / totals[..., MATCHES]
+        return np.asarray(means[:, 1] - means[:, 0])
+
+    paired = jackknife(np.stack([before.batches, after.batches], axis=1), change)
+    # Runs that never differed show no spread, but only prove that differences are rare. This is Wilson's term for it.
+    reach = math.hypot(paired.high - paired.value, Z95**2 / before.batches[:, MATCHES].sum())
+    return Estimate(gap, gap - reach, gap + reach)

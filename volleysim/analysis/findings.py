@@ -1,0 +1,95 @@
+"""What every workbench result says about how it was obtained."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+from volleysim.analysis.trials import Reading
+from volleysim.core.dice import STREAM_VERSION
+from volleysim.core.game import Game
+from volleysim.core.saved import GameLoader, Saved
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Finding(Saved):
+    game: Game
+    #: The method that was used. "mixed" is some figures exact and others simulated.
+    method: Literal["exact", "simulate", "mixed"]
+    #: Why `method="auto"` simulated, or nothing.
+    reason: str
+    #: The fewest matches behind any simulated figure. None when all are exact.
+    matches: int | None
+    #: `rng=seed` repeats it. None when nothing was left to chance.
+    seed: int | None
+    #: The version of the random streams.
+    streams: int = STREAM_VERSION
+
+    @property
+    @abstractmethod
+    def headline(self) -> str:
+        """The main finding, in a sentence."""
+
+    @property
+    def note(self) -> str:
+        """How the figures were obtained, in a sentence or two."""
+        if self.matches is None:
+            return "The figures are exact."
+        which = "The figures are" if self.method == "simulate" else "Some figures are exact and the rest"
+        note = f"{which} simulated, with 95% intervals ({self.matches:,} matches a pairing or more, seed {self.seed})."
+        return f"{note} Why not exact: {self.reason}." if self.reason else note
+
+    @property
+    def caveat(self) -> str:
+        """The game's warning that must stand beside these figures, or nothing."""
+        return self.game.caveat()
+
+    @abstractmethod
+    def _lines(self) -> Iterable[str]:
+        """The body of the printed result."""
+
+    @abstractmethod
+    def _own_data(self) -> dict[str, Any]:
+        """The subclass's fields as JSON types."""
+
+    @classmethod
+    @abstractmethod
+    def _own_fields(cls, data: dict[str, Any], load_game: GameLoader) -> dict[str, Any]:
+        """The inverse of `_own_data`."""
+
+    def __repr__(self) -> str:
+        return "\n".join(filter(None, [f"{self.game.title}: {self.headline}", *self._lines(), self.note, self.caveat]))
+
+    def to_data(self) -> dict[str, Any]:
+        basis = {name: getattr(self, name) for name in _BASIS}
+        return {"rules": self.game.to_data(), "caveat": self.caveat, **basis, **self._own_data()}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Self:
+        basis = {name: data[name] for name in _BASIS}
+        finding = cls(game=load_game(data["rules"]), **basis, **cls._own_fields(data, load_game))
+        repr(finding)  # Damaged data should fail now, and not when it is first shown.
+        return finding
+
+
+_BASIS = ("method", "reason", "matches", "seed", "streams")
+
+
+def basis_of(readings: Iterable[Reading], seed: int) -> dict[str, Any]:
+    """The fields of a `Finding` that follow from its readings."""
+    measured = [reading for reading in readings if not reading.problem]
+    counts = [reading.matches for reading in measured if reading.matches]
+    return {
+        "method": "exact" if not counts else "simulate" if len(counts) == len(measured) else "mixed",
+        "reason": next((reading.reason for reading in measured if reading.reason), ""),
+        "matches": min(counts, default=None),
+        "seed": seed if counts else None,
+    }
+
+
+def table_lines(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Rows of text in aligned columns. The last cell of a short row runs on."""
+    widths = [max(len(row[at]) for row in rows if at < len(row) - 1) for at in range(max(map(len, rows)) - 1)]
+    return ["  " + "  ".join([*map(str.ljust, row[:-1], widths), row[-1]]).rstrip() for row in rows]

@@ -1,0 +1,153 @@
+"""`tournament`: every policy against every other, from both seats."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import combinations, islice
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from volleysim.analysis.bench import Bench, Method
+from volleysim.analysis.findings import Finding, basis_of, table_lines
+from volleysim.analysis.metrics import rescaled
+from volleysim.analysis.ratings import ratings
+from volleysim.analysis.trials import Trial, estimates_from_data, estimates_to_data
+from volleysim.core.dice import Rng
+from volleysim.core.errors import InputError
+from volleysim.core.estimates import Estimate
+from volleysim.core.executors import ExecutorLike
+from volleysim.core.game import Game
+from volleysim.core.policy import Policy, PolicyLike, resolve
+from volleysim.core.results import estimates_frame
+from volleysim.core.saved import GameLoader
+from volleysim.files.paths import PathLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_POLICIES = 100
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Tournament(Finding):
+    """A round robin."""
+
+    kind: ClassVar[str] = "tournament"
+
+    #: By policy and opponent, in the order given: the chance to win over both seats. Against itself it is 1/2.
+    win_rates: dict[str, dict[str, Estimate]]
+    #: By policy, strongest first. They average 1500.
+    elo: dict[str, Estimate]
+
+    @property
+    def policies(self) -> tuple[str, ...]:
+        return tuple(self.win_rates)
+
+    @property
+    def matrix(self) -> pd.DataFrame:
+        """The chance that the row's policy beats the column's. `to_frame()` has the intervals."""
+        import pandas as pd
+
+        rows = [[rate.value for rate in rates.values()] for rates in self.win_rates.values()]
+        names = list(self.policies)
+        return pd.DataFrame(rows, index=pd.Index(names, name="policy"), columns=pd.Index(names, name="opponent"))
+
+    @property
+    def ratings(self) -> pd.DataFrame:
+        """By policy, strongest first, its Elo rating: `value`, `low`, `high`."""
+        return estimates_frame(self.elo, "policy")
+
+    @property
+    def headline(self) -> str:
+        best, second, *_ = self.elo
+        rate = self.win_rates[best][second]
+        if rate.low - 1e-10 <= 0.5 <= rate.high + 1e-10:
+            level = "are level" if rate.low == rate.high else "are too close to call"
+            return f"{best} and {second} rate highest, and {level} head to head."
+        return f"{best} rates highest, and beats {second} in {rate.value:.1%} of matches."
+
+    def to_frame(self) -> pd.DataFrame:
+        """By `policy` and `opponent`: `win_rate`, `low`, `high`, and the policy's `elo`, `elo_low`, `elo_high`."""
+        import pandas as pd
+
+        rows = [
+            (policy, opponent, *vars(rate).values(), *vars(self.elo[policy]).values())
+            for policy, rates in self.win_rates.items()
+            for opponent, rate in rates.items()
+            if opponent != policy
+        ]
+        columns = ["policy", "opponent", "win_rate", "low", "high", "elo", "elo_low", "elo_high"]
+        return pd.DataFrame(rows, columns=columns).set_index(["policy", "opponent"])
+
+    def _lines(self) -> Iterable[str]:
+        rows = [["policy", "Elo", *(f"v {name}" for name in self.elo)]]
+        for name, rating in self.elo.items():
+            rates = ["-" if other == name else f"{self.win_rates[name][other].value:.1%}" for other in self.elo]
+            rows.append([name, f"{rating:.0f}", *rates])
+        return table_lines(rows)
+
+    def _own_data(self) -> dict[str, Any]:
+        win_rates = {name: estimates_to_data(rates) for name, rates in self.win_rates.items()}
+        return {"policies": list(self.policies), "win_rates": win_rates, "elo": estimates_to_data(self.elo)}
+
+    @classmethod
+    def _own_fields(cls, data: dict[str, Any], load_game: GameLoader) -> dict[str, Any]:
+        names, elo = data["policies"], estimates_from_data(data["elo"])
+        rates = {
+            name: estimates_from_data({other: data["win_rates"][name][other] for other in names}) for name in names
+        }
+        return {"win_rates": rates, "elo": _strongest_first({name: elo[name] for name in names})}
+
+
+def tournament(
+    game: Game,
+    policies: Iterable[PolicyLike] | Mapping[str, PolicyLike] | None = None,
+    *,
+    method: Method = "auto",
+    matches: int | None = None,
+    rng: Rng = None,
+    threads: int | None = None,
+    executor: ExecutorLike = None,
+    progress: bool | None = None,
+    checkpoint: PathLike | None = None,
+) -> Tournament:
+    """Play every pair of `policies` from both seats, and rate them.
+
+    `policies` is a list, a mapping from the names to show to policies, or None for all the game's built-ins.
+    `matches` is for each pair, over both seats. The other options are as for `balance`.
+    """
+    bench = Bench(game, method, matches, threads, executor, progress, checkpoint)
+    entrants = _entrants(game, game.policies().keys() if policies is None else policies)
+    names, players = list(entrants), list(entrants.values())
+    pairs = list(combinations(range(len(names)), 2))
+    trials = [Trial(f"{a} v {b}", game, players[a], players[b], swap_seats=True) for a, b in pairs]
+    with bench.session("tournament", rng, players, len(trials)):
+        readings = bench.measure(trials, paired=True)
+    win_rates = {name: dict.fromkeys(names, Estimate.exactly(0.5)) for name in names}
+    for (a, b), reading in zip(pairs, readings, strict=True):
+        win_rates[names[a]][names[b]] = reading.figures["win_rate"]
+        win_rates[names[b]][names[a]] = rescaled(reading.figures["win_rate"], 1, -1)
+    elo = _strongest_first(dict(zip(names, ratings(len(names), readings), strict=True)))
+    return Tournament(game=game, win_rates=win_rates, elo=elo, **basis_of(readings, bench.seed))
+
+
+def _entrants(game: Game, policies: Iterable[PolicyLike] | Mapping[str, PolicyLike]) -> dict[str, Policy]:
+    """Each policy under a name of its own. Two lambdas, say, share a name."""
+    if isinstance(policies, str) or not isinstance(policies, Iterable):
+        raise InputError(f'policies must be a list, such as ["random", "{game.default_policy}"], not {policies!r}.')
+    given = list(islice(policies.values() if isinstance(policies, Mapping) else policies, MAX_POLICIES + 1))
+    if len(given) < 2:
+        raise InputError(f"a tournament needs at least 2 policies. Choose from: {', '.join(game.policies())}.")
+    if len(given) > MAX_POLICIES:
+        raise InputError(f"a tournament takes at most {MAX_POLICIES} policies (the limit).")
+    players = [resolve(game, policy) for policy in given]
+    names = list(map(str, policies)) if isinstance(policies, Mapping) else [player.name for player in players]
+    entrants: dict[str, Policy] = {}
+    for name, player in zip(names, players, strict=True):
+        numbered = (f"{name} {number}" for number in range(2, MAX_POLICIES + 2))
+        entrants[next(free for free in (name, *numbered) if free not in entrants)] = player
+    return entrants
+
+
+def _strongest_first(elo: dict[str, Estimate]) -> dict[str, Estimate]:
+    return dict(sorted(elo.items(), key=lambda item: -round(item[1].value, 6)))

@@ -1,0 +1,98 @@
+"""The workbench's unit of work: one pairing to measure, and the figures that come of it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from volleysim.core import errors, tally
+from volleysim.core.estimates import Estimate
+from volleysim.core.game import Game
+from volleysim.core.policy import Policy
+from volleysim.core.tally import Expectation, Tally
+
+#: The figures that are a column's mean, and those of them that are counted only on request.
+DRAMA = {
+    "lead_changes": tally.LEAD_CHANGES,
+    "comeback": tally.COMEBACK,
+    "close_finish": tally.CLOSE_FINISH,
+    "blowout": tally.BLOWOUT,
+}
+COLUMNS = {"win_rate": tally.WINS, "mean_length": tally.TOTAL_LENGTH, **DRAMA}
+
+_ERRORS = {error.__name__: error for error in (errors.RulesError, errors.PolicyError, errors.NotSolvableError)}
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    #: What it is for. Within one call, the role and the rules tell trials apart.
+    role: str
+    game: Game
+    a: Policy
+    b: Policy
+    swap_seats: bool = False
+    drama: bool = False
+
+    @cached_property
+    def key(self) -> str:
+        rules = json.dumps(self.game.to_data(), sort_keys=True)
+        return f"{self.role} {hashlib.sha256(rules.encode()).hexdigest()[:20]}"
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What a trial showed, from the side of policy `a`, or the `problem` that stopped it."""
+
+    figures: dict[str, Estimate] = field(default_factory=dict)
+    #: None when exact.
+    matches: int | None = None
+    #: Why it was simulated, when an exact answer was sought first.
+    reason: str = ""
+    #: The tally's batches without the events, where a paired interval will need them.
+    batches: NDArray[np.int64] | None = None
+    problem: errors.VolleysimError | None = None
+
+    @classmethod
+    def of(cls, counts: Tally | Expectation, drama: bool, reason: str = "", paired: bool = False) -> Reading:
+        figures = {name: counts.estimate(column) for name, column in COLUMNS.items() if drama or name not in DRAMA}
+        figures["p95_length"] = counts.length_distribution().quantile_estimate(0.95)
+        if isinstance(counts, Expectation):
+            return cls(figures)
+        return cls(figures, counts.matches, reason, counts.batches[:, : tally.EVENTS].copy() if paired else None)
+
+    def checked(self) -> Reading:
+        if self.problem:
+            raise self.problem
+        return self
+
+    def to_data(self) -> dict[str, Any]:
+        if self.problem:
+            return {"problem": [type(self.problem).__name__, str(self.problem)]}
+        batches = None if self.batches is None else self.batches.tolist()
+        figures = estimates_to_data(self.figures)
+        return {"figures": figures, "matches": self.matches, "reason": self.reason, "batches": batches}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Reading:
+        if "problem" in data:
+            kind, message = data["problem"]
+            return cls(problem=_ERRORS[kind](message))
+        figures = estimates_from_data(data["figures"])
+        if figures.keys() - DRAMA.keys() != {"win_rate", "mean_length", "p95_length"}:
+            raise ValueError("a run lacks some of its figures")
+        batches = data["batches"] and np.array(data["batches"], np.int64).reshape(tally.BATCHES, tally.EVENTS)
+        return cls(figures, data["matches"], str(data["reason"]), batches)
+
+
+def estimates_to_data(estimates: dict[str, Estimate]) -> dict[str, Any]:
+    return {name: estimate.to_data() for name, estimate in estimates.items()}
+
+
+def estimates_from_data(data: dict[str, Any]) -> dict[str, Estimate]:
+    return {name: Estimate.from_data(estimate) for name, estimate in data.items()}

@@ -1,0 +1,246 @@
+"""`tune`: the rules that come nearest to some goals."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+import numpy as np
+
+from volleysim.analysis.bench import Bench, Method
+from volleysim.analysis.findings import Finding, basis_of, table_lines
+from volleysim.analysis.metrics import METRICS, read_metrics, trials_for
+from volleysim.analysis.search import Point, load_optuna, search
+from volleysim.analysis.trials import Reading
+from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, shortened, variants_frame
+from volleysim.core.checks import real, whole
+from volleysim.core.dice import Rng, seed_of
+from volleysim.core.errors import InputError, unknown
+from volleysim.core.estimates import Estimate
+from volleysim.core.executors import ExecutorLike
+from volleysim.core.game import Game
+from volleysim.core.policy import Policy, PolicyLike, resolve
+from volleysim.core.records import MAX_STEPS
+from volleysim.core.saved import GameLoader
+from volleysim.files.paths import PathLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_RUNNERS_UP = 5
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Tuning(Finding):
+    """The variants of `game` that were tried, nearest to the goals first."""
+
+    kind: ClassVar[str] = "tuning"
+
+    policy: str
+    goals: dict[str, float]
+    #: The rules that came nearest.
+    best: Game
+    #: In the order that the search ranked them, with those that cannot be played last. The figures of each are the
+    #: goals' metrics and `distance`. Those of a simulated winner were measured again, on `fresh_seed`.
+    variants: tuple[Variant, ...]
+    search: Literal["exhaustive", "optuna"]
+    #: How many variants there were to choose from.
+    size: int
+    fresh_seed: int | None
+
+    @property
+    def fields(self) -> tuple[str, ...]:
+        """The fields that were varied."""
+        return tuple(self.variants[0].changes)
+
+    @property
+    def metrics(self) -> dict[str, Estimate]:
+        """What `best` achieves for each goal."""
+        return {name: self.variants[0].figures[name] for name in self.goals}
+
+    @property
+    def runners_up(self) -> pd.DataFrame:
+        """The five rows of `to_frame()` that follow the winner."""
+        frame = self.to_frame()
+        return frame[frame["problem"] == ""].iloc[1 : 1 + _RUNNERS_UP]
+
+    @property
+    def within_noise(self) -> bool:
+        """Whether the runner-up may really be as near as the winner."""
+        first, *others = (variant.figures["distance"] for variant in self.variants if not variant.problem)
+        return any(other.low <= first.high and (other.low < other.high or first.low < first.high) for other in others)
+
+    @property
+    def headline(self) -> str:
+        goals = ", ".join(f"{name}={goal:g}" for name, goal in self.goals.items())
+        return f"{self.variants[0].label} comes nearest to the goals ({goals}), with {self.policy} on both sides."
+
+    @property
+    def note(self) -> str:
+        tried = f"All {self.size:,} variants were tried."
+        if self.search == "optuna":
+            tried = f"Optuna tried {len(self.variants):,} of {self.size:,} variants (seed {self.seed})."
+        failed = sum(bool(variant.problem) for variant in self.variants)
+        parts = [
+            tried,
+            f"{failed:,} cannot be played." if failed else "",
+            super().note,
+            "" if self.fresh_seed is None else f"The winner was measured again on fresh dice (seed {self.fresh_seed}).",
+            "Its lead is within the noise; more matches may change the order." * self.within_noise,
+        ]
+        return " ".join(filter(None, parts))
+
+    def to_frame(self) -> pd.DataFrame:
+        """By `rank` from 1: the fields, each goal's metric and the `distance` with their intervals (`distance_low`
+        and so on), the `method`, and the `problem` where there are no figures."""
+        import pandas as pd
+
+        frame = variants_frame(self.variants, [*self.goals, "distance"])
+        return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="rank"))
+
+    def _lines(self) -> Iterable[str]:
+        rows = [["rank", *self.fields, *self.goals, "distance"]]
+        for rank, variant in enumerate(self.variants[: 1 + _RUNNERS_UP], 1):
+            if not variant.problem:
+                figures = [METRICS[name].format(variant.figures[name]) for name in self.goals]
+                values = map(shortened, variant.changes.values())
+                rows.append([str(rank), *values, *figures, f"{variant.figures['distance']:.4f}"])
+        return table_lines(rows)
+
+    def _own_data(self) -> dict[str, Any]:
+        variants = [variant.to_data() for variant in self.variants]
+        return {name: getattr(self, name) for name in _PLAIN} | {"best": self.best.to_data(), "variants": variants}
+
+    @classmethod
+    def _own_fields(cls, data: dict[str, Any], load_game: GameLoader) -> dict[str, Any]:
+        variants = tuple(map(Variant.from_data, data["variants"]))
+        if not variants or variants[0].problem:
+            raise ValueError("it has no winner")
+        return {name: data[name] for name in _PLAIN} | {"best": load_game(data["best"]), "variants": variants}
+
+
+_PLAIN = ("policy", "goals", "search", "size", "fresh_seed")
+
+
+def tune(
+    game: Game,
+    fields: Mapping[str, Iterable[Any]],
+    goals: Mapping[str, float],
+    policy: PolicyLike = None,
+    *,
+    budget: int = 256,
+    method: Method = "auto",
+    matches: int | None = None,
+    rng: Rng = None,
+    threads: int | None = None,
+    executor: ExecutorLike = None,
+    progress: bool | None = None,
+    checkpoint: PathLike | None = None,
+) -> Tuning:
+    """Find the values of `fields` under which the metrics of `balance` come nearest to `goals`.
+
+    Args:
+        game: The rules to start from.
+        fields: The values to try for each field, as for `sweep`.
+        goals: The value wanted for each metric that matters, such as `{"first_seat": 0.5, "mean_length": 20}`.
+        policy: Who plays both sides.
+        budget: The most variants to measure. If there are more, Optuna chooses. The other options are as for `balance`.
+    """
+    bench = Bench(game, method, matches, threads, executor, progress, checkpoint)
+    grid, goals, budget = Grid(game, fields), _checked_goals(goals), whole("budget", budget, 1, MAX_VARIANTS)
+    optuna = load_optuna(grid.size, budget) if grid.size > budget else None
+    player, tries = resolve(game, policy), min(grid.size, budget)
+    judge = _Judge(bench, grid, goals, player)
+    aspects = {"fields": grid.to_data(), "goals": goals}
+    with bench.session("tune", rng, [player], tries * len(trials_for(game, player, goals)), **aspects):
+        if optuna:
+            search(optuna, grid, budget, bench.seed, judge.distances)
+        else:
+            judge.distances(list(grid.points()))
+        winner, *others = sorted(judge.variants, key=lambda point: (_rank(judge.variants[point]), point))
+        best, fresh_seed = grid.rules(winner), None
+        if not isinstance(best, Game) or judge.variants[winner].problem:
+            problem = next(reading.problem for reading in judge.readings if reading.problem)
+            raise type(problem)(f"no variant that was tried can be played. The first: {problem}")
+        if judge.variants[winner].matches:
+            # The winner was chosen partly for its luck, so its figures from the search flatter it.
+            fresh_seed = seed_of(np.random.SeedSequence(bench.seed, spawn_key=(1,)))
+            judge.measure_again(winner, best, fresh_seed)
+    return Tuning(
+        game=game,
+        policy=player.name,
+        goals=goals,
+        best=best,
+        variants=tuple(judge.variants[point] for point in (winner, *others)),
+        search="optuna" if optuna else "exhaustive",
+        size=grid.size,
+        fresh_seed=fresh_seed,
+        **basis_of(judge.readings, bench.seed) | ({"seed": bench.seed} if optuna else {}),
+    )
+
+
+class _Judge:
+    """Measures variants against the goals, and remembers them."""
+
+    def __init__(self, bench: Bench, grid: Grid, goals: dict[str, float], policy: Policy) -> None:
+        self._bench, self._grid, self._goals, self._policy = bench, grid, goals, policy
+        self.variants: dict[Point, Variant] = {}
+        self.readings: list[Reading] = []
+
+    def distances(self, points: list[Point]) -> list[float]:
+        rules = {point: self._grid.rules(point) for point in points}
+        trials = {
+            point: trials_for(game, self._policy, self._goals)
+            for point, game in rules.items()
+            if isinstance(game, Game)
+        }
+        measured = iter(self._bench.measure([each for own in trials.values() for each in own.values()], go_on=True))
+        for point, game in rules.items():
+            self._keep(
+                point, {"": game} if isinstance(game, Reading) else {role: next(measured) for role in trials[point]}
+            )
+        return [_rank(self.variants[point]) for point in points]
+
+    def measure_again(self, point: Point, game: Game, seed: int) -> None:
+        trials = trials_for(game, self._policy, self._goals, " again")
+        self._keep(point, dict(zip(trials, self._bench.measure(list(trials.values()), seed=seed), strict=True)))
+
+    def _keep(self, point: Point, readings: Mapping[str, Reading]) -> None:
+        figures: dict[str, Estimate] = {}
+        if not any(reading.problem for reading in readings.values()):
+            figures = read_metrics(readings, self._goals)
+            figures["distance"] = distance(figures, self._goals)
+        self.readings += readings.values()
+        self.variants[point] = Variant.of(self._grid.changes(point), figures, list(readings.values()))
+
+
+def distance(metrics: Mapping[str, Estimate], goals: Mapping[str, float]) -> Estimate:
+    """The root of the summed squares of the misses: a chance's as a share of 1/2, any other's as a share of its goal.
+
+    The interval runs from the nearest to the farthest that the metrics' own intervals allow.
+    """
+    misses: list[Sequence[float]] = []
+    for name, goal in goals.items():
+        scale = 0.5 if METRICS[name].percent else max(goal, 1)
+        value, low, high = ((number - goal) / scale for number in vars(metrics[name]).values())
+        misses.append((value, max(low, -high, 0), max(-low, high)))
+    return Estimate(*(math.hypot(*column) for column in zip(*misses, strict=True)))
+
+
+def _rank(variant: Variant) -> float:
+    """Rounded, so that variants that tie stay in the order given."""
+    return math.inf if variant.problem else round(variant.figures["distance"].value, 10)
+
+
+def _checked_goals(goals: Mapping[str, float]) -> dict[str, float]:
+    if not isinstance(goals, Mapping) or not goals:
+        raise InputError(f'goals must give a value for some metrics, as in {{"first_seat": 0.5}}, not {goals!r}.')
+    for name in goals:
+        if name not in METRICS:
+            raise InputError(unknown("metric", name, METRICS))
+    return {
+        name: real(f"the goal for {name}", goal, 0, 1 if METRICS[name].percent else MAX_STEPS)
+        for name, goal in goals.items()
+    }

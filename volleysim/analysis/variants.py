@@ -1,0 +1,151 @@
+"""Grids of rule changes, and the variants that they stand for."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import astuple, dataclass
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from pydantic_core import to_jsonable_python
+
+from volleysim.analysis.trials import Reading, estimates_from_data, estimates_to_data
+from volleysim.core.errors import InputError, RulesError, VolleysimError, unknown
+from volleysim.core.estimates import Estimate
+from volleysim.core.game import Game
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_VARIANTS = 10_000
+_LONGEST_VALUE = 48
+_UNKNOWN = Estimate(math.nan, math.nan, math.nan)
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One set of changes to the rules, with its figures or the reason that it has none."""
+
+    #: By field, as plain numbers, text, tuples and dicts.
+    changes: dict[str, Any]
+    figures: dict[str, Estimate]
+    #: None when exact.
+    matches: int | None = None
+    #: Why it is invalid or cannot be played, or nothing.
+    problem: str = ""
+
+    @classmethod
+    def of(cls, changes: Mapping[str, Any], figures: dict[str, Estimate], readings: Sequence[Reading]) -> Variant:
+        counts = [reading.matches for reading in readings if reading.matches]
+        problem = next((str(reading.problem) for reading in readings if reading.problem), "")
+        return cls({name: plain(value) for name, value in changes.items()}, figures, min(counts, default=None), problem)
+
+    @property
+    def label(self) -> str:
+        return described(self.changes)
+
+    @property
+    def method(self) -> str:
+        return "" if self.problem else "simulate" if self.matches else "exact"
+
+    def to_data(self) -> dict[str, Any]:
+        return vars(self) | {"changes": to_jsonable_python(self.changes), "figures": estimates_to_data(self.figures)}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Variant:
+        changes = {name: plain(value) for name, value in data["changes"].items()}
+        return cls(changes, estimates_from_data(data["figures"]), data["matches"], str(data["problem"]))
+
+
+class Grid:
+    """The values to try for each field."""
+
+    def __init__(self, game: Game, fields: Mapping[str, Iterable[Any]]) -> None:
+        if not isinstance(fields, Mapping) or not fields:
+            raise InputError(f'give the fields to vary and their values, as in {{"target": [15, 21]}}, not {fields!r}.')
+        self._game = game
+        self.values = {name: _values(game, name, values) for name, values in fields.items()}
+        self.size = math.prod(map(len, self.values.values()))
+
+    def points(self) -> Iterator[tuple[int, ...]]:
+        """Every combination, as an index for each field. The last field changes fastest."""
+        return np.ndindex(*map(len, self.values.values()))
+
+    def changes(self, point: Sequence[int]) -> dict[str, Any]:
+        return {name: values[at] for (name, values), at in zip(self.values.items(), point, strict=True)}
+
+    def rules(self, point: Sequence[int]) -> Game | Reading:
+        """The rules at a point, or a reading that says why they are invalid."""
+        try:
+            # All at once, since a lower target may be valid only with a lower start.
+            return self._game.replace(**self.changes(point))
+        except VolleysimError as error:
+            return Reading(problem=error.with_traceback(None))
+
+    def to_data(self) -> dict[str, Any]:
+        return {name: to_jsonable_python(plain(values)) for name, values in self.values.items()}
+
+
+def _values(game: Game, name: str, values: Any) -> list[Any]:
+    if name not in type(game).model_fields:
+        raise RulesError(unknown("field", name, type(game).model_fields))
+    if isinstance(values, np.ndarray):
+        values = values[: MAX_VARIANTS + 1].tolist() if values.ndim else values.item()
+    if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
+        raise InputError(f'"{name}" needs a list of values to try, such as [{values!r}].')
+    listed = list(islice(values, MAX_VARIANTS + 1))
+    if not listed:
+        raise InputError(f'"{name}" has no values to try.')
+    if len(listed) > MAX_VARIANTS:
+        raise InputError(f'"{name}" has more than {MAX_VARIANTS:,} values (the limit). Take larger steps.')
+    if isinstance(values, set | frozenset):  # A set's own order changes from one process to the next.
+        listed.sort(key=None if all(map(is_number, listed)) else repr)
+    return [value.item() if isinstance(value, np.generic) else value for value in listed]
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float | np.number) and not isinstance(value, bool)
+
+
+def plain(value: Any) -> Any:
+    """A field's value in a form that JSON brings back unchanged."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, float) and not math.isfinite(value):
+        return repr(value)
+    if isinstance(value, int | float | str | None):
+        return value
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, Mapping):
+        return {int(key) if str(key).isdecimal() else str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return tuple(map(plain, islice(value, MAX_VARIANTS)))
+    return plain(to_jsonable_python(value, fallback=repr, bytes_mode="hex"))
+
+
+def described(changes: Mapping[str, Any]) -> str:
+    """Such as "target=15, win_by=2"."""
+    return ", ".join(f"{name}={shortened(value)}" for name, value in changes.items())
+
+
+def shortened(value: Any) -> str:
+    text = str(value)
+    return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
+
+
+def variants_frame(variants: Sequence[Variant], figures: Sequence[str]) -> pd.DataFrame:
+    """A row for each variant: its fields, then each figure with its interval, then how it was measured."""
+    import pandas as pd
+
+    columns: dict[str, Any] = {name: [variant.changes[name] for variant in variants] for name in variants[0].changes}
+    for name in figures:
+        prefix = "" if name == "win_rate" else f"{name}_"
+        rows = [astuple(variant.figures.get(name, _UNKNOWN)) for variant in variants]
+        columns |= zip((name, f"{prefix}low", f"{prefix}high"), np.array(rows).T, strict=True)
+    columns["method"] = [variant.method for variant in variants]
+    columns["problem"] = [variant.problem for variant in variants]
+    return pd.DataFrame(columns)
