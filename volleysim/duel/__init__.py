@@ -1,0 +1,8 @@
+"""Volleyball Duel."""
+
+from volleysim.duel.roster import Player, invented_roster
+from volleysim.duel.roster_file import load_roster, save_roster
+from volleysim.duel.rules import Duel
+from volleysim.duel.view import Move, View
+
+__all__ = ["Duel", "Move", "Player", "View", "invented_roster", "load_roster", "save_roster"]

@@ -1,0 +1,143 @@
+"""Rules, views and options in the kernel's terms."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from volleysim.duel.cards import CARDS, SKILLS
+from volleysim.duel.layout import BOOK, FAULT, NOTHING, TABLE, Hand, packed, unpacked
+from volleysim.duel.roster import FACES, Player, X
+from volleysim.duel.state import Gift, rolled
+from volleysim.duel.view import Contest, Decision, Move, Option, View
+
+if TYPE_CHECKING:
+    from volleysim.duel.rules import Duel
+
+_PHASES = {decision: phase for phase, decision in enumerate(get_args(Decision))}
+_CONTESTS = {contest: number for number, contest in enumerate((None, *get_args(Contest)))}
+_MOVES = (*CARDS, "substitution")
+_NOTHING = int(NOTHING)
+# These two only run inside kernels, but their plain Python is as good here.
+_packed, _unpacked = (getattr(function, "py_func", function) for function in (packed, unpacked))
+
+
+class Encoding:
+    """One game's book, and the translation of its views and options."""
+
+    def __init__(self, game: Duel, gift: Gift | None = None) -> None:
+        self.cards = (*game.roster, gift.guest) if gift and gift.guest else tuple(game.roster)
+        self._numbers: dict[str | None, int] = {card.name: number for number, card in enumerate(self.cards)}
+        self._numbers[None] = _NOTHING
+        self._names = {number: name for name, number in self._numbers.items()}
+        self.books = np.zeros(1, BOOK)
+        book = self.books[0]
+        for field in ("target", "win_by", "start", "face_up", "team_size", "hand_size", "reroll_after"):
+            book[field] = getattr(game, field)
+        book["players"], book["by_action"] = len(game.roster), game.turn_roll == "action"
+        book["deck"] = [game.deck.get(card, 0) for card in CARDS]
+        for seat, team in enumerate(game.teams or ()):
+            book["team_sizes"][seat] = len(team)
+            book["teams"][seat, : len(team)] = [self._numbers[name] for name in team]
+        book["guest_seat"] = gift.seat if gift and gift.guest else NOTHING
+        book["extra_seat"], book["extra_card"] = (
+            (gift.seat, CARDS.index(gift.card)) if gift and gift.card else (NOTHING, 0)
+        )
+        for number, card in enumerate(self.cards):
+            book["totals"][number, :, : FACES + 1] = [_totals(card, skill) for skill in SKILLS]
+            book["serve_zones"][number], book["hit_zones"][number] = _bits(card.serve_zones), _bits(card.hit_zones)
+            book["set_zones"][number, 1 : FACES + 1] = [_bits(zones) for zones in card.set_zones]
+
+    def table(self, view: View) -> NDArray[Any]:
+        """What both teams can see, as an array of one record."""
+        number, seat, ball = self._numbers.__getitem__, view.seat, view.ball
+        teams = (view.other_team, view.team) if seat else (view.team, view.other_team)
+
+        def seat_if(ours: bool) -> int:
+            return seat if ours else 1 - seat
+
+        fields: dict[str, Any] = {
+            "phase": _PHASES[view.decision],
+            "seat": seat,
+            "server": seat_if(view.serving),
+            "position": view.position or 0,
+            "point_winner": _NOTHING if view.won_point is None else seat_if(view.won_point),
+            "pending": self.code(view.pending),
+            "no_ways": view.no_ways,
+            "face_up_size": len(view.face_up),
+            "face_down_size": len(view.face_down),
+        }
+        if ball:
+            fields |= {
+                "attacker": seat_if(ball.ours),
+                "contest": _CONTESTS[ball.contest],
+                "origin": ball.origin or 0,
+                "target": ball.target or 0,
+                "passes": ball.passed,
+                "digs": ball.digs,
+            }
+            if ball.contest == "dig" and isinstance(ball.attack, int):
+                fields["hit_total"] = ball.attack - teams[seat_if(ball.ours)].boost
+        # A flat list of cells is several times faster to fill than a record's fields.
+        cells = np.zeros(TABLE.itemsize // 8, np.int64)
+        for field, value in fields.items():
+            cells[_AT[field]] = value
+        cells[_AT["partner"] : _AT["partner"] + len(self.cards)] = _NOTHING
+        for own, team in enumerate(teams):
+            cells[_AT["score"] + own] = view.score if own == seat else view.other_score
+            cells[_AT["setter"] + own] = number(team.setter)
+            cells[_AT["roll"] + own] = team.roll or 0
+            cells[_AT["boost"] + own] = team.boost
+            cells[_AT["frozen"] + own] = team.frozen
+            cells[_AT["substituted"] + own] = team.substituted
+            cells[_AT["bench_size"] + own] = len(team.bench)
+            _put(cells, _AT["court"] + own * _ROW["court"] + 1, [*map(number, team.court.values())])
+            _put(cells, _AT["bench"] + own * _ROW["bench"], [*map(number, team.bench)])
+            for player, partner in team.pairs.items():
+                cells[_AT["partner"] + number(player)] = number(partner)
+        _put(cells, _AT["discards"], _counts(view.discards))
+        _put(cells, _AT["face_up"], [*map(number, view.face_up)])
+        _put(cells, _AT["face_down"], [*map(number, view.face_down)])
+        return cells.view(TABLE)
+
+    def code(self, option: Option) -> int:
+        if isinstance(option, Move):
+            return int(_packed(_MOVES.index(option.name), self._numbers[option.player], self._numbers[option.other]))
+        return option if isinstance(option, int) else self._numbers[option]
+
+    def option(self, view: View, code: int) -> Option:
+        if view.decision in ("serve", "set", "hit"):
+            return int(code)
+        if code == _NOTHING or view.decision in ("draft", "line_up", "setter", "replace"):
+            return self._names[code]
+        name, player, other = _unpacked(code)
+        return Move(_MOVES[name], self._names[player], self._names[other])
+
+
+def hand_of(view: View) -> Hand:
+    return np.array(_counts(view.hand), np.int64)
+
+
+#: Where each of the table's fields starts, and the length of its rows, in cells.
+_AT = {field: place[1] // 8 for field, place in (TABLE.fields or {}).items()}
+_ROW = {field: TABLE[field].shape[-1] for field in ("court", "bench")}
+
+
+def _put(cells: NDArray[np.int64], start: int, values: list[int]) -> None:
+    cells[start : start + len(values)] = values
+
+
+def _counts(cards: tuple[str, ...]) -> list[int]:
+    return [*map(cards.count, CARDS)]
+
+
+def _totals(card: Player, skill: str) -> list[int]:
+    """A middling total, and then the total on each face."""
+    totals = [FAULT if (total := rolled(card, skill, face)) == X else total for face in range(1, FACES + 1)]
+    return [sorted(totals)[FACES // 2 - 1], *totals]
+
+
+def _bits(zones: tuple[int, ...]) -> int:
+    return sum(1 << zone for zone in zones)

@@ -1,0 +1,87 @@
+"""The `greedy` bot: it looks no further than the contest in front of it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from volleysim.core.jit import helper, inlined
+from volleysim.duel import layout as code
+from volleysim.duel.layout import DOUBLE, FAULT, NO_BLOCK, NOTHING, Book, Bot, Hand, Table, packed
+from volleysim.duel.legal import zones
+from volleysim.duel.outlook import blocker_total, face_ahead, hitter_total, weakest_zone
+from volleysim.duel.standing import can_be_injured, judged, on_the_ball, skill_of, total_of, verdict
+
+
+@helper
+def greedy(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+    phase, seat = table.phase, table.seat
+    if phase == code.BETWEEN:
+        return NOTHING
+    if phase == code.CONTEST:
+        return _turning_card(table, hand, book)
+    if phase == code.SERVING or phase == code.HITTING:
+        return weakest_zone(table, book, zones(table, book))
+    if phase == code.SETTING:
+        return _best_hitter(table, book)
+    if phase == code.ANSWER:
+        return code.NO_WAY
+    if phase == code.DRAFT:
+        return _highest(table.face_up, table.face_up_size, bot.rating)
+    if phase == code.SETTER:
+        return _highest(table.court[seat, 1:], np.int64(6), bot.setting)
+    return _highest(table.bench[seat], table.bench_size[seat], bot.rating)
+
+
+@helper
+def _highest(players: NDArray[np.int64], size: int, values: NDArray[np.int64]) -> int:
+    best = NOTHING
+    for slot in range(size):
+        if best == NOTHING or values[players[slot]] > values[best]:
+            best = players[slot]
+    return best
+
+
+@helper
+def _best_hitter(table: Table, book: Book) -> int:
+    """The set zone where the hit most exceeds the block."""
+    seat, best, most = table.seat, NOTHING, 0
+    for origin in range(1, 7):
+        if zones(table, book) >> origin & 1:
+            hit = hitter_total(table, book, seat, origin, face_ahead(table, book, seat))
+            block = blocker_total(table, book, 1 - seat, origin, face_ahead(table, book, 1 - seat))
+            margin = FAULT if hit == FAULT else hit - block
+            if best == NOTHING or margin > most:
+                best, most = origin, margin
+    return best
+
+
+@helper
+def _turning_card(table: Table, hand: Hand, book: Book) -> int:
+    """In a contest that it stands to lose: the least boost that turns it, else Ouch, else a roll that might."""
+    seat, other = table.seat, 1 - table.seat
+    if verdict(table, book)[0] != seat:
+        return NOTHING
+    skill, face, boost = skill_of(table, seat), table.roll[seat], table.boost[seat]
+    for extra in range(1, 3):
+        card = skill + DOUBLE * (extra - 1)
+        if hand[card] and _wins_contest(table, book, face, boost + extra):
+            return int(card)
+    victim = on_the_ball(table, other)
+    if hand[code.OUCH] and victim != NOTHING and victim != table.setter[other] and can_be_injured(table, other):
+        return packed(code.OUCH, victim, NOTHING)
+    if hand[code.ROLL_AGAIN]:
+        for new_face in range(1, 7):
+            if _wins_contest(table, book, new_face, boost):
+                return code.ROLL_AGAIN
+    return NOTHING
+
+
+@inlined
+def _wins_contest(table: Table, book: Book, face: int, boost: int) -> bool:
+    seat, other = table.seat, 1 - table.seat
+    own, theirs = (
+        total_of(table, book, seat, face, boost),
+        total_of(table, book, other, table.roll[other], table.boost[other]),
+    )
+    if seat == table.attacker:
+        return not judged(table.contest, own, theirs)[0]
+    return own != NO_BLOCK and judged(table.contest, theirs, own)[0]

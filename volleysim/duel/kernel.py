@@ -1,0 +1,110 @@
+"""What Python calls: whole matches, and one bot's decision."""
+
+from typing import Any
+
+import numpy as np
+from numpy import uint64
+from numpy.typing import NDArray
+
+from volleysim.core.fastdice import chance, next_word, split, substream
+from volleysim.core.jit import helper, inlined, kernel
+from volleysim.core.records import (
+    ALL_ENDED,
+    EVENTS,
+    FIRST_SCORE,
+    LENGTH,
+    SECOND_SCORE,
+    Records,
+    close_drama,
+    note_score,
+)
+from volleysim.duel import layout as code
+from volleysim.duel.greedy import greedy
+from volleysim.duel.layout import UNASKED, Book, Bot, Hand, Table, World
+from volleysim.duel.legal import list_options
+from volleysim.duel.machine import step
+from volleysim.duel.opening import set_table
+from volleysim.duel.tactician import tactician
+
+
+@kernel
+def play_matches(
+    books: NDArray[Any],
+    bots: NDArray[Any],
+    tables: NDArray[Any],
+    worlds: NDArray[Any],
+    keys: NDArray[np.uint64],
+    first: int,
+    stride: int,
+    records: Records,
+    drama: bool,
+) -> int:
+    """Play matches `first`, `first + stride`, … into `records`. Returns the row of one that did not end, if any."""
+    book, table, world = books[0], tables[0], worlds[0]
+    for row in range(len(records)):
+        match = first + row * stride
+        world.origin = substream(keys[0], match)
+        world.first_coins, world.second_coins = substream(keys[1], match), substream(keys[2], match)
+        set_table(table, world, book)
+        while True:
+            if drama:
+                note_score(records, row, table.score[0], table.score[1], book.target)
+            if table.phase == code.OVER:
+                break
+            if world.points == book.target + code.MAX_EXTRA_POINTS:
+                return row
+            play_on(
+                table, world, book, bots, world.points + 1 if drama else book.target + code.MAX_EXTRA_POINTS, UNASKED
+            )
+        if drama:
+            close_drama(records, row)
+        records[row, FIRST_SCORE], records[row, SECOND_SCORE] = table.score[0], table.score[1]
+        records[row, LENGTH] = world.points
+        for event in range(len(world.events)):
+            records[row, EVENTS + event] = world.events[event]
+    return ALL_ENDED
+
+
+@kernel
+def decide(tables: NDArray[Any], hand: Hand, books: NDArray[Any], bots: NDArray[Any]) -> int:
+    """The first bot's choice, without its mistakes."""
+    return _bot_choice(tables[0], hand, books[0], bots[0])
+
+
+@helper
+def play_on(table: Table, world: World, book: Book, bots: NDArray[Any], points: int, option: int) -> None:
+    """Take `option` unless it is UNASKED, and let the bots play until the match ends or has this many points."""
+    while table.phase != code.OVER and world.points < points:
+        if option == UNASKED and table.phase < code.SETTLE:
+            bot = bots[table.seat]
+            if bot.mistakes > 0:
+                option = _mistake(table, world, book, bot)
+            if option == UNASKED:
+                option = _bot_choice(table, world.hands[table.seat], book, bot)
+        step(table, world, book, option)
+        option = UNASKED
+
+
+@inlined
+def _bot_choice(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+    return greedy(table, hand, book, bot) if bot.is_greedy else tactician(table, hand, book, bot)
+
+
+@helper
+def _mistake(table: Table, world: World, book: Book, bot: Bot) -> int:
+    """A random option, or UNASKED if the bot gets to choose. A forced move flips no coin."""
+    count = list_options(table, world, book)
+    if count == 1:
+        return int(world.options[0])
+    if chance(_coin(world, table.seat)) >= bot.mistakes:
+        return UNASKED
+    return int(world.options[split(_coin(world, table.seat), count)[0]])
+
+
+@inlined
+def _coin(world: World, seat: int) -> uint64:
+    if seat == 0:
+        world.first_coins, word = next_word(world.first_coins)
+    else:
+        world.second_coins, word = next_word(world.second_coins)
+    return word

@@ -1,0 +1,125 @@
+"""Two policies in their seats: on the kernel if both are fast built-ins, and on the readable engine if not."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from volleysim.core.dice import Keys, Stream
+from volleysim.core.errors import PolicyError
+from volleysim.core.game import Matchup
+from volleysim.core.game import Player as Coach
+from volleysim.core.policy import Function, Greedy, Mistakes, Policy, Random, not_for, resolve
+from volleysim.core.records import ALL_ENDED, Records
+from volleysim.core.replay import Log
+from volleysim.duel import kernel
+from volleysim.duel.appraisal import greedy_bot, tactician_bot
+from volleysim.duel.encoding import Encoding, hand_of
+from volleysim.duel.layout import BOT, TABLE, WORLD
+from volleysim.duel.match import endless_deuce, play
+from volleysim.duel.policies import Search, Tactician
+from volleysim.duel.state import Gift, Match
+from volleysim.duel.view import Option, View
+
+if TYPE_CHECKING:
+    from volleysim.duel.rules import Duel
+
+#: A function may hand its decisions to ever new tacticians. This many are remembered.
+_KEPT_BOTS = 16
+
+
+class DuelMatchup(Matchup):
+    game: Duel
+
+    def __init__(self, game: Duel, first: Policy, second: Policy, gift: Gift | None = None) -> None:
+        super().__init__(game)
+        self.policies, self.gift = (first, second), gift
+        self._encoding = Encoding(game, gift)
+        self._bots: dict[Policy, NDArray[Any]] = {}
+        bases, rates = zip(*map(self._without_mistakes, self.policies), strict=True)
+        self.threaded = not any(isinstance(base, Function | Search) for base in bases)
+        if self.threaded:
+            self.default_matches = 100_000
+            self._seats = np.zeros(2, BOT)
+            self._seats[:1], self._seats[1:] = map(self._bot, bases)
+            self._seats["mistakes"] = rates
+        else:
+            self.default_matches = 200 if any(isinstance(base, Search) for base in bases) else 1000
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return DuelMatchup, (self.game, *self.policies, self.gift)
+
+    def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
+        if not self.threaded:
+            super().play(keys, matches, records, drama)
+            return
+        scratch = np.zeros(1, TABLE), np.zeros(1, WORLD)
+        streams = np.array(keys, np.uint64)
+        row = kernel.play_matches(
+            self._encoding.books, self._seats, *scratch, streams, matches.start, matches.step, records, drama
+        )
+        if row != ALL_ENDED:
+            raise endless_deuce(matches[row])
+
+    def play_readably(self, keys: Keys, match: int, log: Log) -> None:
+        play(self.seated(keys, match, log))
+
+    def seated(self, keys: Keys, index: int, log: Log) -> Match:
+        """Match number `index` on the readable engine, before its first move."""
+        dice, *coins = keys.streams(index)
+        return Match(self.game, self.players(*coins), dice, log, self.gift)
+
+    def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Coach, Coach]:
+        first, second = self.policies
+        return partial(self._choice, first, first_coins), partial(self._choice, second, second_coins)
+
+    def _choice(self, policy: Policy, coins: Stream, view: View) -> Option:
+        policy, rate = self._without_mistakes(policy)
+        if rate > 0 and coins.chance() < rate:
+            return view.options[coins.below(len(view.options))]
+        if isinstance(policy, Function):
+            return self._function_choice(policy, coins, view)
+        encoding = self._encoding
+        table, hand = encoding.table(view), hand_of(view)
+        bot = self._bot(Tactician() if isinstance(policy, Search) else policy)
+        option = encoding.option(view, kernel.decide(table, hand, encoding.books, bot))
+        if isinstance(policy, Search):
+            from volleysim.duel.search import improved
+
+            return improved(option, view, encoding, bot, policy.budget, coins.word())
+        return option
+
+    def _function_choice(self, policy: Function, coins: Stream, view: View) -> Option:
+        answer = policy.answer(view)
+        if isinstance(answer, Policy):
+            handed_to = resolve(self.game, answer)
+            if isinstance(self._without_mistakes(handed_to)[0], Function):
+                raise PolicyError(f'policy "{policy.name}" may hand a decision only to a built-in, not to a function.')
+            return self._choice(handed_to, coins, view)
+        choice = policy.choice(view, answer)
+        if isinstance(choice, int):
+            return view.options[choice]
+        bounds = np.cumsum(choice)
+        return view.options[int(np.searchsorted(bounds / bounds[-1], coins.chance(), side="right"))]
+
+    def _without_mistakes(self, policy: Policy) -> tuple[Policy, float]:
+        """The policy underneath, and the chance that a random option takes the place of its choice."""
+        if isinstance(policy, Mistakes):
+            base, rate = self._without_mistakes(policy.base)
+            return base, rate + (1 - rate) * policy.rate
+        if isinstance(policy, Random):
+            return Greedy(), 1.0
+        if not isinstance(policy, Greedy | Tactician | Search | Function):
+            raise not_for(self.game, policy)
+        return policy, 0.0
+
+    def _bot(self, policy: Policy) -> NDArray[Any]:
+        if (bot := self._bots.get(policy)) is None:
+            cards, book = self._encoding.cards, self._encoding.books[0]
+            bot = tactician_bot(policy, book, len(cards)) if isinstance(policy, Tactician) else greedy_bot(cards)
+            if len(self._bots) < _KEPT_BOTS:
+                self._bots[policy] = bot
+        return bot

@@ -1,0 +1,159 @@
+"""The `tactician` bot in a rally. `selection` has its choices of players. Values are in thousandths of a point."""
+
+from volleysim.core.jit import helper, inlined
+from volleysim.duel import layout as code
+from volleysim.duel.layout import DOUBLE, FAULT, NOTHING, Book, Bot, Hand, Table, packed, unpacked
+from volleysim.duel.legal import zones
+from volleysim.duel.outlook import (
+    EVEN,
+    SURE,
+    blocker_total,
+    chance_with_ball,
+    contest_outlook,
+    face_ahead,
+    hitter_total,
+    landing,
+    lowest_zone,
+    weakest_pass,
+    weakest_zone,
+)
+from volleysim.duel.selection import best_change, best_for_position, best_pick, best_setter
+from volleysim.duel.standing import can_be_injured, on_the_ball, player_of, skill_of, verdict
+
+#: What each card is worth in the hand while much of the match is left, in the order of `cards.CARDS`.
+PRICES = (300, 300, 300, 300, 400, 400, 400, 400, 400, 100, 900, 50, 50, 500, 0)
+#: It stacks boosts up to this much.
+_MOST_BOOST = 4
+
+
+@inlined
+def tactician(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+    phase = table.phase
+    if phase == code.BETWEEN:
+        return best_change(table, hand, bot)
+    if phase == code.CONTEST:
+        return _best_card(table, hand, book, bot)
+    if phase == code.SERVING or phase == code.HITTING:
+        return weakest_zone(table, book, zones(table, book))
+    if phase == code.SETTING:
+        return _best_set(table, hand, book, bot)
+    if phase == code.ANSWER:
+        return _answer(table, hand, book, bot)
+    if phase == code.DRAFT:
+        return best_pick(table, bot)
+    return best_setter(table, bot) if phase == code.SETTER else best_for_position(table, bot)
+
+
+@inlined
+def points_left(table: Table, book: Book) -> int:
+    """How many points the leader needs before it has match point."""
+    ahead, behind = max(table.score[0], table.score[1]), min(table.score[0], table.score[1])
+    return int(max(book.target, behind + book.win_by) - ahead - 1)
+
+
+@inlined
+def price(table: Table, book: Book, bot: Bot, card: int) -> int:
+    """A card in the hand loses its worth as the chances to play it run out."""
+    return int(PRICES[card] * bot.thrift * min(points_left(table, book), 8) // 8000)
+
+
+@inlined
+def _boost_for(table: Table, hand: Hand, book: Book, bot: Bot, skill: int, need: int) -> tuple[int, int]:
+    """The first card of the cheapest boosts that add up to `need`, and the price of them all."""
+    doubles = min(hand[skill + DOUBLE], max(need // 2, (need - hand[skill] + 1) // 2))
+    singles = max(need - 2 * doubles, 0)
+    if singles > hand[skill]:
+        return NOTHING, 2 * SURE
+    cost = singles * price(table, book, bot, skill) + doubles * price(table, book, bot, skill + DOUBLE)
+    return skill + DOUBLE * (doubles > 0), cost
+
+
+@helper
+def _best_set(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+    seat, other, origins = table.seat, 1 - table.seat, zones(table, book)
+    best, most, if_dug = lowest_zone(origins), -SURE, NOTHING
+    if origins & (origins - 1) == 0:
+        return best
+    face, other_face = face_ahead(table, book, seat), face_ahead(table, book, other)
+    while origins:
+        origin = lowest_zone(origins)
+        origins &= origins - 1
+        hit = hitter_total(table, book, seat, origin, face)
+        if hit == FAULT:
+            # Only a Roll Again can save an X, and nothing saves a hole.
+            value = -SURE if table.court[seat, origin] == NOTHING else -EVEN
+        else:
+            block = blocker_total(table, book, other, origin, other_face)
+            dig = weakest_pass(table, book, other, book.hit_zones[table.court[seat, origin]], other_face)
+            value = landing(hit, block, dig, if_dug)
+            if value == NOTHING:
+                value = if_dug = SURE - chance_with_ball(table, book, other, other_face, face)
+            margin = 3 if block == FAULT else hit - max(block, dig)
+            if -_MOST_BOOST < margin <= 0 and not table.frozen[seat]:
+                value = max(value, SURE - _boost_for(table, hand, book, bot, code.HIT, 1 - margin)[1])
+            # A wider margin takes more of their boosts to overturn.
+            value += 30 * max(min(margin, 3), -3)
+        if value > most:
+            best, most = origin, value
+    return best
+
+
+@helper
+def _best_card(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+    seat, other = table.seat, 1 - table.seat
+    face, boost = table.roll[seat], table.boost[seat]
+    now = contest_outlook(table, book, face, boost)
+    can_freeze = hand[code.FREEZE] and not table.frozen[other]
+    if now == SURE:
+        return code.FREEZE if can_freeze and points_left(table, book) < 3 else NOTHING
+    best, most, skill = NOTHING, 0, skill_of(table, seat)
+    if table.contest != code.AT_BLOCK or player_of(table, seat) != NOTHING:
+        for need in range(1, min(hand[skill] + 2 * hand[skill + DOUBLE], _MOST_BOOST) + 1):
+            card, cost = _boost_for(table, hand, book, bot, skill, need)
+            gain = contest_outlook(table, book, face, boost + need) - now - cost
+            if gain > most:
+                best, most = card, gain
+    # A new roll can wait until the serve has been passed, and by then the opponent has picked its zones.
+    if hand[code.ROLL_AGAIN] and (table.contest != code.AT_SERVE or verdict(table, book)[1] != NOTHING):
+        chances = 0
+        for new_face in range(1, 7):
+            chances += contest_outlook(table, book, new_face, boost)
+        gain = chances // 6 - now - price(table, book, bot, code.ROLL_AGAIN)
+        if gain > most:
+            best, most = code.ROLL_AGAIN, gain
+    victim = on_the_ball(table, other)
+    if hand[code.OUCH] and victim != NOTHING and victim != table.setter[other] and can_be_injured(table, other):
+        gain = SURE - now + _harm(table, book, bot, other, victim) - price(table, book, bot, code.OUCH)
+        if gain > most:
+            best = packed(code.OUCH, victim, NOTHING)
+    # Freeze first, so that the card that matters cannot be answered.
+    return code.FREEZE if can_freeze and best != NOTHING else best
+
+
+@helper
+def _harm(table: Table, book: Book, bot: Bot, seat: int, victim: int) -> int:
+    """What losing a player costs a team over the rest of the match."""
+    reserve = 0
+    for slot in range(table.bench_size[seat]):
+        reserve += bot.rating[table.bench[seat, slot]]
+    loss = max(bot.rating[victim] - reserve // max(table.bench_size[seat], 1), 0)
+    return int(loss * points_left(table, book) * bot.injury // 1000)
+
+
+@helper
+def _answer(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+    """No Way answers an Ouch, and any card that swings the point unless the last one is being kept for an Ouch."""
+    seat, card = table.seat, unpacked(table.pending)[0]
+    if card == code.OUCH:
+        return code.NO_WAY
+    if table.contest == code.NO_CONTEST or card == code.FREEZE:
+        return NOTHING
+    stake = contest_outlook(table, book, table.roll[seat], table.boost[seat])
+    if table.no_ways & 1:  # Its own card, which it thought worth playing.
+        stake = SURE - stake
+    if card == code.ROLL_AGAIN:
+        stake = 2 * stake // 3
+    cost = price(table, book, bot, code.NO_WAY)
+    if hand[code.NO_WAY] == 1 and book.deck[code.OUCH] > table.discards[code.OUCH] + hand[code.OUCH]:
+        cost += cost * bot.injury // 1000
+    return code.NO_WAY if stake > cost else NOTHING
