@@ -1,0 +1,98 @@
+"""The commands that write a file for people to read or edit: report and rules."""
+
+import os
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import volleysim as vs
+from volleysim.cli import jobs, terminal, values
+from volleysim.cli.options import GameName, Seed, Settings
+from volleysim.files.errors import InputError
+from volleysim.files.paths import as_path
+
+
+def report(
+    game: Annotated[str | None, Parameter(help="A game or a rules file. By default all three games.")] = None,
+    /,
+    *,
+    settings: Settings = None,
+    seed: Seed = None,
+    out: Annotated[
+        str, Parameter(("--out", "-o"), metavar="FILE", show_default=True, help="The page.")
+    ] = "volleysim-report.html",
+) -> None:
+    """Write a balance report with findings and charts, as one HTML file.
+
+    For example:
+      volleysim report
+      volleysim report house.toml --out house.html
+      volleysim report duel --set roster=my-cards.xlsx
+    """
+    from volleysim.cli import inputs
+    from volleysim.core.dice import seed_of
+    from volleysim.registry import GAMES
+
+    if game is None and settings:
+        raise InputError("--set changes one game's rules. Name the game, as in volleysim report trolley --set ….")
+    jobs.check_output(out, (".html", ".htm"))
+    games = [inputs.game_of(name, settings or ()) for name in (GAMES if game is None else [game])]
+    rng = seed_of(values.count("--seed", seed))
+    vs.report(games if game is None else games[0], out, rng=rng, progress=None)
+    terminal.tell(*(rules.caveat() for rules in games), f"Wrote {out} (seed {rng}). Open it in a browser.")
+
+
+def rules(
+    game: GameName,
+    /,
+    *,
+    settings: Settings = None,
+    out: Annotated[
+        str | None,
+        Parameter(
+            ("--out", "-o"),
+            metavar="FILE",
+            help="Write the rules to a .toml file, or Duel's roster to a .csv or .xlsx file.",
+        ),
+    ] = None,
+    roster: Annotated[
+        str | None,
+        Parameter(metavar="FILE", help="Write Duel's roster to this .csv or .xlsx file, and have the rules name it."),
+    ] = None,
+    force: Annotated[bool, Parameter(help="Replace files that exist.")] = False,
+) -> None:
+    """Print a commented rules file to edit, with the game's policies.
+
+    For example:
+      volleysim rules trolley
+      volleysim rules championship --set win_by=2 --out house.toml
+      volleysim rules duel --out my-cards.xlsx
+      volleysim rules duel --out house.toml --roster my-cards.xlsx
+    """
+    from volleysim.cli import inputs
+    from volleysim.files.atomic import write_text
+    from volleysim.files.tables import TABLE_SUFFIXES
+    from volleysim.storage import rules_text
+
+    chosen = inputs.game_of(game, settings or ())
+    only_roster = roster is None and out is not None and jobs.suffix_of(out) in TABLE_SUFFIXES
+    if only_roster:
+        roster, out = out, None
+    if roster is not None and not hasattr(chosen, "roster"):
+        raise InputError(f"{chosen.title} has no roster to write to {roster}. Its rules go in a .toml file.")
+    for path, suffixes in (out, [".toml"]), (roster, TABLE_SUFFIXES):
+        jobs.check_output(path, suffixes)
+        if path is not None and as_path(path).is_file() and not force:
+            raise InputError(f"{path} exists, and may hold your edits. Give another name, or add --force.")
+    files = {}
+    if roster is not None:
+        vs.duel.save_roster(chosen.roster, roster)  # type: ignore[attr-defined]
+        terminal.note(f"Wrote {roster}. {chosen.caveat()}".rstrip())
+        files["roster"] = os.path.relpath(as_path(roster), as_path(out or ".").parent).replace(os.sep, "/")
+    policies = "".join(f"#   {name}: {description}\n" for name, description in chosen.policies().items())
+    text = f"{rules_text(chosen, files)}\n# Policies, for -a, -b and --policy:\n{policies}"
+    if out is not None:
+        write_text(out, text)
+        terminal.note(f"Wrote {out}")
+    elif not only_roster:
+        terminal.say(text, end="")

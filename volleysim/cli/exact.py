@@ -1,0 +1,135 @@
+"""The commands with exact answers: solve and advise."""
+
+import inspect
+import json as json_module
+import re
+from functools import partial
+from typing import Annotated, Any, TypeAlias
+
+from cyclopts import Group, Parameter
+
+import volleysim as vs
+from volleysim.cli import jobs, terminal, values
+from volleysim.cli.options import DEFAULT_OUTPUT, GameName, Json, Output, Settings
+from volleysim.core.errors import InputError, NotSolvableError
+
+_TROLLEY, _CHAMPIONSHIP = Group("Trolley Volley", sort_key=1), Group("Championship", sort_key=2)
+Several: TypeAlias = Annotated[list[str] | None, Parameter(consume_multiple=True)]
+
+
+def solve(game: GameName, /, *, settings: Settings = None, output: Output = DEFAULT_OUTPUT) -> None:
+    """Find each side's chance under best play, at every score.
+
+    For example:
+      volleysim solve trolley
+      volleysim solve championship --set win_by=2 --out chances.csv
+    """
+    from volleysim.cli import inputs, show
+
+    rules = inputs.game_of(game, settings or ())
+    jobs.answer(partial(vs.solve, rules), show.solution, output)
+
+
+def advise(
+    game: GameName,
+    /,
+    *,
+    score: Annotated[
+        Several, Parameter(metavar="A,B", help="As in 2,3: offense's score first, or the rolling side's.")
+    ] = None,
+    offense: Annotated[
+        Several, Parameter(group=_TROLLEY, metavar="DICE", help="Offense's dice, as in 1,3,5,6.")
+    ] = None,
+    defense: Annotated[Several, Parameter(group=_TROLLEY, metavar="DICE", help="Defense's dice.")] = None,
+    kept: Annotated[
+        Several,
+        Parameter(
+            group=_TROLLEY, metavar="DICE", help="The dice that offense kept, or none. Asks for defense's choice."
+        ),
+    ] = None,
+    roll: Annotated[
+        str | None,
+        Parameter(group=_CHAMPIONSHIP, metavar="ROLL", help="pick, serve, reception, pass, attack or block."),
+    ] = None,
+    value: Annotated[
+        str | None,
+        Parameter(group=_CHAMPIONSHIP, metavar="N", help="The value so far, or the incoming ball on a reception."),
+    ] = None,
+    hand: Annotated[
+        Several, Parameter(group=_CHAMPIONSHIP, metavar="CARDS", help="Your cards, as in power_spike,lucky_shot.")
+    ] = None,
+    other_hand: Annotated[
+        Several, Parameter(group=_CHAMPIONSHIP, metavar="CARDS", help="The other side's cards.")
+    ] = None,
+    settings: Settings = None,
+    json: Json = False,
+    out: Annotated[
+        str | None, Parameter(("--out", "-o"), metavar="FILE", help="Also save the table, as .csv or .xlsx.")
+    ] = None,
+) -> None:
+    """Rank the choices in one position, best first.
+
+    For example:
+      volleysim advise trolley --offense 1,3,5,6 --defense 2,5
+      volleysim advise trolley --offense 1,3,5,6 --defense 2,5 --kept 3 --score 20,23
+      volleysim advise championship --roll attack --value 3 --hand power_spike --score 2,3
+    """
+    from volleysim.cli import inputs, show
+    from volleysim.core.saved import envelope
+    from volleysim.files.tables import TABLE_SUFFIXES, write_table
+
+    rules = inputs.game_of(game, settings or ())
+    jobs.check_output(out, TABLE_SUFFIXES)
+    sides = getattr(rules, "sides", 6)
+    given: dict[str, Any] = {
+        "score": _numbers("--score", score),
+        "offense": _numbers("--offense", offense, sides),
+        "defense": _numbers("--defense", defense, sides),
+        "kept": _numbers("--kept", kept, sides),
+        "roll": roll,
+        "value": values.count("--value", value),
+        "hand": _names(hand),
+        "other_hand": _names(other_hand),
+    }
+    position = {name: entry for name, entry in given.items() if entry is not None}
+    advice = _adviser(rules, position)(rules, **position)
+    header, rows = list(advice.columns), advice.astype(object).values.tolist()
+    if out is not None:
+        write_table(out, header, rows)
+    if json:
+        options = [dict(zip(header, row, strict=True)) for row in rows]
+        data = envelope("advice", {"rules": rules.to_data(), "position": position, "options": options})
+        terminal.say(json_module.dumps(data, indent=2, default=str))
+    else:
+        show.advice(rules, header, rows)
+
+
+def _adviser(game: Any, position: dict[str, Any]) -> Any:
+    """The game's `advise`, once it is clear that `position` fits it."""
+    adviser = getattr(getattr(vs, game.name, None), "advise", None)
+    if adviser is None:
+        raise NotSolvableError(f"{game.title} has no exact advice. Use simulate to compare policies.")
+    _, *parameters = inspect.signature(adviser).parameters.values()
+    flags = {parameter.name: f"--{parameter.name.replace('_', '-')}" for parameter in parameters}
+    for name in position.keys() - flags.keys():
+        raise InputError(f"--{name.replace('_', '-')} is not for {game.title}. It takes {', '.join(flags.values())}.")
+    if missing := [flags[one.name] for one in parameters if one.default is one.empty and one.name not in position]:
+        raise InputError(f"give {' and '.join(missing)}. See volleysim advise --help.")
+    return adviser
+
+
+def _names(typed: list[str] | None) -> tuple[str, ...] | None:
+    if typed is None:
+        return None
+    names = (name.strip("()[]'\" ") for name in ",".join(typed).split(","))
+    return tuple(name for name in names if name.casefold() not in ("", "none", "nothing"))
+
+
+def _numbers(option: str, typed: list[str] | None, sides: int | None = None) -> tuple[int, ...] | None:
+    """`1,3,5`, `1 3 5` or `2-3`. Dice with fewer than ten `sides` may also run together, as in `135`."""
+    if (names := _names(typed)) is None:
+        return None
+    text = " ".join(names)
+    if not re.fullmatch(r"([0-9]{1,9}(( +|[-:])[0-9]{1,9})*)?", text):
+        raise InputError(f'{option} must be whole numbers with commas between, as in 2,3, not "{text}".')
+    return tuple(map(int, re.findall("[0-9]" if sides and sides < 10 else "[0-9]+", text)))

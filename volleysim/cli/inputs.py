@@ -1,0 +1,138 @@
+"""From the words on a command line to games, policies and the fields to vary."""
+
+from __future__ import annotations
+
+import os
+import sys
+import traceback
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+from math import prod
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from volleysim.cli import values
+from volleysim.core.checks import plain_name
+from volleysim.core.errors import InputError, PolicyError, RulesError, VolleysimError, unknown
+from volleysim.core.game import Game
+from volleysim.core.policy import PolicyLike
+from volleysim.files.paths import as_path
+from volleysim.files.text import read_bytes
+from volleysim.registry import GAMES, built_in_name, game_class
+from volleysim.storage import load_rules
+
+
+def game_of(name: str, settings: Iterable[str] = ()) -> Game:
+    """A built-in game, a rules file or `file.py:Class`, with each `field=value` applied."""
+    if built_in_name(name):
+        game = game_class(name)()  # type: ignore[call-arg]
+    elif ".py:" in name:
+        found = _defined_in(name, InputError)
+        game = found() if isinstance(found, type) and issubclass(found, Game) else found  # type: ignore[call-arg]
+        if not isinstance(game, Game):
+            raise InputError(f"{name} is not a game.")
+    elif os.path.exists(name) or as_path(name).suffix or "/" in name:
+        game = load_rules(name)
+    else:
+        raise InputError(f"{unknown('game', name, GAMES)} GAME may also be a rules file.")
+    return changed(game, settings)
+
+
+def changed(game: Game, settings: Iterable[str]) -> Game:
+    """`game` with each `field=value` applied. `field.key=value` changes one entry of a table."""
+    changes: dict[str, Any] = {}
+    for setting in settings:
+        name, text = values.named(setting, "--set target=21")
+        field, key = _field(game, name)
+        value = text if field in game.path_fields else values.value(text)
+        changes[field] = _with_entry(changes.get(field, getattr(game, field)), field, key, value)
+    return game.replace(**changes) if changes else game
+
+
+def grid_of(game: Game, arguments: Sequence[str]) -> dict[str, Sequence[Any]]:
+    """The values to try for each field, from arguments such as `target=5..40` and `link=shown,needed`."""
+    if not arguments:
+        raise InputError("name at least one field and its values, as in target=5..40 or win_by=1,2.")
+    grid: dict[str, Sequence[Any]] = {}
+    seen = set()
+    for argument in arguments:
+        name, text = values.named(argument, "target=5..40")
+        field, key = _field(game, name)
+        if (field, key) in seen or (field in grid and not key):
+            raise InputError(f"{name} is given twice. List its values together, with commas.")
+        seen.add((field, key))
+        tried = text.split(",") if field in game.path_fields else values.choices(text)
+        if text[0] in "[(" and (key or isinstance(getattr(game, field), int | float | str)):
+            tried = [value for entry in tried for value in (entry if isinstance(entry, list) else [entry])]
+        if key:
+            tables = grid.get(field, [getattr(game, field)])
+            if prod(map(len, (tables, tried))) > values.MAX_VALUES:
+                raise InputError(f"{field} would have more than {values.MAX_VALUES:,} values (the limit).")
+            tried = [_with_entry(table, field, key, value) for table, value in product(tables, tried)]
+        grid[field] = tried
+    return grid
+
+
+def files_of(game: Game) -> list[str | None]:
+    """The files that the game's fields were read from."""
+    return [getattr(getattr(game, field), "source", None) for field in game.path_fields]
+
+
+def _field(game: Game, name: str) -> tuple[str, str]:
+    field, _, key = name.partition(".")
+    if plain_name(field) not in type(game).model_fields:
+        raise RulesError(unknown("field", field, type(game).model_fields))
+    return plain_name(field), plain_name(key)
+
+
+def _with_entry(table: object, field: str, key: str, value: object) -> object:
+    if not key:
+        return value
+    if not isinstance(table, Mapping):
+        raise RulesError(f"{field} is not a table, so it has no entry {key}. Set it whole, as in {field}=….")
+    return {plain_name(str(name)): entry for name, entry in table.items()} | {key: value}
+
+
+def policies_of(*names: str | None) -> list[PolicyLike]:
+    """Each built-in's name as it is, and what each `file.py:function` stands for."""
+    # A name given twice stays one object, which the library then tabulates once.
+    policies = {name: _policy(name) for name in dict.fromkeys(names)}
+    return [policies[name] for name in names]
+
+
+def _policy(name: str | None) -> PolicyLike:
+    if name is not None and name.endswith(".py"):
+        raise PolicyError(f"name the function too, as in {name}:my_policy.")
+    return _defined_in(name, PolicyError) if name is not None and ".py:" in name else name  # type: ignore[no-any-return]
+
+
+def _defined_in(reference: str, error: type[VolleysimError]) -> Any:
+    file, _, name = reference.rpartition(":")
+    defined = vars(_module(file, error))
+    if name not in defined:
+        public = [name for name, value in defined.items() if callable(value) and not name.startswith("_")]
+        raise error(f"{file}: {unknown('name', name, public)}")
+    return defined[name]
+
+
+def _module(file: str, error: type[VolleysimError]) -> ModuleType:
+    """Run a user's Python file as `python file.py` would, except that it is not `__main__`."""
+    import cloudpickle
+
+    source, path = read_bytes(file), Path(os.path.abspath(as_path(file)))
+    module = ModuleType(f"_volleysim_script_{zlib.crc32(source):x}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    try:
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    except SyntaxError as problem:
+        raise error(f"{file}, line {problem.lineno}: {problem.msg}.") from None
+    except (Exception, SystemExit) as problem:
+        lines = [frame.lineno for frame in traceback.extract_tb(problem.__traceback__) if frame.filename == str(path)]
+        raise error(f"{file}, line {lines[-1] if lines else 1}: {type(problem).__name__}: {problem}") from None
+    cloudpickle.register_pickle_by_value(module)  # The workers of a cluster do not have the file.
+    return module
