@@ -3,6 +3,17 @@
 from volleysim.duel.roster import Player, invented_roster
 from volleysim.duel.roster_file import load_roster, save_roster
 from volleysim.duel.rules import Duel
+from volleysim.duel.values import card_values, player_values
 from volleysim.duel.view import Move, View
 
-__all__ = ["Duel", "Move", "Player", "View", "invented_roster", "load_roster", "save_roster"]
+__all__ = [
+    "Duel",
+    "Move",
+    "Player",
+    "View",
+    "card_values",
+    "invented_roster",
+    "load_roster",
+    "player_values",
+    "save_roster",
+]

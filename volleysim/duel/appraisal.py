@@ -96,5 +96,5 @@ def _shares(positions: Floats) -> Floats:
 
 
 def _thousandths(values: Any) -> NDArray[np.int64]:
-    """Whole numbers, so that ties are exact. The nudge keeps a last-bit difference between processors from mattering."""
+    """Whole numbers, so that ties are exact. The nudge hides a last-bit difference between processors."""
     return np.floor(1000 * np.asarray(values) + 0.5001).astype(np.int64)

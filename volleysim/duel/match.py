@@ -49,7 +49,8 @@ def is_over(match: Match) -> bool:
 # Before the match.
 
 
-def draft(match: Match) -> None:
+def draft(match: Match) -> list[str]:
+    """Returns the players that were dealt face up."""
     match.dice.section(PLAYERS_SECTION)
     cards = match.dice.shuffled(card.name for card in match.rules.roster)
     match.face_up, match.face_down = cards[: match.rules.face_up], cards[match.rules.face_up :]
@@ -59,6 +60,7 @@ def draft(match: Match) -> None:
             bonus.recruit(match, side, match.ask(side, "draft", bonus.pool(match)))
     if match.gift and match.gift.guest:
         match.sides[match.gift.seat].bench[-1] = match.gift.guest.name
+    return cards[: match.rules.face_up]
 
 
 def field_teams(match: Match, teams: tuple[tuple[str, ...], ...]) -> None:

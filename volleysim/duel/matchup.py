@@ -17,10 +17,12 @@ from volleysim.core.records import ALL_ENDED, Records
 from volleysim.core.replay import Log
 from volleysim.duel import kernel
 from volleysim.duel.appraisal import greedy_bot, tactician_bot
+from volleysim.duel.compiling import load_kernels
 from volleysim.duel.encoding import Encoding, hand_of
 from volleysim.duel.layout import BOT, TABLE, WORLD
 from volleysim.duel.match import endless_deuce, play
 from volleysim.duel.policies import Search, Tactician
+from volleysim.duel.search import improved
 from volleysim.duel.state import Gift, Match
 from volleysim.duel.view import Option, View
 
@@ -87,8 +89,6 @@ class DuelMatchup(Matchup):
         bot = self._bot(Tactician() if isinstance(policy, Search) else policy)
         option = encoding.option(view, kernel.decide(table, hand, encoding.books, bot))
         if isinstance(policy, Search):
-            from volleysim.duel.search import improved
-
             return improved(option, view, encoding, bot, policy.budget, coins.word())
         return option
 
@@ -118,6 +118,7 @@ class DuelMatchup(Matchup):
 
     def _bot(self, policy: Policy) -> NDArray[Any]:
         if (bot := self._bots.get(policy)) is None:
+            load_kernels()
             cards, book = self._encoding.cards, self._encoding.books[0]
             bot = tactician_bot(policy, book, len(cards)) if isinstance(policy, Tactician) else greedy_bot(cards)
             if len(self._bots) < _KEPT_BOTS:

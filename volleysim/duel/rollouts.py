@@ -1,0 +1,74 @@
+"""The kernel behind `search`: play on from a decision, over deals of the cards that the deciding team cannot see."""
+
+from typing import Any
+
+import numpy as np
+from numpy import uint64
+from numpy.typing import NDArray
+
+from volleysim.core.fastdice import substream
+from volleysim.core.jit import helper, kernel
+from volleysim.duel import layout as code
+from volleysim.duel.kernel import play_on
+from volleysim.duel.layout import CARD_KINDS, NOTHING, UNASKED, Book, Bot, Hand, Table, World
+from volleysim.duel.opening import draw, stack
+from volleysim.duel.tactician import price
+
+#: A rollout stops after this many points, so that its cost does not grow with the target.
+HORIZON = 30
+
+
+@kernel
+def roll_out(
+    seen: NDArray[Any],
+    hand: Hand,
+    other_hand_size: int,
+    books: NDArray[Any],
+    bots: NDArray[Any],
+    tables: NDArray[Any],
+    worlds: NDArray[Any],
+    options: NDArray[np.int64],
+    key: uint64,
+    first: int,
+    values: NDArray[np.float64],
+) -> None:
+    """Fill `values`, whose axes are deal and option, from deal number `first`. A deal's options share its dice."""
+    book, table, world, seat = books[0], tables[0], worlds[0], seen[0].seat
+    # A choice in a rally is mostly about that point, and what comes after would only add noise.
+    ball_in_play = code.SERVING <= seen[0].phase <= code.CONTEST or seen[0].contest != code.NO_CONTEST
+    for deal in range(len(values)):
+        for column in range(len(options)):
+            tables[0] = seen[0]
+            world.origin = substream(key, first + deal)
+            _deal_the_unseen(table, world, book, hand, other_hand_size)
+            play_on(table, world, book, bots, 1 if ball_in_play else HORIZON, options[column])
+            values[deal, column] = _lead(table, world, book, bots[0], seat)
+
+
+@helper
+def _deal_the_unseen(table: Table, world: World, book: Book, hand: Hand, other_hand_size: int) -> None:
+    """Invent a world that agrees with the table and the hand."""
+    world.dice = substream(world.origin, UNASKED)
+    world.players_dice = substream(world.origin, code.PLAYERS_SECTION)
+    world.deck_dice = substream(world.origin, code.DECK_SECTION)
+    world.points = world.players_top = world.pile_top = world.pile_end = 0
+    world.players_end = table.face_down_size
+    for slot in range(table.face_down_size):
+        world.players[slot] = table.face_down[slot]
+    for card in range(CARD_KINDS):
+        world.hands[table.seat, card], world.hands[1 - table.seat, card] = hand[card], 0
+        extra = book.extra_seat != NOTHING and card == book.extra_card
+        stack(world, card, book.deck[card] + extra - table.discards[card] - hand[card])
+    for _ in range(other_hand_size):
+        draw(world, 1 - table.seat)
+
+
+@helper
+def _lead(table: Table, world: World, book: Book, bot: Bot, seat: int) -> float:
+    """The lead in points, with what is still in the hands. A point changes a lead by two, won against lost."""
+    lead = float(table.score[seat] - table.score[1 - seat])
+    if table.phase == code.OVER:
+        return lead + (3.0 if lead > 0 else -3.0)
+    for card in range(CARD_KINDS):
+        lead += (world.hands[seat, card] - world.hands[1 - seat, card]) * price(table, book, bot, card) / 500
+    return lead
