@@ -133,7 +133,9 @@ def hold_chances(game, policy):
             return best_play(game.target, game.sides)[1]
         case Mistakes(base, rate):
             return (1 - rate) * hold_chances(game, base) + rate / 2
-        case Tabulated(game=Pig(), table=table) if len(table) >= game.target:
+        case Tabulated(game=Pig(), table=table):
+            if len(table) < game.target:
+                raise vs.PolicyError(f'"{policy.name}" was tabulated for a target of {len(table)} at most.')
             return table[: game.target, : game.target, : game.target]
         case Function():
             return ask_everywhere(game, policy)

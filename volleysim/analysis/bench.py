@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, Literal, TypeAlias, get_args
 
@@ -20,10 +20,12 @@ from volleysim.core.pairing import Pairing
 from volleysim.core.policy import Mistakes, Policy, Tabulated
 from volleysim.core.progress import Progress
 from volleysim.core.runs import Run, play
+from volleysim.core.tally import Tally
 from volleysim.files.atomic import check_writable
 from volleysim.files.paths import PathLike
 
 Method: TypeAlias = Literal["auto", "exact", "simulate"]
+_Keep: TypeAlias = Callable[[Trial, Reading | VolleysimError], None]
 
 #: What stops one trial and leaves the others to go on.
 _PROBLEMS = (RulesError, PolicyError, NotSolvableError)
@@ -91,48 +93,54 @@ class Bench:
             else:
                 waiting[trial.key] = trial
         self._bar.advance(len(trials) - len(waiting))
-        with closing(self._readings(list(waiting.values()), self.seed if seed is None else seed, paired)) as fresh:
-            for key, reading in fresh:
-                readings[key] = reading if go_on else reading.checked()
-                self._checkpoint.keep_finished(key, reading.to_data)
-                self._bar.advance()
+
+        def keep(trial: Trial, outcome: Reading | VolleysimError) -> None:
+            if isinstance(outcome, VolleysimError) and not go_on:
+                raise outcome
+            reading = readings[trial.key] = Reading.stopped(outcome) if isinstance(outcome, VolleysimError) else outcome
+            self._checkpoint.keep_finished(trial.key, reading.to_data)
+            self._bar.advance()
+
+        reasons = self._try_exactly(waiting.values(), keep)
+        self._simulate(reasons, self.seed if seed is None else seed, paired, keep)
         return [readings[trial.key] for trial in trials]
 
-    def _readings(self, trials: list[Trial], seed: int, paired: bool) -> Generator[tuple[str, Reading]]:
-        to_simulate: dict[str, tuple[Trial, str]] = {}
-        if self._method == "simulate" or not self._game.solvable:
-            reason = f"{self._game.title} has no exact solution" if self._method == "auto" else ""
-            to_simulate = {trial.key: (trial, reason) for trial in trials}
-        else:
-            with closing(self._exactly(trials)) as answers:
-                for trial, answer in answers:
-                    if isinstance(answer, NotSolvableError) and self._method == "auto":
-                        to_simulate[trial.key] = trial, _without_advice(answer)
-                    else:
-                        yield trial.key, answer if isinstance(answer, Reading) else _stopped(answer)
+    def _try_exactly(self, trials: Iterable[Trial], keep: _Keep) -> dict[Trial, str]:
+        """Returns the trials that are left to simulate, each with the reason."""
+        if self._method == "simulate":
+            return dict.fromkeys(trials, "")
+        if not self._game.solvable:
+            return dict.fromkeys(trials, _without_advice(self._game.not_solvable()))
+        reasons = {}
+        with closing(self._exactly(trials)) as outcomes:
+            for trial, outcome in outcomes:
+                if isinstance(outcome, NotSolvableError) and self._method == "auto":
+                    reasons[trial] = _without_advice(outcome)
+                else:
+                    keep(trial, outcome)
+        return reasons
 
-        refused: list[tuple[str, Reading]] = []
-
+    def _simulate(self, reasons: dict[Trial, str], seed: int, paired: bool, keep: _Keep) -> None:
         def runs() -> Iterator[Run]:
-            for key, (trial, _) in to_simulate.items():
+            for trial in reasons:
                 try:
                     pairing = self._pairing(trial)
                 except _PROBLEMS as error:
-                    refused.append((key, _stopped(error)))
+                    keep(trial, error)
                 else:
                     count = self._matches or pairing.matchups[0].default_matches
-                    yield Run(key, Job(pairing, seed, trial.drama), count)
+                    yield Run(trial.key, Job(pairing, seed, trial.drama), count)
 
+        by_key = {trial.key: trial for trial in reasons}
         with closing(play(runs(), self._threads, self._executor, self._checkpoint, self._inner_progress)) as endings:
             for key, ending in endings:
-                trial, reason = to_simulate[key]
-                stopped = isinstance(ending, VolleysimError)
-                yield key, _stopped(ending) if stopped else Reading.of(ending, trial.drama, reason, paired)
-                while refused:
-                    yield refused.pop(0)
-        yield from refused
+                trial = by_key[key]
+                keep(
+                    trial,
+                    Reading.of(ending, trial.drama, reasons[trial], paired) if isinstance(ending, Tally) else ending,
+                )
 
-    def _exactly(self, trials: list[Trial]) -> Generator[tuple[Trial, Reading | VolleysimError]]:
+    def _exactly(self, trials: Iterable[Trial]) -> Generator[tuple[Trial, Reading | VolleysimError]]:
         if self._executor is None:
             for trial in trials:
                 try:
@@ -195,11 +203,6 @@ def _fits(game: Game, prepared: Policy) -> bool:
 
 def _exact_reading(pairing: Pairing, pace: Pace | None, drama: bool) -> Reading:
     return Reading.of(exact_result(pairing, drama).figures, drama)
-
-
-def _stopped(error: VolleysimError) -> Reading:
-    # A traceback would keep the trial's tables alive for as long as its row.
-    return Reading(problem=error.with_traceback(None))
 
 
 def _without_advice(error: NotSolvableError) -> str:

@@ -66,10 +66,10 @@ class Reading:
             return cls(figures)
         return cls(figures, counts.matches, reason, counts.batches[:, : tally.EVENTS].copy() if paired else None)
 
-    def checked(self) -> Reading:
-        if self.problem:
-            raise self.problem
-        return self
+    @classmethod
+    def stopped(cls, error: errors.VolleysimError) -> Reading:
+        # A fresh error, because a traceback would keep the trial's tables alive for as long as its row.
+        return cls(problem=type(error)(str(error)))
 
     def to_data(self) -> dict[str, Any]:
         if self.problem:

@@ -168,6 +168,9 @@ def tune(
             # The winner was chosen partly for its luck, so its figures from the search flatter it.
             fresh_seed = seed_of(np.random.SeedSequence(bench.seed, spawn_key=(1,)))
             judge.measure_again(winner, best, fresh_seed)
+    basis = basis_of(judge.readings, bench.seed)
+    if optuna:
+        basis["seed"] = bench.seed  # It steered the search, even where every figure is exact.
     return Tuning(
         game=game,
         policy=player.name,
@@ -177,7 +180,7 @@ def tune(
         search="optuna" if optuna else "exhaustive",
         size=grid.size,
         fresh_seed=fresh_seed,
-        **basis_of(judge.readings, bench.seed) | ({"seed": bench.seed} if optuna else {}),
+        **basis,
     )
 
 

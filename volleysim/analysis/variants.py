@@ -83,7 +83,7 @@ class Grid:
             # All at once, since a lower target may be valid only with a lower start.
             return self._game.replace(**self.changes(point))
         except VolleysimError as error:
-            return Reading(problem=error.with_traceback(None))
+            return Reading.stopped(error)
 
     def to_data(self) -> dict[str, Any]:
         return {name: to_jsonable_python(plain(values)) for name, values in self.values.items()}

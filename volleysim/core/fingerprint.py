@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import dis
 import hashlib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import partial
 from numbers import Number
@@ -80,23 +82,21 @@ def _ingredients(function: Any) -> tuple[Any, ...]:
         return (inner,) if isinstance(inner, FunctionType) else ()
     if str(function.__module__).startswith("volleysim.") or "site-packages" in function.__code__.co_filename:
         return (function.__qualname__,)
-    read = [function.__globals__.get(name) for name in _names(function.__code__)]
-    for cell in function.__closure__ or ():
-        try:
-            read.append(cell.cell_contents)
-        except ValueError:  # Not yet assigned.
-            continue
-    return function.__code__, function.__defaults__, tuple((function.__kwdefaults__ or {}).items()), *read
+    steps = list(_instructions(function.__code__))
+    assigned = {step.argval for step in steps if step.opname in ("STORE_GLOBAL", "STORE_DEREF")}
+    values = {step.argval: function.__globals__.get(step.argval) for step in steps if step.opname == "LOAD_GLOBAL"}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # The cell may be empty.
+            values[name] = cell.cell_contents
+    constants = [value for name, value in values.items() if name not in assigned]
+    return function.__code__, function.__defaults__, tuple((function.__kwdefaults__ or {}).items()), *constants
 
 
-def _names(code: CodeType) -> Iterator[str]:
-    """The globals that `code` reads. An attribute's name is not one, though `co_names` lists it too."""
-    import dis
-
-    yield from (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_GLOBAL")
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
-            yield from _names(inner)
+            yield from _instructions(inner)
 
 
 def _data(value: Any) -> Iterator[Any]:

@@ -1,0 +1,62 @@
+"""Games that behave in ways that the real ones do only at great cost."""
+
+import volleysim as vs
+from examples.pig import Pig, PigMatchup
+from volleysim.core.game import Matchup
+from volleysim.core.policy import Function
+from volleysim.core.tabulation import View
+
+
+class PartlySolvable(Pig):
+    """Past a target of 20 it is too large to solve, and with a 7-sided die it cannot be played."""
+
+    name = "partly_solvable"
+
+    def matchup(self, first, second):
+        if self.sides == 7:
+            raise vs.PolicyError("these policies never finish a match.")
+        return _SmallOnly(self, super().matchup(first, second).tables)
+
+
+class _SmallOnly(PigMatchup):
+    def chain(self):
+        if self.game.target > 20:
+            raise vs.NotSolvableError("a target above 20 is past the limit. Use simulate.")
+        return super().chain()
+
+
+class Untabulated(Pig):
+    """Like Duel: it has no exact answers, and it calls a function at every decision."""
+
+    name = "untabulated"
+    solvable = False
+
+    def prepare(self, policy, progress=None):
+        return policy
+
+    def matchup(self, first, second):
+        return _Asking(self, (first, second))
+
+    def caveat(self):
+        return "A made-up game."
+
+
+class _Asking(Matchup):
+    def __init__(self, game, policies):
+        super().__init__(game)
+        self.policies = policies
+
+    def players(self, *coins):
+        def player(policy, coin):
+            if isinstance(policy, Function):
+                return policy.answer
+            return lambda view: view.options[coin.below(2)]
+
+        return tuple(map(player, self.policies, coins))
+
+
+def holding_at(total):
+    def policy(view: View):
+        return "hold" if view.turn_total >= total else "roll"
+
+    return policy

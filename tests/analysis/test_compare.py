@@ -1,0 +1,56 @@
+import pytest
+
+import volleysim as vs
+from examples.pig import Pig
+from tests.analysis.games import PartlySolvable
+
+GAME = vs.Trolley(target=10)
+
+
+def test_the_difference_is_after_less_before():
+    after = GAME.replace(target=15)
+    found = vs.compare(GAME, after)
+    frame = found.to_frame()
+    assert found.before == vs.balance(GAME)
+    assert found.after == vs.balance(after)
+    assert found.changes == {"target": (10, 15)}
+    assert list(frame["difference"]) == pytest.approx(list(frame["after"] - frame["before"]))
+    assert not frame["within_noise"].any()
+    assert found.sentences["mean_length"].startswith("Mean length: up from")
+    assert found.sentences["first_seat"].startswith("First seat wins: down from")
+
+
+def test_both_sides_are_simulated_on_one_seed():
+    after, options = GAME.replace(link="needed"), {"method": "simulate", "matches": 2000}
+    found = vs.compare(GAME, after, **options)
+    assert found.before == vs.balance(GAME, rng=found.seed, **options)
+    assert found.after == vs.balance(after, rng=found.seed, **options)
+    assert not found.within_noise["mean_length"]
+
+
+def test_a_change_that_never_shows_is_within_the_noise_but_not_proved_to_be_nothing():
+    unreachable = GAME.replace(points={**GAME.points, 9: 50})
+    found = vs.compare(GAME, unreachable, method="simulate", matches=1000, rng=0)
+    assert all(found.within_noise.values())
+    assert found.differences["first_seat"].low < found.differences["first_seat"].value == 0
+    assert "within the noise" in found.sentences["first_seat"]
+    assert "within the noise" in repr(found)
+    assert "unchanged" in vs.compare(GAME, unreachable).sentences["first_seat"]
+
+
+def test_an_exact_side_adds_no_doubt():
+    found = vs.compare(PartlySolvable(target=20), PartlySolvable(target=21), matches=100, rng=0)
+    gap, after = found.differences["first_seat"], found.after.metrics["first_seat"]
+    assert (found.before.method, found.after.method, found.method) == ("exact", "simulate", "mixed")
+    assert gap.high - gap.low == pytest.approx(after.high - after.low)
+
+
+@pytest.mark.parametrize("matches", [1, 2, 3])
+def test_a_handful_of_matches_proves_nothing(matches):
+    found = vs.compare(GAME, GAME.replace(target=11), method="simulate", matches=matches, rng=0)
+    assert all(found.within_noise.values())
+
+
+def test_two_different_games_are_refused():
+    with pytest.raises(vs.InputError, match="one game"):
+        vs.compare(GAME, Pig())

@@ -1,0 +1,61 @@
+import json
+import pickle
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import volleysim as vs
+from examples.pig import Pig
+from tests.analysis.calls import CALLS
+from tests.analysis.games import Untabulated
+
+FORMATS = Path(__file__).parents[1] / "formats"
+GAME = vs.Trolley(target=10)
+
+
+@pytest.mark.parametrize("kind", CALLS)
+@pytest.mark.parametrize("options", [{}, {"method": "simulate", "matches": 500}, {"method": "simulate", "matches": 1}])
+def test_a_result_saves_loads_exports_and_pickles(kind, options, tmp_path):
+    found = CALLS[kind](GAME, "greedy", rng=0, **options)
+    found.save(tmp_path / "found.json")
+    found.save(tmp_path / "found.csv")
+    loaded = vs.load_result(tmp_path / "found.json")
+    assert found.kind == kind
+    assert loaded == found == pickle.loads(pickle.dumps(found))
+    assert repr(loaded) == repr(found)
+    assert set(pd.read_csv(tmp_path / "found.csv").columns) >= set(found.to_frame().columns)
+
+
+@pytest.mark.parametrize("kind", CALLS)
+def test_the_first_format_still_opens(kind):
+    stored = vs.load_result(FORMATS / f"{kind}-1.json")
+    fresh = CALLS[kind](Pig(target=10), "hold", method="simulate", matches=40, rng=0)
+    pd.testing.assert_frame_equal(stored.to_frame(), fresh.to_frame())
+
+
+@pytest.mark.parametrize("kind", CALLS)
+def test_a_result_with_a_part_missing_is_refused(kind, tmp_path):
+    data = json.loads((FORMATS / f"{kind}-1.json").read_text())
+    for key in data.keys() - {"versions", "caveat", "sentences", "within_noise"}:
+        (tmp_path / "damaged.json").write_text(json.dumps({name: data[name] for name in data if name != key}))
+        with pytest.raises(vs.InputError, match=r"damaged\.json"):
+            vs.load_result(tmp_path / "damaged.json")
+
+
+@pytest.mark.parametrize("kind", CALLS)
+def test_the_caveat_and_the_seed_stand_beside_the_figures(kind):
+    found = CALLS[kind](Untabulated(target=10), "random", matches=10, rng=12345)
+    assert "A made-up game." in repr(found)
+    assert "seed 12345" in repr(found)
+    assert json.loads(found.to_json())["caveat"] == "A made-up game."
+
+
+@pytest.mark.parametrize("kind", CALLS)
+def test_progress_goes_to_stderr_only_when_asked(kind, capsys):
+    CALLS[kind](GAME, "greedy")
+    assert capsys.readouterr() == ("", "")
+    CALLS[kind](GAME, "greedy", progress=True)
+    out, err = capsys.readouterr()
+    assert not out
+    assert "pairings" in err
