@@ -101,11 +101,11 @@ class Distribution:
 
     @cached_property
     def mean(self) -> Estimate:
-        numbers = np.arange(len(self.weights))
-        mean = float(self._chances @ numbers)
+        numbers = np.flatnonzero(self.weights)
+        mean = math.fsum(self._chances[numbers] * numbers)
         if self.matches is None:
             return Estimate.exactly(mean)
-        variance = float(self._chances @ (numbers - mean) ** 2)
+        variance = math.fsum(self._chances[numbers] * (numbers - mean) ** 2)
         estimate = student(mean, math.sqrt(variance / max(self.matches - 1, 1)), self.matches)
         return Estimate(mean, max(estimate.low, 0.0), estimate.high)
 

@@ -17,6 +17,7 @@ from volleysim.trolley.odds import Floats, odds_of
 from volleysim.trolley.strategies import strategy_of
 from volleysim.trolley.strategy import Strategy
 from volleysim.trolley.tables import Tables, tables_of
+from volleysim.trolley.volleys import Folded, Stepwise
 
 if TYPE_CHECKING:
     from volleysim.core.dice import Keys, Stream
@@ -44,7 +45,7 @@ class TrolleyMatchup(Matchup):
         return partial(decide, self.seats[0], first_coins), partial(decide, self.seats[1], second_coins)
 
     @cached_property
-    def _packed(self) -> tuple[kernel.Race, kernel.Folded | None, kernel.Stepwise | None]:
+    def _packed(self) -> tuple[kernel.Race, Folded | None, Stepwise | None]:
         tables, target = tables_of(self.game._volley()), self.game.target
         race = kernel.Race(target, *self.game.start, folding.count_bits(tables))
         folded = folding.folded(tables, self.seats, target)
@@ -88,14 +89,13 @@ class TrolleyMatchup(Matchup):
 
 
 def _decide(tables: Tables, strategy: Strategy, coins: Stream, view: TrolleyView) -> Hand:
-    if strategy.mistakes and coins.chance() < strategy.mistakes:
-        return view.options[coins.below(len(view.options))]
+    slip, coin = divmod(coins.word(), 1 << 32)
+    if slip < int(folding.out_of_2_32(strategy.mistakes)):
+        return view.options[coin * len(view.options) >> 32]
     if view.role == "offense":
         role, attack, guard = strategy.offense, view.dice, view.other_dice
     else:
         role, attack, guard = strategy.defense, view.other_dice, view.dice
     layer = role.layers[role.layer(view.score, view.other_score)]
-    choice = int(layer[tables.offense.numbers[attack], tables.defense.numbers[guard]])
-    if choice >= tables.width:
-        choice = int(np.searchsorted(thresholds(strategy.mixes[choice]), coins.chance(), side="right"))
-    return view.options[choice]
+    mix = strategy.mixes[layer[tables.offense.numbers[attack], tables.defense.numbers[guard]]]
+    return view.options[int(np.argmax(folding.out_of_2_32(thresholds(mix)) > coin))]

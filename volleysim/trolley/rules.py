@@ -1,7 +1,4 @@
-"""Trolley Volley's rules object, which ties the game's parts to the core protocol.
-
-The parts that need Numba are imported when first used, so that reading and writing rules stays quick.
-"""
+"""Trolley Volley's rules object, which ties the game's parts to the core protocol."""
 
 from __future__ import annotations
 
@@ -12,18 +9,21 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, field_serializer, field_validator, model_validator
 
 from volleysim.core.checks import whole
+from volleysim.core.errors import InputError
 from volleysim.core.fields import FrozenMap, Word, between
 from volleysim.core.game import Game, Target
 from volleysim.core.policy import Function, Greedy, Mistakes, Optimal, Policy, Random, Tabulated
-from volleysim.trolley import match
+from volleysim.core.solution import Solution
+from volleysim.trolley import exact, match
+from volleysim.trolley.matchup import TrolleyMatchup
 from volleysim.trolley.policies import ExpectedPoints, Rulebook, Safe, Stay
 from volleysim.trolley.scoring import Volley
+from volleysim.trolley.strategies import strategy_of
 
 if TYPE_CHECKING:
     from volleysim.core.dice import Dice
     from volleysim.core.game import Matchup, Player
     from volleysim.core.replay import Log, Replay
-    from volleysim.core.solution import Solution
     from volleysim.core.study import Study
 
 MAX_DICE, MAX_SIDES, MAX_POINTS = 8, 20, 1000
@@ -112,8 +112,6 @@ class Trolley(Game):
         match.play(self, players, dice, log)
 
     def matchup(self, first: Policy, second: Policy) -> Matchup:
-        from volleysim.trolley.matchup import TrolleyMatchup
-
         return TrolleyMatchup(self, first, second)
 
     def prepare(self, policy: Policy, progress: bool | None = None) -> Policy:
@@ -122,33 +120,21 @@ class Trolley(Game):
         return self.tabulate(policy, progress) if isinstance(policy, Function) else policy
 
     def tabulate(self, policy: Policy, progress: bool | None = None) -> Tabulated:
-        from volleysim.trolley.strategies import strategy_of
-
         return Tabulated(policy.name, self, strategy_of(self, policy, progress))
 
     def solve(self) -> Solution:
-        from volleysim.core.solution import Solution
-        from volleysim.trolley.exact import win_chances
-
-        chances = win_chances(self)
+        chances = exact.win_chances(self)
         return Solution(self, float(chances[self.start]), chances.copy(), "the side on offense")
 
     def best_response(self, policy: Policy) -> Policy:
-        from volleysim.trolley.exact import best_response
-        from volleysim.trolley.strategies import strategy_of
-
-        return Tabulated(f"best response to {policy.name}", self, best_response(self, strategy_of(self, policy)))
+        return Tabulated(f"best response to {policy.name}", self, exact.best_response(self, strategy_of(self, policy)))
 
     def option_values(self, view: match.TrolleyView) -> Sequence[float]:
-        from volleysim.trolley.exact import option_win_chances
-
-        return option_win_chances(self, view)
+        return exact.option_win_chances(self, view)
 
     def win_chances(self, replay: Replay) -> Sequence[float]:
-        from volleysim.trolley.exact import first_seat_chance
-
         positions = [(self.start, 0), *((step.score, step.position) for step in replay.steps)]
-        return [first_seat_chance(self, score, offense) for score, offense in positions]
+        return [exact.first_seat_chance(self, score, offense) for score, offense in positions]
 
     def studies(self, *, rng: int = 0, progress: bool | None = None) -> dict[str, Study]:
         from volleysim.trolley.findings import studies
@@ -161,3 +147,9 @@ class Trolley(Game):
 
     def describe_option(self, view: match.TrolleyView, option: tuple[int, ...]) -> str:
         return f"keep {match.spell(option)}"
+
+
+def checked_trolley(game: object) -> Trolley:
+    if not isinstance(game, Trolley):
+        raise InputError(f"this study is for Trolley Volley's rules, such as vs.Trolley(), not {game!r}.")
+    return game

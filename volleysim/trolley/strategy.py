@@ -15,7 +15,7 @@ from volleysim.core.tabulation import Mixes
 class Plan(NamedTuple):
     """How one role is played at one score."""
 
-    #: Axes: offense's hand (for defense, offense's keep), defense's hand. A number of `volleysim.core.tabulation.Mixes`.
+    #: Axes: offense's hand (for defense, its keep), defense's hand. Numbered by `volleysim.core.tabulation.Mixes`.
     choices: NDArray[np.uint32]
     #: Axes: that number, option.
     mixes: NDArray[np.float64]

@@ -1,0 +1,83 @@
+import pickle
+
+import pytest
+
+import volleysim as vs
+
+GAME = vs.Trolley()
+
+
+@pytest.fixture(scope="module")
+def sheet():
+    return vs.trolley.cheat_sheet(GAME)
+
+
+def test_advice_on_the_published_example():
+    advice = vs.trolley.advise(GAME, offense=(6, 5, 3, 1), defense=(2, 5))
+    points = dict(zip(advice["keep"], advice["expected_points"], strict=True))
+    assert advice["keep"][0] == max(points, key=points.get) == (3,)
+    assert (points[3,], points[5, 6]) == pytest.approx((1801 / 1296, 19 / 36), abs=1e-13)
+    assert advice["win_chance"].is_monotonic_decreasing
+
+
+def test_advice_to_defense_is_the_other_side_of_advice_to_offense():
+    offense = vs.trolley.advise(GAME, offense=(1, 3, 5, 6), defense=(2, 5), score=(20, 7)).iloc[0]
+    defense = vs.trolley.advise(GAME, kept=offense["keep"], defense=(2, 5), score=(7, 20)).iloc[0]
+    assert offense["win_chance"] > 0.8
+    assert offense["win_chance"] + defense["win_chance"] == pytest.approx(1, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("position", "message"),
+    [
+        ({"offense": (1, 2, 3)}, "offense must have 4 dice, not 3"),
+        ({"offense": (1, 2, 3, 7)}, "each die of offense must be at most 6"),
+        ({"offense": "1234"}, "sequence of faces"),
+        ({"kept": (2,)}, "must be among offense's dice"),
+        ({"score": (25, 0)}, "each score must be at most 24"),
+        ({"offense": None}, "give offense's roll"),
+    ],
+)
+def test_an_impossible_position_is_refused(position, message):
+    with pytest.raises(vs.InputError, match=message):
+        vs.trolley.advise(GAME, **{"offense": (1, 3, 5, 6), "defense": (2, 5)} | position)
+
+
+def test_the_cheat_sheet_is_short_and_less_exploitable_than_rulebook_and_greedy(sheet):
+    assert len(sheet.rules) <= 10
+    assert 0 < vs.exploitability(GAME, sheet) < min(vs.exploitability(GAME, rival) for rival in ("rulebook", "greedy"))
+    assert vs.evaluate(GAME, "optimal", sheet, swap_seats=True).win_rate.value == pytest.approx(0.5 + sheet.loss)
+    assert pickle.loads(pickle.dumps(sheet)).rules == sheet.rules
+
+
+def test_the_cheat_sheet_plays_as_its_words_say(sheet):
+    from volleysim.trolley.habits import Die, traits
+
+    phrases = {role: {} for role in ("offense", "defense")}
+    for role, known in phrases.items():
+        for trait in traits(GAME._volley(), role):
+            known |= {trait.yes: (trait.holds, True), trait.no: (trait.holds, False)}
+
+    def keeps(role, die):
+        for rule in getattr(sheet, role):
+            conditions = filter(None, rule.rstrip(".").partition(" a die that ")[2].split(" and "))
+            if all(holds(die) == wanted for holds, wanted in map(phrases[role].get, conditions)):
+                return rule.startswith("Keep")
+
+    def by_the_words(view):
+        dice = (Die(face, view.dice[:at].count(face), view.dice, view.other_dice) for at, face in enumerate(view.dice))
+        return tuple(die.face for die in dice if keeps(view.role, die))
+
+    assert vs.evaluate(GAME, by_the_words, "random").figures == vs.evaluate(GAME, sheet, "random").figures
+
+
+def test_the_cheat_sheet_follows_the_rules_that_it_is_given(sheet):
+    variant = GAME.replace(link="needed", target=10)
+    own = vs.trolley.cheat_sheet(variant)
+    assert own.exploitability < vs.exploitability(variant, sheet)
+
+
+def test_studies_work_on_small_variants_and_leave_out_what_cannot_be_solved():
+    small = vs.Trolley(target=3, offense_dice=1, defense_dice=1, sides=2, points={2: 1}).studies()
+    assert list(small) == ["expected_points", "volley_points", "keeps", "leaks", "cheat_sheet"]
+    assert list(GAME.replace(target=1000).studies()) == ["expected_points", "volley_points"]
