@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +14,11 @@ from volleysim.championship.induction import MAX_SWEEPS
 from volleysim.championship.match import is_over
 from volleysim.championship.moves import Move
 from volleysim.championship.positions import COLUMNS, MAX_POSITIONS, Positions
-from volleysim.championship.rolls import FAILURES, Stage, roller
+from volleysim.championship.products import Floats, multiply, product
+from volleysim.championship.rolls import EVENTS, FAILURES, Stage, roller
 from volleysim.championship.strategy import Strategy
 from volleysim.core.chain import MAX_LENGTH, TAIL, Chain
 from volleysim.core.errors import NotSolvableError
-
-Floats: TypeAlias = NDArray[np.float64]
 
 #: A ball is followed until less than this chance of it is still in play.
 _IN_PLAY = 1e-16
@@ -41,8 +40,8 @@ class Flow:
         self.cases, self.strategies, self.positions = cases, strategies, Positions(cases)
         self.moves = self.positions.moves
         self.columns = {name: at for at, name in enumerate(cases.rules.event_names())}
-        #: Axes: skill, cell. How often it was played there, in all the rallies so far.
-        self.played = np.zeros((len(cases.skills), cases.cell_count))
+        #: How often any card was played in all the rallies so far: by cell, and by the seats' folded scores.
+        self.played_by_cell, self.played_by_score = np.zeros(cases.cell_count), np.zeros(cases.in_play.shape)
         self._followed = 0
 
     def opening(self) -> Floats:
@@ -75,6 +74,9 @@ class Flow:
             if self._followed > MAX_POSITIONS:
                 raise positions.too_large(f"a set passes through over {MAX_POSITIONS:,} positions (the limit)")
         found.events[:, self.columns["server_won"]] = found.ends[np.arange(count), servers].sum(axis=1)
+        np.add.at(
+            self.played_by_score, tuple(scores), found.events[:, len(EVENTS[self.cases.rules.block]) :].sum(axis=1)
+        )
         return found
 
     def chain(self) -> Chain:
@@ -151,14 +153,14 @@ class _Batch:
         for nodes, landing in (first, second), (second, again):
             for receiver in range(2):
                 for hold in moves.holds:
-                    nodes[receiver, hold.target] += hold.chances.T @ self._held(nodes, receiver, hold)
+                    nodes[receiver, hold.target] += product(hold.forward, self._held(nodes, receiver, hold))
                 self._land(nodes, receiver, landing, moves.top)
         visits[:, balls] += second[:, balls]
         self._go_round(again, negligible)
 
         for receiver in range(2):
             for hold in moves.holds:
-                reached = hold.chances.T @ self._held(visits, receiver, hold)
+                reached = product(hold.forward, self._held(visits, receiver, hold))
                 visits[receiver, hold.target] += reached
                 if hold.can_fail:
                     self._count(FAILURES[hold.stage.roll], reached[0])
@@ -174,10 +176,10 @@ class _Batch:
                 played = self.visits[receiver, move.source] * chance
                 totals = played.sum(axis=0)
                 if len(columns := np.flatnonzero(totals)):
-                    results, left = played.T[columns] @ move.chances, without[self.pair[columns], skill]
+                    results, left = product(move.forward, played).T[columns], without[self.pair[columns], skill]
                     arriving[receiver, at[columns], left, move.target] += results
                     reached[at[columns], left] = True
-                    flow.played[skill, move.source] += played.sum(axis=1)
+                    flow.played_by_cell[move.source] += played.sum(axis=1)
                     self._count(cases.skills[skill], totals)
                     if move.can_fail:
                         self.events[flow.columns[FAILURES[stage.roll]], columns] += results[:, 0]
@@ -196,7 +198,7 @@ class _Batch:
             for receiver in 0, 1, 0, 1:
                 self.visits[receiver, balls] += nodes[receiver, balls]
                 for hold in moves.loop:
-                    np.matmul(hold.chances.T, self._held(nodes, receiver, hold), out=nodes[receiver, hold.target])
+                    multiply(hold.forward, self._held(nodes, receiver, hold), nodes[receiver, hold.target])
                 nodes[receiver, balls] = 0
                 self._land(nodes, receiver, nodes, moves.plain_top)
         raise NotSolvableError(f"some rallies go on past {MAX_SWEEPS:,} exchanges (the limit). Use simulate.")

@@ -13,8 +13,8 @@ together, as the columns of one array.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
-from typing import Any, TypeAlias
+from functools import partial, reduce
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,13 +22,12 @@ from numpy.typing import NDArray
 from volleysim.championship.cases import Cases
 from volleysim.championship.moves import SERVE, Move
 from volleysim.championship.positions import COLUMNS, Positions
+from volleysim.championship.products import Floats, multiply, product
 from volleysim.championship.rolls import Stage, roller
 from volleysim.championship.strategy import Strategy, Table
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.exact import TIE
 from volleysim.core.progress import Progress
-
-Floats: TypeAlias = NDArray[np.float64]
 
 TOLERANCE = 2e-15
 MAX_SWEEPS = 200_000
@@ -145,7 +144,7 @@ class _Batch:
                 # Whoever would roll if this seat received is the receiver when this seat rolls.
                 key = roller(stage.roll, seat), stage
                 plays = self._plays[key] = {
-                    number: move.chances @ solved[key[0], at, left[:, skill], move.target].T
+                    number: product(move.chances, solved[key[0], at, left[:, skill], move.target].T.copy())
                     for number, (move, skill) in enumerate(zip(moves, self.cases.spent[stage.roll], strict=True), 1)
                     if holds[:, skill].any()
                 }
@@ -153,7 +152,7 @@ class _Batch:
                     self._holding[key] = chances[stage][0]
                     self._cards[key] = np.sum([chances[stage][number] * plays[number] for number in plays], axis=0)
                 elif plays:
-                    self._cards[key] = _BEST[seat].reduce(list(plays.values()))
+                    self._cards[key] = reduce(_BEST[seat], plays.values())
 
     def solve(self) -> Floats:
         moves, nodes, rules = self.moves, self.nodes, self.cases.rules
@@ -194,7 +193,7 @@ class _Batch:
             if plays := self._plays.get((receiver, hold.stage)):
                 nodes, worse = self.nodes[receiver], (np.less, np.greater)[seat]
                 enough = nodes[hold.source] + (-TIE, TIE)[seat]
-                passed_over, last = worse(hold.chances @ nodes[hold.target], enough), 0
+                passed_over, last = worse(product(hold.chances, nodes[hold.target]), enough), 0
                 for number, values in plays.items():
                     choices[hold.source] += passed_over.view(np.uint8) * np.uint8(number - last)
                     passed_over &= worse(values, enough)
@@ -230,7 +229,7 @@ class _Batch:
         """The array operations that value a stage: holding, and then the cards."""
         nodes, key, count = self.nodes[receiver], (receiver, hold.stage), len(hold.chances)
         values = nodes[hold.source]
-        steps: list[Any] = [(np.matmul, hold.chances, nodes[hold.target], values)]
+        steps: list[Any] = [(multiply, hold.chances, nodes[hold.target], values)]
         if key in self._holding:
             steps.append((np.multiply, values, self._holding[key][:count], values))
             steps.append((np.add, values, self._cards[key][:count], values))

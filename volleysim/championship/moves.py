@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.championship.cases import Cases
+from volleysim.championship.products import product
 from volleysim.championship.rolls import ROLLS, Stage, boosted, rolled
 from volleysim.championship.skills import Effect
 
@@ -25,6 +26,8 @@ class Move(NamedTuple):
     target: slice
     #: Axes: source, target.
     chances: NDArray[np.float64]
+    #: The same with the axes swapped, for following chances forward.
+    forward: NDArray[np.float64]
     #: Whether the first of its targets is a lost rally.
     can_fail: bool
 
@@ -87,7 +90,8 @@ class Moves:
         zero = self.blocked if comes_back else cases.origin[following] if following else self.over
         source = slice(cases.origin[stage] + int(values[0]), cases.origin[stage] + top + 1)
         target = slice(zero + int(after[0]), zero + int(after[-1]) + 1)
-        return Move(stage, source, target, to_ready @ to_after, target.start in self.lost)
+        chances = product(to_ready, to_after)
+        return Move(stage, source, target, chances, chances.T.copy(), target.start in self.lost)
 
 
 moves_of = lru_cache(maxsize=2)(Moves)

@@ -31,7 +31,7 @@ class Positions:
         for size, limit, what in (
             (scores * self.count, MAX_POSITIONS, "positions (a score and two hands)"),
             (scores * nodes, MAX_NODES, "values to work out"),
-            (deuce * nodes + moves // 2, MAX_NODES_AT_ONCE, "values to hold at once"),
+            (deuce * nodes + moves, MAX_NODES_AT_ONCE, "values to hold at once"),
         ):
             if size > limit:
                 raise self.too_large(f"they have {size:,} {what}, and the limit is {limit:,}")

@@ -15,9 +15,9 @@ from volleysim.championship.policies import Clutch, Eager, Never, Threshold
 from volleysim.championship.rolls import EVENTS
 from volleysim.championship.skills import MAX_BONUS, Skill, published_skills
 from volleysim.core.checks import plain_name
-from volleysim.core.errors import unknown
+from volleysim.core.errors import InputError, unknown
 from volleysim.core.fields import Word, between
-from volleysim.core.game import Game, Target
+from volleysim.core.game import Game, Target, checked_game
 from volleysim.core.policy import Function, Mistakes, Optimal, Policy, Random, Tabulated
 
 if TYPE_CHECKING:
@@ -174,6 +174,12 @@ class Championship(Game):
         if view.roll == "pick":
             return match.spell(option)
         return "hold" if option is None else str(option)
+
+
+def checked_rules(game: object) -> Championship:
+    if not isinstance(game, Championship):
+        raise InputError(f"game must be vs.Championship() or a variant of it, not {checked_game(game).title}.")
+    return game
 
 
 def skill_name(typed: str, names: Sequence[str]) -> str:
