@@ -1,8 +1,8 @@
-"""The fast twins of `volleysim.championship.match`. `volleysim.championship.tables` fills what they look up.
+"""The fast twin of `volleysim.championship.match`. `volleysim.championship.tables` fills what it looks up.
 
-Many matches advance together, one to a lane, an exchange at a time. No branch in a hot loop depends on a die: lanes
-that need more work are written to a list, which a later loop goes through. Indexes are unsigned, so that Numba adds
-no wrap-around checks.
+64 matches advance together, one to a lane, a roll at a time. No branch in a hot loop depends on a die: the lanes that
+need more work are noted in a mask, which a later loop goes through. Indexes are unsigned, so that Numba adds no
+wrap-around checks.
 """
 
 from typing import Any, NamedTuple, TypeAlias
@@ -11,31 +11,25 @@ import numpy as np
 from numpy import int64, uint64
 from numpy.typing import NDArray
 
-from volleysim.core.fastdice import GAMMA, chance, mix, next_word, split, substream
-from volleysim.core.jit import helper, inlined, kernel
-from volleysim.core.records import (
-    ALL_ENDED,
-    EVENTS,
-    FIRST_SCORE,
-    LENGTH,
-    SECOND_SCORE,
-    Records,
-    close_drama,
-    note_score,
+from volleysim.championship.counters import (
+    MAYBE_OVER,
+    ONE,
+    SETTLE_EVERY,
+    ZERO,
+    Race,
+    armed_at,
+    is_endless,
+    open_record,
+    settle,
 )
+from volleysim.core.fastdice import GAMMA, chance, lowest_bit, mix, next_word, split, substream
+from volleysim.core.jit import helper, inlined, kernel
+from volleysim.core.lanes import LANES, lanes_with_bits
+from volleysim.core.records import ALL_ENDED, Records
 
 Array: TypeAlias = NDArray[Any]
 
-LANES = 256
 SERVE, RECEPTION, PASS, ATTACK, BLOCK = range(5)
-ZERO, ONE = uint64(0), uint64(1)
-
-#: A lane's `counts` is eight one-byte counters: each seat's points, then the first six events. When a top bit is set
-#: the lane is settled into its record. The points start high, so that this happens as soon as the set might be over.
-COUNTED_EVENTS = 6
-_TOP_BITS, _TOP = uint64(0x8080808080808080), 128
-_EXCHANGES = EVENTS + 4
-
 #: A spot is a roll and a value as one number. This one is the start of a rally.
 SERVE_SPOT = 0
 
@@ -45,9 +39,11 @@ def _record(**fields: str) -> np.dtype[np.void]:
 
 
 #: A match in progress. `receiver` indexes the seats, `turn` the steps, `score` the scores, and `match` the records.
+#: `played` has two bits for each skill.
 LANE = _record(
-    stream="u8", fraction="u8", counts="u8", armed="u8", spot="u4", receiver="u4", turn="u4", score="u4", match="u8"
+    stream="u8", fraction="u8", counts="u8", armed="u8", match="u8", played="u8", spot="u4", receiver="u4", turn="u4", score="u4"
 )
+_ANY, _NUMBER = 0xFFFF_FFFF, (1 << 21) - 1
 #: One side of a lane. `phase` and the strides index `row_of`. `row` is where its present choices start.
 SEAT = _record(
     coins="u8",
@@ -64,34 +60,10 @@ SEAT = _record(
 THROW = _record(after="u4", outcomes="u2", cell="u2")
 #: What the end of an exchange does. A turn is who receives and who served, as the first of its steps.
 STEP = _record(counts="u8", turn="u2", crosses="u2", spot="u4")
-#: The same without cards. It sets up the next exchange: the dice up to its reception, and the row for its ball.
-PLAIN_STEP = _record(counts="u8", turn="u4", outcomes="u4", first_total="u8", ball="u8")
 #: The score after a point, and each seat's phase at that score.
 SCORE = _record(after="u4", first_phase="u4", second_phase="u4")
 #: A card played from a cell: the spot before its Black dice, and which way they move it.
 CARD = _record(spot="u4", skill="u1", black_dice="u1", direction="i2")
-
-
-class Race(NamedTuple):
-    """What ends a match."""
-
-    target: int
-    win_by: int
-    first_start: int
-    second_start: int
-    most_exchanges: int
-
-
-class PlainTables(NamedTuple):
-    #: Axis: turn plus ending.
-    steps: Array
-    #: The step before a match's first exchange.
-    opening: int
-    #: Axis: a reception's dice, and from there on a serve's die with them. Their total, as a row of `endings`.
-    totals: Array
-    #: Axes, flattened: the value after the reception, and the three dice of the pass, attack and block.
-    endings: Array
-    last_outcomes: int
 
 
 class Tables(NamedTuple):
@@ -114,6 +86,7 @@ class Tables(NamedTuple):
     sides: int
     #: Reception dice that have a word each.
     single_dice: int
+    skill_count: int
     first_skill_column: int
     #: Axes: hand, skill.
     without: Array
@@ -126,190 +99,125 @@ class Tables(NamedTuple):
     mixes: Array
     #: Axes: seat, hand. The thresholds of the pick.
     picks: Array
+    sure_picks: tuple[int, int]
     #: Whether the pick takes a coin, and whether any coin can make a difference.
     picking: bool
     flipping: bool
-    #: All ones if a seat makes mistakes, so that every cell needs a second look.
-    noisy: int
-
-
-@kernel
-def play_plain(
-    tables: PlainTables, race: Race, key: uint64, first_match: int, stride: int, records: Records, drama: bool
-) -> int:
-    """Play matches in which no card is played. Returns `ALL_ENDED`, or the row of one that did not."""
-    streams, words, counts = np.empty(LANES, uint64), np.empty(LANES, uint64), np.empty(LANES, uint64)
-    armed, matches = np.empty(LANES, uint64), np.empty(LANES, uint64)
-    steps, due = np.empty(LANES, np.uint32), np.empty(LANES, np.uint32)
-    live = started = min(LANES, len(records))
-    opening = _armed(race, race.first_start, race.second_start, drama)
-    for lane in range(live):
-        streams[lane], matches[lane] = substream(key, first_match + lane * stride), lane
-        steps[lane], counts[lane], armed[lane] = tables.opening, opening, opening
-        _open(race, records, lane, drama)
-    while live:
-        # Kept apart from the look-ups, so that LLVM can vectorise it.
-        for lane in range(live):
-            streams[lane] += GAMMA
-            words[lane] = mix(streams[lane])
-        # Backward, because a lane that closes takes over the last one.
-        for at in range(_plain_exchanges(tables, words, steps, counts, live, due) - 1, -1, -1):
-            lane = due[uint64(at)]
-            rearmed = _settle(race, records, matches[lane], counts[lane] - armed[lane], drama)
-            if records[matches[lane], _EXCHANGES] > race.most_exchanges:
-                return int64(matches[lane])  # type: ignore[return-value]
-            if rearmed:
-                counts[lane] = armed[lane] = rearmed
-            elif started < len(records):
-                streams[lane], matches[lane] = substream(key, first_match + started * stride), started
-                steps[lane], counts[lane], armed[lane] = tables.opening, opening, opening
-                _open(race, records, uint64(started), drama)
-                started += 1
-            else:
-                live -= 1
-                streams[lane], matches[lane], steps[lane] = streams[live], matches[live], steps[live]
-                counts[lane], armed[lane] = counts[live], armed[live]
-    return ALL_ENDED
-
-
-@helper
-def _plain_exchanges(tables: PlainTables, words: Array, steps: Array, counts: Array, live: int, due: Array) -> int:
-    """One exchange in every lane, with its serve if it has one. Lists the lanes to settle."""
-    listed = ZERO
-    for lane in range(uint64(live)):
-        last = tables.steps[steps[lane]]
-        first_dice, fraction = split(words[lane], last["outcomes"])
-        last_dice = split(fraction, tables.last_outcomes)[0]
-        value = tables.totals[last["first_total"] + first_dice] - last["ball"]
-        step = last["turn"] + tables.endings[value + last_dice]
-        counted = counts[lane] + tables.steps[step]["counts"]
-        steps[lane], counts[lane], due[listed] = step, counted, lane
-        listed += uint64(counted & _TOP_BITS != ZERO)
-    return int64(listed)  # type: ignore[return-value]
+    #: Whether a seat makes mistakes, so that every cell needs a second look.
+    noisy: bool
 
 
 @kernel
 def play(
-    tables: Tables,
-    race: Race,
-    lanes: Array,
-    seats: Array,
-    keys: tuple[uint64, uint64, uint64],
-    first_match: int,
-    stride: int,
-    records: Records,
-    drama: bool,
+    tables: Tables, race: Race, lanes: Array, seats: Array, keys: Any, first: int, step: int, records: Records, drama: bool
 ) -> int:
-    """Play matches with cards. Returns `ALL_ENDED`, or the row of one that did not."""
-    serving, asked, due = np.empty(LANES, np.uint32), np.empty(LANES, np.uint32), np.empty(LANES, np.uint32)
-    live = started = len(lanes)
-    for at in range(live):
-        lanes[at]["receiver"] = 2 * at
-        _start(tables, race, lanes[at], seats, keys, first_match + at * stride, records, at, drama)
-    while live:
-        servers, waiting = _begin_exchanges(tables, lanes, seats, live, serving, asked)
-        _decide(tables, lanes, seats, SERVE, due, _begin_rallies(tables, lanes, seats, serving, servers, due), records)
-        waiting = _serve(tables, lanes, seats, serving, servers, asked, waiting)
-        for roll in range(RECEPTION, BLOCK + 1):
-            if roll > RECEPTION and tables.fresh[roll]:
-                _fresh_words(tables, lanes, live, roll)
-            _decide(tables, lanes, seats, roll, asked, waiting, records)
-            if roll == RECEPTION:
-                waiting = _receive(tables, lanes, seats, live, asked)
-            elif roll < BLOCK:
-                waiting = _pass_or_attack(tables, lanes, seats, live, roll, asked)
-        # Backward, because a lane that closes takes over the last one.
-        for at in range(_block(tables, lanes, live, due) - 1, -1, -1):
-            lane = lanes[due[uint64(at)]]
-            rearmed = _settle(race, records, lane["match"], lane["counts"] - lane["armed"], drama)
-            if records[lane["match"], _EXCHANGES] > race.most_exchanges:
-                return int64(lane["match"])  # type: ignore[return-value]
-            if rearmed:
-                lane["counts"] = lane["armed"] = rearmed
-            elif started < len(records):
-                _start(tables, race, lane, seats, keys, first_match + started * stride, records, uint64(started), drama)
-                started += 1
+    """Play matches `first`, `first + step`, … into `records`. Returns `ALL_ENDED`, or the row of one that did not."""
+    marks = np.zeros(LANES, np.uint32)
+    # A lane with no match left to play goes on rolling unrecorded, which keeps every loop a fixed length.
+    live, free, started, rounds = ZERO, ~ZERO, 0, 0
+    while True:
+        while free and started < len(records):
+            at = lowest_bit(free)
+            free, live = free & free - ONE, live | ONE << at
+            _start(tables, lanes, seats, at, keys, first + started * step)
+            lanes[at]["match"] = started
+            lanes[at]["counts"] = lanes[at]["armed"] = armed_at(race, race.first_start, race.second_start, drama)
+            open_record(race, records, uint64(started), drama)
+            started += 1
+        if not live:
+            return ALL_ENDED
+        _exchange(tables, lanes, seats, live, marks)
+        rounds += 1
+        due = live & lanes_with_bits(marks, MAYBE_OVER) if rounds % SETTLE_EVERY else live
+        while due:
+            at = lowest_bit(due)
+            due &= due - ONE
+            lane = lanes[at]
+            row = lane["match"]
+            armed = settle(race, records, row, lane["counts"] - lane["armed"], drama)
+            if armed:
+                lane["counts"] = lane["armed"] = armed
+                if is_endless(race, records, row):
+                    return int64(row)  # type: ignore[return-value]
             else:
-                live -= 1
-                lanes[due[uint64(at)]] = lanes[live]
-    return ALL_ENDED
+                free, live, played = free | ONE << at, live ^ ONE << at, lane["played"]
+                for skill in range(uint64(tables.skill_count)):
+                    records[row, uint64(tables.first_skill_column) + skill] = played >> skill + skill & uint64(3)
 
 
 @inlined
-def _start(
-    tables: Tables, race: Race, lane: Any, seats: Array, keys: Any, match: int, records: Records, row: Any, drama: bool
-) -> None:
-    lane["stream"], lane["match"] = substream(keys[0], match), row
+def _start(tables: Tables, lanes: Array, seats: Array, at: uint64, keys: Any, match: int) -> None:
+    lane = lanes[at]
+    lane["stream"], lane["played"], lane["receiver"] = substream(keys[0], match), 0, at + at + ONE
     lane["spot"], lane["turn"], lane["score"] = SERVE_SPOT, tables.opening_turn, len(tables.scores) - 2
-    lane["counts"] = lane["armed"] = _armed(race, race.first_start, race.second_start, drama)
-    lane["receiver"] |= ONE
     for side in range(2):
-        seat, coin = seats[lane["receiver"] - uint64(1 - side)], 0.0
+        seat = seats[at + at + uint64(side)]
+        seat["hand"] = tables.sure_picks[side]
         if tables.flipping:
             seat["coins"] = substream(keys[1 + side], match)
             if tables.picking:
-                coin = chance(_flip(seat))
-        seat["hand"] = _draw(tables.picks[side], coin)
-    _open(race, records, row, drama)
+                seat["hand"] = _draw(tables.picks[side], chance(_flip(seat)))
 
 
 @helper
-def _begin_exchanges(
-    tables: Tables, lanes: Array, seats: Array, live: int, serving: Array, asked: Array
-) -> tuple[uint64, uint64]:
-    """Give every lane a word. Lists those at a serve, and those of the rest that may play a card on the reception."""
-    receptions, servers, waiting = tables.throws[RECEPTION], ZERO, ZERO
-    for at in range(uint64(live)):
+def _exchange(tables: Tables, lanes: Array, seats: Array, live: uint64, marks: Array) -> None:
+    """One exchange in every lane, with its serve if it has one. Each roll marks who may play a card on the next."""
+    for at in range(LANES):
         lane = lanes[at]
         lane["stream"], lane["fraction"] = next_word(lane["stream"])
-        spot = lane["spot"]
-        wants = _may_play(tables, seats[lane["receiver"]], receptions[spot])
-        serving[servers] = asked[waiting] = at
-        servers += uint64(spot == SERVE_SPOT)
-        waiting += wants
-    return servers, waiting
+        marks[at] = lane["spot"]
+    serving = live & ~lanes_with_bits(marks, _ANY)
+    asked = _begin_rallies(tables, lanes, seats, serving)
+    for roll in range(BLOCK + 1):
+        if roll > RECEPTION and tables.fresh[roll]:
+            _fresh_words(tables, lanes, roll)
+        _decide(tables, lanes, seats, roll, asked)
+        if roll == SERVE:
+            _serve(tables, lanes, seats, serving, marks)
+        elif roll == RECEPTION:
+            _receive(tables, lanes, seats, marks)
+        elif roll < BLOCK:
+            _pass_or_attack(tables, lanes, seats, roll, marks)
+        else:
+            _block(tables, lanes, marks)
+        asked = live & lanes_with_bits(marks, _ANY if tables.noisy else _NUMBER)
 
 
-@helper
-def _begin_rallies(tables: Tables, lanes: Array, seats: Array, serving: Array, servers: uint64, asked: Array) -> uint64:
-    """Move the tables on to the new score. Lists the lanes that may play a card on the serve."""
-    serve, waiting = tables.throws[SERVE, SERVE_SPOT], ZERO
-    for entry in range(servers):
-        at = serving[entry]
-        lane = lanes[at]
+@inlined
+def _begin_rallies(tables: Tables, lanes: Array, seats: Array, serving: uint64) -> uint64:
+    """Move the seats on to the new score. Returns the lanes that may play a card on the serve."""
+    serve, asked, bits = tables.throws[SERVE, SERVE_SPOT], ZERO, uint64(_ANY if tables.noisy else _NUMBER)
+    while serving:
+        at = lowest_bit(serving)
+        serving &= serving - ONE
+        lane, first, second = lanes[at], seats[at + at], seats[at + at + ONE]
         server = lane["receiver"] ^ ONE
         score = tables.scores[lane["score"] + (server & ONE)]
-        first, second = seats[server & ~ONE], seats[server | ONE]
         lane["score"], first["phase"], second["phase"] = score["after"], score["first_phase"], score["second_phase"]
         _find_rows(tables, first, second)
-        asked[waiting] = at
-        waiting += _may_play(tables, seats[server], serve)
-    return waiting
+        asked |= uint64(_mark(tables, seats[server], serve) & bits != ZERO) << at
+    return asked
 
 
-@helper
-def _serve(
-    tables: Tables, lanes: Array, seats: Array, serving: Array, servers: uint64, asked: Array, waiting: uint64
-) -> uint64:
-    """Adds to the list of lanes that may play a card on the reception."""
+@inlined
+def _serve(tables: Tables, lanes: Array, seats: Array, serving: uint64, marks: Array) -> None:
     serves, receptions, fresh = tables.throws[SERVE], tables.throws[RECEPTION], tables.fresh[RECEPTION]
-    for entry in range(servers):
-        at = serving[entry]
-        lane = lanes[at]
+    while serving:
+        lane = lanes[lowest_bit(serving)]
+        serving &= serving - ONE
         die, lane["fraction"] = split(lane["fraction"], tables.sides)
-        lane["spot"] = spot = serves[lane["spot"]]["after"] + die
+        lane["spot"] = serves[lane["spot"]]["after"] + die
         if fresh:
             lane["stream"], lane["fraction"] = next_word(lane["stream"])
-        asked[waiting] = at
-        waiting += _may_play(tables, seats[lane["receiver"]], receptions[spot])
-    return waiting
+    for at in range(LANES):
+        lane = lanes[at]
+        marks[at] = _mark(tables, seats[lane["receiver"]], receptions[lane["spot"]])
 
 
-@helper
-def _receive(tables: Tables, lanes: Array, seats: Array, live: int, asked: Array) -> uint64:
-    """Lists the lanes that may play a card on the pass."""
-    receptions, passes, waiting = tables.throws[RECEPTION], tables.throws[PASS], ZERO
-    for at in range(uint64(live)):
+@inlined
+def _receive(tables: Tables, lanes: Array, seats: Array, marks: Array) -> None:
+    receptions, passes = tables.throws[RECEPTION], tables.throws[PASS]
+    for at in range(LANES):
         lane = lanes[at]
         dice, lane["fraction"] = split(lane["fraction"], len(tables.totals))
         spot = uint64(receptions[lane["spot"]]["after"]) + tables.totals[dice]
@@ -317,62 +225,52 @@ def _receive(tables: Tables, lanes: Array, seats: Array, live: int, asked: Array
             lane["stream"], word = next_word(lane["stream"])
             die, lane["fraction"] = split(word, tables.sides)
             spot += die + ONE
-        wants = _may_play(tables, seats[lane["receiver"]], passes[spot])
-        lane["spot"], asked[waiting] = spot, at
-        waiting += wants
-    return waiting
+        lane["spot"], marks[at] = spot, _mark(tables, seats[lane["receiver"]], passes[spot])
 
 
-@helper
-def _pass_or_attack(tables: Tables, lanes: Array, seats: Array, live: int, roll: int, asked: Array) -> uint64:
-    """Lists the lanes that may play a card on the next roll."""
-    throws, next_throws, waiting = tables.throws[roll], tables.throws[roll + 1], ZERO
-    blocker = uint64(roll + 1 == BLOCK)
-    for at in range(uint64(live)):
+@inlined
+def _pass_or_attack(tables: Tables, lanes: Array, seats: Array, roll: int, marks: Array) -> None:
+    throws, next_throws, blocker = tables.throws[roll], tables.throws[roll + 1], uint64(roll + 1 == BLOCK)
+    for at in range(LANES):
         lane = lanes[at]
         throw = throws[lane["spot"]]
-        die, fraction = split(lane["fraction"], throw["outcomes"])
+        die, lane["fraction"] = split(lane["fraction"], throw["outcomes"])
         spot = throw["after"] - die
-        wants = _may_play(tables, seats[lane["receiver"] ^ blocker], next_throws[spot])
-        lane["spot"], lane["fraction"], asked[waiting] = spot, fraction, at
-        waiting += wants
-    return waiting
+        lane["spot"], marks[at] = spot, _mark(tables, seats[lane["receiver"] ^ blocker], next_throws[spot])
 
 
-@helper
-def _block(tables: Tables, lanes: Array, live: int, due: Array) -> int:
-    """Roll the block and end the exchange. Lists the lanes to settle."""
-    blocks, listed = tables.throws[BLOCK], ZERO
-    for at in range(uint64(live)):
+@inlined
+def _block(tables: Tables, lanes: Array, marks: Array) -> None:
+    """Roll the block, and end the exchange. The marks are then the points."""
+    blocks = tables.throws[BLOCK]
+    for at in range(LANES):
         lane = lanes[at]
         throw = blocks[lane["spot"]]
         spot = throw["after"] - split(lane["fraction"], throw["outcomes"])[0]
         step = tables.steps[lane["turn"] + tables.endings[spot]]
-        counted = lane["counts"] + step["counts"]
-        lane["counts"], lane["spot"], lane["turn"], due[listed] = counted, step["spot"], step["turn"], at
+        counts = lane["counts"] + step["counts"]
+        lane["counts"], lane["spot"], lane["turn"] = counts, step["spot"], step["turn"]
         lane["receiver"] ^= step["crosses"]
-        listed += uint64(counted & _TOP_BITS != ZERO)
-    return int64(listed)  # type: ignore[return-value]
+        marks[at] = counts & uint64(MAYBE_OVER)
 
 
-@helper
-def _fresh_words(tables: Tables, lanes: Array, live: int, roll: int) -> None:
+@inlined
+def _fresh_words(tables: Tables, lanes: Array, roll: int) -> None:
     throws = tables.throws[roll]
-    for at in range(uint64(live)):
+    for at in range(LANES):
         lane = lanes[at]
         # A lane that sits this roll out keeps its stream. It has no more use for its word, as later rolls start anew.
         lane["stream"] += GAMMA * uint64(throws[lane["spot"]]["outcomes"] > 1)
         lane["fraction"] = mix(lane["stream"])
 
 
-@helper
-def _decide(
-    tables: Tables, lanes: Array, seats: Array, roll: int, asked: Array, waiting: uint64, records: Records
-) -> None:
-    """Make the listed lanes' decisions. A card rolls its Black dice and moves the spot."""
-    throws, by_other_side = tables.throws[roll], uint64(roll == SERVE or roll == BLOCK)
-    for entry in range(waiting):
-        lane = lanes[asked[entry]]
+@inlined
+def _decide(tables: Tables, lanes: Array, seats: Array, roll: int, asked: uint64) -> None:
+    """Make these lanes' decisions. A card rolls its Black dice and moves the spot."""
+    throws, by_other_side = tables.throws[roll], uint64(not RECEPTION <= roll <= ATTACK)
+    while asked:
+        lane = lanes[lowest_bit(asked)]
+        asked &= asked - ONE
         roller = lane["receiver"] ^ by_other_side
         seat, cell = seats[roller], throws[lane["spot"]]["cell"]
         number = uint64(tables.numbers[seat["row"] + cell])
@@ -386,9 +284,9 @@ def _decide(
             face, lane["fraction"] = split(lane["fraction"], len(tables.black_die))
             spot += card["direction"] * tables.black_die[face]
         lane["spot"] = spot
+        lane["played"] += ONE << uint64(2 * card["skill"])
         seat["hand"] = tables.without[seat["first_hand"] + seat["hand"], card["skill"]]
         _find_rows(tables, seat, seats[roller ^ ONE])
-        records[lane["match"], uint64(tables.first_skill_column) + card["skill"]] += 1
 
 
 @inlined
@@ -404,9 +302,8 @@ def _flipped(tables: Tables, seat: Any, roll: int, number: uint64) -> uint64:
 
 
 @inlined
-def _may_play(tables: Tables, seat: Any, throw: Any) -> uint64:
-    cell = uint64(throw["cell"])
-    return uint64(tables.numbers[seat["row"] + cell] | cell & uint64(tables.noisy) != ZERO)
+def _mark(tables: Tables, seat: Any, throw: Any) -> uint64:
+    return uint64(tables.numbers[seat["row"] + throw["cell"]]) | uint64(throw["cell"]) << uint64(21)
 
 
 @inlined
@@ -433,37 +330,3 @@ def _draw(thresholds: Array, coin: float) -> uint64:
     return first
 
 
-@inlined
-def _open(race: Race, records: Records, row: Any, drama: bool) -> None:
-    if race.first_start or race.second_start:
-        records[row, FIRST_SCORE], records[row, SECOND_SCORE] = race.first_start, race.second_start
-        if drama:
-            note_score(records, row, race.first_start, race.second_start, race.target)
-
-
-@inlined
-def _armed(race: Race, first: Any, second: Any, drama: bool) -> uint64:
-    """Counters that reach a top bit once a seat may have won or, for the drama, on every point. Never 0."""
-    most = 1 if drama else _TOP - 1
-    first_needs = min(max(race.target, second + race.win_by) - first, most)
-    second_needs = min(max(race.target, first + race.win_by) - second, most)
-    return uint64(_TOP - first_needs | _TOP - second_needs << 8)
-
-
-@inlined
-def _settle(race: Race, records: Records, row: uint64, counts: uint64, drama: bool) -> uint64:
-    """Add a lane's counters to its record. Returns the counters to go on with, or 0 if the set is over."""
-    packed = int64(counts)
-    first = records[row, FIRST_SCORE] + (packed & 255)
-    second = records[row, SECOND_SCORE] + (packed >> 8 & 255)
-    records[row, FIRST_SCORE], records[row, SECOND_SCORE] = first, second
-    records[row, LENGTH] = first + second - race.first_start - race.second_start
-    for event in range(COUNTED_EVENTS):
-        records[row, EVENTS + event] += packed >> 16 + 8 * event & 255
-    if drama:
-        note_score(records, row, first, second, race.target)
-    if max(first, second) < race.target or abs(first - second) < race.win_by:
-        return _armed(race, first, second, drama)
-    if drama:
-        close_drama(records, row)
-    return ZERO

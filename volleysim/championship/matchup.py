@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from volleysim.championship import kernel, tables
+from volleysim.championship import kernel, plain_kernel, tables
 from volleysim.championship.cases import cases_of
+from volleysim.championship.counters import Race
 from volleysim.championship.strategies import strategy_of
 from volleysim.championship.strategy import TablePlayer
 from volleysim.core.game import Matchup
+from volleysim.core.lanes import LANES
 from volleysim.core.records import ALL_ENDED, MAX_STEPS, endless_match
 
 if TYPE_CHECKING:
@@ -35,7 +37,7 @@ class ChampionshipMatchup(Matchup):
         self.cases = cases_of(game)
         strategy = strategy_of(game, first)
         self.strategies = strategy, strategy if second == first else strategy_of(game, second)
-        self._race = kernel.Race(game.target, game.win_by, *game.start, MAX_STEPS)
+        self._race = Race(game.target, game.win_by, *game.start, MAX_STEPS)
 
     def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
         first, second = self.strategies
@@ -44,11 +46,10 @@ class ChampionshipMatchup(Matchup):
     def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
         job = matches.start, matches.step, records, drama
         if self._plain_tables:
-            row = kernel.play_plain(self._plain_tables, self._race, keys.dice, *job)
+            row = plain_kernel.play(self._plain_tables, self._race, keys.dice, *job)
         else:
             general, seats = self._tables
-            count = min(len(matches), kernel.LANES)
-            row = kernel.play(general, self._race, np.zeros(count, kernel.LANE), np.tile(seats, count), (*keys,), *job)
+            row = kernel.play(general, self._race, np.zeros(LANES, kernel.LANE), np.tile(seats, LANES), (*keys,), *job)
         if row != ALL_ENDED:
             raise endless_match(matches[row])
 
@@ -58,7 +59,7 @@ class ChampionshipMatchup(Matchup):
         return Flow(self.cases, self.strategies).chain()
 
     @cached_property
-    def _plain_tables(self) -> kernel.PlainTables | None:
+    def _plain_tables(self) -> plain_kernel.PlainTables | None:
         idle = all(strategy.never_plays(self.cases, seat) for seat, strategy in enumerate(self.strategies))
         return tables.plain_tables(self.cases) if idle else None
 

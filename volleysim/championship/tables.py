@@ -9,16 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.championship import kernel
+from volleysim.championship import kernel, plain_kernel
 from volleysim.championship.cases import NO_CELL, Cases
+from volleysim.championship.counters import COUNTED_EVENTS
 from volleysim.championship.match import Words
 from volleysim.championship.rolls import EVENTS, FAILURES, ROLLS, Roll, Stage, boosted, rolled
 from volleysim.championship.strategy import Strategy
 from volleysim.core import records
 from volleysim.core.tabulation import thresholds
 
-#: The plain kernel gives way to the general one when a table would be larger than this.
-_MAX_PLAIN_TABLE = 1 << 20
+#: The plain kernel gives way to the general one when a table would be larger than this, which is what its states can index.
+_MAX_PLAIN_TABLE = 1 << 32 - plain_kernel.BALL_SHIFT
 
 
 class _Endings:
@@ -46,7 +47,7 @@ class _Endings:
         events = {event: ending == at for at, event in enumerate(FAILURES.values())}
         events |= {"block_return": ~lost & ~crosses, "exchange": ending >= 0, "server_won": lost & (winner == server)}
         counters = [lost & (winner == seat) for seat in range(2)]
-        counters += [events[name] for name in EVENTS[self.rules.block][: kernel.COUNTED_EVENTS]]
+        counters += [events[name] for name in EVENTS[self.rules.block][: COUNTED_EVENTS]]
         return {
             "counts": np.sum(
                 [counter.astype(np.uint64) << np.uint64(8 * at) for at, counter in enumerate(counters)], 0
@@ -58,7 +59,7 @@ class _Endings:
         }
 
 
-def plain_tables(cases: Cases) -> kernel.PlainTables | None:
+def plain_tables(cases: Cases) -> plain_kernel.PlainTables | None:
     """The tables for matches without cards, if one word and small tables serve an exchange."""
     rules, words, endings = cases.rules, Words.of(cases.rules), _Endings(cases)
     sides, most = rules.sides, rules.sides * rules.reception_dice
@@ -77,18 +78,15 @@ def plain_tables(cases: Cases) -> kernel.PlainTables | None:
     balls = np.append(0, rolled("serve", 0, np.arange(1, sides + 1)))
     received = (rolled("reception", balls[:, None], totals) + endings.top) * sides**3
     step = endings.steps()
-    steps = _filled(
-        kernel.PLAIN_STEP,
-        counts=step["counts"],
-        turn=step["turn"],
-        outcomes=np.where(step["lost"], sides, 1) * len(totals),
-        first_total=step["lost"] * len(totals),
-        ball=step["ball"] * sides**3,
-    )
-    # A match opens as if the second seat had just lost a rally.
-    opening = endings.turn(receiver=1, server=0)
-    return kernel.PlainTables(
-        steps, opening, received.astype(np.uint32).ravel(), ends.astype(np.uint16).ravel(), sides**3
+    serving = 1 << plain_kernel.SERVING_BIT
+    states = step["turn"] + step["lost"] * serving + (step["ball"] * sides**3 << plain_kernel.BALL_SHIFT)
+    return plain_kernel.PlainTables(
+        steps=_filled(plain_kernel.STEP, counts=step["counts"], state=states),
+        opening_state=endings.turn(receiver=1, server=0) + serving,
+        totals=received.astype(np.uint32).ravel(),
+        endings=ends.astype(np.uint16).ravel(),
+        reception_outcomes=len(totals),
+        last_outcomes=sides**3,
     )
 
 
@@ -130,6 +128,7 @@ def tables(cases: Cases, strategies: Sequence[Strategy]) -> tuple[kernel.Tables,
         fresh=np.array([roll in words.fresh for roll in ROLLS]),
         sides=rules.sides,
         single_dice=rules.reception_dice - words.together,
+        skill_count=len(cases.skills),
         first_skill_column=records.EVENTS + len(EVENTS[rules.block]),
         without=np.concatenate([hands.without for hands in cases.hands]).astype(np.uint16, order="C"),
         options=np.concatenate([_options(cases, seat) for seat in range(2)]),
@@ -137,9 +136,10 @@ def tables(cases: Cases, strategies: Sequence[Strategy]) -> tuple[kernel.Tables,
         numbers=np.concatenate([table.rows.ravel() for table in distinct]),
         mixes=np.concatenate([strategy.thresholds for strategy in strategies]),
         picks=thresholds(picks),
+        sure_picks=(int(picks[0].argmax()), int(picks[1].argmax())),
         picking=len(cases.hands[0].openings) > 1,
         flipping=bool(noisy or mixed),
-        noisy=0xFFFF * noisy,
+        noisy=noisy,
     ), seats
 
 
