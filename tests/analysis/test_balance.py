@@ -104,3 +104,13 @@ def test_a_generator_is_drawn_from_once_and_the_seed_repeats_the_result():
 def test_bad_options_are_refused(options, message):
     with pytest.raises(vs.VolleysimError, match=message):
         vs.balance(vs.Trolley(), **options)
+
+
+def test_it_works_on_the_championship_and_on_duel():
+    small = vs.Championship(target=3, win_by=2, hands=(("power_spike",), ("double_block",)))
+    exact, played = vs.balance(small), vs.balance(small, method="simulate", matches=100_000, rng=0)
+    for name, estimate in played.metrics.items():
+        assert abs(estimate.value - exact.metrics[name].value) <= 2 / 1.96 * (estimate.high - estimate.low), name
+    duel = vs.balance(vs.Duel(), matches=200, rng=0)
+    assert (duel.method, duel.caveat) == ("simulate", vs.Duel().caveat())
+    assert duel.metrics["skill"].low > 0.5 < duel.metrics["lead_changes"].low

@@ -51,6 +51,12 @@ def test_a_handful_of_matches_proves_nothing(matches):
     assert all(found.within_noise.values())
 
 
+def test_a_changed_table_is_named_by_its_entries():
+    found = vs.compare(GAME, GAME.replace(points={3: 2, 4: 3, 5: 5}), "stay")
+    assert found.changes == {"points.3": (1, 2), "points.6": (7, None)}
+    assert found.headline.startswith("points.3=2, no points.6 moves")
+
+
 def test_two_different_games_are_refused():
     with pytest.raises(vs.InputError, match="one game"):
         vs.compare(GAME, Pig())

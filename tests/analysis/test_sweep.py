@@ -53,6 +53,13 @@ def test_target_and_start_change_together():
     assert [bool(variant.problem) for variant in found.variants] == [False, True, False, False]
 
 
+def test_a_dotted_name_varies_one_entry_of_a_table():
+    found = vs.sweep(GAME, {"points.3": [0, 2], "points.2": [1]}, "stay", "stay")
+    alone = vs.evaluate(GAME.replace(points={2: 1, 3: 2, 4: 3, 5: 5, 6: 7}), "stay", "stay")
+    assert found.variants[1].label == "points.3=2, points.2=1"
+    assert found.variants[1].figures["win_rate"] == alone.win_rate
+
+
 def test_awkward_values_survive_saving(tmp_path):
     fields = {
         "target": np.arange(5, 7),
@@ -86,6 +93,8 @@ def test_a_function_is_tabulated_once_for_the_variants_that_its_table_fits():
     ("fields", "message"),
     [
         ({"targte": [5]}, 'Did you mean "target"'),
+        ({"target.low": [5]}, "not a table"),
+        ({"points.3": [2], "points": [{3: 1}]}, "one or the other"),
         ({}, "fields to vary"),
         (["target"], "fields to vary"),
         ({"target": 5}, r"such as \[5\]"),

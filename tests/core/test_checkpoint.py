@@ -1,5 +1,8 @@
 import json
 import shutil
+import signal
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -214,3 +217,32 @@ def test_what_is_missing_is_whatever_was_not_played(order, count):
     missing = [match for gap in played.missing(80) for match in gap]
     assert missing == [match for match in range(80) if match // 10 in order[count:]]
     assert len(played.spans) <= 4
+
+
+@pytest.mark.parametrize("game", [GAME, vs.Championship(target=2, hands=(("lucky_shot",), ())), vs.Duel(target=3)])
+def test_each_game_tells_two_functions_apart(game, path):
+    pick = [0]
+
+    def policy(view):
+        return view.options[pick[0]]
+
+    first = vs.simulate(game, policy, "random", matches=10, checkpoint=path)
+    assert vs.simulate(game, policy, "random", matches=10, checkpoint=path) == first
+    pick[0] = -1
+    with pytest.raises(vs.InputError, match="policies"):
+        vs.simulate(game, policy, "random", matches=10, checkpoint=path)
+
+
+@pytest.mark.parametrize("pooled", [False, True])
+def test_a_real_ctrl_c_stops_a_job_of_days_and_keeps_its_count(pooled, path):
+    def press_once_saved():
+        while not path.exists():
+            time.sleep(0.01)
+        signal.raise_signal(signal.SIGINT)
+
+    with ThreadPoolExecutor(2) as pool:
+        threading.Thread(target=press_once_saved, daemon=True).start()
+        with pytest.raises(KeyboardInterrupt):
+            vs.simulate(GAME, matches=10**13, rng=0, threads=2, checkpoint=path, executor=pool if pooled else None)
+    assert json.loads(path.read_text())["played"]["run"]["matches"]
+    assert vs.simulate(GAME, matches=1000, rng=0).matches == 1000

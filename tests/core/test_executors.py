@@ -164,3 +164,9 @@ def test_ctrl_c_cancels_the_tasks_and_waits_for_none(monkeypatch):
         with pytest.raises(KeyboardInterrupt):
             call(GAME, executor=Stalled(3))
     assert [future.cancelled() for future in futures] == [True] * 6
+
+
+@pytest.mark.parametrize("game", [vs.Championship(target=2, hands=(("lucky_shot",), ())), vs.Duel(target=3)])
+def test_the_other_games_travel_too(game, pool):
+    call = partial(vs.balance, game, lambda view: view.options[-1], matches=20, rng=0)
+    assert call(executor=pool) == call()

@@ -16,7 +16,7 @@ from volleysim.analysis.bench import Bench, Method
 from volleysim.analysis.findings import Finding, basis_of, table_lines
 from volleysim.analysis.metrics import METRICS, read_metrics, rescaled, source_of, trials_for
 from volleysim.analysis.trials import COLUMNS, Reading, estimates_from_data, estimates_to_data
-from volleysim.analysis.variants import described
+from volleysim.analysis.variants import changes_between, described
 from volleysim.core.dice import Rng
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Z95, Estimate, jackknife
@@ -51,9 +51,8 @@ class Comparison(Finding):
 
     @property
     def changes(self) -> dict[str, tuple[Any, Any]]:
-        """Each field that differs, with its value before and after."""
-        after = dict(self.after.game)
-        return {name: (value, after[name]) for name, value in self.game if value != after[name]}
+        """Each field that differs, or entry such as "deck.ouch", with its value before and after."""
+        return changes_between(self.game, self.after.game)
 
     @property
     def within_noise(self) -> dict[str, bool]:

@@ -30,8 +30,9 @@ class Metric:
 
     def finer_for(self, gap: Estimate) -> int:
         """How many more decimals it takes for a small difference not to read as none. Two at most."""
-        size = max(-gap.low, gap.high) * 10 ** (self.decimals + 2 * self.percent)
-        return 0 if size == 0 or size >= 1 else 1 if size >= 0.1 else 2
+        telling = max(gap.low, -gap.high) if gap.low > 0 or gap.high < 0 else max(-gap.low, gap.high)
+        size = telling * 10 ** (self.decimals + 2 * self.percent)
+        return 0 if size == 0 or size > 0.5 else 1 if size > 0.05 else 2
 
 
 METRICS: Mapping[str, Metric] = {

@@ -102,6 +102,8 @@ def sweep(
 ) -> Sweep:
     """Play `a` against `b` under every combination of the values in `fields`, such as `{"target": range(5, 41)}`.
 
+    A name such as `"deck.ouch"` varies one entry of a field that is a table.
+
     A variant that is invalid or never ends becomes a row that says why. Simulated variants share one seed, so
     `simulate` with that seed repeats any row. The options are as for `balance`.
     """

@@ -13,6 +13,7 @@ import numpy as np
 from pydantic_core import to_jsonable_python
 
 from volleysim.analysis.trials import Reading, estimates_from_data, estimates_to_data
+from volleysim.core.checks import plain_name
 from volleysim.core.errors import InputError, RulesError, VolleysimError, unknown
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
@@ -61,13 +62,17 @@ class Variant:
 
 
 class Grid:
-    """The values to try for each field."""
+    """The values to try for each field. A name such as "deck.ouch" stands for one entry of a field that is a table."""
 
     def __init__(self, game: Game, fields: Mapping[str, Iterable[Any]]) -> None:
         if not isinstance(fields, Mapping) or not fields:
             raise InputError(f'give the fields to vary and their values, as in {{"target": [15, 21]}}, not {fields!r}.')
         self._game = game
-        self.values = {name: _values(game, name, values) for name, values in fields.items()}
+        self._entries = {name: entry for name in fields if (entry := _entry(game, name))}
+        for name, (field, _) in self._entries.items():
+            if field in fields:
+                raise InputError(f'"{name}" is a part of "{field}". Vary one or the other.')
+        self.values = {name: _values(name, values) for name, values in fields.items()}
         self.size = math.prod(map(len, self.values.values()))
 
     def points(self) -> Iterator[tuple[int, ...]]:
@@ -79,9 +84,12 @@ class Grid:
 
     def rules(self, point: Sequence[int]) -> Game | Reading:
         """The rules at a point, or a reading that says why they are invalid."""
+        changes = self.changes(point)
+        for name, (field, key) in self._entries.items():
+            changes[field] = {**changes.get(field, getattr(self._game, field)), key: changes.pop(name)}
         try:
             # All at once, since a lower target may be valid only with a lower start.
-            return self._game.replace(**self.changes(point))
+            return self._game.replace(**changes)
         except VolleysimError as error:
             return Reading.stopped(error)
 
@@ -89,9 +97,24 @@ class Grid:
         return {name: to_jsonable_python(plain(values)) for name, values in self.values.items()}
 
 
-def _values(game: Game, name: str, values: Any) -> list[Any]:
-    if name not in type(game).model_fields:
-        raise RulesError(unknown("field", name, type(game).model_fields))
+def _entry(game: Game, name: str) -> tuple[str, Any] | None:
+    """The field and the key that a dotted name stands for. None for a whole field."""
+    field, dot, entry = str(name).partition(".")
+    if field not in type(game).model_fields:
+        raise RulesError(unknown("field", field, type(game).model_fields))
+    if not dot:
+        return None
+    if not isinstance(getattr(game, field), Mapping):
+        raise RulesError(f'{field} is not a table, so it has no entry "{entry}". Give whole values for "{field}".')
+    return field, _key(plain_name(entry))
+
+
+def _key(key: object) -> int | str:
+    """JSON's keys are all text, so digits stand for a number."""
+    return int(text) if (text := str(key)).isdecimal() and len(text) < 20 else text
+
+
+def _values(name: str, values: Any) -> list[Any]:
     if isinstance(values, np.ndarray):
         values = values[: MAX_VARIANTS + 1].tolist() if values.ndim else values.item()
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
@@ -121,15 +144,28 @@ def plain(value: Any) -> Any:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, Mapping):
-        return {int(key) if str(key).isdecimal() else str(key): plain(item) for key, item in value.items()}
+        return {_key(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
         return tuple(map(plain, islice(value, MAX_VARIANTS)))
     return plain(to_jsonable_python(value, fallback=repr, bytes_mode="hex"))
 
 
+def changes_between(before: Game, after: Game) -> dict[str, tuple[Any, Any]]:
+    """What differs, with both values. A table's changed entries are named one by one; a missing one is None."""
+    changes: dict[str, tuple[Any, Any]] = {}
+    for name, old in before:
+        new = getattr(after, name)
+        if isinstance(old, Mapping) and isinstance(new, Mapping):
+            changes |= {f"{name}.{key}": (old.get(key), new.get(key)) for key in {**old, **new}}
+        else:
+            changes[name] = old, new
+    return {name: (old, new) for name, (old, new) in changes.items() if old != new}
+
+
 def described(changes: Mapping[str, Any]) -> str:
     """Such as "target=15, win_by=2"."""
-    return ", ".join(f"{name}={shortened(value)}" for name, value in changes.items())
+    parts = [f"no {name}" if value is None else f"{name}={shortened(value)}" for name, value in changes.items()]
+    return ", ".join(parts) if len(parts) <= 6 else f"{', '.join(parts[:4])} and {len(parts) - 4} more changes"
 
 
 def shortened(value: Any) -> str:
