@@ -32,7 +32,7 @@ def load_rules(path: PathLike) -> Game:
     """The game in a TOML rules file. A field that the file leaves out has its published value."""
     document = toml.parse(read_text(path, MAX_RULES_FILE), path)
     try:
-        fields = by_plain_name(document)
+        fields = _by_plain_name(document)
         _check_format(fields.pop("format", RULES_FORMAT), RULES_FORMAT)
         return _game(fields, as_path(path).parent)
     except VolleysimError as error:
@@ -121,7 +121,7 @@ def _check_format(version: object, newest: int) -> None:
         )
 
 
-def by_plain_name(fields: Mapping[str, Any]) -> dict[str, Any]:
+def _by_plain_name(fields: Mapping[str, Any]) -> dict[str, Any]:
     """The fields under their names in the package's spelling, so that "Win By" is `win_by`."""
     plain: dict[str, Any] = {}
     for name, value in fields.items():

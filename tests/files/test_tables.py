@@ -87,9 +87,11 @@ def test_a_workbook_reads_as_a_spreadsheet_shows_it(tmp_path, old, new, last_row
         (lambda: b'<row r="99999999999"/></sheetData>', r"cells \(the limit\)"),
         (lambda: b'<row><c r="XFD9"><v>1</v></c></row>' * 999 + b"</sheetData>", r"cells \(the limit\)"),
         (lambda: b'</sheetData><mergeCells><mergeCell ref="A1:XFD999999"/></mergeCells>', r"cells \(the limit\)"),
+        (lambda: b"<row><c><v>1</v></c></row>" * 2000 + b"</sheetData>", r"2,000 rows \(the limit\)"),
+        (lambda: b'<!ENTITY a "aaaa">', "XML entities"),
         (lambda: b"<row>", "is damaged"),
     ],
-    ids=["unpacked size", "far row", "far column", "merged", "broken"],
+    ids=["unpacked size", "far row", "far column", "merged", "rows", "entities", "broken"],
 )
 def test_a_huge_or_broken_workbook_is_refused(tmp_path, new, cause):
     with pytest.raises(InputError, match=cause):

@@ -7,8 +7,8 @@ import sys
 import traceback
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import redirect_stdout
 from itertools import product
-from math import prod
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -19,6 +19,7 @@ from volleysim.core.errors import InputError, PolicyError, RulesError, Volleysim
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
 from volleysim.files.paths import as_path
+from volleysim.files.tables import TABLE_SUFFIXES
 from volleysim.files.text import read_bytes
 from volleysim.registry import GAMES, built_in_name, game_class
 from volleysim.storage import load_rules
@@ -33,6 +34,8 @@ def game_of(name: str, settings: Iterable[str] = ()) -> Game:
         game = found() if isinstance(found, type) and issubclass(found, Game) else found  # type: ignore[call-arg]
         if not isinstance(game, Game):
             raise InputError(f"{name} is not a game.")
+    elif as_path(name).suffix.lower() in TABLE_SUFFIXES:
+        raise InputError(f"{name} is not a rules file. If it is a roster, write: duel --set roster={name}")
     elif os.path.exists(name) or as_path(name).suffix or "/" in name:
         game = load_rules(name)
     else:
@@ -68,7 +71,7 @@ def grid_of(game: Game, arguments: Sequence[str]) -> dict[str, Sequence[Any]]:
             tried = [value for entry in tried for value in (entry if isinstance(entry, list) else [entry])]
         if key:
             tables = grid.get(field, [getattr(game, field)])
-            if prod(map(len, (tables, tried))) > values.MAX_VALUES:
+            if len(tables) * len(tried) > values.MAX_VALUES:
                 raise InputError(f"{field} would have more than {values.MAX_VALUES:,} values (the limit).")
             tried = [_with_entry(table, field, key, value) for table, value in product(tables, tried)]
         grid[field] = tried
@@ -105,7 +108,7 @@ def policies_of(*names: str | None) -> list[PolicyLike]:
 def _policy(name: str | None) -> PolicyLike:
     if name is not None and name.endswith(".py"):
         raise PolicyError(f"name the function too, as in {name}:my_policy.")
-    return _defined_in(name, PolicyError) if name is not None and ".py:" in name else name  # type: ignore[no-any-return]
+    return _defined_in(name, PolicyError) if name is not None and ".py:" in name else name
 
 
 def _defined_in(reference: str, error: type[VolleysimError]) -> Any:
@@ -128,7 +131,8 @@ def _module(file: str, error: type[VolleysimError]) -> ModuleType:
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
     try:
-        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+        with redirect_stdout(sys.stderr):
+            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     except SyntaxError as problem:
         raise error(f"{file}, line {problem.lineno}: {problem.msg}.") from None
     except (Exception, SystemExit) as problem:

@@ -110,7 +110,8 @@ def _ask(game: Game, view: Any, hints: bool) -> Any:
     if len(labels) == 1:
         tell(f"Your only choice: {labels[0]}")
         return view.options[0]
-    say(game.describe_view(view))
+    position = game.describe_view(view)
+    say(f"\n{position}" if "\n" in position else position)
     menu(labels)
     while True:
         typed = _typed()

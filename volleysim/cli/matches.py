@@ -54,10 +54,11 @@ def simulate(
     policies = inputs.policies_of(a, b)
     if exact and effort != DEFAULT_EFFORT:
         raise InputError("--exact plays no matches, so it takes none of the simulation options, such as --matches.")
-    if exact:
-        work = partial(vs.evaluate, rules, *policies, swap_seats=swap_seats)
-    else:
-        work = jobs.with_effort(vs.simulate, effort, rules, *policies, swap_seats=swap_seats)
+    work = (
+        partial(vs.evaluate, rules, *policies, swap_seats=swap_seats)
+        if exact
+        else jobs.with_effort(vs.simulate, effort, rules, *policies, swap_seats=swap_seats)
+    )
     jobs.answer(work, show.result, output, [*inputs.files_of(rules), effort.checkpoint])
 
 

@@ -29,11 +29,9 @@ def say(text: str = "", end: str = "\n") -> None:
 
 def tell(*paragraphs: str) -> None:
     """Print each line that is not empty, wrapped to fit a terminal. A row of a table wraps in its last column."""
-    width = _width()
     for line in filter(None, paragraphs):
         last_column = line.rfind("  ") + 2 if "  " in line else 0
-        indent = " " * (last_column if last_column < width // 2 else 4)
-        say(textwrap.fill(line, width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False))
+        say(_wrapped(line, indent=last_column if last_column < _width() // 2 else 4))
 
 
 def note(text: str) -> None:
@@ -69,7 +67,12 @@ def menu(labels: Sequence[str]) -> None:
     width = max(map(cell_len, entries)) + 2
     rows = -(-len(entries) // max(min(_width() - 1, _MENU_WIDTH) // width, 1))
     for row in range(rows):
-        say("".join(set_cell_size(entry, width) for entry in entries[row::rows]).rstrip())
+        line = "".join(set_cell_size(entry, width) for entry in entries[row::rows]).rstrip()
+        say(_wrapped(line, indent=7))
+
+
+def _wrapped(line: str, indent: int) -> str:
+    return textwrap.fill(line, _width(), subsequent_indent=" " * indent, break_long_words=False, break_on_hyphens=False)
 
 
 def _width() -> int:

@@ -30,8 +30,8 @@ _ROLES = {"s": "setter", "mb": "middle_blocker", "oh": "outside_hitter", "ds": "
 
 
 def name_key(name: str) -> str:
-    """What is left of a player's name when letter case and spacing are ignored."""
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+    """What is left of a player's name when letter case, spacing and the shape of an apostrophe are ignored."""
+    return " ".join(unicodedata.normalize("NFC", name).casefold().replace("’", "'").split())
 
 
 def checked_name(value: object) -> str:

@@ -26,6 +26,7 @@ _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("−‐‑‒–—", "-") | dict.fromkeys("×✕✗✘", X) | dict.fromkeys("\u200b\u200e\u200f\ufeff")
 )
 _WHOLE = re.compile(r"([+-]?) ?([0-9]{1,18})(?:[.,]0{1,2}|\.0{4,})?")
+_SCIENTIFIC = re.compile(r"[+-]?[0-9]([.,][0-9]+)?[eE][+-][0-9]{1,2}")
 _LOOKS_LIKE_DATA = re.compile(r"[xX]|[+-]?[0-9][0-9 ,.]{0,10}")
 _DATE = re.compile(
     r"[0-9]+([-/:][0-9]+)+([ T].*)?"  # 1/5, 2-4, 2024-01-05 00:00
@@ -151,14 +152,15 @@ def _card(table: Table, columns: dict[str, int], number: int) -> Player:
     fields |= {column.replace("pass", "pass_"): read(column, _strength) for column in _STRENGTHS}
     fields |= {column: read(column, _zones) for column in ("serve_zones", "hit_zones")}
     fields |= {f"{action}_modifiers": [read(at, _modifier, 0) for at in _BY_FACE[action]] for action in _STRENGTHS}
-    return Player(**fields, set_zones=[read(column, _zones, ()) for column in _BY_FACE["set"]])
+    return Player(**fields, set_zones=tuple(read(column, _zones, ()) for column in _BY_FACE["set"]))
 
 
 # The cells
 
 
 def _tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).split()).removeprefix("'")
+    plain = " ".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).split()).removeprefix("'")
+    return f"{float(plain.replace(',', '.')):.15g}" if _SCIENTIFIC.fullmatch(plain) else plain
 
 
 def _number(text: str, wanted: str) -> int:

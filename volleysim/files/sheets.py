@@ -20,10 +20,13 @@ from volleysim.files.text import MEGABYTE, decode, read_bytes
 MAX_UNPACKED = 20 * MEGABYTE
 MAX_SHEETS = 50
 MAX_CELLS = 1_000_000
+#: Reading a sheet stops after this many rows that are not blank.
+MAX_ROWS = 2_000
 XLSX_ROWS = 1_048_576
 #: Text that a spreadsheet would run as a formula. An export puts an apostrophe before it, and reading takes one off.
 FORMULA = re.compile(r"'*[\s]*[=+\-@]|'*[\t\r]")
 
+_TOO_MANY_ROWS = f"a table has at most {MAX_ROWS:,} rows (the limit)"
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SEPARATORS = ",;\t|"
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3}[0-9]{1,7}:[A-Z]{1,3}[0-9]{1,7})["']""")
@@ -65,7 +68,7 @@ def read_sheets(path: PathLike) -> Iterator[Sheet]:
 
 
 def _split(text: str, separator: str, path: PathLike) -> Sheet:
-    if text.count(separator) + text.count("\n") > MAX_CELLS:
+    if text.count(separator) > MAX_CELLS:
         raise _too_many_cells(path)
     rows: dict[int, list[Cell]] = {}
     number = 0
@@ -76,6 +79,8 @@ def _split(text: str, separator: str, path: PathLike) -> Sheet:
         for number, cells in enumerate(reader, 1):
             if any(cell.strip() for cell in cells):
                 rows[number] = [_unescaped(cell).strip() for cell in cells]
+            if len(rows) > MAX_ROWS:
+                return Sheet("", rows, separator, f"row {number}: {_TOO_MANY_ROWS}")
     except csv.Error as error:
         return Sheet("", rows, separator, f"row {number + 1}: a quotation mark is out of place ({error})")
     return Sheet("", rows, separator)
@@ -93,6 +98,8 @@ def _workbook(content: bytes, path: PathLike) -> list[Sheet]:
             # zipfile never unpacks more than the size that an entry declares.
             if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED:
                 raise InputError(f"{path} unpacks to more than {MAX_UNPACKED // MEGABYTE} MB (the limit).")
+            if any(b"<!ENTITY" in archive.read(entry) for entry in archive.infolist()):
+                raise InputError(f"{path} defines XML entities, which could unpack past the limit. Save it again.")
             warnings.filterwarnings("ignore", module="openpyxl")  # About styles and extensions, which we do not read.
             values, formulas = (
                 load_workbook(io.BytesIO(content), read_only=True, data_only=computed, keep_links=False)
@@ -135,6 +142,8 @@ def _worksheet(sheet: Any, formulas: Any, archive: zipfile.ZipFile, budget: _Bud
         cells = [_cell(cell, formula) for cell, formula in zip(row, typed, strict=True)]
         if any(cells):
             rows[number] = cells
+        if len(rows) > MAX_ROWS:
+            return Sheet(sheet.title, rows, damage=f"row {number}: {_TOO_MANY_ROWS}")
     # A merged block shows its first cell's value throughout. In read-only mode openpyxl does not list the blocks.
     for block in _MERGED.findall(archive.read(sheet._worksheet_path)):
         left, top, right, bottom = (edge or 1 for edge in range_boundaries(block.decode()))

@@ -43,9 +43,12 @@ def decode(content: bytes, path: PathLike) -> str:
             text = content.decode(encoding)
         except UnicodeDecodeError:
             continue
-        if "\0" not in text:
-            # Some DOS tools still end a file with Ctrl-Z.
-            return re.sub(r"\r{1,2}\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+        # Some DOS tools still end a file with Ctrl-Z.
+        text = re.sub(r"\r{1,2}\n|\r", "\n", text.lstrip("\ufeff").removesuffix("\x1a"))
+        if "\0" in text:
+            line = text.count("\n", 0, text.index("\0")) + 1
+            raise InputError(f"{path} is not text: line {line} has a NUL character. Save it again as UTF-8.")
+        return text
     raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it again as UTF-8.")
 
 
@@ -54,6 +57,7 @@ def _encodings(content: bytes) -> list[str]:
     for mark, encoding in _MARKS.items():
         if content.startswith(mark):
             return [encoding]
-    if 0 in (head := content[:_SNIFFED]):
+    head = content[:_SNIFFED]
+    if head.count(0) > len(head) // 8:  # Every other byte of Latin text in UTF-16 is zero.
         return ["utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"]
     return ["utf-8", "cp1252"]

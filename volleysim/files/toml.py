@@ -19,6 +19,7 @@ _DEEP_KEY = re.compile(
 )
 _PLACE = re.compile(r"(.*) \(at (?:line (\d+), column \d+|end of document)\)", re.S)
 _HINTS = {
+    "[\xa0\u2000-\u200f\u202f\u3000\ufeff]": "It has an invisible character or a no-break space. Type the line again.",
     r"[“”‘’„]": 'Use straight quotation marks (").',
     r"[−–—]": "Use a plain hyphen as the minus sign.",
     r'"[^"]*\\': "Write a path with / or in 'single quotes'.",
@@ -46,7 +47,7 @@ def _located(error: tomllib.TOMLDecodeError, text: str) -> str:
     lines = text.rstrip().split("\n")
     number = min(int(place[2]), len(lines)) if place and place[2] else len(lines)
     problem = (place[1] if place else str(error)).replace("Cannot overwrite a value", "This is set twice")
-    line = lines[number - 1].strip()[:80]
+    line = lines[number - 1].strip(" \t")[:80]
     hint = next((hint for sign, hint in _HINTS.items() if re.search(sign, line)), "")
     return f"line {number}: {problem[:1].lower()}{problem[1:]} in `{line}`. {hint}".rstrip()
 
