@@ -129,6 +129,16 @@ def test_a_table_fits_only_rules_with_the_same_cases():
         vs.simulate(GAME.replace(target=20), aware)
 
 
+def test_a_functions_table_serves_lower_targets_only():
+    def policy(view):
+        return view.options[-1 if view.score > 1 else 0]
+
+    table, lower = vs.tabulate(GAME.replace(target=6), policy), GAME.replace(target=4)
+    assert vs.evaluate(lower, table).win_rate == vs.evaluate(lower, policy).win_rate
+    with pytest.raises(vs.PolicyError, match="target=6, but these rules have target=7"):
+        vs.evaluate(GAME.replace(target=7), table)
+
+
 def test_a_function_with_too_many_cases_is_refused_before_the_work():
     calls = []
     with pytest.raises(vs.PolicyError, match="more than 30,000,000 cases"):

@@ -44,7 +44,7 @@ class Chain:
 
 def expectation(game: Game, chain: Chain, drama: bool = False) -> tally.Expectation:
     """Push the chance of each state forward, a step at a time, and add up what ends."""
-    forward = chain.steps.T.tocsr()
+    forward: Any = chain.steps.T.tocsr()
     going_on = np.asarray(chain.steps.sum(axis=1)).ravel() > 0
     finals = np.flatnonzero(~going_on)
     chances, visits = chain.start, np.zeros(len(chain.start))

@@ -97,7 +97,7 @@ class Distribution:
 
     @cached_property
     def _chances(self) -> NDArray[np.float64]:
-        return self.weights / (self.matches or 1)
+        return self.weights.astype(np.float64) / (self.matches or 1)
 
     @cached_property
     def mean(self) -> Estimate:

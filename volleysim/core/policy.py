@@ -25,8 +25,8 @@ class Policy:
     def name(self) -> str:
         """The class's name in snake case, with any parameter that is not at its default."""
         name = re.sub(r"(?<!^)(?=[A-Z])", "_", type(self).__name__).lower()
-        own = fields(self) if is_dataclass(self) else ()
-        changed = [f"{own.name}={getattr(self, own.name)!r}" for own in own if getattr(self, own.name) != own.default]
+        defaults: dict[str, Any] = {own.name: own.default for own in fields(self)} if is_dataclass(self) else {}
+        changed = [f"{key}={getattr(self, key)!r}" for key, usual in defaults.items() if getattr(self, key) != usual]
         return f"{name}({', '.join(changed)})" if changed else name
 
     @property

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy import uint64
@@ -13,8 +13,6 @@ from volleysim.core.errors import RulesError
 from volleysim.core.estimates import Distribution, Estimate, jackknife, wilson
 from volleysim.core.jit import kernel
 from volleysim.core.records import FIRST_SCORE, LENGTH, SECOND_SCORE, Records
-
-Array = TypeVar("Array", bound=NDArray[Any])
 
 #: Match `i` falls in batch `i // 2 % BATCHES`, so that with swapped seats every batch holds both seatings.
 BATCHES = 128
@@ -165,14 +163,14 @@ class Expectation:
         return cls(np.array(data["means"], np.float64), lengths, {(a, b): float(p) for a, b, p in data["scores"]})
 
 
-def padded_sum(left: Array, right: Array) -> Array:
+def padded_sum(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
     """The sum of two histograms of different sizes."""
     total = _padded(left, right.shape)
     total[tuple(map(slice, right.shape))] += right
     return total
 
 
-def _padded(array: Array, shape: tuple[int, ...]) -> Array:
+def _padded(array: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
     """A copy that is at least `shape`."""
     grown = np.zeros_like(array, shape=tuple(map(max, array.shape, shape)))
     grown[tuple(map(slice, array.shape))] = array

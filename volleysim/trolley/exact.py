@@ -56,7 +56,7 @@ def optimal(game: Trolley, progress: bool | None = None) -> Strategy:
     solved = _solved(game, progress)
     offense = Role(_by_score(solved.offense.layer_at, game.target), solved.offense.layers)
     defense = Role(_by_score(solved.defense.layer_at, game.target).T, solved.defense.layers)
-    return Strategy.pure(offense, defense, tables_of(game._volley()).width)
+    return Strategy.pure(offense, defense, tables_of(game._volley()).width, solved=True)
 
 
 def first_seat_chance(game: Trolley, score: tuple[int, int], offense: int) -> float:
@@ -70,7 +70,9 @@ def outcome_worth(game: Trolley, offense_score: int, defense_score: int) -> Floa
     """Offense's chance to win the match after each outcome of this volley."""
     chances, gains = _solved(game).chances, tables_of(game._volley()).gains
     need, other_need = game.target - offense_score, game.target - defense_score
-    return np.where(gains > 0, chances[np.maximum(need - gains, 0), other_need], 1 - chances[other_need, need])
+    worth: Floats = chances[np.maximum(need - gains, 0), other_need]
+    worth[gains == 0] = 1 - chances[other_need, need]
+    return worth
 
 
 def option_worths(game: Trolley, view: TrolleyView, worth: Floats) -> list[float]:
@@ -107,7 +109,7 @@ def best_response(game: Trolley, other: Strategy) -> Strategy:
                 layer_at[0, score, other_score] = offense.number(plays[0].offense.choices.astype(np.uint8))
                 layer_at[1, score, other_score] = defense.number(plays[1].defense.choices.astype(np.uint8))
             bar.advance()
-    return Strategy.pure(offense.role(layer_at[0]), defense.role(layer_at[1]), odds.tables.width)
+    return Strategy.pure(offense.role(layer_at[0]), defense.role(layer_at[1]), odds.tables.width, solved=True)
 
 
 def _solved(game: Trolley, progress: bool | None = None) -> _Solved:

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Wide, Narrow = NDArray[np.uint64], NDArray[np.uint32]
+Wide = NDArray[np.uint64]
+Narrow = NDArray[np.uint32]
 
 # The 64-bit rows. From FLIP on they are scratch for one volley. COINS and FLIP are two rows, one for each seat.
 DICE, COUNTS, ROW, BORN, COINS, _, FLIP, _, FRACTION, INDEX, WIDE_ROWS = range(11)

@@ -157,8 +157,8 @@ def _chance_of(plan: Plan, choice: Any, option: int, count: int) -> float:
 def _values_against(keep_values: Floats, side: Choices, defense: Plan) -> Floats:
     """Axes: offense's keep, defense's hand."""
     values = np.zeros(defense.choices.shape)
-    for kept in range(values.shape[0]):
-        for hand in range(values.shape[1]):
+    for kept in range(len(values)):
+        for hand in range(len(side.counts)):
             choice, count = defense.choices[kept, hand], side.counts[hand]
             for option in _likely_options(defense, choice, count):
                 chance = _chance_of(defense, choice, option, count)

@@ -34,8 +34,7 @@ def strategy_of(game: Trolley, policy: Policy, progress: bool | None = None) -> 
     if isinstance(policy, Function):
         return _tabulated(game, policy, progress)
     if isinstance(policy, Tabulated) and isinstance(policy.table, Strategy):
-        _check_fit(game, policy)
-        return policy.table
+        return _fitted(game, policy)
     if isinstance(policy, Optimal):
         return exact.optimal(game, progress)
     if policy not in game.built_ins:
@@ -43,15 +42,23 @@ def strategy_of(game: Trolley, policy: Policy, progress: bool | None = None) -> 
     return _heuristic(game._volley(), policy)
 
 
-def _check_fit(game: Trolley, policy: Tabulated) -> None:
-    fields = ("offense_dice", "defense_dice", "sides", "target")
-    for field in fields if policy.table.reads_score else fields[:-1]:
+def _fitted(game: Trolley, policy: Tabulated) -> Strategy:
+    """A table that was made for other rules, if it holds every case of these."""
+    table: Strategy = policy.table
+    fields = ["offense_dice", "defense_dice", "sides"]
+    if table.reads_score and (table.solved or policy.game.target < game.target):
+        fields.append("target")
+    for field in fields:
         made_for, here = getattr(policy.game, field), getattr(game, field)
         if made_for != here:
             raise PolicyError(
                 f'policy "{policy.name}" is a table for {field}={made_for}, but these rules have {field}={here}. '
                 "Make it again for these rules."
             )
+    offense, defense = (
+        Role(role.layer_at[: game.target, : game.target], role.layers) for role in (table.offense, table.defense)
+    )
+    return replace(table, offense=offense, defense=defense)
 
 
 @lru_cache(maxsize=16)

@@ -71,10 +71,12 @@ class Strategy:
     #: As in `Plan`.
     mixes: NDArray[np.float64]
     mistakes: float = 0.0
+    #: Whether it was worked out for one target. A function cannot see the target, so its table fits lower ones too.
+    solved: bool = False
 
     @classmethod
-    def pure(cls, offense: Role, defense: Role, width: int) -> Strategy:
-        return cls(offense, defense, Mixes(width).chances())
+    def pure(cls, offense: Role, defense: Role, width: int, solved: bool = False) -> Strategy:
+        return cls(offense, defense, Mixes(width).chances(), solved=solved)
 
     @property
     def flips_coins(self) -> bool:

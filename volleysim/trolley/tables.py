@@ -50,7 +50,7 @@ class Tables:
     @property
     def width(self) -> int:
         """The most options that any decision has."""
-        return max(self.offense.options.shape[1], self.defense.options.shape[1])
+        return max(len(self.offense.options[0]), len(self.defense.options[0]))
 
 
 @lru_cache(maxsize=8)
