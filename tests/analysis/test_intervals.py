@@ -1,10 +1,13 @@
 """Over many seeds, a 95% interval must hold the exact value about 95% of the time."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
 import volleysim as vs
 from volleysim.analysis import METRICS
+from volleysim.core import pairing
 
 SEEDS = range(400)
 # Three standard errors of a count of 400 either side of 95%.
@@ -14,6 +17,14 @@ BEFORE, AFTER = vs.Trolley(target=10), vs.Trolley(target=11)
 
 def coverage(estimates, exact):
     return np.mean([estimate.low <= exact.value <= estimate.high for estimate in estimates])
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _keep_every_matchup():
+    """Building the same few tables for each seed would take most of the time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pairing, "_kept_matchup", cache(pairing._matchup))
+        yield
 
 
 @pytest.fixture(scope="module")

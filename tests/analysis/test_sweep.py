@@ -1,6 +1,7 @@
 import itertools
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import volleysim as vs
@@ -69,7 +70,12 @@ def test_awkward_values_survive_saving(tmp_path):
     }
     found = vs.sweep(GAME, fields, "stay", "stay")
     found.save(tmp_path / "sweep.json")
+    found.save(tmp_path / "sweep.csv")
+    found.save(tmp_path / "sweep.xlsx")
     assert vs.load_result(tmp_path / "sweep.json") == found
+    for table in pd.read_csv(tmp_path / "sweep.csv"), pd.read_excel(tmp_path / "sweep.xlsx"):
+        assert table["start"][0] == "(0, 0)"
+        assert np.allclose(table["win_rate"], found.to_frame()["win_rate"], equal_nan=True)
     assert found.variants[0].changes == {"target": 5, "start": (0, 0), "points": {3: 1}, "sides": 6}
     assert sum(not variant.problem for variant in found.variants) == 8
 

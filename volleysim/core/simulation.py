@@ -113,7 +113,9 @@ def sample(
         "score_1": rows[:, SECOND_SCORE],
         "length": rows[:, LENGTH],
     }
-    frame = pd.DataFrame(columns | dict(zip(events, rows[:, EVENTS:].T, strict=True))).rename_axis("match")
+    columns |= zip(events, rows[:, EVENTS:].T, strict=True)
+    # A copy would double the memory that the largest sample needs.
+    frame = pd.DataFrame(columns, index=pd.RangeIndex(count, name="match"), copy=False)
     frame.attrs["seed"] = seed
     return frame
 
