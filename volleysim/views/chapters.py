@@ -1,0 +1,209 @@
+"""What the report says about a game or a comparison, and in what order."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from volleysim.analysis import METRICS, Balance, Comparison, Sweep
+from volleysim.core.estimates import Estimate
+from volleysim.core.game import Game
+from volleysim.files import toml
+from volleysim.views import catalogue, match_charts, variant_charts, workbench_charts
+from volleysim.views.bars import Bars
+from volleysim.views.chart import Chart, Scale, Table, share
+from volleysim.views.dossier import Dossier
+from volleysim.views.pages import policies_table, rules_table
+from volleysim.views.study_charts import study_chart
+
+
+@dataclass(frozen=True)
+class Highlight:
+    """One of the figures that the report opens with."""
+
+    section: str
+    topic: str
+    figure: str
+    caption: str
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Section:
+    name: str
+    heading: str
+    charts: Sequence[Chart]
+    lead: str = ""
+    omissions: Sequence[str] = ()
+    table: Table | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chapter:
+    title: str
+    subtitle: str
+    caveat: str
+    #: How the figures were obtained.
+    note: str
+    highlights: Sequence[Highlight]
+    #: Further findings: each one's section, question and answer.
+    findings: Sequence[tuple[str, str, str]]
+    sections: Sequence[Section]
+    #: The rules and the policies, by heading.
+    tables: dict[str, Table]
+    #: The rules files that the command reads, by name.
+    files: dict[str, str]
+    command: str
+
+
+#: By section: its heading, the metric that leads it, that metric's caption, and the other metrics that it tells.
+_TOPICS = {
+    "fairness": ("Fairness", "first_seat", "won by the first seat", ()),
+    "length": ("Length", "mean_length", "{unit} a match", ("p95_length",)),
+    "skill": ("Skill", "skill", "won against random play", ("mistake_cost",)),
+    "drama": ("Drama", "comeback", "won from behind", ("lead_changes", "close_finish", "blowout")),
+}
+
+
+def game_chapter(dossier: Dossier) -> Chapter:
+    game, balance, mirror = dossier.game, dossier.balance, dossier.mirrors[dossier.policy]
+    charts = {
+        "fairness": _fairness(dossier),
+        "length": [match_charts.length(mirror)],
+        "skill": [workbench_charts.ratings(dossier.ladder), workbench_charts.matrix(dossier.ladder)]
+        if dossier.ladder
+        else [],
+        "drama": [workbench_charts.drama(balance), match_charts.margins(mirror), catalogue.chart(dossier.replay)],
+        "studies": [study_chart(study, game.caveat()) for study in dossier.studies.values()],
+        "unclear": [_reading(comparison) for comparison in dossier.readings],
+    }
+    headings = {name: topic[0] for name, topic in _TOPICS.items()}
+    headings |= {"skill": "Skill ladder", "studies": "Inside the game", "unclear": "Unclear rules"}
+    leads = {
+        name: " ".join(balance.sentences[each] for each in (topic[1], *topic[3])) for name, topic in _TOPICS.items()
+    }
+    leads["unclear"] = " ".join(
+        f"The published rules leave {field} open. {type(game).model_fields[field].description or ''} "
+        f"This report reads it as {getattr(game, field)}."
+        for field in game.unclear_rules
+    )
+    sections = [
+        Section(name, headings[name], own, leads.get(name, ""), dossier.omissions.get(name, ()))
+        for name, own in charts.items()
+        if own or name in _TOPICS or dossier.omissions.get(name)
+    ]
+    findings = [("fairness", charts["fairness"][1])] if dossier.handicaps else []
+    findings += [(name, chart) for name in ("studies", "unclear") for chart in charts[name]]
+    return Chapter(
+        title=game.title,
+        subtitle=f"{_rules_in_brief(game)} {_players_in_brief(game, dossier.policy)}",
+        caveat=game.caveat(),
+        note=balance.note,
+        highlights=_highlights(balance),
+        findings=[(name, chart.question, chart.title) for name, chart in findings],
+        sections=sections,
+        tables={"Rules": rules_table(game), "Policies": policies_table(game)},
+        files={"rules.toml": _rules_file(game)},
+        command=f'vs.report(vs.load_rules("rules.toml"), "report.html", rng={dossier.seed}, matches={dossier.matches})',
+    )
+
+
+def _rules_in_brief(game: Game) -> str:
+    changed = ", ".join(game.changes())
+    start = f", from a start of {game.start[0]}–{game.start[1]}" if any(game.start) else ""
+    return f"{f'House rules (changed: {changed})' if changed else 'The standard rules'}: first to {game.target}{start}."
+
+
+def _players_in_brief(game: Game, policy: str) -> str:
+    stand_in = f", since {game.default_policy} cannot play these rules" if policy != game.default_policy else ""
+    return f"Both sides play the {policy} policy{stand_in}."
+
+
+def _highlights(balance: Balance) -> list[Highlight]:
+    said, highlights = balance.sentences, []
+    for name, (topic, metric, caption, others) in _TOPICS.items():
+        value = balance.metrics[metric].value
+        figure = (
+            share(value).replace("over ", ">").replace("under ", "<") if METRICS[metric].percent else f"{value:,.1f}"
+        )
+        sentence = " ".join(said[each] for each in (metric, *others[:1]))
+        highlights.append(Highlight(name, topic, figure, caption.format(unit=balance.game.length_unit), sentence))
+    return highlights
+
+
+def _fairness(dossier: Dossier) -> list[Chart]:
+    rates = {name: result.win_rate for name, result in dossier.mirrors.items()}
+    low, high = (share(end(rate.value for rate in rates.values())) for end in (min, max))
+    title = f"The first seat wins {share(rates[dossier.policy].value)} of matches"
+    simulated = any(result.matches for result in dossier.mirrors.values())
+    method = (
+        f"{dossier.matches:,} matches where there is an interval (95%), seed {dossier.seed}." if simulated else "Exact."
+    )
+    by_policy = Chart(
+        question="Is it fair, whoever plays?",
+        title=title + f", and {low} to {high} across all ways of playing" * (low != high),
+        drawing=Bars.of(rates, Scale("first seat's chance to win", True, 0.5), "both sides play", dots=True),
+        note=f"Each policy plays against itself. {method}",
+        caveat=dossier.game.caveat(),
+    )
+    handicaps = [_handicaps(dossier.handicaps)] if dossier.handicaps else []
+    return [by_policy, *handicaps, *([match_charts.by_score(dossier.solution)] if dossier.solution else [])]
+
+
+def _handicaps(sweep: Sweep) -> Chart:
+    rates: dict[tuple[int, int], Estimate] = {
+        each.changes["start"]: each.figures["win_rate"] for each in sweep.variants if not each.problem
+    }
+    start = min(rates, key=lambda start: abs(rates[start].value - 0.5), default=sweep.game.start)
+    title = "No head start that was tried is fairer than the present start"
+    if start != sweep.game.start:
+        title = f"Starting at {start[0]}–{start[1]} is the fairest tried: the first seat then wins {share(rates[start].value)}"
+    drawing = Bars.of(
+        {f"{a}–{b}": rate for (a, b), rate in rates.items()}, Scale("first seat's chance to win", True, 0.5), "start"
+    )
+    return replace(
+        variant_charts.lines(sweep, "win_rate"),
+        question="Would a head start even it out?",
+        title=title,
+        drawing=drawing,
+    )
+
+
+def _reading(comparison: Comparison) -> Chart:
+    chart = workbench_charts.before_and_after(comparison)
+    return replace(chart, question=f"How much does the reading of {', '.join(comparison.changes)} matter?")
+
+
+def comparison_chapter(comparison: Comparison) -> Chapter:
+    before, after, said = comparison.before, comparison.after, comparison.sentences
+    highlights = [
+        replace(
+            new,
+            section="changes",
+            caption=f"{new.caption}, from {old.figure}",
+            sentence=" ".join(said[each] for each in (topic[1], *topic[3][:1])),
+        )
+        for old, new, topic in zip(_highlights(before), _highlights(after), _TOPICS.values(), strict=True)
+    ]
+    charts = [replace(catalogue.chart(comparison, kind), table=None) for kind in ("chances", "differences", "length")]
+    options = f'"{comparison.policy}", method="{"auto" if comparison.reason or not comparison.matches else "simulate"}"'
+    options += f", matches={comparison.matches}, rng={comparison.seed}" if comparison.matches else ""
+    return Chapter(
+        title=comparison.game.title,
+        subtitle=f"What changes with {workbench_charts.change_of(comparison)}, when both sides play {comparison.policy}.",
+        caveat=comparison.caveat,
+        note=comparison.note,
+        highlights=highlights,
+        findings=[("changes", chart.question, chart.title) for chart in charts[:2]],
+        sections=[
+            Section("changes", "Before and after", charts),
+            Section("metrics", "Every metric", [], table=workbench_charts.comparison_table(comparison)),
+        ],
+        tables={"Rules before": rules_table(before.game), "Rules after": rules_table(after.game)},
+        files={"before.toml": _rules_file(before.game), "after.toml": _rules_file(after.game)},
+        command=f'rules = vs.load_rules("before.toml"), vs.load_rules("after.toml")\nvs.report(vs.compare(*rules, {options}), "report.html")',
+    )
+
+
+def _rules_file(game: Game) -> str:
+    return "\n".join(toml.assignment(name, value) for name, value in game.to_data().items() if value is not None)

@@ -1,0 +1,105 @@
+"""A chart as data: the question, the finding, and a drawing that fits itself to any width."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from volleysim.core.estimates import Estimate
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from volleysim.views.canvas import Canvas
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What an axis measures."""
+
+    #: With the unit.
+    label: str
+    percent: bool = False
+    #: A value to mark with a line, such as 0.5 for a fair game.
+    reference: float | None = None
+
+    def spec(self, numbers: Iterable[float]) -> str:
+        """One format that suits all of these numbers."""
+        shown = [number * (100 if self.percent else 1) for number in numbers if math.isfinite(number)]
+        largest = max(map(abs, shown), default=0)
+        sign = "+" if self.reference == 0 else ""
+        if self.percent:
+            return f"{sign}z.{1 if largest >= 1 or not largest else 2}%"
+        whole = largest >= 200 or all(float(number).is_integer() for number in shown)
+        return f"{sign}z.{0 if whole else 1 if largest >= 20 else 2 if largest >= 0.1 else 4}f"
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of text under a header. Each row's first cell names it."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, spec: str = "z.4g") -> Table:
+        def cell(value: object) -> str:
+            if isinstance(value, float | Estimate):
+                return "" if math.isnan(float(value)) else format(value, spec)
+            return "" if value is None else str(value)
+
+        rows = [[str(name), *map(cell, row)] for name, *row in frame.itertuples()]
+        return cls([str(frame.index.name or ""), *map(str, frame.columns)], rows)
+
+    @property
+    def alignments(self) -> list[str]:
+        """By column, "right" for figures and "left" for words."""
+        columns = [[row[at] for row in self.rows if row[at]] for at in range(len(self.header))]
+        numeric = [all(cell.lstrip("+-")[:1].isdigit() for cell in column) for column in columns]
+        return ["right" if figures and at else "left" for at, figures in enumerate(numeric)]
+
+
+class Drawing(ABC):
+    """The marks of a chart. Lengths are in points."""
+
+    @abstractmethod
+    def height(self, width: float) -> float:
+        """What it needs at this width, with its key and its axes' labels."""
+
+    @abstractmethod
+    def draw(self, canvas: Canvas) -> None: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chart:
+    question: str
+    #: The finding.
+    title: str
+    #: None when the table is all that there is to see.
+    drawing: Drawing | None
+    #: Figures that the drawing has no room to print.
+    table: Table | None = None
+    #: How it was worked out.
+    note: str = ""
+    caveat: str = ""
+
+    @property
+    def footnote(self) -> str:
+        return self.note if self.caveat in self.note else f"{self.note} {self.caveat}".strip()
+
+
+def counted(count: int, plural: str) -> str:
+    """Such as "1 rally" and "2 rallies"."""
+    singular = plural.removesuffix("ies") + "y" if plural.endswith("ies") else plural.removesuffix("s")
+    return f"{count:,} {singular if count == 1 else plural}"
+
+
+def share(chance: float) -> str:
+    """A chance for a title. Only what is certain reads as 0% or 100%."""
+    text = f"{chance:z.1%}"
+    if text == "100.0%" and chance < 1 - 1e-12:
+        return "over 99.9%"
+    return "under 0.1%" if text == "0.0%" and chance > 1e-12 else text

@@ -1,0 +1,105 @@
+"""Drawings along a numeric axis: lines and histograms."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from volleysim.core.estimates import Estimate, wilson
+from volleysim.views.canvas import NARROW, Canvas, colours, key_height
+from volleysim.views.chart import Drawing, Scale
+
+_MOST_MARKERS, _MOST_COLUMNS = 40, 80
+#: A histogram leaves out this much of each tail.
+_TAIL = 0.0005
+
+
+def _height(width: float) -> float:
+    return 215.0 if width < NARROW else 235.0
+
+
+@dataclass(frozen=True)
+class Lines(Drawing):
+    """A line for each series, in a band if it has intervals."""
+
+    series: Mapping[str, Mapping[float, Estimate]]
+    along: Scale
+    scale: Scale
+    key_title: str = ""
+    #: Whether a figure holds until the next one, as a score does.
+    steps: bool = False
+    limits: tuple[float, float] | None = None
+
+    def height(self, width: float) -> float:
+        return _height(width) + key_height(list(self.series), self.key_title, width)
+
+    def draw(self, canvas: Canvas) -> None:
+        ax, shades = canvas.ax, colours(len(self.series))
+        for points, shade in zip(self.series.values(), shades, strict=True):
+            along = sorted(points)
+            value, low, high = np.array([astuple(points[at]) for at in along], np.float64).reshape(-1, 3).T
+            marker = "o" if len(along) <= _MOST_MARKERS and not self.steps else ""
+            style = "steps-post" if self.steps else "default"
+            ax.plot(along, value, color=shade, linewidth=1.8, marker=marker, markersize=3.5, drawstyle=style, zorder=3)
+            if (low < high).any():
+                ax.fill_between(along, low, high, color=shade, alpha=0.2, linewidth=0)
+                if marker:  # A band has no width around a lone point.
+                    ax.vlines(along, low, high, color=shade, linewidth=0.8)
+        whole = all(float(at).is_integer() for points in self.series.values() for at in points)
+        canvas.measure("x", self.along, whole=whole, grid=False)
+        canvas.measure("y", self.scale, whole=self.steps)
+        if self.scale.reference is not None:
+            ax.update_datalim([(0, self.scale.reference)], updatex=False)
+            ax.autoscale_view()
+        if self.limits:
+            ax.set_ylim(self.limits)
+        canvas.key(list(self.series), shades, self.key_title)
+
+
+@dataclass(frozen=True)
+class Histogram(Drawing):
+    """The chance of each whole number. Series stand side by side on one axis and must not overlap."""
+
+    series: Mapping[str, Mapping[int, float]]
+    along: Scale
+    #: How many matches are behind the chances. None when they are exact.
+    matches: int | None
+    #: Numbers to mark, by label.
+    marks: Mapping[str, float] = field(default_factory=dict)
+
+    def height(self, width: float) -> float:
+        return _height(width) + key_height(list(self.series), "", width)
+
+    def draw(self, canvas: Canvas) -> None:
+        ax, shades, edges = canvas.ax, colours(len(self.series)), self._edges()
+        step, centres = int(edges[1] - edges[0]), (edges[1:] + edges[:-1]) / 2
+        for chances, shade in zip(self.series.values(), shades, strict=True):
+            heights, _ = np.histogram(list(chances), edges, weights=list(chances.values()))
+            seen = heights > 0
+            ax.bar(centres[seen], heights[seen], 0.86 * step, color=shade, linewidth=0)
+            if self.matches and seen.any():
+                counts = (heights[seen] * self.matches).round().astype(int)
+                _, low, high = np.array([astuple(wilson(int(count), self.matches)) for count in counts]).T
+                ax.vlines(centres[seen], low, high, color=canvas.ink, linewidth=0.8)
+        ax.set_xlim(edges[0] - 0.6 * step, edges[-1] + 0.6 * step)
+        ax.set_ylim(0, ax.get_ylim()[1] * (1 + 0.1 * len(self.marks)))
+        for row, (label, number) in enumerate(self.marks.items()):
+            level, leftward = 0.96 - 0.085 * row, number > (edges[0] + edges[-1]) / 2
+            ax.axvline(number, ymax=level + 0.03, color=canvas.ink, linewidth=0.9, linestyle=":")
+            side = {"offset": (-4, 0), "ha": "right"} if leftward else {"offset": (4, 0), "ha": "left"}
+            backing = {"facecolor": canvas.paper, "linewidth": 0, "pad": 0.5}
+            canvas.write(label, (number, level), xycoords=ax.get_xaxis_transform(), bbox=backing, **side)  # type: ignore[arg-type]
+        canvas.measure("x", self.along, whole=True, grid=False)
+        canvas.measure("y", Scale("share of matches" + f", in groups of {step:,}" * (step > 1), percent=True))
+        canvas.key(list(self.series), shades)
+
+    def _edges(self) -> NDArray[np.float64]:
+        numbers, chances = np.array(sorted(pair for series in self.series.values() for pair in series.items())).T
+        below = chances.cumsum() / chances.sum()
+        low, high = numbers[np.searchsorted(below, [_TAIL, 1 - _TAIL])]
+        step = -(-(high - low + 1) // _MOST_COLUMNS)
+        # An edge falls between 0 and 1, so that no column mixes wins with losses.
+        return np.asarray(0.5 + step * np.arange((low - 1) // step, (high - 1) // step + 2))

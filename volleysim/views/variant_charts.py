@@ -1,0 +1,147 @@
+"""The charts of a sweep and of a tuning."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from volleysim.analysis import METRICS, Sweep, Tuning, Variant
+from volleysim.analysis.variants import described, is_number, shortened
+from volleysim.core.estimates import Estimate
+from volleysim.views.bars import Bars
+from volleysim.views.chart import Chart, Drawing, Scale, counted, share
+from volleysim.views.curves import Lines
+from volleysim.views.grids import Heatmap
+from volleysim.views.workbench_charts import chart_of
+
+_UNKNOWN = Estimate(math.nan, math.nan, math.nan)
+_MOST_LINES, _MOST_ROWS, _RANKS = 6, 40, 10
+
+
+class _Plane:
+    """A sweep in two dimensions: one field runs along, and each combination of the others is a series."""
+
+    def __init__(self, sweep: Sweep, figure: str) -> None:
+        values = {
+            name: {str(each.changes[name]): each.changes[name] for each in sweep.variants} for name in sweep.fields
+        }
+        numbered = {name: _as_numbers(name, list(found.values())) for name, found in values.items()}
+        self.field = max(
+            sweep.fields, key=lambda name: (len(values[name]) > 1, bool(numbered[name]), len(values[name]))
+        )
+        #: The label of a numeric axis and each value's place on it, if the field has one.
+        self.numbered = numbered[self.field]
+        self.columns = values[self.field]
+        self.others = [name for name in sweep.fields if name != self.field]
+        self.series: dict[str, dict[str, Estimate]] = {}
+        for variant in sweep.variants:
+            name = ", ".join(str(variant.changes[other]) for other in self.others)
+            self.series.setdefault(name, {})[str(variant.changes[self.field])] = variant.figures.get(figure, _UNKNOWN)
+
+
+def _as_numbers(name: str, values: Sequence[Any]) -> tuple[str, list[float]] | None:
+    """Numbers as they are. Pairs such as handicaps count too, if only one of their entries varies."""
+    if all(map(is_number, values)):
+        return name, list(values)
+    if (
+        all(isinstance(value, tuple) and all(map(is_number, value)) for value in values)
+        and len(set(map(len, values))) == 1
+    ):
+        varying = [at for at, entries in enumerate(zip(*values, strict=True)) if len(set(entries)) > 1]
+        if len(varying) == 1:
+            shape = ", ".join("x" if at in varying else str(entry) for at, entry in enumerate(values[0]))
+            return f"x in {name}=({shape})", [value[varying[0]] for value in values]
+    return None
+
+
+def suits_lines(sweep: Sweep) -> bool:
+    return len(_Plane(sweep, "win_rate").series) <= _MOST_LINES
+
+
+def lines(sweep: Sweep, figure: str) -> Chart:
+    """A field that is not a number gets a row for each variant."""
+    plane, scale = _Plane(sweep, figure), _scale(sweep, figure)
+    if plane.numbered is None:
+        shown = sweep.variants[:_MOST_ROWS]
+        figures = {"": [variant.figures.get(figure, _UNKNOWN) for variant in shown]}
+        chart = _of_sweep(sweep, figure, Bars([variant.label for variant in shown], figures, scale))
+        cut = f" These are the first {len(shown)} of {len(sweep.variants):,} variants."
+        return replace(chart, note=chart.note + cut * (len(shown) < len(sweep.variants)))
+    label, places = plane.numbered
+    series = {
+        name: {at: row[column] for at, column in zip(places, plane.columns, strict=True)}
+        for name, row in plane.series.items()
+    }
+    return _of_sweep(sweep, figure, Lines(series, Scale(label), scale, ", ".join(plane.others)))
+
+
+def heatmap(sweep: Sweep, figure: str) -> Chart:
+    plane = _Plane(sweep, figure)
+    cells = np.array([[row[column].value for column in plane.columns] for row in plane.series.values()])
+    label, columns = plane.numbered or (plane.field, list(plane.columns))
+    rows = list(plane.series)
+    drawing = Heatmap(cells, rows, list(map(shortened, columns)), ", ".join(plane.others), label, _scale(sweep, figure))
+    chart = _of_sweep(sweep, figure, drawing)
+    reaches = [
+        (cell.high - cell.low) / 2 for row in plane.series.values() for cell in row.values() if cell.low < cell.high
+    ]
+    if not reaches:
+        return chart
+    reach = format(max(reaches), ".1%" if figure == "win_rate" else ".2f")
+    return replace(chart, note=f"{chart.note} The widest interval is ±{reach}.")
+
+
+def _is_mirror(sweep: Sweep) -> bool:
+    return sweep.policies[0] == sweep.policies[1] and not sweep.swap_seats
+
+
+def _scale(sweep: Sweep, figure: str) -> Scale:
+    if figure == "mean_length":
+        return Scale(f"mean length in {sweep.game.length_unit}")
+    return Scale(
+        "first seat's chance to win" if _is_mirror(sweep) else f"chance that {sweep.policies[0]} wins", True, 0.5
+    )
+
+
+def _of_sweep(sweep: Sweep, figure: str, drawing: Drawing) -> Chart:
+    played = [variant for variant in sweep.variants if not variant.problem]
+    title = _finding(sweep, figure, played) if played else "No variant can be played"
+    chart = chart_of(sweep, f"What does {' and '.join(sweep.fields)} change?", title, drawing)
+    (a, b), gaps = sweep.policies, len(sweep.variants) - len(played)
+    pairing = f" Played by {a} against {b}{', over both seats' * sweep.swap_seats}."
+    return replace(chart, note=chart.note + pairing + f" {counted(gaps, 'variants')} cannot be played." * bool(gaps))
+
+
+def _finding(sweep: Sweep, figure: str, played: Sequence[Variant]) -> str:
+    figures = [variant.figures[figure].value for variant in played]
+    if figure == "mean_length":
+        ends = (
+            f"{figures[at]:,.1f} {sweep.game.length_unit} ({played[at].label})"
+            for at in (np.argmin(figures), np.argmax(figures))
+        )
+        return f"A match lasts {' to '.join(dict.fromkeys(ends))}"
+    who = "The first seat" if _is_mirror(sweep) else sweep.policies[0]
+    low, high = share(min(figures)), share(max(figures))
+    if low == high:
+        return f"{who} wins {low} of matches in every variant"
+    evenest = played[int(np.abs(np.array(figures) - 0.5).round(10).argmin())]
+    return f"{who} wins {low} to {high} of matches; nearest to even is {evenest.label}"
+
+
+def ranking(tuning: Tuning, figure: str) -> Chart:
+    """The nearest variants by their distance, or by one of the goals' metrics."""
+    shown = [variant for variant in tuning.variants[:_RANKS] if not variant.problem]
+    rows, figures = [described(variant.changes) for variant in shown], [variant.figures[figure] for variant in shown]
+    if figure == "distance":
+        title, scale = tuning.headline.removesuffix("."), Scale("distance from the goals (0 meets them all)")
+    else:
+        metric, goal = METRICS[figure], tuning.goals[figure]
+        unit = f", in {tuning.game.length_unit}" * figure.endswith("length")
+        title = f"{rows[0]} gives {metric.format(figures[0].value)} against a goal of {metric.format(goal)}"
+        scale = Scale(f"{metric.label.lower()}{unit} (the line is the goal)", metric.percent, goal)
+    drawing = Bars(rows, {"": figures}, scale, "nearest first", dots=figure != "distance")
+    return chart_of(tuning, "Which rules come nearest to the goals?", title, drawing)

@@ -1,0 +1,133 @@
+"""The charts of a tournament, a balance and a comparison."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from volleysim.analysis import METRICS, Balance, Comparison, Tournament
+from volleysim.analysis.findings import Finding
+from volleysim.analysis.variants import described
+from volleysim.views.bars import Bars
+from volleysim.views.canvas import BLUE, GREY
+from volleysim.views.chart import Chart, Drawing, Scale, Table, share
+from volleysim.views.grids import Heatmap
+
+CHANCES = tuple(name for name, metric in METRICS.items() if metric.percent)
+_LENGTHS = ("mean_length", "p95_length")
+_DRAMA = ("comeback", "close_finish", "blowout")
+
+
+def chart_of(finding: Finding, question: str, title: str, drawing: Drawing, table: Table | None = None) -> Chart:
+    note = f"{finding.game.title}. {finding.note}"
+    return Chart(question=question, title=title, drawing=drawing, table=table, note=note, caveat=finding.caveat)
+
+
+def matrix(tournament: Tournament) -> Chart:
+    names = list(tournament.elo)
+    rates = [[tournament.win_rates[name][other] for other in names] for name in names]
+    cells = np.array([[rate.value for rate in row] for row in rates])
+    np.fill_diagonal(cells, np.nan)
+    rows = [
+        [name, *("" if at == own else f"{rate:.1%}" for at, rate in enumerate(rates[own]))]
+        for own, name in enumerate(names)
+    ]
+    drawing = Heatmap(
+        cells, names, names, "policy", "opponent", Scale("policy's chance to win, over both seats", True, 0.5)
+    )
+    title = tournament.headline.removesuffix(".")
+    return chart_of(tournament, "Who beats whom?", title, drawing, Table(["policy", *names], rows))
+
+
+def ratings(tournament: Tournament) -> Chart:
+    best, *_, worst = tournament.elo
+    gap = tournament.elo[best].value - tournament.elo[worst].value
+    title = (
+        f"The ladder spans {gap:,.0f} Elo points, from {worst} up to {best}"
+        if gap >= 0.5
+        else "All policies rate alike"
+    )
+    drawing = Bars.of(tournament.elo, Scale("Elo rating (400 more is odds of 10 to 1)"), "policy", dots=True)
+    return chart_of(tournament, "How far apart are the policies?", title, drawing)
+
+
+def _metrics(balance: Balance, names: Sequence[str], scale: Scale) -> Bars:
+    return Bars.of({METRICS[name].label: balance.metrics[name] for name in names}, scale)
+
+
+def chances(balance: Balance) -> Chart:
+    title = balance.headline[:1].upper() + balance.headline[1:].removesuffix(".")
+    return chart_of(
+        balance, "How does it play?", title, _metrics(balance, CHANCES, Scale("share of matches", True, 0.5))
+    )
+
+
+def drama(balance: Balance) -> Chart:
+    comeback, close, blowout = (share(balance.metrics[name].value) for name in _DRAMA)
+    title = f"The side behind at halfway wins {comeback} of matches; {close} are close and {blowout} are blowouts"
+    drawing = _metrics(balance, _DRAMA, Scale("share of matches", True))
+    return chart_of(balance, "Is it over before it ends?", title, drawing)
+
+
+def change_of(comparison: Comparison) -> str:
+    """Such as "target=15"."""
+    return described({name: after for name, (_, after) in comparison.changes.items()}) or "no change"
+
+
+def movement(comparison: Comparison, name: str, what: str) -> str:
+    """What the change does to one metric, as far as the dice can tell."""
+    gap, metric = comparison.differences[name], METRICS[name]
+    before, after = (
+        metric.format(side.metrics[name].value, finer=metric.finer_for(gap))
+        for side in (comparison.before, comparison.after)
+    )
+    if comparison.within_noise[name]:
+        return f"{what} shows no clear change"
+    if before == after:
+        return f"{what} stays at {before}"
+    return f"{what} {'rises' if gap.value > 0 else 'falls'} from {before} to {after}"
+
+
+def verdict(comparison: Comparison) -> str:
+    seat = movement(comparison, "first_seat", "the first seat's chance")
+    length = movement(comparison, "mean_length", f"the mean length in {comparison.game.length_unit}")
+    return f"With {change_of(comparison)}, {seat}, and {length}"
+
+
+def _pairs(comparison: Comparison, names: Sequence[str], scale: Scale) -> Bars:
+    sides = {"before": comparison.before, f"with {change_of(comparison)}": comparison.after}
+    series = {label: [side.metrics[name] for name in names] for label, side in sides.items()}
+    return Bars([METRICS[name].label for name in names], series, scale, shades=(GREY, BLUE))
+
+
+def comparison_table(comparison: Comparison) -> Table:
+    rows = []
+    for name, gap in comparison.differences.items():
+        metric, finer = METRICS[name], METRICS[name].finer_for(gap)
+        sides = [metric.format(side.metrics[name], finer=finer) for side in (comparison.before, comparison.after)]
+        change = metric.format(gap, signed=True, finer=finer) + ", within the noise" * comparison.within_noise[name]
+        rows.append([metric.label + f" ({comparison.game.length_unit})" * (name in _LENGTHS), *sides, change])
+    return Table(["metric", "before", "after", "change"], rows)
+
+
+def before_and_after(comparison: Comparison) -> Chart:
+    drawing = _pairs(comparison, CHANCES, Scale("share of matches", True, 0.5))
+    return chart_of(comparison, "What does the change do?", verdict(comparison), drawing, comparison_table(comparison))
+
+
+def lengths(comparison: Comparison) -> Chart:
+    unit = comparison.game.length_unit
+    title = f"With {change_of(comparison)}, {movement(comparison, 'mean_length', f'the mean length in {unit}')}"
+    return chart_of(comparison, "Are matches longer?", title, _pairs(comparison, _LENGTHS, Scale(f"length in {unit}")))
+
+
+def differences(comparison: Comparison) -> Chart:
+    gaps = {METRICS[name].label: comparison.differences[name] for name in CHANCES}
+    clear = [name for name in CHANCES if comparison.differences[name].value and not comparison.within_noise[name]]
+    title = f"With {change_of(comparison)}, no chance clearly moves"
+    if clear:
+        most = max(clear, key=lambda name: abs(comparison.differences[name].value))
+        title = f"The chance that moves most is {movement(comparison, most, f'“{METRICS[most].label.lower()}”, which')}"
+    drawing = Bars.of(gaps, Scale("change in the share of matches", True, 0))
+    return chart_of(comparison, "What moves most?", title, drawing)
