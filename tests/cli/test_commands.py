@@ -117,6 +117,7 @@ def test_a_template_does_not_replace_an_edited_file(run, attempt):
     assert Path("cards.xlsx").read_text() == "edited"
     run("rules duel --out cards.xlsx --force")
     assert "also uses that file" in attempt("simulate duel --set roster=cards.xlsx --out ./cards.xlsx").err
+    assert "also uses that file" in attempt("sweep duel roster=cards.xlsx,other.csv --out cards.xlsx").err
     assert vs.duel.load_roster("cards.xlsx") == vs.Duel().roster
 
 
@@ -136,6 +137,8 @@ def test_advice_in_the_championship(run):
     advice = vs.championship.advise(vs.Championship(), **position)
     command = "advise championship --roll attack --value 3 --hand 'Power Spike' --score 2,3"
     assert [row["win_chance"] for row in json.loads(run(f"{command} --json"))["options"]] == list(advice.win_chance)
+    second = vs.championship.advise(vs.Championship(), roll="pick", serves_first=False).win_chance[0]
+    assert f"{second:.2%}" in run("advise championship --roll pick --serves-second").splitlines()[4]
     assert re.search(r"power_spike.*%\nhold .*%", run(command))
 
 
@@ -195,6 +198,7 @@ def test_a_missing_extra_is_named(attempt, monkeypatch):
         ("simulate trolley -n 1e12 --out missing/run.json", "there is no folder"),
         ("simulate trolley -n 1e12 --out run.docx", "must end in .json"),
         ("simulate trolley -n 1e12 --out run.json --checkpoint run.json", "also uses that file"),
+        ("simulate trolley --scheduler bad://x", "unknown address scheme"),
         ("solve duel", "simulate"),
         ("advise duel", "simulate"),
         ("advise trolley --offense 1,2,3,4", "give --defense"),

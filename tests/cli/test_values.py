@@ -48,7 +48,7 @@ def test_a_value_needs_no_quotation_marks(text, value):
         ("target=[5, 7]", {"target": [5, 7]}),
         ("Link=shown,needed", {"link": ["shown", "needed"]}),
         ("start=[0,1..2],[3,0]", {"start": [[0, 1], [0, 2], [3, 0]]}),
-        ("points.3=0..1 points.4=2", {"points": [{"3": 0, "4": 2}, {"3": 1, "4": 2}]}),
+        ("points.3=0..1 points.4=2", {"points.3": [0, 1], "points.4": [2]}),
     ],
 )
 def test_values_to_try(argument, grid):
@@ -71,5 +71,5 @@ def test_any_setting_gives_a_game_or_one_of_our_errors(field, text):
         game = inputs.game_of("trolley", [f"{field}={text}"])
     except vs.VolleysimError:
         return
-    assert list(tried) == [field.partition(".")[0]]
+    assert list(tried) == [field]
     assert game.replace() == game

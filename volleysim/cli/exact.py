@@ -61,6 +61,13 @@ def advise(
     other_hand: Annotated[
         Several, Parameter(group=_CHAMPIONSHIP, metavar="CARDS", help="The other side's cards.")
     ] = None,
+    skips: Annotated[
+        Several, Parameter(group=_CHAMPIONSHIP, metavar="ROLLS", help="Later rolls that a card has already skipped.")
+    ] = None,
+    serves_first: Annotated[
+        bool | None,
+        Parameter(group=_CHAMPIONSHIP, negative="--serves-second", help="On the pick. By default you serve first."),
+    ] = None,
     settings: Settings = None,
     json: Json = False,
     out: Annotated[
@@ -90,16 +97,19 @@ def advise(
         "value": values.count("--value", value),
         "hand": _names(hand),
         "other_hand": _names(other_hand),
+        "skips": _names(skips),
+        "serves_first": serves_first,
     }
     position = {name: entry for name, entry in given.items() if entry is not None}
     advice = _adviser(rules, position)(rules, **position)
-    header, rows = list(advice.columns), advice.astype(object).values.tolist()
+    header = list(advice.columns)
+    rows = [[_worded(option), *figures] for option, *figures in advice.astype(object).values.tolist()]
     if out is not None:
         write_table(out, header, rows)
     if json:
         options = [dict(zip(header, row, strict=True)) for row in rows]
         data = envelope("advice", {"rules": rules.to_data(), "position": position, "options": options})
-        terminal.say(json_module.dumps(data, indent=2, default=str))
+        terminal.say(json_module.dumps(data, indent=2))
     else:
         show.advice(rules, header, rows)
 
@@ -116,6 +126,13 @@ def _adviser(game: Any, position: dict[str, Any]) -> Any:
     if missing := [flags[one.name] for one in parameters if one.default is one.empty and one.name not in position]:
         raise InputError(f"give {' and '.join(missing)}. See volleysim advise --help.")
     return adviser
+
+
+def _worded(option: object) -> str:
+    """Dice to keep, a hand to pick, a card to play, or None to hold."""
+    if type(option) is tuple:
+        return (", " if any(isinstance(part, str) for part in option) else " ").join(map(str, option)) or "nothing"
+    return "hold" if option is None else str(option)
 
 
 def _names(typed: list[str] | None) -> tuple[str, ...] | None:

@@ -8,7 +8,6 @@ import traceback
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
-from itertools import product
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -59,28 +58,23 @@ def grid_of(game: Game, arguments: Sequence[str]) -> dict[str, Sequence[Any]]:
     if not arguments:
         raise InputError("name at least one field and its values, as in target=5..40 or win_by=1,2.")
     grid: dict[str, Sequence[Any]] = {}
-    seen = set()
     for argument in arguments:
-        name, text = values.named(argument, "target=5..40")
-        field, key = _field(game, name)
-        if (field, key) in seen or (field in grid and not key):
+        typed, text = values.named(argument, "target=5..40")
+        field, key = _field(game, typed)
+        if (name := f"{field}.{key}" if key else field) in grid:
             raise InputError(f"{name} is given twice. List its values together, with commas.")
-        seen.add((field, key))
         tried = text.split(",") if field in game.path_fields else values.choices(text)
         if text[0] in "[(" and (key or isinstance(getattr(game, field), int | float | str)):
+            # For a field that takes one number or word, target=[5,7] can only mean target=5,7.
             tried = [value for entry in tried for value in (entry if isinstance(entry, list) else [entry])]
-        if key:
-            tables = grid.get(field, [getattr(game, field)])
-            if len(tables) * len(tried) > values.MAX_VALUES:
-                raise InputError(f"{field} would have more than {values.MAX_VALUES:,} values (the limit).")
-            tried = [_with_entry(table, field, key, value) for table, value in product(tables, tried)]
-        grid[field] = tried
+        grid[name] = tried
     return grid
 
 
-def files_of(game: Game) -> list[str | None]:
-    """The files that the game's fields were read from."""
-    return [getattr(getattr(game, field), "source", None) for field in game.path_fields]
+def files_of(game: Game, grid: Mapping[str, Sequence[Any]] | None = None) -> list[str | None]:
+    """The files that the game's fields were read from, and those that `grid` would have them read from."""
+    tried = [path for field in game.path_fields for path in (grid or {}).get(field, ())]
+    return [*(getattr(getattr(game, field), "source", None) for field in game.path_fields), *tried]
 
 
 def _field(game: Game, name: str) -> tuple[str, str]:

@@ -6,6 +6,7 @@ import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, redirect_stdout
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -107,14 +108,22 @@ def _cluster(address: str | None) -> Iterator[Any]:
         yield None
         return
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise InputError('--scheduler needs Dask: pip install "volleysim[cluster]"') from None
     try:
+        get_address_host_port(address)  # A client that fails on its address hangs as it closes.
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
         if not client.nthreads():
             terminal.note(f"Waiting for a worker to join {address}")
-        yield client.get_executor()
+        try:
+            yield client.get_executor()
+        except Exception as error:
+            if isinstance(error, KilledWorker | CancelledError | OSError) or client.status != "running":
+                problem = f"the cluster at {address} failed ({type(error).__name__})"
+                raise InputError(f"{problem}. With --checkpoint, the same command resumes the work.") from None
+            raise

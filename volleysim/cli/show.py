@@ -78,11 +78,7 @@ def _spread(size: int) -> list[int]:
 
 def advice(game: Game, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     def cell(column: str, entry: object) -> str:
-        if isinstance(entry, float):
-            return format(entry, ".2%" if "chance" in column else ".4f")
-        if isinstance(entry, tuple) and type(entry) is tuple:
-            return (", " if any(isinstance(part, str) for part in entry) else " ").join(map(str, entry)) or "nothing"
-        return "hold" if entry is None else str(entry)
+        return entry if isinstance(entry, str) else format(entry, ".2%" if "chance" in column else ".4f")
 
     tell(f"{game.title}: the choices, best first. The chances suppose best play from here on.", _changes(game))
     headings = [column.replace("_", " ").capitalize() for column in header]

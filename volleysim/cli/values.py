@@ -12,7 +12,7 @@ from typing import Any
 from volleysim.core.errors import InputError
 
 #: The most values that the ranges in one argument may stand for.
-MAX_VALUES = 100_000
+MAX_VALUES = 10_000
 
 _NUMBER = re.compile(r"([+-]?(?:[0-9]{1,50}(?:\.[0-9]{1,50})?|\.[0-9]{1,50})(?:e[+-]?[0-9]{1,2})?)([kmbg%]?)", re.I)
 _SCALES: dict[str, int | Fraction] = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9, "%": Fraction(1, 100)}

@@ -71,8 +71,9 @@ def sweep(
     from volleysim.cli import inputs
 
     rules = inputs.game_of(game, settings or ())
-    arguments = [rules, inputs.grid_of(rules, fields), *inputs.policies_of(a, b)]
-    _answer(vs.sweep, arguments, effort, output, method=method, swap_seats=swap_seats)
+    grid = inputs.grid_of(rules, fields)
+    arguments, read = [rules, grid, *inputs.policies_of(a, b)], inputs.files_of(rules, grid)
+    _answer(vs.sweep, arguments, effort, output, also_read=read, method=method, swap_seats=swap_seats)
 
 
 def balance(
@@ -162,10 +163,11 @@ def tune(
     from volleysim.cli import inputs
 
     rules = inputs.game_of(game, settings or ())
-    arguments = [rules, inputs.grid_of(rules, fields), _goals(goals), *inputs.policies_of(policy)]
+    grid = inputs.grid_of(rules, fields)
+    arguments = [rules, grid, _goals(goals), *inputs.policies_of(policy)]
     best = {".toml": lambda tuning, path: vs.save_rules(tuning.best, path)}
     search = {} if budget is None else {"budget": values.count("--budget", budget)}
-    _answer(vs.tune, arguments, effort, output, best, [game], method=method, **search)
+    _answer(vs.tune, arguments, effort, output, best, [game, *inputs.files_of(rules, grid)], method=method, **search)
 
 
 def _goals(typed: Sequence[str]) -> dict[str, float]:
@@ -186,7 +188,7 @@ def _answer(
     effort: Effort,
     output: Output,
     writers: Mapping[str, Callable[[Any, str], object]] | None = None,
-    also_read: Sequence[str] = (),
+    also_read: Sequence[str | None] = (),
     **options: Any,
 ) -> None:
     from volleysim.cli import inputs, show
