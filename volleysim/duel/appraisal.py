@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from volleysim.duel.cards import BOOSTS, CARDS
 from volleysim.duel.layout import BLOCK, BOT, FAULT, HIT, PASS, SERVE, Book
 from volleysim.duel.policies import Tactician
 from volleysim.duel.roster import POSITIONS, Player
@@ -16,10 +17,33 @@ Floats: TypeAlias = NDArray[np.float64]
 
 #: The chance to win the point once the other team has passed the ball.
 _ONCE_PASSED = 0.4
-#: The share of points that turn on each skill, which is what a weight of 1 stands for.
-_SERVING, _PASSING, _SETTING, _HITTING, _BLOCKING = 0.5, 1.0, 0.5, 0.5, 0.5
-#: How much each later rotation counts beside the one before.
-_PATIENCE = 0.7
+
+# The figures below were tuned by self-play, on the invented roster and on reshuffles of its skills.
+#: What each skill counts at a weight of 1.
+_SERVE, _RECEPTION, _SET, _HIT, _BLOCK, _DIG = 2.0, 0.8, 0.9, 0.7, 0.15, 0.3
+#: The receiving team attacks first and the serving team defends first. The other task counts this much.
+_LATER_IN_THE_RALLY = 0.25
+#: How many positions a typical server threatens, and the chance that one set zone offers no good hit.
+_SERVE_ZONES, _POOR_ZONE = 3, 0.5
+#: The discount for each stage of the rotation, for a line-up and for a substitution, and how much that look counts.
+_FAR, _NEAR, _LOOK_AHEAD = 0.7, 0.33, 0.45
+#: The weights of a card's best position in the draft, and of its use in a later position in the line-up.
+_PEAK, _LATER_USE = 0.1, 0.25
+#: The ball mostly comes from, and goes to, the best cards: this share of the roster.
+_SERVERS, _PASSERS, _HITTERS = 0.3, 0.5, 0.5
+#: A team that wins its serve serves again, so a great server is worth a run of points. This is how far it counts that.
+_RUN = 0.85
+_PAIR_PRICE = 0.025
+_PRICES = {
+    **{card: 0.3 if boost.amount == 1 else 0.45 for card, boost in BOOSTS.items()},
+    "roll_again": 0.45,
+    "freeze": 0.1,
+    "ouch": 1.3,
+    "swap": 0.06,
+    "free_agent": 0.05,
+    "no_way": 0.27,
+    "smile": 0.0,
+}
 
 
 def greedy_bot(cards: tuple[Player, ...]) -> NDArray[Any]:
@@ -40,45 +64,64 @@ def tactician_bot(policy: Tactician, book: Book, count: int) -> NDArray[Any]:
 
     zone_counts = set_zones.sum(axis=2)
     set_share = _shares(set_zones[roster] * (zone_counts[roster, :, None] - 0.99))  # Real setters count most.
-    pass_share = (_shares(serve_zones[roster]) + _shares(hit_zones[roster])) / 2
     block_share = np.bincount([ACROSS[origin] - 1 for origin in range(1, 7)], set_share, POSITIONS)
-    worth = (
-        _PASSING * policy.passing * np.outer(pass_share, passing)
-        + _HITTING * policy.hitting * np.outer(set_share, hit)
-        + _BLOCKING * policy.blocking * np.outer(block_share, block)
-    )
-    as_server = worth[0] + _SERVING * policy.serving * serve
-    by_position = np.vstack([(worth[0] + as_server) / 2, worth[1:]])
-    turns = _PATIENCE ** np.arange(POSITIONS)
-    promise = sum(share * np.roll(by_position, turn, axis=0) for turn, share in enumerate(turns / turns.sum()))
-    setting = _SETTING * policy.setting * (1 - 0.6**zone_counts).mean(axis=1)
+    hits = _HIT * policy.hitting * np.outer(set_share, hit)
+    defense = _BLOCK * policy.blocking * np.outer(block_share, block)
+    defense += _DIG * policy.passing * np.outer(_shares(hit_zones[roster]), passing)
+    reception = _RECEPTION * policy.passing * passing
+    setting = _SET * policy.setting * (1 - _POOR_ZONE**zone_counts).mean(axis=1)
 
-    bot = np.zeros(1, BOT)
-    bot["thrift"], bot["injury"] = _thousandths(policy.thrift), _thousandths(policy.injury)
-    bot["rating"][0, :count] = _thousandths(by_position.mean(axis=0))
-    bot["setting"][0, :count] = _thousandths(setting - setting.min())
-    bot["worth"][0, :7, :count] = _thousandths(np.vstack([as_server, worth]))
-    bot["promise"][0, 1:7, :count] = _thousandths(promise)
-    return bot
+    # Axes: whether the team serves, position, card.
+    worth = np.array([hits + _LATER_IN_THE_RALLY * defense, _LATER_IN_THE_RALLY * hits + defense])
+    worth[1, 0] += _SERVE * policy.serving * serve * (1 - _RUN / 2) / (1 - _RUN * serve)
+    against_anyone = worth.copy()
+    against_anyone[0] += _SERVE_ZONES * np.outer(_shares(serve_zones[roster]), reception)
+    promise = _over_the_rotation(against_anyone, _FAR)
+    later = np.stack([promise[:, at + 1 :].max(axis=1, initial=0) for at in range(POSITIONS)], axis=1)
+
+    bots = np.zeros(1, BOT)
+    bot = bots[0]
+    bot["injury"], bot["pair_price"] = _thousandths(policy.injury), _thousandths(_PAIR_PRICE)
+    bot["prices"] = _thousandths([policy.thrift * _PRICES[card] for card in CARDS])
+    bot["rating"][:count] = _thousandths(against_anyone.mean(axis=(0, 1)) + _PEAK * against_anyone.max(axis=(0, 1)))
+    bot["reception"][:count], bot["setting"][:count] = _thousandths(reception), _thousandths(setting - setting.min())
+    bot["worth"][:, 1:7, :count] = _thousandths(worth + _LOOK_AHEAD * _over_the_rotation(against_anyone, _NEAR))
+    bot["promise"][:, 1:7, :count] = _thousandths(promise)
+    bot["claim"][:, 1:7, :count] = _thousandths(promise - _LATER_USE * later)
+    return bots
+
+
+def _over_the_rotation(worth: Floats, discount: float) -> Floats:
+    """A discounted mean over the stages ahead. A team serves, then receives in the same places, then rotates."""
+    total, weights = np.zeros_like(worth), discount ** np.arange(2 * POSITIONS)
+    for weight in weights / weights.sum():
+        total += weight * worth
+        worth = np.array([np.roll(worth[1], 1, axis=0), worth[0]])
+    return total
 
 
 def _skills(totals: NDArray[np.int64], serve_zones: Floats, hit_zones: Floats, roster: slice) -> list[Floats]:
-    """Each card's chance to come out of a serve, pass, hit and block on top, against a card from the roster."""
+    """Each card's chance to come out of a serve, pass, hit and block on top, against the roster's better cards."""
     serves, passes, hits, blocks = (totals[:, skill] for skill in (SERVE, PASS, HIT, BLOCK))
 
     def lands(balls: NDArray[np.int64], zones: Floats) -> Floats:
-        all_passed = (1 - _share_below(passes[roster], balls)) ** zones.sum(axis=1, keepdims=True)
+        all_passed = (1 - _share_below(_best(passes[roster], _PASSERS), balls)) ** zones.sum(axis=1, keepdims=True)
         return 1 - all_passed * (1 - _ONCE_PASSED)  # type: ignore[no-any-return]
 
     block_faults, past = np.mean(blocks[roster] == FAULT), _share_below(blocks[roster], hits)
     level = _share_below(blocks[roster], hits + 1) - past
     hit = block_faults + level / 2 + (past - block_faults) * lands(hits, hit_zones)
-    # Setters go to their better hitters.
-    hard_hits = np.sort(hits[roster], axis=None)[hits[roster].size // 2 :]
-    balls = np.concatenate([np.sort(serves[roster], axis=None)[serves[roster].size // 2 :], hard_hits])
+    hard_hits = _best(hits[roster], _HITTERS)
     stops = (_share_below(hard_hits, blocks) + _share_below(hard_hits, blocks + 1)) / 2
-    chances = (lands(serves, serve_zones), _share_below(balls, passes + 1), hit, 0.25 + 0.75 * stops)
+    passed = _share_below(_best(serves[roster], _SERVERS), passes + 1)
+    chances = (lands(serves, serve_zones), passed, hit, 0.25 + 0.75 * stops)
     return [np.where(totals[:, skill] == FAULT, 0, chance).mean(axis=1) for skill, chance in enumerate(chances)]
+
+
+def _best(totals: NDArray[np.int64], share: float) -> NDArray[np.int64]:
+    """The totals of this share of the cards, the strongest."""
+    strength = totals.clip(min=0).sum(axis=1)
+    return totals[strength >= np.quantile(strength, 1 - share)]
 
 
 def _share_below(sample: NDArray[np.int64], totals: NDArray[np.int64]) -> Floats:

@@ -34,10 +34,10 @@ class _Notice(event.Listener):  # type: ignore[misc]
 
 @cache
 def load_kernels() -> None:
-    """Load or compile all three, on no work. They share most of their code, so together they cost little more than one."""
+    """Load or compile all three, on no work. They share most of their code, so the later two add little."""
     books, bots, tables, worlds = (np.zeros(1, record) for record in (BOOK, BOT, TABLE, WORLD))
     hand, keys = np.zeros(CARD_KINDS, np.int64), np.zeros(3, np.uint64)
     with event.install_listener("numba:compile", _Notice()):
         play_matches(books, bots, tables, worlds, keys, 0, 1, np.zeros((0, EVENTS), np.int32), False)
         decide(tables, hand, books, bots)
-        roll_out(tables, hand, 0, books, bots, tables, worlds, hand, keys[0], 0, np.zeros((0, 0)))
+        roll_out(tables, hand, 0, books, bots, tables, worlds, hand, 0, keys[0], 0, np.zeros((0, 0)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
@@ -19,7 +20,11 @@ if TYPE_CHECKING:
 _PHASES = {decision: phase for phase, decision in enumerate(get_args(Decision))}
 _CONTESTS = {contest: number for number, contest in enumerate((None, *get_args(Contest)))}
 _MOVES = (*CARDS, "substitution")
+_MOVE_CODES = {name: code for code, name in enumerate(_MOVES)}
 _NOTHING = int(NOTHING)
+#: Where each of the table's fields starts, and the length of its rows, in cells.
+_AT = {field: place[1] // 8 for field, place in (TABLE.fields or {}).items()}
+_ROW = {field: TABLE[field].shape[-1] for field in ("court", "bench")}
 # These two only run inside kernels, but their plain Python is as good here.
 _packed, _unpacked = (getattr(function, "py_func", function) for function in (packed, unpacked))
 
@@ -32,6 +37,8 @@ class Encoding:
         self._numbers: dict[str | None, int] = {card.name: number for number, card in enumerate(self.cards)}
         self._numbers[None] = _NOTHING
         self._names = {number: name for name, number in self._numbers.items()}
+        self._blank_table = array("q", bytes(TABLE.itemsize))
+        _put(self._blank_table, _AT["partner"], [_NOTHING] * len(self.cards))
         self.books = np.zeros(1, BOOK)
         book = self.books[0]
         for field in ("target", "win_by", "start", "face_up", "team_size", "hand_size", "reroll_after"):
@@ -80,11 +87,10 @@ class Encoding:
             }
             if ball.contest == "dig" and isinstance(ball.attack, int):
                 fields["hit_total"] = ball.attack - teams[seat_if(ball.ours)].boost
-        # A flat list of cells is several times faster to fill than a record's fields.
-        cells = np.zeros(TABLE.itemsize // 8, np.int64)
+        # A flat array of cells is several times faster to fill than a record's fields.
+        cells = self._blank_table[:]
         for field, value in fields.items():
             cells[_AT[field]] = value
-        cells[_AT["partner"] : _AT["partner"] + len(self.cards)] = _NOTHING
         for own, team in enumerate(teams):
             cells[_AT["score"] + own] = view.score if own == seat else view.other_score
             cells[_AT["setter"] + own] = number(team.setter)
@@ -97,14 +103,15 @@ class Encoding:
             _put(cells, _AT["bench"] + own * _ROW["bench"], [*map(number, team.bench)])
             for player, partner in team.pairs.items():
                 cells[_AT["partner"] + number(player)] = number(partner)
-        _put(cells, _AT["discards"], _counts(view.discards))
+        for card in view.discards:
+            cells[_AT["discards"] + _MOVE_CODES[card]] += 1
         _put(cells, _AT["face_up"], [*map(number, view.face_up)])
         _put(cells, _AT["face_down"], [*map(number, view.face_down)])
-        return cells.view(TABLE)
+        return np.frombuffer(cells, TABLE)
 
     def code(self, option: Option) -> int:
         if isinstance(option, Move):
-            return int(_packed(_MOVES.index(option.name), self._numbers[option.player], self._numbers[option.other]))
+            return int(_packed(_MOVE_CODES[option.name], self._numbers[option.player], self._numbers[option.other]))
         return option if isinstance(option, int) else self._numbers[option]
 
     def option(self, view: View, code: int) -> Option:
@@ -117,20 +124,11 @@ class Encoding:
 
 
 def hand_of(view: View) -> Hand:
-    return np.array(_counts(view.hand), np.int64)
+    return np.array([*map(view.hand.count, CARDS)], np.int64)
 
 
-#: Where each of the table's fields starts, and the length of its rows, in cells.
-_AT = {field: place[1] // 8 for field, place in (TABLE.fields or {}).items()}
-_ROW = {field: TABLE[field].shape[-1] for field in ("court", "bench")}
-
-
-def _put(cells: NDArray[np.int64], start: int, values: list[int]) -> None:
-    cells[start : start + len(values)] = values
-
-
-def _counts(cards: tuple[str, ...]) -> list[int]:
-    return [*map(cards.count, CARDS)]
+def _put(cells: array[int], start: int, values: list[int]) -> None:
+    cells[start : start + len(values)] = array("q", values)
 
 
 def _totals(card: Player, skill: str) -> list[int]:

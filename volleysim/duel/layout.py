@@ -145,19 +145,25 @@ WORLD = _record(
     options=(OPTION_SLOTS,),
 )
 
-#: A built-in policy. The tactician's figures are in thousandths of a point.
+#: A built-in policy. The tactician's figures are in thousandths, and a card's price is in thousandths of a point.
 BOT = _record(
     is_greedy=(),
     #: The chance that a decision is a random option instead.
     mistakes=np.float64,
-    thrift=(),
     injury=(),
-    #: Axis: player. What it is worth on average over the rotation, and on top of that as the setter.
+    #: What each card is worth in the hand while much of the match is left.
+    prices=(CARD_KINDS,),
+    #: The least gain for which two players are tied into a pair.
+    pair_price=(),
+    #: Axis: player. What it is worth in the draft, and on top of that as the setter and in a zone of the server's.
     rating=(SLOTS,),
     setting=(SLOTS,),
-    #: Axes: position, player. Its worth there now, with position 0 for the server, and from there on.
-    worth=(8, SLOTS),
-    promise=(8, SLOTS),
+    reception=(SLOTS,),
+    #: Axes: whether its team serves, position, player. Its worth there now, and over the rotations from there on.
+    worth=(2, 8, SLOTS),
+    promise=(2, 8, SLOTS),
+    #: The same axes. Its promise, less some of what it would promise in a position that is filled later.
+    claim=(2, 8, SLOTS),
 )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 from volleysim.core.checks import real, whole
 from volleysim.core.errors import PolicyError
@@ -10,6 +10,7 @@ from volleysim.core.policy import Policy
 
 MAX_WEIGHT = 100
 MAX_BUDGET = 1_000_000
+_TUNED = 1.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,20 +21,20 @@ class Tactician(Policy):
     """
 
     #: How much each skill counts when it drafts, lines up and substitutes.
-    serving: float = 1.0
-    passing: float = 1.0
-    setting: float = 1.0
-    hitting: float = 1.0
-    blocking: float = 1.0
+    serving: float = _TUNED
+    passing: float = _TUNED
+    setting: float = _TUNED
+    hitting: float = _TUNED
+    blocking: float = _TUNED
     #: How much a card must gain before it is spent. At 0 any gain will do.
-    thrift: float = 1.0
+    thrift: float = _TUNED
     #: How much it cares about an injury, when it plays Ouch and when it keeps a No Way for one.
-    injury: float = 1.0
+    injury: float = _TUNED
 
     def __post_init__(self) -> None:
-        for weight in fields(self):
-            checked = real(f"Tactician's {weight.name}", getattr(self, weight.name), 0, MAX_WEIGHT, PolicyError)
-            object.__setattr__(self, weight.name, checked)
+        for name, weight in vars(self).items():
+            if weight is not _TUNED:  # A function may make a tactician for every decision, so the usual one is quick.
+                object.__setattr__(self, name, real(f"Tactician's {name}", weight, 0, MAX_WEIGHT, PolicyError))
 
 
 @dataclass(frozen=True)

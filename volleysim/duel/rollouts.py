@@ -10,12 +10,12 @@ from volleysim.core.fastdice import substream
 from volleysim.core.jit import helper, kernel
 from volleysim.duel import layout as code
 from volleysim.duel.kernel import play_on
-from volleysim.duel.layout import CARD_KINDS, NOTHING, UNASKED, Book, Bot, Hand, Table, World
+from volleysim.duel.layout import CARD_KINDS, NOTHING, Book, Bot, Hand, Table, World
 from volleysim.duel.opening import draw, stack
 from volleysim.duel.tactician import price
 
-#: A rollout stops after this many points, so that its cost does not grow with the target.
-HORIZON = 30
+#: The margin is a steadier signal than the result, but a win counts as this many points on top of it.
+_WIN = 3.0
 
 
 @kernel
@@ -28,27 +28,29 @@ def roll_out(
     tables: NDArray[Any],
     worlds: NDArray[Any],
     options: NDArray[np.int64],
+    points: int,
     key: uint64,
     first: int,
     values: NDArray[np.float64],
 ) -> None:
-    """Fill `values`, whose axes are deal and option, from deal number `first`. A deal's options share its dice."""
+    """Fill `values`, whose axes are deal and option, with the lead after `points` more points.
+
+    The deals are numbered from `first`, and all the options of a deal meet the same dice.
+    """
     book, table, world, seat = books[0], tables[0], worlds[0], seen[0].seat
-    # A choice in a rally is mostly about that point, and what comes after would only add noise.
-    ball_in_play = code.SERVING <= seen[0].phase <= code.CONTEST or seen[0].contest != code.NO_CONTEST
     for deal in range(len(values)):
         for column in range(len(options)):
             tables[0] = seen[0]
             world.origin = substream(key, first + deal)
             _deal_the_unseen(table, world, book, hand, other_hand_size)
-            play_on(table, world, book, bots, 1 if ball_in_play else HORIZON, options[column])
+            play_on(table, world, book, bots, points, options[column])
             values[deal, column] = _lead(table, world, book, bots[0], seat)
 
 
 @helper
 def _deal_the_unseen(table: Table, world: World, book: Book, hand: Hand, other_hand_size: int) -> None:
     """Invent a world that agrees with the table and the hand."""
-    world.dice = substream(world.origin, UNASKED)
+    world.dice = ~world.origin  # For the rest of a point that is under way.
     world.players_dice = substream(world.origin, code.PLAYERS_SECTION)
     world.deck_dice = substream(world.origin, code.DECK_SECTION)
     world.points = world.players_top = world.pile_top = world.pile_end = 0
@@ -68,7 +70,7 @@ def _lead(table: Table, world: World, book: Book, bot: Bot, seat: int) -> float:
     """The lead in points, with what is still in the hands. A point changes a lead by two, won against lost."""
     lead = float(table.score[seat] - table.score[1 - seat])
     if table.phase == code.OVER:
-        return lead + (3.0 if lead > 0 else -3.0)
+        return lead + (_WIN if lead > 0 else -_WIN)
     for card in range(CARD_KINDS):
         lead += (world.hands[seat, card] - world.hands[1 - seat, card]) * price(table, book, bot, card) / 500
     return lead

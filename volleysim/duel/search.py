@@ -10,19 +10,21 @@ from numpy.typing import NDArray
 from volleysim.duel.encoding import Encoding, hand_of
 from volleysim.duel.layout import TABLE, WORLD
 from volleysim.duel.rollouts import roll_out
-from volleysim.duel.view import Option, View
+from volleysim.duel.view import Move, Option, View
 
 #: Rollouts in one compiled call, which Ctrl-C cannot interrupt.
 _CALL_ROLLOUTS = 1000
 #: How many standard errors an option must be ahead of the tactician's.
 _CONFIDENCE = 1.0
 _LEAST_DEALS = 2
+#: A rollout stops after this many points, so that its cost does not grow with the target.
+_HORIZON = 30
 
 
 def improved(usual: Option, view: View, encoding: Encoding, bot: NDArray[Any], budget: int, key: int) -> Option:
     """The option that does best when two tacticians play on, or `usual` unless that one is clearly better."""
     rivals = [option for option in view.options if option != usual]
-    rollouts = _Rollouts(view, encoding, bot, key)
+    rollouts = _Rollouts(view, encoding, bot, _horizon(view, usual), key)
     gains = np.empty((0, len(rivals)))
     while True:
         rounds_left = (len(rivals) - 1).bit_length() + 1
@@ -42,11 +44,17 @@ def improved(usual: Option, view: View, encoding: Encoding, bot: NDArray[Any], b
         rivals, gains = [rivals[column] for column in kept], gains[:, kept]
 
 
+def _horizon(view: View, usual: Option) -> int:
+    """Unless it injures a player, a choice in a rally is about that point, and what comes after only adds noise."""
+    injures = any(isinstance(move, Move) and move.name == "ouch" for move in (usual, view.pending))
+    return 1 if view.ball and not injures else _HORIZON
+
+
 class _Rollouts:
     """Rollouts from one view, each batch on new deals."""
 
-    def __init__(self, view: View, encoding: Encoding, bot: NDArray[Any], key: int) -> None:
-        self._encoding, self._key, self._dealt = encoding, np.uint64(key), 0
+    def __init__(self, view: View, encoding: Encoding, bot: NDArray[Any], points: int, key: int) -> None:
+        self._encoding, self._points, self._key, self._dealt = encoding, points, np.uint64(key), 0
         known = encoding.table(view), hand_of(view), view.other_team.hand_size, encoding.books
         self._arguments = (*known, np.repeat(bot, 2), np.zeros(1, TABLE), np.zeros(1, WORLD))
 
@@ -55,6 +63,7 @@ class _Rollouts:
         codes = np.array([self._encoding.code(option) for option in options], np.int64)
         values, at_once = np.empty((deals, len(options))), max(_CALL_ROLLOUTS // len(options), 1)
         for start in range(0, deals, at_once):
-            roll_out(*self._arguments, codes, self._key, self._dealt + start, values[start : start + at_once])
+            batch = values[start : start + at_once]
+            roll_out(*self._arguments, codes, self._points, self._key, self._dealt + start, batch)
         self._dealt += deals
         return values

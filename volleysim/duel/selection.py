@@ -2,10 +2,7 @@
 
 from volleysim.core.jit import helper, inlined
 from volleysim.duel import layout as code
-from volleysim.duel.layout import NOTHING, Bot, Hand, Table, packed
-
-#: The least gain in promise for which a Swap is spent.
-_SWAP_PRICE = 20
+from volleysim.duel.layout import NOTHING, Book, Bot, Hand, Table, packed
 
 
 @helper
@@ -39,14 +36,15 @@ def _best_setting(table: Table, bot: Bot, with_bench: bool) -> int:
 @helper
 def best_for_position(table: Table, bot: Bot) -> int:
     """The player on the bench who promises most from the position that is being filled."""
-    seat, best, most = table.seat, NOTHING, -1
-    setting = _best_setting(table, bot, False)
+    seat, best, most = table.seat, NOTHING, 0
+    lining_up, setting = table.phase == code.LINE_UP, _best_setting(table, bot, False)
+    values = (bot.claim if lining_up else bot.promise)[int(seat == table.server), table.position]
     for slot in range(table.bench_size[seat]):
         player = table.bench[seat, slot]
-        value = bot.promise[table.position, player]
-        if table.phase == code.LINE_UP:
+        value = values[player]
+        if lining_up and table.position == 6:  # The last chance to field a better setter.
             value += max(bot.setting[player] - setting, 0)
-        if value > most:
+        if best == NOTHING or value > most:
             best, most = player, value
     return best
 
@@ -61,47 +59,45 @@ def best_setter(table: Table, bot: Bot) -> int:
 
 
 @inlined
-def best_change(table: Table, hand: Hand, bot: Bot) -> int:
+def best_change(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
     """Between points. It keeps Ouch for a contest, where it wins a point as well."""
     if hand[code.FREE_AGENT] and table.face_up_size + table.face_down_size:
         return packed(code.FREE_AGENT, best_pick(table, bot), NOTHING)
-    move = NOTHING if table.substituted[table.seat] else _best_substitution(table, bot)
+    move = NOTHING if table.substituted[table.seat] else _best_substitution(table, book, bot)
     return _best_swap(table, bot) if move == NOTHING and hand[code.SWAP] else move
 
 
 @helper
-def _best_substitution(table: Table, bot: Bot) -> int:
+def _best_substitution(table: Table, book: Book, bot: Bot) -> int:
     seat, best, most = table.seat, NOTHING, 0
-    unpaired = False
-    for slot in range(table.bench_size[seat]):
-        unpaired |= table.partner[table.bench[seat, slot]] == NOTHING
+    serving = int(seat == table.server)
+    served_to = 0 if serving else book.serve_zones[table.court[table.server, 1]]
     for position in range(1, 7):
-        leaving = table.court[seat, position]
-        spot = 0 if position == 1 and seat == table.server else position
-        is_setter = leaving == table.setter[seat]
-        now = bot.worth[spot, leaving] + is_setter * bot.setting[leaving]
+        leaving, worth = table.court[seat, position], bot.worth[serving, position]
+        receives, sets = served_to >> position & 1, leaving == table.setter[seat]
+        now = worth[leaving] + receives * bot.reception[leaving] + sets * bot.setting[leaving]
         partner = table.partner[leaving]
         if partner != NOTHING:
-            gain = bot.worth[spot, partner] + is_setter * bot.setting[partner] - now
+            gain = worth[partner] + receives * bot.reception[partner] + sets * bot.setting[partner] - now
             if gain > most:
                 best, most = packed(code.SUBSTITUTION, leaving, partner), gain
-        elif unpaired:
-            for slot in range(table.bench_size[seat]):
-                entering = table.bench[seat, slot]
-                gain = bot.worth[spot, entering] + is_setter * bot.setting[entering] - now
-                if gain > most and table.partner[entering] == NOTHING:
-                    best, most = packed(code.SUBSTITUTION, leaving, entering), gain
+            continue
+        for slot in range(table.bench_size[seat]):
+            entering = table.bench[seat, slot]
+            gain = worth[entering] + receives * bot.reception[entering] + sets * bot.setting[entering] - now
+            if gain - bot.pair_price > most and table.partner[entering] == NOTHING:
+                best, most = packed(code.SUBSTITUTION, leaving, entering), gain - bot.pair_price
     return best
 
 
 @helper
 def _best_swap(table: Table, bot: Bot) -> int:
-    seat, best, most = table.seat, NOTHING, _SWAP_PRICE * bot.thrift // 1000
+    seat, best, most = table.seat, NOTHING, bot.prices[code.SWAP]
+    promise = bot.promise[int(seat == table.server)]
     for one in range(1, 7):
         for other in range(one + 1, 7):
             first, second = table.court[seat, one], table.court[seat, other]
-            gain = bot.promise[one, second] + bot.promise[other, first]
-            gain -= bot.promise[one, first] + bot.promise[other, second]
+            gain = promise[one, second] + promise[other, first] - promise[one, first] - promise[other, second]
             if gain > most:
                 best, most = packed(code.SWAP, first, second), gain
     return best

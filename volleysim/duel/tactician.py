@@ -20,8 +20,6 @@ from volleysim.duel.outlook import (
 from volleysim.duel.selection import best_change, best_for_position, best_pick, best_setter
 from volleysim.duel.standing import can_be_injured, on_the_ball, player_of, skill_of, verdict
 
-#: What each card is worth in the hand while much of the match is left, in the order of `cards.CARDS`.
-PRICES = (300, 300, 300, 300, 400, 400, 400, 400, 400, 100, 900, 50, 50, 500, 0)
 #: It stacks boosts up to this much.
 _MOST_BOOST = 4
 
@@ -30,7 +28,7 @@ _MOST_BOOST = 4
 def tactician(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
     phase = table.phase
     if phase == code.BETWEEN:
-        return best_change(table, hand, bot)
+        return best_change(table, hand, book, bot)
     if phase == code.CONTEST:
         return _best_card(table, hand, book, bot)
     if phase == code.SERVING or phase == code.HITTING:
@@ -54,7 +52,7 @@ def points_left(table: Table, book: Book) -> int:
 @inlined
 def price(table: Table, book: Book, bot: Bot, card: int) -> int:
     """A card in the hand loses its worth as the chances to play it run out."""
-    return int(PRICES[card] * bot.thrift * min(points_left(table, book), 8) // 8000)
+    return int(bot.prices[card] * min(points_left(table, book), 8) // 8)
 
 
 @inlined
@@ -155,5 +153,5 @@ def _answer(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
         stake = 2 * stake // 3
     cost = price(table, book, bot, code.NO_WAY)
     if hand[code.NO_WAY] == 1 and book.deck[code.OUCH] > table.discards[code.OUCH] + hand[code.OUCH]:
-        cost += cost * bot.injury // 1000
+        cost = max(cost, price(table, book, bot, code.OUCH) * bot.injury // 1000)
     return code.NO_WAY if stake > cost else NOTHING
