@@ -72,6 +72,31 @@ def test_ctrl_c_stops_the_work_and_the_library_carries_on(work, tmp_path):
 
 
 @posix
+def test_ctrl_c_inside_a_kernel_that_returns_an_array_is_still_ctrl_c(tmp_path):
+    code = """
+        import os, signal, threading, numpy as np
+        from volleysim.core.jit import kernel
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+        @kernel
+        def churn(steps):
+            total = 1
+            for step in range(steps):
+                total = total * total + step
+            return np.full(1, total), np.zeros(1)
+
+        for phase in "compiling", "running":
+            threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+            try:
+                while True:
+                    churn(10**8)
+            except KeyboardInterrupt:
+                print(phase, churn(1)[0])
+    """
+    assert run(tmp_path, code).stdout == "compiling [1]\nrunning [1]\n"
+
+
+@posix
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_pools_that_start_after_the_parent_has_simulated(method, tmp_path):
     code = f"""
@@ -98,7 +123,7 @@ def test_an_install_with_no_writable_cache_works_and_says_so(install):
     done = run(install, code, **blocked)
     assert int(done.stdout) == vs.simulate(vs.Trolley(), "stay", "stay", matches=500, rng=0).wins
     assert done.stderr.count("cannot write its kernel cache") == 1
-    assert not list(install.rglob("*.nbi"))
+    assert not list(install.rglob("*.nbc"))
 
 
 def test_editing_what_a_cached_kernel_calls_recompiles_it(install):

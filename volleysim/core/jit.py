@@ -1,32 +1,33 @@
-"""How kernels are compiled: without the GIL, and with a disk cache that cannot go stale."""
+"""How kernels are compiled: without the GIL, cached on disk, and open to Ctrl-C."""
 
-import hashlib
-import re
-import warnings
+import sys
+import threading
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from functools import cache, wraps
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.registry import CPUDispatcher
+
+from volleysim.core.kernel_cache import cache_for
+from volleysim.core.progress import is_watched
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_ROOT = Path(__file__).parents[2]
-_IMPORT = re.compile(rb"^(?:from (volleysim[\w.]*) import (\([^)]*\)|.*)|import (volleysim[\w.]*))", re.MULTILINE)
+#: Loading from the cache takes less than this many seconds, so a longer wait is the compiler.
+_PATIENCE = 2.0
+_POLL_SECONDS = 0.1
 
 
 def kernel(function: F) -> F:
-    """Compile a function that Python calls. It is cached on disk."""
+    """Compile a function that Python calls. Ctrl-C waits for it to return, so keep each call short."""
     if numba.config.DISABLE_JIT:
         return _wrapping_silently(function)
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    try:
-        compiled._cache = _SourceCache(function)
-    except (RuntimeError, OSError):
-        _warn_of_no_cache()
+    options = {"nopython": True, "nogil": True, "error_model": "numpy", "boundscheck": None}
+    compiled = _Kernel(function, locals={}, targetoptions=options)
+    compiled._cache = cache_for(function)
     return cast(F, compiled)
 
 
@@ -43,53 +44,41 @@ def inlined(function: F) -> F:
     return cast(F, numba.njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, forceinline=True)(function))
 
 
-class _SourceCache(FunctionCache):  # type: ignore[misc]
-    """Numba's own cache watches only the kernel's file. This one watches every module that the file imports too."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        # Numba's key leaves out bounds checking, so a checked run would load the unchecked kernel.
-        name = self._impl.filename_base + ("-checked" if numba.config.BOUNDSCHECK else "")
-        self._cache_file = IndexDataCacheFile(
-            self._cache_path, name, _source_stamp(Path(function.__code__.co_filename))
-        )
-
-    def save_overload(self, signature: object, compiled: object) -> None:
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    def __call__(self, *arguments: Any) -> Any:
         try:
-            super().save_overload(signature, compiled)
-        except OSError:
-            _warn_of_no_cache()
+            return super().__call__(*arguments)
+        except SystemError as error:
+            # Numba runs Python code to hand back an array, and buries an interrupt that lands there.
+            cause: BaseException | None = error
+            while isinstance(cause, SystemError):
+                cause = cause.__cause__
+            if isinstance(cause, KeyboardInterrupt):
+                raise cause from None
+            raise
+
+    def _compile_for_args(self, *arguments: Any) -> Any:
+        """Compile on another thread. On this one, LLVM would hold up an interrupt or swallow it in a callback."""
+        compile_now, compiled = super()._compile_for_args, Future[Any]()
+
+        def work() -> None:
+            try:
+                compiled.set_result(compile_now(*arguments))
+            except BaseException as error:
+                compiled.set_exception(error)
+
+        threading.Thread(target=work, name="volleysim compiler", daemon=True).start()
+        if not wait([compiled], _PATIENCE).done:
+            _explain_the_wait()
+        while not wait([compiled], _POLL_SECONDS).done:
+            pass
+        return compiled.result()
 
 
 @cache
-def _source_stamp(path: Path) -> str:
-    """A digest of a file and of the package's modules that it imports, directly or not."""
-    found, waiting = {path}, [path]
-    while waiting:
-        fresh = _read(waiting.pop())[1] - found
-        found |= fresh
-        waiting += fresh
-    return hashlib.sha256(b"".join(sorted(_read(source)[0] for source in found))).hexdigest()
-
-
-@cache
-def _read(path: Path) -> tuple[bytes, frozenset[Path]]:
-    """A file's digest, and the package's files that it imports at its top level."""
-    source = path.read_bytes()
-    modules: list[bytes] = []
-    for parent, names, module in _IMPORT.findall(source):
-        modules += [module] if module else [parent, *(parent + b"." + name for name in re.findall(rb"\w+", names))]
-    files = (_ROOT / (module.decode().replace(".", "/") + ".py") for module in modules)
-    return hashlib.sha256(source).digest(), frozenset(file for file in files if file.is_file())
-
-
-@cache
-def _warn_of_no_cache() -> None:
-    warnings.warn(
-        "volleysim cannot write its kernel cache, so every process compiles again. "
-        "Set NUMBA_CACHE_DIR to a writable folder.",
-        stacklevel=2,
-    )
+def _explain_the_wait() -> None:
+    if is_watched():
+        print("Compiling for this computer. This happens once for each game, and can take a minute.", file=sys.stderr)
 
 
 def _wrapping_silently(function: F) -> F:

@@ -9,6 +9,11 @@ from typing import Any, Self
 _PATIENCE = 1.0
 
 
+def is_watched() -> bool:
+    """Whether a person is likely to see what goes to stderr."""
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+
+
 class Progress:
     """`shown=None` shows the bar on a terminal or in a notebook once the job passes a second; True shows it at once."""
 
@@ -28,7 +33,7 @@ class Progress:
     def advance(self, count: int = 1) -> None:
         self._done += count
         if self._shown is None and time.monotonic() - self._began > _PATIENCE:
-            self._shown = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+            self._shown = is_watched()
         if self._bar is not None:
             self._bar.update(count)
         elif self._shown:
