@@ -1,0 +1,57 @@
+"""Timing on a noisy machine, and the rows that the benchmark prints."""
+
+import json
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Row:
+    what: str
+    figure: str
+    target: str = ""
+    met: bool = True
+
+    def cells(self):
+        return self.what, self.figure, self.target + ("" if self.met else " (missed)")
+
+
+def at_least(what, ratio, target):
+    return Row(what, f"{ratio:.3g}×", f"≥ {target:g}×", ratio >= target)
+
+
+def at_most(what, ratio, target):
+    return Row(what, f"{ratio:.3g}×", f"≤ {target:g}×", ratio <= target)
+
+
+def best_times(jobs, rounds=7):
+    """Each job's least time. The jobs take turns, so that a slow spell hits them alike; the first round warms up."""
+    times = {name: [] for name in jobs}
+    for _ in range(rounds + 1):
+        for name, job in jobs.items():
+            began = time.perf_counter()
+            job()
+            times[name].append(time.perf_counter() - began)
+    return {name: min(seconds[1:]) for name, seconds in times.items()}
+
+
+def python(*arguments):
+    return subprocess.run([sys.executable, *arguments], check=True, capture_output=True, text=True).stdout
+
+
+_FRESH = """
+import json, re, time, scipy.optimize, scipy.sparse, pandas, volleysim as vs
+{warm_up}
+began = time.perf_counter()
+{work}
+seconds = time.perf_counter() - began
+print(json.dumps([seconds, int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024]))
+"""
+
+
+def in_a_fresh_process(warm_up, work, rounds=3):
+    """The least seconds that `work` takes with nothing cached but compiled code, and the process's peak megabytes."""
+    runs = [json.loads(python("-c", _FRESH.format(warm_up=warm_up, work=work))) for _ in range(rounds)]
+    return tuple(map(min, zip(*runs, strict=True)))

@@ -1,0 +1,120 @@
+"""volleysim beside its peers and beside its generator, on the same matches."""
+
+from fractions import Fraction
+from functools import partial
+from math import sqrt
+
+import numpy as np
+import peers
+from measuring import Row, at_least, at_most, best_times, in_a_fresh_process
+
+import volleysim as vs
+from volleysim.core.fastdice import next_word
+from volleysim.core.jit import kernel
+
+RACES = {
+    "Trolley Volley": (vs.Trolley(), "expected_points"),
+    "Championship": (vs.Championship(hands=((), ())), "never"),
+}
+#: Each peer, and how many Trolley matches take it a fraction of a second. It plays four times as many sets.
+PEERS = {
+    "Plain Python": (peers.python, 2_000),
+    "Batched JAX": (peers.batched_jax, 10_000),
+    "Vectorised NumPy": (peers.vectorised_numpy, 50_000),
+    "Plain Numba": (peers.plain_numba, 100_000),
+    "Plain C": (peers.plain_c, 250_000),
+}
+OURS, LIMIT = "volleysim", "Generator alone"
+
+
+@kernel
+def words(count):
+    state = total = np.uint64(0)
+    for _ in range(count):
+        state, word = next_word(state)
+        total ^= word
+    return total
+
+
+def simulated_wins(game, policy, matches):
+    return vs.simulate(game, policy, policy, matches=matches, rng=0, threads=1, progress=False).wins
+
+
+def errors_off(wins, matches, exact):
+    """How many standard errors a count of wins is from the exact chance."""
+    return abs(wins / matches - exact) / sqrt(exact * (1 - exact) / matches)
+
+
+def rates():
+    """Matches a second on one thread, by way of playing and by game. Raises if any disagrees on the win rate."""
+    runs = {}
+    for name, (make, matches) in PEERS.items():
+        for title, play, scale in zip(RACES, make(), (1, 4), strict=True):
+            runs[name, title] = play, matches * scale
+    for title, (game, policy) in RACES.items():
+        runs[OURS, title] = partial(simulated_wins, game, policy), 3_000_000
+    exact = {title: vs.evaluate(game, policy, policy) for title, (game, policy) in RACES.items()}
+    for (name, title), (play, matches) in runs.items():
+        if errors_off(play(matches), matches, exact[title].win_rate.value) > 4:
+            raise AssertionError(f"{name} does not play the same {title} matches")
+
+    runs["optimal", "Trolley Volley"] = partial(simulated_wins, vs.Trolley(), "optimal"), 2_000_000
+    runs["optimal", "Championship"] = partial(simulated_wins, vs.Championship(), "optimal"), 2_000_000
+    runs["words"] = words, 200_000_000
+    seconds = best_times({key: partial(play, count) for key, (play, count) in runs.items()})
+    found = {key: count / seconds[key] for key, (_, count) in runs.items()}
+    # At best one word serves a volley, or an exchange.
+    per_second = found.pop("words")
+    found[LIMIT, "Trolley Volley"] = per_second / exact["Trolley Volley"].length.mean.value
+    found[LIMIT, "Championship"] = per_second / exact["Championship"].events["value"]["exchange"]
+    return found
+
+
+def kernel_rows(rate):
+    def ratio(title, ours, theirs):
+        return rate[ours, title] / rate[theirs, title]
+
+    trolley, sets = partial(ratio, "Trolley Volley"), partial(ratio, "Championship")
+    yield at_least("Trolley `expected_points`, against plain Numba", trolley(OURS, "Plain Numba"), 20)
+    yield at_least("Trolley `expected_points`, against plain C", trolley(OURS, "Plain C"), 8)
+    yield at_least("Trolley `optimal`, against plain Numba's `expected_points`", trolley("optimal", "Plain Numba"), 10)
+    yield at_least("Championship without skills, against plain Numba", sets(OURS, "Plain Numba"), 10)
+    yield at_least("Championship without skills, against plain C", sets(OURS, "Plain C"), 4)
+    yield at_least(
+        "Championship `optimal` with the pick, against plain C without skills", sets("optimal", "Plain C"), 1
+    )
+    for title in RACES:
+        yield Row(f"{title}, as a share of the generator's limit", f"{ratio(title, OURS, LIMIT):.0%}")
+
+
+def solver_rows():
+    volley = vs.trolley.volley(vs.Trolley(), "expected_points", "expected_points")
+    if abs(peers.icepool_minimax() - Fraction(volley @ volley.index)) > 1e-12:
+        raise AssertionError("icepool finds another value for one volley")
+    icepool = best_times({"icepool": peers.icepool_minimax}, rounds=3)["icepool"]
+    yield Row("icepool's minimax of one Trolley volley", f"{icepool:.2f} s")
+    # Each warms up on other rules, which loads the kernels and shares no table.
+    jobs = {
+        "Solving all of Trolley Volley": ("vs.solve(vs.Trolley(sides=5, target=2))", "vs.solve(vs.Trolley())", 1),
+        "Solving all of the Championship": (
+            "vs.solve(vs.Championship(sides=4, target=2))",
+            "vs.solve(vs.Championship())",
+            2,
+        ),
+        "An exact sweep of Trolley's target from 5 to 40": (
+            "vs.sweep(vs.Trolley(sides=5), {'target': [2]})",
+            "vs.sweep(vs.Trolley(), {'target': range(5, 41)})",
+            5,
+        ),
+    }
+    for what, (warm_up, work, target) in jobs.items():
+        seconds, megabytes = in_a_fresh_process(warm_up, work)
+        yield at_most(f"{what}, against icepool's one volley", seconds / icepool, target)
+        yield Row(f"{what}, peak memory", f"{megabytes:.0f} MB", "≤ 500 MB", megabytes <= 500)
+
+
+def billion_rows():
+    for game in vs.Trolley(), vs.Championship():
+        wins = vs.simulate(game, matches=10**9, rng=0).wins
+        off = errors_off(wins, 10**9, vs.solve(game).value)
+        yield Row(f"{game.title}, 10⁹ `optimal` matches: standard errors from exact", f"{off:.2f}", "≤ 4", off <= 4)
