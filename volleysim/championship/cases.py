@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from functools import cached_property, lru_cache
-from itertools import combinations
+from itertools import combinations, groupby
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.championship.match import Hand, is_over, plays, pools
-from volleysim.championship.rolls import ROLLS, Roll, Stage
+from volleysim.championship.rolls import ROLLS, Roll, Stage, later_rolls
 from volleysim.championship.skills import Effect
 
 if TYPE_CHECKING:
@@ -66,9 +66,11 @@ class Cases:
         #: Each stage that can come up, in order of play, with the cell of its value 0.
         self.origin: dict[Stage, int] = {}
         self.cell_count = NO_CELL + 1
-        for stage in self._stages():
-            self.origin[stage] = self.cell_count
-            self.cell_count += self.top[stage.roll] + 1
+        for roll, stages in groupby(self._stages(), lambda stage: stage.roll):
+            # A roll's stages are spaced by their pattern of skips, so that the kernel can work a cell out.
+            first, span = self.cell_count, self.top[roll] + 1
+            self.origin |= {stage: first + span * _pattern(stage) for stage in stages}
+            self.cell_count = max(self.origin.values()) + span
         #: Scores are below this while the set is on, once deuce is folded.
         self.score_count = rules.target + rules.win_by - 1
 
@@ -120,7 +122,12 @@ class Cases:
                 following = stage.skipping(skips).following()
                 if following and following not in found:
                     found.append(following)
-        return sorted(found, key=lambda stage: (ROLLS.index(stage.roll), stage.skips))
+        return sorted(found, key=lambda stage: (ROLLS.index(stage.roll), _pattern(stage)))
+
+
+def _pattern(stage: Stage) -> int:
+    """A bit for each later roll, set if it is skipped."""
+    return sum(1 << at for at, roll in enumerate(later_rolls(stage.roll)) if roll in stage.skips)
 
 
 _hands = lru_cache(maxsize=8)(Hands)

@@ -107,12 +107,12 @@ def _timing(game: Championship) -> Study:
     scores = [str(score) for score in range(max(game.start), game.target)]
     table = pd.DataFrame(shares, index=[*scores, "never"]).T.rename_axis(index="skill", columns="leader's score")
     late = table[scores[-1]]
-    title = f"{_start(str(late.idxmax()))} is most often kept for the end: it is played at set point in {late.max():.0%} of sets"
+    subject = f"{_start(str(late.idxmax()))} is most often kept for the end: it"
     if late.max() - late.min() < _ALIKE:
-        title = f"{'Each skill' if len(late) > 1 else _start(late.index[0])} is played at set point in {late.max():.0%} of sets"
+        subject = "Each skill" if len(late) > 1 else _start(late.index[0])
     return Study(
         question="When should you play each skill?",
-        title=title,
+        title=f"{subject} is played at set point in {late.max():.0%} of sets",
         table=table,
         chart="heatmap",
         measure="share of sets in which it is played at that score",

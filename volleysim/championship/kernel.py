@@ -1,332 +1,165 @@
-"""The fast twin of `volleysim.championship.match`. `volleysim.championship.tables` fills what it looks up.
+"""The kernel: the readable engine's fast twin. 64 matches advance together, an exchange each round."""
 
-64 matches advance together, one to a lane, a roll at a time. No branch in a hot loop depends on a die: the lanes that
-need more work are noted in a mask, which a later loop goes through. Indexes are unsigned, so that Numba adds no
-wrap-around checks.
-"""
-
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import int64, uint64
-from numpy.typing import NDArray
 
-from volleysim.championship.counters import (
-    MAYBE_OVER,
+from volleysim.championship.carded import Carded, carded_exchanges, deal
+from volleysim.championship.lanes import (
+    ARMED,
+    FAILURES,
+    MATCH,
+    NARROW_ROWS,
+    NEEDS_SETTLING,
     ONE,
-    SETTLE_EVERY,
+    PLAYED,
+    POINTS,
+    RECEIVER,
+    SERVER,
+    SKIPS,
+    STREAM,
+    VALUE,
+    WIDE_ROWS,
     ZERO,
-    Race,
-    armed_at,
-    is_endless,
-    open_record,
-    settle,
+    Narrow,
+    end_exchanges,
 )
-from volleysim.core.fastdice import GAMMA, chance, lowest_bit, mix, next_word, split, substream
-from volleysim.core.jit import helper, inlined, kernel
+from volleysim.championship.plain import Plain, plain_exchanges
+from volleysim.core.dice import Keys
+from volleysim.core.fastdice import lowest_bit, substream
+from volleysim.core.jit import inlined, kernel
 from volleysim.core.lanes import LANES, lanes_with_bits
-from volleysim.core.records import ALL_ENDED, Records
-
-Array: TypeAlias = NDArray[Any]
-
-SERVE, RECEPTION, PASS, ATTACK, BLOCK = range(5)
-#: A spot is a roll and a value as one number. This one is the start of a rally.
-SERVE_SPOT = 0
-
-
-def _record(**fields: str) -> np.dtype[np.void]:
-    return np.dtype(list(fields.items()), align=True)
-
-
-#: A match in progress. `receiver` indexes the seats, `turn` the steps, `score` the scores, and `match` the records.
-#: `played` has two bits for each skill.
-LANE = _record(
-    stream="u8", fraction="u8", counts="u8", armed="u8", match="u8", played="u8", spot="u4", receiver="u4", turn="u4", score="u4"
+from volleysim.core.records import (
+    ALL_ENDED,
+    EVENTS,
+    FIRST_SCORE,
+    LENGTH,
+    SECOND_SCORE,
+    Records,
+    close_drama,
+    note_score,
 )
-_ANY, _NUMBER = 0xFFFF_FFFF, (1 << 21) - 1
-#: One side of a lane. `phase` and the strides index `row_of`. `row` is where its present choices start.
-SEAT = _record(
-    coins="u8",
-    noise="f8",
-    row="u4",
-    hand="u4",
-    phase="u4",
-    hand_stride="u4",
-    other_stride="u4",
-    first_hand="u4",
-    first_mix="u8",
-)
-#: What one roll does from a spot. Where that roll is not due it has one outcome, and leaves the spot as it is.
-THROW = _record(after="u4", outcomes="u2", cell="u2")
-#: What the end of an exchange does. A turn is who receives and who served, as the first of its steps.
-STEP = _record(counts="u8", turn="u2", crosses="u2", spot="u4")
-#: The score after a point, and each seat's phase at that score.
-SCORE = _record(after="u4", first_phase="u4", second_phase="u4")
-#: A card played from a cell: the spot before its Black dice, and which way they move it.
-CARD = _record(spot="u4", skill="u1", black_dice="u1", direction="i2")
+
+#: The column after those of the four failures, as in `rolls.EVENTS`.
+_EXCHANGES = EVENTS + 4
+_TOP_BIT = 128
 
 
-class Tables(NamedTuple):
-    #: Axes: roll, spot.
-    throws: Array
-    #: Axis: the reception dice that are thrown together.
-    totals: Array
-    #: Axis: spot. How an exchange that stops there has ended.
-    endings: Array
-    #: Axis: turn plus ending.
-    steps: Array
-    opening_turn: int
-    #: Axis: score plus the seat that won the point. The last pair leads to the starting score.
-    scores: Array
-    #: Axes: cell, number.
-    cards: Array
-    black_die: Array
-    #: Axis: roll. Whether it starts on a fresh word.
-    fresh: Array
-    sides: int
-    #: Reception dice that have a word each.
-    single_dice: int
-    skill_count: int
-    first_skill_column: int
-    #: Axes: hand, skill.
-    without: Array
-    #: Axes: hand, roll, and the count of options followed by their numbers.
-    options: Array
-    #: Both seats' tables, flattened.
-    row_of: Array
-    numbers: Array
-    #: Axes: number, option.
-    mixes: Array
-    #: Axes: seat, hand. The thresholds of the pick.
-    picks: Array
-    sure_picks: tuple[int, int]
-    #: Whether the pick takes a coin, and whether any coin can make a difference.
-    picking: bool
-    flipping: bool
-    #: Whether a seat makes mistakes, so that every cell needs a second look.
-    noisy: bool
+class Race(NamedTuple):
+    target: int
+    win_by: int
+    first_score: int
+    second_score: int
+    blocks_return: bool
+    most_exchanges: int
 
 
 @kernel
 def play(
-    tables: Tables, race: Race, lanes: Array, seats: Array, keys: Any, first: int, step: int, records: Records, drama: bool
+    keys: Keys,
+    first: int,
+    step: int,
+    records: Records,
+    drama: bool,
+    race: Race,
+    plain: Plain | None,
+    carded: Carded | None,
 ) -> int:
-    """Play matches `first`, `first + step`, … into `records`. Returns `ALL_ENDED`, or the row of one that did not."""
-    marks = np.zeros(LANES, np.uint32)
+    """Play matches `first`, `first + step`, … into `records`, with whichever tables are not None.
+
+    Returns `ALL_ENDED`, or the row of a match that did not.
+    """
+    wide, narrow = np.zeros((WIDE_ROWS, LANES), np.uint64), np.zeros((NARROW_ROWS, LANES), np.int32)
+    bits, opening = narrow.view(np.uint32), _armed(race, race.first_score, race.second_score, drama)
     # A lane with no match left to play goes on rolling unrecorded, which keeps every loop a fixed length.
-    live, free, started, rounds = ZERO, ~ZERO, 0, 0
+    live, recorded, started = ZERO, ZERO, 0
     while True:
-        while free and started < len(records):
-            at = lowest_bit(free)
-            free, live = free & free - ONE, live | ONE << at
-            _start(tables, lanes, seats, at, keys, first + started * step)
-            lanes[at]["match"] = started
-            lanes[at]["counts"] = lanes[at]["armed"] = armed_at(race, race.first_start, race.second_start, drama)
-            open_record(race, records, uint64(started), drama)
+        while ~live and started < len(records):
+            lane = lowest_bit(~live)
+            live |= live + ONE
+            wide[STREAM, lane], wide[MATCH, lane] = substream(keys.dice, first + started * step), started
+            narrow[VALUE, lane] = narrow[SKIPS, lane] = narrow[SERVER, lane] = narrow[FAILURES, lane] = 0
+            narrow[RECEIVER, lane], narrow[POINTS, lane], narrow[ARMED, lane] = 1, opening, opening
+            if carded is not None:
+                deal(wide, narrow, carded, lane, keys, first + started * step)
+            if drama:
+                note_score(records, started, race.first_score, race.second_score, race.target)
             started += 1
         if not live:
             return ALL_ENDED
-        _exchange(tables, lanes, seats, live, marks)
-        rounds += 1
-        due = live & lanes_with_bits(marks, MAYBE_OVER) if rounds % SETTLE_EVERY else live
+
+        if plain is not None:
+            plain_exchanges(wide, narrow, plain)
+        if carded is not None:
+            carded_exchanges(wide, narrow, bits, carded, live)
+        end_exchanges(narrow, race.blocks_return)
+
+        due = live & lanes_with_bits(bits[POINTS], NEEDS_SETTLING)
         while due:
-            at = lowest_bit(due)
+            lane = lowest_bit(due)
             due &= due - ONE
-            lane = lanes[at]
-            row = lane["match"]
-            armed = settle(race, records, row, lane["counts"] - lane["armed"], drama)
-            if armed:
-                lane["counts"] = lane["armed"] = armed
-                if is_endless(race, records, row):
-                    return int64(row)  # type: ignore[return-value]
+            row = wide[MATCH, lane]
+            if _settle(records, row, narrow, lane, race, recorded >> lane & ONE, drama):
+                live, recorded = live ^ ONE << lane, recorded & ~(ONE << lane)
+                if carded is not None:
+                    _count_skills(records, row, wide[PLAYED, lane], carded.skill_count)
+            elif records[row, _EXCHANGES] > race.most_exchanges:
+                return int64(row)  # type: ignore[return-value]
             else:
-                free, live, played = free | ONE << at, live ^ ONE << at, lane["played"]
-                for skill in range(uint64(tables.skill_count)):
-                    records[row, uint64(tables.first_skill_column) + skill] = played >> skill + skill & uint64(3)
+                recorded |= ONE << lane
 
 
 @inlined
-def _start(tables: Tables, lanes: Array, seats: Array, at: uint64, keys: Any, match: int) -> None:
-    lane = lanes[at]
-    lane["stream"], lane["played"], lane["receiver"] = substream(keys[0], match), 0, at + at + ONE
-    lane["spot"], lane["turn"], lane["score"] = SERVE_SPOT, tables.opening_turn, len(tables.scores) - 2
-    for side in range(2):
-        seat = seats[at + at + uint64(side)]
-        seat["hand"] = tables.sure_picks[side]
-        if tables.flipping:
-            seat["coins"] = substream(keys[1 + side], match)
-            if tables.picking:
-                seat["hand"] = _draw(tables.picks[side], chance(_flip(seat)))
-
-
-@helper
-def _exchange(tables: Tables, lanes: Array, seats: Array, live: uint64, marks: Array) -> None:
-    """One exchange in every lane, with its serve if it has one. Each roll marks who may play a card on the next."""
-    for at in range(LANES):
-        lane = lanes[at]
-        lane["stream"], lane["fraction"] = next_word(lane["stream"])
-        marks[at] = lane["spot"]
-    serving = live & ~lanes_with_bits(marks, _ANY)
-    asked = _begin_rallies(tables, lanes, seats, serving)
-    for roll in range(BLOCK + 1):
-        if roll > RECEPTION and tables.fresh[roll]:
-            _fresh_words(tables, lanes, roll)
-        _decide(tables, lanes, seats, roll, asked)
-        if roll == SERVE:
-            _serve(tables, lanes, seats, serving, marks)
-        elif roll == RECEPTION:
-            _receive(tables, lanes, seats, marks)
-        elif roll < BLOCK:
-            _pass_or_attack(tables, lanes, seats, roll, marks)
-        else:
-            _block(tables, lanes, marks)
-        asked = live & lanes_with_bits(marks, _ANY if tables.noisy else _NUMBER)
+def _armed(race: Race, first: Any, second: Any, drama: bool) -> Any:
+    """Points that reach a top bit once a seat may have won or, for the drama, on every point."""
+    most = 1 if drama else _TOP_BIT
+    first_needs = min(max(race.target, second + race.win_by) - first, most)
+    second_needs = min(max(race.target, first + race.win_by) - second, most)
+    return _TOP_BIT - first_needs | _TOP_BIT - second_needs << 8
 
 
 @inlined
-def _begin_rallies(tables: Tables, lanes: Array, seats: Array, serving: uint64) -> uint64:
-    """Move the seats on to the new score. Returns the lanes that may play a card on the serve."""
-    serve, asked, bits = tables.throws[SERVE, SERVE_SPOT], ZERO, uint64(_ANY if tables.noisy else _NUMBER)
-    while serving:
-        at = lowest_bit(serving)
-        serving &= serving - ONE
-        lane, first, second = lanes[at], seats[at + at], seats[at + at + ONE]
-        server = lane["receiver"] ^ ONE
-        score = tables.scores[lane["score"] + (server & ONE)]
-        lane["score"], first["phase"], second["phase"] = score["after"], score["first_phase"], score["second_phase"]
-        _find_rows(tables, first, second)
-        asked |= uint64(_mark(tables, seats[server], serve) & bits != ZERO) << at
-    return asked
+def _settle(
+    records: Records, row: uint64, narrow: Narrow, lane: uint64, race: Race, again: uint64, drama: bool
+) -> bool:
+    """Move a lane's counts to its record, and say whether the set is over."""
+    points, failures = int64(narrow[POINTS, lane]) - int64(narrow[ARMED, lane]), int64(narrow[FAILURES, lane])
+    record, first, second = records[row], points & 255, points >> 8 & 255
+    counts = (
+        failures & 255,
+        failures >> 8 & 255,
+        failures >> 16 & 255,
+        failures >> 24 & 255,
+        points >> 16 & 255,
+        points >> 24 & 255,
+    )
+    if again:
+        first, second = first + record[FIRST_SCORE], second + record[SECOND_SCORE]
+        for event in range(len(counts)):
+            record[EVENTS + event] += counts[event]
+    else:
+        # Most matches are settled just once. Not reading their record saves a wait for memory.
+        first, second = first + race.first_score, second + race.second_score
+        for event in range(len(counts)):
+            record[EVENTS + event] = counts[event]
+    record[FIRST_SCORE], record[SECOND_SCORE] = first, second
+    record[LENGTH] = first + second - (race.first_score + race.second_score)
+    if drama:
+        note_score(records, row, first, second, race.target)
+    if max(first, second) < race.target or abs(first - second) < race.win_by:
+        narrow[POINTS, lane] = narrow[ARMED, lane] = _armed(race, first, second, drama)
+        narrow[FAILURES, lane] = 0
+        return False
+    if drama:
+        close_drama(records, row)
+    return True
 
 
 @inlined
-def _serve(tables: Tables, lanes: Array, seats: Array, serving: uint64, marks: Array) -> None:
-    serves, receptions, fresh = tables.throws[SERVE], tables.throws[RECEPTION], tables.fresh[RECEPTION]
-    while serving:
-        lane = lanes[lowest_bit(serving)]
-        serving &= serving - ONE
-        die, lane["fraction"] = split(lane["fraction"], tables.sides)
-        lane["spot"] = serves[lane["spot"]]["after"] + die
-        if fresh:
-            lane["stream"], lane["fraction"] = next_word(lane["stream"])
-    for at in range(LANES):
-        lane = lanes[at]
-        marks[at] = _mark(tables, seats[lane["receiver"]], receptions[lane["spot"]])
-
-
-@inlined
-def _receive(tables: Tables, lanes: Array, seats: Array, marks: Array) -> None:
-    receptions, passes = tables.throws[RECEPTION], tables.throws[PASS]
-    for at in range(LANES):
-        lane = lanes[at]
-        dice, lane["fraction"] = split(lane["fraction"], len(tables.totals))
-        spot = uint64(receptions[lane["spot"]]["after"]) + tables.totals[dice]
-        for _ in range(tables.single_dice):
-            lane["stream"], word = next_word(lane["stream"])
-            die, lane["fraction"] = split(word, tables.sides)
-            spot += die + ONE
-        lane["spot"], marks[at] = spot, _mark(tables, seats[lane["receiver"]], passes[spot])
-
-
-@inlined
-def _pass_or_attack(tables: Tables, lanes: Array, seats: Array, roll: int, marks: Array) -> None:
-    throws, next_throws, blocker = tables.throws[roll], tables.throws[roll + 1], uint64(roll + 1 == BLOCK)
-    for at in range(LANES):
-        lane = lanes[at]
-        throw = throws[lane["spot"]]
-        die, lane["fraction"] = split(lane["fraction"], throw["outcomes"])
-        spot = throw["after"] - die
-        lane["spot"], marks[at] = spot, _mark(tables, seats[lane["receiver"] ^ blocker], next_throws[spot])
-
-
-@inlined
-def _block(tables: Tables, lanes: Array, marks: Array) -> None:
-    """Roll the block, and end the exchange. The marks are then the points."""
-    blocks = tables.throws[BLOCK]
-    for at in range(LANES):
-        lane = lanes[at]
-        throw = blocks[lane["spot"]]
-        spot = throw["after"] - split(lane["fraction"], throw["outcomes"])[0]
-        step = tables.steps[lane["turn"] + tables.endings[spot]]
-        counts = lane["counts"] + step["counts"]
-        lane["counts"], lane["spot"], lane["turn"] = counts, step["spot"], step["turn"]
-        lane["receiver"] ^= step["crosses"]
-        marks[at] = counts & uint64(MAYBE_OVER)
-
-
-@inlined
-def _fresh_words(tables: Tables, lanes: Array, roll: int) -> None:
-    throws = tables.throws[roll]
-    for at in range(LANES):
-        lane = lanes[at]
-        # A lane that sits this roll out keeps its stream. It has no more use for its word, as later rolls start anew.
-        lane["stream"] += GAMMA * uint64(throws[lane["spot"]]["outcomes"] > 1)
-        lane["fraction"] = mix(lane["stream"])
-
-
-@inlined
-def _decide(tables: Tables, lanes: Array, seats: Array, roll: int, asked: uint64) -> None:
-    """Make these lanes' decisions. A card rolls its Black dice and moves the spot."""
-    throws, by_other_side = tables.throws[roll], uint64(not RECEPTION <= roll <= ATTACK)
-    while asked:
-        lane = lanes[lowest_bit(asked)]
-        asked &= asked - ONE
-        roller = lane["receiver"] ^ by_other_side
-        seat, cell = seats[roller], throws[lane["spot"]]["cell"]
-        number = uint64(tables.numbers[seat["row"] + cell])
-        if tables.flipping:
-            number = _flipped(tables, seat, roll, number)
-            if number == ZERO:
-                continue
-        card = tables.cards[cell, number]
-        spot = int64(card["spot"])
-        for _ in range(card["black_dice"]):
-            face, lane["fraction"] = split(lane["fraction"], len(tables.black_die))
-            spot += card["direction"] * tables.black_die[face]
-        lane["spot"] = spot
-        lane["played"] += ONE << uint64(2 * card["skill"])
-        seat["hand"] = tables.without[seat["first_hand"] + seat["hand"], card["skill"]]
-        _find_rows(tables, seat, seats[roller ^ ONE])
-
-
-@inlined
-def _flipped(tables: Tables, seat: Any, roll: int, number: uint64) -> uint64:
-    """The option that a table's `number` comes to, after mistakes and mixes."""
-    hand = seat["first_hand"] + seat["hand"]
-    count = tables.options[hand, uint64(roll), 0]
-    if seat["noise"] > 0 and count > 1 and chance(_flip(seat)) < seat["noise"]:
-        return uint64(tables.options[hand, uint64(roll), ONE + split(_flip(seat), count)[0]])
-    if number >= uint64(tables.mixes.shape[1]):
-        return _draw(tables.mixes[seat["first_mix"] + number], chance(_flip(seat)))
-    return number
-
-
-@inlined
-def _mark(tables: Tables, seat: Any, throw: Any) -> uint64:
-    return uint64(tables.numbers[seat["row"] + throw["cell"]]) | uint64(throw["cell"]) << uint64(21)
-
-
-@inlined
-def _find_rows(tables: Tables, one: Any, other: Any) -> None:
-    hand, other_hand = one["hand"], other["hand"]
-    one["row"] = tables.row_of[one["phase"] + hand * one["hand_stride"] + other_hand * one["other_stride"]]
-    other["row"] = tables.row_of[other["phase"] + other_hand * other["hand_stride"] + hand * other["other_stride"]]
-
-
-@inlined
-def _flip(seat: Any) -> uint64:
-    seat["coins"], word = next_word(seat["coins"])
-    return word
-
-
-@inlined
-def _draw(thresholds: Array, coin: float) -> uint64:
-    """The first option whose threshold is above the coin, by a binary search with no branch on it."""
-    first, size = ZERO, uint64(len(thresholds))
-    while size > ONE:
-        half = size >> ONE
-        first += half * uint64(thresholds[first + half - ONE] <= coin)
-        size -= half
-    return first
-
-
+def _count_skills(records: Records, row: uint64, played: uint64, skills: int) -> None:
+    """The skills are a record's last columns."""
+    column = uint64(records.shape[1] - skills)
+    while column < uint64(records.shape[1]):
+        records[row, column] = played & uint64(3)
+        played, column = played >> uint64(2), column + ONE

@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from volleysim.championship import kernel, plain_kernel, tables
+from volleysim.championship import kernel
 from volleysim.championship.cases import cases_of
-from volleysim.championship.counters import Race
 from volleysim.championship.strategies import strategy_of
 from volleysim.championship.strategy import TablePlayer
+from volleysim.championship.tables import carded_tables, plain_tables
 from volleysim.core.game import Matchup
-from volleysim.core.lanes import LANES
 from volleysim.core.records import ALL_ENDED, MAX_STEPS, endless_match
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
+    from volleysim.championship.carded import Carded
+    from volleysim.championship.plain import Plain
     from volleysim.championship.rules import Championship
     from volleysim.core.chain import Chain
     from volleysim.core.dice import Keys, Stream
@@ -37,19 +34,14 @@ class ChampionshipMatchup(Matchup):
         self.cases = cases_of(game)
         strategy = strategy_of(game, first)
         self.strategies = strategy, strategy if second == first else strategy_of(game, second)
-        self._race = Race(game.target, game.win_by, *game.start, MAX_STEPS)
+        self._race = kernel.Race(game.target, game.win_by, *game.start, game.block == "return", MAX_STEPS)
 
     def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
         first, second = self.strategies
         return TablePlayer(self.cases, first, 0, first_coins), TablePlayer(self.cases, second, 1, second_coins)
 
     def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
-        job = matches.start, matches.step, records, drama
-        if self._plain_tables:
-            row = plain_kernel.play(self._plain_tables, self._race, keys.dice, *job)
-        else:
-            general, seats = self._tables
-            row = kernel.play(general, self._race, np.zeros(LANES, kernel.LANE), np.tile(seats, LANES), (*keys,), *job)
+        row = kernel.play(keys, matches.start, matches.step, records, drama, self._race, *self._tables)
         if row != ALL_ENDED:
             raise endless_match(matches[row])
 
@@ -59,10 +51,7 @@ class ChampionshipMatchup(Matchup):
         return Flow(self.cases, self.strategies).chain()
 
     @cached_property
-    def _plain_tables(self) -> plain_kernel.PlainTables | None:
+    def _tables(self) -> tuple[Plain | None, Carded | None]:
         idle = all(strategy.never_plays(self.cases, seat) for seat, strategy in enumerate(self.strategies))
-        return tables.plain_tables(self.cases) if idle else None
-
-    @cached_property
-    def _tables(self) -> tuple[kernel.Tables, NDArray[Any]]:
-        return tables.tables(self.cases, self.strategies)
+        plain = plain_tables(self.cases) if idle else None
+        return plain, None if plain else carded_tables(self.cases, self.strategies)

@@ -37,7 +37,7 @@ class Threshold(Policy):
     Enough is more than `margin` at 0-0. That falls evenly with the leader's score, to nothing at set point.
     """
 
-    margin: float = 0.3
+    margin: float = 0.5
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "margin", real("margin", self.margin, 0, 1, PolicyError))

@@ -33,6 +33,13 @@ class Table:
     def row(self, score: Any, other_score: Any, hand: Any, other_hand: Any) -> Any:
         return _broadcast_index(self.row_of, _broadcast_index(self.phases, score, other_score), hand, other_hand)
 
+    def only(self, hands: NDArray[np.intp], other_hands: NDArray[np.intp]) -> Table:
+        """The table for some of the hands, numbered afresh, with no row that they do not use."""
+        row_of = self.row_of[:, hands][:, :, other_hands if self.row_of.shape[2] > 1 else [0]]
+        used = np.zeros(len(self.rows), bool)
+        used[row_of] = True
+        return Table(self.phases, (np.cumsum(used, dtype=np.int32) - 1)[row_of], self.rows[used])
+
 
 @dataclass(frozen=True, eq=False)
 class Strategy:
@@ -60,7 +67,7 @@ class Strategy:
     def chances(
         self, cases: Cases, seat: int, scores: Any, hands: Any, stages: list[Stage]
     ) -> dict[Stage, NDArray[np.float64]]:
-        """For many positions, with `scores` and `hands` by seat: each option's chance. Axes: option, value, position."""
+        """Each option's chance, given arrays of `scores` and `hands` by seat. Axes: option, value, position."""
         table = self.tables[seat]
         rows = table.row(scores[seat], scores[1 - seat], hands[seat], hands[1 - seat])
         numbers, found = np.ascontiguousarray(table.rows[rows].T, np.intp), {}

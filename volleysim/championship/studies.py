@@ -21,7 +21,7 @@ def skill_values(game: Championship) -> pd.DataFrame:
     """What each skill is worth against an empty hand, under optimal play. A row for each skill:
 
     - `alone_first`, `alone_second`: the chance that a side with only this card wins, from each seat.
-    - `shapley`: the win chance that it adds to a hand, averaged over both seats and every order of collecting the cards.
+    - `shapley`: the win chance that it adds to a hand, averaged over both seats and every order of the cards.
     - `played`: the chance that it is played in a set, when held alone, over both seats.
     - `roll`: the roll that it is most often played on, and `value`: the mean value so far on that roll.
     - `score`, `other_score`: the mean scores when it is played.
