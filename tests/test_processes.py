@@ -12,6 +12,8 @@ import pytest
 
 import volleysim as vs
 
+pytestmark = pytest.mark.slow
+
 PACKAGE = Path(vs.__file__).parent
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and fork")
 
