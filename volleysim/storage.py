@@ -25,6 +25,8 @@ RULES_FORMAT = 1
 MAX_RULES_FILE = 1 * MEGABYTE
 MAX_RESULT_FILE = 50 * MEGABYTE
 
+#: An empty list takes twenty times more memory than it does in the file.
+_MAX_LISTS = 2_000_000
 _HOMES_OF_RESULTS = ("core.results", "core.solution", "analysis")
 
 
@@ -90,6 +92,8 @@ def _json(path: PathLike) -> dict[str, Any]:
     stranger = InputError(f"{path} is not a saved result. Only the JSON that .save() or --json writes can be loaded.")
     if not text.lstrip().startswith("{"):
         raise stranger
+    if text.count("[") + text.count("{") > _MAX_LISTS:
+        raise InputError(f"{path} has more than {_MAX_LISTS:,} lists and tables (the limit).")
     try:
         data: dict[str, Any] = json.loads(text, parse_constant=refuse)
     except json.JSONDecodeError as error:

@@ -224,3 +224,27 @@ def test_bad_input_exits_2_with_the_cause(attempt, command, cause):
     assert (status, out) == (2, "")
     assert cause in err
     assert len(err.splitlines()) <= 2
+
+
+def test_a_chart_is_saved_as_a_picture(run):
+    run("sweep trolley target=2..4 --out chart.png")
+    assert Path("chart.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_compare_writes_a_page(run):
+    run("rules trolley --set target=5 --out house.toml")
+    assert "target=4" in run("compare house.toml target=4 --out change.html")
+    assert "Trolley Volley" in Path("change.html").read_text(encoding="utf-8")
+
+
+def test_report_covers_every_game_unless_one_is_named(run, monkeypatch):
+    calls = []
+    monkeypatch.setattr(vs, "report", lambda games, path, matches, rng: calls.append((games, path, matches, rng)))
+    shown = run("report")
+    run("report trolley --set target=5 --seed 3 -n 2k --out short.html")
+    seed = int(re.search(r"seed (\d+)", shown)[1])
+    assert calls == [
+        ([game_class(name)() for name in GAMES], "volleysim-report.html", None, seed),
+        (SHORT, "short.html", 2000, 3),
+    ]
+    assert vs.Duel().caveat() in shown

@@ -177,6 +177,7 @@ def test_a_misspelt_column_is_refused_and_not_dropped(load, column, heading, fix
         (as_csv(ROWS), "found no header row"),
         (as_csv(with_cell(3, "name", "None\0")), "line 3 has a NUL character"),
         (as_csv([HEADER, *ROWS * 5000]), r"row 2001: .*2,000 rows \(the limit"),
+        (as_csv([HEADER + ["note"] * 1000, *ROWS]), r"row 1: .*1,000 columns \(the limit"),
         (b"", "found no header row"),
         (as_csv([HEADER, *([at, *ROWS[0][1:]] for at in range(MAX_ROSTER + 1))]), r"row 252: .*250 cards \(the limit"),
         (as_xlsx(GRID, GRID), 'the sheets "Tab 1" and "Tab 2"'),

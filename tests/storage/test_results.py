@@ -58,8 +58,9 @@ def test_a_result_that_cannot_be_trusted_is_refused(load, run, change, message):
         (b'{"name": "other"}', "is not a saved result"),
         (b'{\n"format": 1,\n"kind": "res', "line 3: the JSON is damaged or cut short"),
         (b'{"a":' * 100_000, "is damaged"),
+        (b'{"a": [' + b"[]," * 2_000_000, r"lists and tables \(the limit\)"),
     ],
-    ids=["table", "other JSON", "cut short", "deep"],
+    ids=["table", "other JSON", "cut short", "deep", "wide"],
 )
 def test_another_kind_of_file_is_refused(load, content, message):
     with pytest.raises(vs.InputError, match=message):

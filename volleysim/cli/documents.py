@@ -17,6 +17,9 @@ def report(
     /,
     *,
     settings: Settings = None,
+    matches: Annotated[
+        str | None, Parameter(("--matches", "-n"), metavar="N", help="How many matches where there is no exact answer.")
+    ] = None,
     seed: Seed = None,
     out: Annotated[
         str, Parameter(("--out", "-o"), metavar="FILE", show_default=True, help="The page.")
@@ -38,7 +41,7 @@ def report(
     jobs.check_output(out, (".html", ".htm"))
     games = [inputs.game_of(name, settings or ()) for name in (GAMES if game is None else [game])]
     rng = seed_of(values.count("--seed", seed))
-    vs.report(games if game is None else games[0], out, rng=rng, progress=None)
+    vs.report(games if game is None else games[0], out, matches=values.count("--matches", matches), rng=rng)
     terminal.tell(*(rules.caveat() for rules in games), f"Wrote {out} (seed {rng}). Open it in a browser.")
 
 

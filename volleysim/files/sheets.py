@@ -82,7 +82,8 @@ def _split(text: str, separator: str, path: PathLike) -> Sheet:
             if len(rows) > MAX_ROWS:
                 return Sheet("", rows, separator, f"row {number}: {_TOO_MANY_ROWS}")
     except csv.Error as error:
-        return Sheet("", rows, separator, f"row {number + 1}: a quotation mark is out of place ({error})")
+        cause = "a cell is too long, or " if "limit" in str(error) else ""
+        return Sheet("", rows, separator, f"row {number + 1}: {cause}a quotation mark is out of place ({error})")
     return Sheet("", rows, separator)
 
 

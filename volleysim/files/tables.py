@@ -20,6 +20,7 @@ TABLE_SUFFIXES = (".csv", ".xlsx")
 
 #: The header must be among this many first rows that are not blank.
 _HEADER_DEPTH = 100
+_MAX_HEADINGS = 1_000
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -61,6 +62,8 @@ def read_table(path: PathLike, columns: Sequence[str]) -> Table:
         raise InputError(f"{path}: the sheets {' and '.join(rivals)} each hold such a table. Keep one in the file.")
     if sheet.damage:
         raise InputError(f"{path}, {sheet.damage}.")
+    if sum(map(bool, sheet.rows[number])) > _MAX_HEADINGS:
+        raise InputError(f"{path}, row {number}: a table has at most {_MAX_HEADINGS:,} columns (the limit).")
     rows = {at: cells for at, cells in sheet.rows.items() if at > number}
     return Table(path, number, sheet.rows[number], rows, sheet.separator)
 
@@ -68,7 +71,7 @@ def read_table(path: PathLike, columns: Sequence[str]) -> Table:
 def _header(sheet: Sheet, wanted: set[str]) -> tuple[int, int] | None:
     """How many of the wanted columns the likeliest header has, and its row."""
     numbers = list(sheet.rows)[:_HEADER_DEPTH]
-    counts = {number: len(wanted.intersection(map(column_key, sheet.rows[number]))) for number in numbers}
+    counts = {number: len(wanted.intersection(map(column_key, set(sheet.rows[number])))) for number in numbers}
     best = max(counts, key=counts.__getitem__, default=None)
     return (counts[best], best) if best and counts[best] >= min(2, len(wanted)) else None
 
