@@ -64,7 +64,7 @@ def _tiers(players: pd.DataFrame, caveat: str) -> Study:
         {
             "tier": tiers,
             "role": players["role"].str.replace("_", " "),
-            "win chance added": _worded(players[_INTERVAL], "+.1%"),
+            "win chance added": _worded(players[_INTERVAL], "+z.1%"),
             "mean pick": _worded(players[["pick_order", "pick_low", "pick_high"]], ".1f"),
         }
     )

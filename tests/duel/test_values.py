@@ -1,0 +1,91 @@
+"""What players and cards are worth, and the studies."""
+
+import numpy as np
+import pytest
+
+import volleysim as vs
+from tests.duel.table import card
+from volleysim.duel import card_values, invented_roster, player_values
+from volleysim.duel.policies import Search, Tactician
+
+SHORT = vs.Duel(target=7)
+
+
+def test_smile_is_worth_nothing_and_ouch_is_worth_more_than_a_small_boost():
+    values = card_values(SHORT, matches=3000, rng=0)
+    assert values.loc["smile", "low"] < 0 < values.loc["smile", "high"] < 0.005
+    assert values.loc["ouch", "low"] > values.loc["block_boost_1", "high"] > 0
+    assert values["value"].is_monotonic_decreasing
+
+
+def improved(player):
+    """Better in every cell."""
+    skills = {skill: getattr(player, skill) + 1 for skill in ("serve", "pass_", "hit", "block")}
+    zones = {field: {*getattr(player, field), 5, 6} for field in ("serve_zones", "hit_zones")}
+    return player.replace(name=f"Better {player.name}", **skills, **zones)
+
+
+def test_a_card_that_is_better_in_every_cell_is_not_valued_below_the_worse():
+    worse = invented_roster()[::2]
+    values = player_values(SHORT.replace(roster=[*worse, *map(improved, worse)]), matches=3000, rng=0)
+    plain, better = (values.loc[[prefix + player.name for player in worse]] for prefix in ("", "Better "))
+    assert (better["high"].to_numpy() >= plain["low"].to_numpy()).all()
+    gains = better["value"].to_numpy() - plain["value"].to_numpy()
+    assert gains.mean() > 2 * gains.std(ddof=1) / len(gains) ** 0.5
+
+
+def test_values_measure_cause_and_not_who_picks_first():
+    """The first seat always drafts the star, and with this start it nearly always wins. The star wins it little."""
+    roster = [card(f"C{number}", serve_modifiers={1: "X", 2: 2}) for number in range(11)] + [card("Star", serve=20)]
+    game = vs.Duel(roster=roster, face_up=12, team_size=6, deck={}, target=5)
+    values = player_values(game, matches=40, rng=0)
+    assert values.loc["Star", ["pick_order", "pick_low", "pick_high"]].tolist() == [1, 1, 1]
+    assert values.loc["C0", "pick_order"] > 2
+    assert (values.drop("Star")["value"] == 0).all()
+
+
+def test_a_cards_value_and_its_interval_agree_with_the_value_worked_out_by_hand():
+    """One point. The serve is an ace on a 6, and the receiver wins otherwise. A Serve Boost +1 adds the 5."""
+    roster = [card(f"C{number}", serve_modifiers={5: +1, 6: +3}) for number in range(12)]
+    game = vs.Duel(roster=roster, face_up=12, team_size=6, deck={}, target=1)
+    rows = [card_values(game, "greedy", matches=400, rng=seed, threads=1).loc["serve_boost_1"] for seed in range(30)]
+    exact = 1 / 6 / 2  # Only the second seat serves.
+    assert np.mean([row["value"] for row in rows]) == pytest.approx(exact, abs=4 * (exact / 400 / 30) ** 0.5)
+    assert sum(row["low"] <= exact <= row["high"] for row in rows) >= 26
+    # Unpaired matches would give an interval over twice as wide.
+    assert np.mean([row["high"] - row["low"] for row in rows]) == pytest.approx(
+        2 * 1.98 * (5 / 72 / 400) ** 0.5, rel=0.1
+    )
+
+
+def test_values_repeat_from_their_seed_on_any_threads():
+    values = card_values(SHORT, matches=300, threads=1)
+    assert card_values(SHORT, matches=300, rng=values.attrs["seed"], threads=3).equals(values)
+    assert values.attrs["caveat"] == SHORT.caveat()
+
+
+def test_any_policy_can_be_studied_and_fixed_teams_are_set_aside():
+    names = [player.name for player in invented_roster()[:12]]
+    game = vs.Duel(roster=invented_roster()[:12], teams=[names[:6], names[6:]], target=2)
+    by_function = player_values(game, lambda view: Tactician(), matches=4, rng=0)
+    assert by_function.equals(player_values(game, matches=4, rng=0))
+    assert len(card_values(game, Search(20), matches=1, rng=0)) == 15
+
+
+def test_bad_arguments_are_refused():
+    with pytest.raises(vs.InputError, match="must be Volleyball Duel"):
+        card_values(vs.Trolley())
+    with pytest.raises(vs.InputError, match="matches must be at least 1"):
+        player_values(SHORT, matches=0)
+
+
+def test_the_studies_draw_their_titles_from_their_tables(monkeypatch):
+    monkeypatch.setattr("volleysim.duel.studies._MATCHES", 200)
+    roster = [*invented_roster()[:20], card("Giant", serve=30)]
+    studies = SHORT.replace(roster=roster).studies()
+    assert studies["player_values"].title.startswith("Giant is the strongest player")
+    assert studies["player_tiers"].table.loc["Giant", "tier"] == "A"
+    assert studies["point_endings"].title.startswith("The commonest ending is the ace")
+    assert all("invented" in study.note for study in studies.values())
+    alike = vs.Duel(roster=[card(f"C{number}") for number in range(20)], deck={}, target=2).studies()
+    assert alike["player_values"].title == "No player is clearly worth more than another"
