@@ -87,6 +87,7 @@ class Bars(Drawing):
             centres, (value, low, high) = rows.centres(at), figures[at].reshape(-1, 3).T
             if self.dots:
                 ax.plot(value, centres, "o", color=shade, markersize=7, zorder=2.6)
+                ax.hlines(centres, left, right, color=canvas.faint, linewidth=0.7, zorder=1)
             else:
                 ax.barh(centres, value, _BAR - 1, color=shade, linewidth=0)
             if (unsure := low < high).any():
@@ -97,7 +98,7 @@ class Bars(Drawing):
                 text = "no figure" if math.isnan(estimate.value) else text
                 canvas.write(text, (1, centre), (6, 0), xycoords=ax.get_yaxis_transform())
         ax.set_xlim(left, right)
-        canvas.measure("x", self.scale)
+        canvas.measure("x", self.scale, grid=not self.dots)
         rows.draw(canvas)
         canvas.key(list(self.series), shades)
 

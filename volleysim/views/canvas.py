@@ -6,31 +6,32 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
-from matplotlib import colormaps, rcParams
+from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.colors import to_hex, to_rgb
+from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgb
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation, Transform
 
 from volleysim.views.chart import Scale
-from volleysim.views.lettering import LITERAL, SIZE, SMALL, one_line, shortened, widest, width_of, wrapped
+from volleysim.views.lettering import LITERAL, SIZE, SMALL, one_line, shortened, widest, wrapped
 
 #: Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREY = "#0072b2", "#e69f00", "#a3adb8"
 _PALETTE = (BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#7f7f7f")
+BLUES = LinearSegmentedColormap.from_list("blues", ["#f2f7fb", "#7db9de", BLUE, "#063a5e"])
 #: Below this many points a chart is laid out for a phone.
 NARROW = 400
-_KEY_ROW, _KEY_SWATCH, _KEY_ENTRIES = 14.0, 26.0, 9
+_KEY_ROW, _KEY_SWATCH, _KEY_ENTRIES = 14.0, 24.0, 9
 
 
 def colours(count: int, ordered: bool = False) -> list[str]:
     """A colour for each series: shades in order when they have one, or when there are too many to tell apart."""
     if count <= len(_PALETTE) and not ordered:
         return list(_PALETTE[:count])
-    return [to_hex(colormaps["viridis"](level)) for level in np.linspace(0.9, 0.1, count)]
+    return [to_hex(BLUES(level)) for level in np.linspace(0.15, 1, count)]
 
 
 def ink_on(colour: Any) -> str:
@@ -47,7 +48,7 @@ def key_height(names: Sequence[str], title: str, width: float) -> float:
 
 
 def _key_columns(names: Sequence[str], width: float) -> int:
-    return max(1, min(len(names), _KEY_ENTRIES, int(0.72 * width // (widest(names, SMALL) + _KEY_SWATCH))))
+    return max(1, min(len(names), _KEY_ENTRIES, int(0.8 * width // (widest(names, SMALL) + _KEY_SWATCH))))
 
 
 class Canvas:
@@ -77,7 +78,7 @@ class Canvas:
         return self.ax.xaxis if which == "x" else self.ax.yaxis
 
     def label(self, which: Literal["x", "y"], text: str, room: float | None = None) -> None:
-        room = room or (0.6 * self.width if which == "x" else 170)
+        room = room or (0.66 * self.width if which == "x" else 170)
         self.axis(which).set_label_text(wrapped(text, room, SMALL), color=self.muted, size=SMALL, **LITERAL)
 
     def measure(self, which: Literal["x", "y"], scale: Scale, *, whole: bool = False, grid: bool = True) -> None:
@@ -97,8 +98,8 @@ class Canvas:
     def name_rows(self, names: Sequence[str], positions: Sequence[float], heading: str) -> None:
         """Names down the left side, under their heading."""
         self.ax.set_yticks(positions, names, color=self.ink, size=SIZE, **LITERAL)
-        self.ax.set_ylabel(heading, rotation=0, ha="right", va="bottom", color=self.muted, size=SMALL, **LITERAL)
-        self.ax.yaxis.set_label_coords(0, 0, self.from_corner(-4, 1))
+        style = {"ha": "right", "va": "bottom", "color": self.muted}
+        self.write(heading, (0, 1), (-4, 1), xycoords="axes fraction", **style)
 
     def from_corner(self, right: float, up: float) -> Transform:
         """Inches from a spot so many points away from the axes' top left corner."""
@@ -141,7 +142,3 @@ class Canvas:
         for text, at in zip(legend.get_texts(), order, strict=True):
             text.set(text=shortened(one_line(names[shown[at]]), 0.62 * self.width, SMALL), **LITERAL)
         self.headroom = key_height(names, title, self.width)
-
-    def fits(self, text: str, share: float) -> bool:
-        """Whether small text fits in this share of the width."""
-        return width_of(text, SMALL) <= share * self.width

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from volleysim.analysis import METRICS, Balance, Comparison, Sweep
 from volleysim.core.estimates import Estimate
@@ -24,6 +25,8 @@ class Highlight:
     section: str
     topic: str
     figure: str
+    #: Nothing when the figure is exact.
+    interval: str
     caption: str
     sentence: str
 
@@ -56,12 +59,20 @@ class Chapter:
     command: str
 
 
-#: By section: its heading, the metric that leads it, that metric's caption, and the other metrics that it tells.
+class _Topic(NamedTuple):
+    label: str
+    #: The metrics that it tells. The first is its big figure.
+    metrics: tuple[str, ...]
+    caption: str
+    #: The metric whose sentence stands under that figure.
+    aside: str
+
+
 _TOPICS = {
-    "fairness": ("Fairness", "first_seat", "won by the first seat", ()),
-    "length": ("Length", "mean_length", "{unit} a match", ("p95_length",)),
-    "skill": ("Skill", "skill", "won against random play", ("mistake_cost",)),
-    "drama": ("Drama", "comeback", "won from behind", ("lead_changes", "close_finish", "blowout")),
+    "fairness": _Topic("Fairness", ("first_seat",), "won by the first seat", "first_seat"),
+    "length": _Topic("Length", ("mean_length", "p95_length"), "{unit} a match", "p95_length"),
+    "skill": _Topic("Skill", ("skill", "mistake_cost"), "won against random play", "mistake_cost"),
+    "drama": _Topic("Drama", ("comeback", "lead_changes", "close_finish", "blowout"), "won from behind", "comeback"),
 }
 
 
@@ -77,14 +88,12 @@ def game_chapter(dossier: Dossier) -> Chapter:
         "studies": [study_chart(study, game.caveat()) for study in dossier.studies.values()],
         "unclear": [_reading(comparison) for comparison in dossier.readings],
     }
-    headings = {name: topic[0] for name, topic in _TOPICS.items()}
+    headings = {name: topic.label for name, topic in _TOPICS.items()}
     headings |= {"skill": "Skill ladder", "studies": "Inside the game", "unclear": "Unclear rules"}
-    leads = {
-        name: " ".join(balance.sentences[each] for each in (topic[1], *topic[3])) for name, topic in _TOPICS.items()
-    }
+    leads = {name: " ".join(map(balance.sentences.__getitem__, topic.metrics)) for name, topic in _TOPICS.items()}
     leads["unclear"] = " ".join(
         f"The published rules leave {field} open. {type(game).model_fields[field].description or ''} "
-        f"This report reads it as {getattr(game, field)}."
+        f'This report reads it as "{getattr(game, field)}".'
         for field in game.unclear_rules
     )
     sections = [
@@ -104,7 +113,7 @@ def game_chapter(dossier: Dossier) -> Chapter:
         sections=sections,
         tables={"Rules": rules_table(game), "Policies": policies_table(game)},
         files={"rules.toml": _rules_file(game)},
-        command=f'vs.report(vs.load_rules("rules.toml"), "report.html", rng={dossier.seed}, matches={dossier.matches})',
+        command=f'vs.report(vs.load_rules("rules.toml"), "report.html", {dossier.options})',
     )
 
 
@@ -120,14 +129,20 @@ def _players_in_brief(game: Game, policy: str) -> str:
 
 
 def _highlights(balance: Balance) -> list[Highlight]:
-    said, highlights = balance.sentences, []
-    for name, (topic, metric, caption, others) in _TOPICS.items():
-        value = balance.metrics[metric].value
-        figure = (
-            share(value).replace("over ", ">").replace("under ", "<") if METRICS[metric].percent else f"{value:,.1f}"
+    highlights = []
+    for name, topic in _TOPICS.items():
+        metric, figure = METRICS[topic.metrics[0]], balance.metrics[topic.metrics[0]]
+        big = share(figure.value).replace("over ", ">").replace("under ", "<")
+        highlights.append(
+            Highlight(
+                section=name,
+                topic=topic.label,
+                figure=big if metric.percent else f"{figure.value:,.1f}",
+                interval=f"{metric.format(figure.low)} to {metric.format(figure.high)}" * (figure.low < figure.high),
+                caption=topic.caption.format(unit=balance.game.length_unit),
+                sentence=balance.sentences[topic.aside],
+            )
         )
-        sentence = " ".join(said[each] for each in (metric, *others[:1]))
-        highlights.append(Highlight(name, topic, figure, caption.format(unit=balance.game.length_unit), sentence))
     return highlights
 
 
@@ -141,7 +156,7 @@ def _fairness(dossier: Dossier) -> list[Chart]:
     )
     by_policy = Chart(
         question="Is it fair, whoever plays?",
-        title=title + f", and {low} to {high} across all ways of playing" * (low != high),
+        title=title + f", and {low} to {high} across these policies" * (low != high),
         drawing=Bars.of(rates, Scale("first seat's chance to win", True, 0.5), "both sides play", dots=True),
         note=f"Each policy plays against itself. {method}",
         caveat=dossier.game.caveat(),
@@ -157,7 +172,9 @@ def _handicaps(sweep: Sweep) -> Chart:
     start = min(rates, key=lambda start: abs(rates[start].value - 0.5), default=sweep.game.start)
     title = "No head start that was tried is fairer than the present start"
     if start != sweep.game.start:
-        title = f"Starting at {start[0]}–{start[1]} is the fairest tried: the first seat then wins {share(rates[start].value)}"
+        title = (
+            f"The fairest start tried is {start[0]}–{start[1]}: the first seat then wins {share(rates[start].value)}"
+        )
     drawing = Bars.of(
         {f"{a}–{b}": rate for (a, b), rate in rates.items()}, Scale("first seat's chance to win", True, 0.5), "start"
     )
@@ -177,20 +194,16 @@ def _reading(comparison: Comparison) -> Chart:
 def comparison_chapter(comparison: Comparison) -> Chapter:
     before, after, said = comparison.before, comparison.after, comparison.sentences
     highlights = [
-        replace(
-            new,
-            section="changes",
-            caption=f"{new.caption}, from {old.figure}",
-            sentence=" ".join(said[each] for each in (topic[1], *topic[3][:1])),
-        )
-        for old, new, topic in zip(_highlights(before), _highlights(after), _TOPICS.values(), strict=True)
+        replace(new, section="changes", sentence=said[topic.metrics[0]])
+        for new, topic in zip(_highlights(after), _TOPICS.values(), strict=True)
     ]
     charts = [replace(catalogue.chart(comparison, kind), table=None) for kind in ("chances", "differences", "length")]
-    options = f'"{comparison.policy}", method="{"auto" if comparison.reason or not comparison.matches else "simulate"}"'
+    policy = f'"{comparison.policy}"' if comparison.policy in before.game.policies() else "your_policy"
+    options = f'{policy}, method="{"auto" if comparison.reason or not comparison.matches else "simulate"}"'
     options += f", matches={comparison.matches}, rng={comparison.seed}" if comparison.matches else ""
     return Chapter(
         title=comparison.game.title,
-        subtitle=f"What changes with {workbench_charts.change_of(comparison)}, when both sides play {comparison.policy}.",
+        subtitle=f"With {workbench_charts.change_of(comparison)}, and {comparison.policy} on both sides.",
         caveat=comparison.caveat,
         note=comparison.note,
         highlights=highlights,
@@ -201,7 +214,8 @@ def comparison_chapter(comparison: Comparison) -> Chapter:
         ],
         tables={"Rules before": rules_table(before.game), "Rules after": rules_table(after.game)},
         files={"before.toml": _rules_file(before.game), "after.toml": _rules_file(after.game)},
-        command=f'rules = vs.load_rules("before.toml"), vs.load_rules("after.toml")\nvs.report(vs.compare(*rules, {options}), "report.html")',
+        command='rules = vs.load_rules("before.toml"), vs.load_rules("after.toml")\n'
+        f'vs.report(vs.compare(*rules, {options}), "report.html")',
     )
 
 

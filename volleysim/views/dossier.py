@@ -17,7 +17,7 @@ from volleysim.core.solution import Solution
 from volleysim.core.study import Study
 
 #: How many times `advance` is called for one game.
-STEPS = 6
+STEPS = 5
 _PROBLEMS = (NotSolvableError, PolicyError, RulesError)
 _LEAST_MATCHES = 1000
 #: A policy is too slow for the report if its usual run is this many times shorter than the main policy's.
@@ -33,12 +33,15 @@ class Dossier:
         self, game: Game, seed: int, matches: int | None, progress: bool | None, advance: Callable[[], None]
     ) -> None:
         self.game, self.seed = game, seed
+        #: The arguments of `report` that repeat it.
+        self.options = f"rng={seed}" + f", matches={matches}" * (matches is not None)
         #: By section, a sentence on each thing that was left out.
         self.omissions: dict[str, list[str]] = {}
         self.policy, paces = self._players()
         self.matches = matches or max(paces[self.policy] // 5, min(paces[self.policy], _LEAST_MATCHES))
         self._options: dict[str, Any] = {"matches": self.matches, "rng": seed, "progress": progress}
-        self.balance = balance(game, self.policy, **self._options)
+        self.readings = list(self._readings())
+        self.balance = self.readings[0].before if self.readings else balance(game, self.policy, **self._options)
         advance()
         #: By policy, how it fares against itself.
         self.mirrors = self._mirrors(list(paces))
@@ -49,8 +52,6 @@ class Dossier:
         self.ladder = self._ladder()
         advance()
         self.studies = self._studies(progress)
-        advance()
-        self.readings = list(self._readings())
         advance()
 
     @contextmanager

@@ -13,7 +13,9 @@ from xml.etree import ElementTree
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 
 from volleysim.views.canvas import Canvas
 from volleysim.views.chart import Chart, Drawing, Table
@@ -35,11 +37,11 @@ def draw(chart: Chart, ax: Axes | None) -> Axes:
         from matplotlib import pyplot
 
         lines = sum(wrapped(text, 0.75 * WIDE).count("\n") + 1 for text in (chart.title, chart.footnote))
-        height = drawing.height(WIDE) + 14 * lines + 16
-        figure, ax = pyplot.subplots(figsize=(WIDE / 72, height / 72), layout="constrained")
+        height = drawing.height(WIDE) + 14 * lines + 22
+        figure, ax = pyplot.subplots(figsize=(WIDE / 72, height / 72), layout=_layout())
         canvas = _drawn(drawing, ax, WIDE)
         figure.draw_without_rendering()  # The title is wrapped to the room that the labels leave.
-        room = WIDE * (1 - ax.get_position().x0) - 8
+        room = 0.93 * WIDE * (1 - ax.get_position().x0)
     else:
         room = ax.bbox.width * 72 / ax.figure.dpi
         canvas = _drawn(drawing, ax, 1.15 * room)
@@ -51,7 +53,24 @@ def draw(chart: Chart, ax: Axes | None) -> Axes:
         note = wrapped(chart.footnote, room, SMALL - 1)
         canvas.write(note, (0, 0), (0, -7), xycoords=below, va="top", size=SMALL - 1, color=canvas.muted)
     _find_fonts(ax)
+    _keep_on_figure(ax)
     return ax
+
+
+def _layout() -> ConstrainedLayoutEngine:
+    return ConstrainedLayoutEngine(w_pad=5 / 72, h_pad=5 / 72)
+
+
+def _keep_on_figure(ax: Axes) -> None:
+    """Where nothing lays the figure out, draw the axes in by as much as their labels would run off its edge."""
+    figure = ax.figure
+    if not isinstance(figure, Figure) or figure.get_layout_engine() or not (labelled := ax.get_tightbbox()):
+        return
+    spill = labelled.padded(5).transformed(figure.transFigure.inverted()).extents
+    inner = Bbox.from_extents(*(ax.get_position().extents + spill.clip(0, 1) - spill))
+    if min(inner.size) > 0.1:
+        ax.set_position(inner)
+        ax.set_in_layout(True)  # So that a later tight_layout still moves it.
 
 
 def _drawn(drawing: Drawing, ax: Axes, width: float) -> Canvas:
@@ -71,7 +90,7 @@ def svg(drawing: Drawing, width: float, name: str) -> str:
     """The drawing as an SVG element whose text is text. Its ids start with `name`, so that several can share a page."""
     written = io.StringIO()
     with _page_style():
-        figure = Figure((width / 72, drawing.height(width) / 72), layout="constrained")
+        figure = Figure((width / 72, drawing.height(width) / 72), layout=_layout())
         _drawn(drawing, figure.subplots(), width)
         figure.savefig(written, format="svg", dpi=144)
     return _for_a_page(ElementTree.fromstring(written.getvalue()), name)

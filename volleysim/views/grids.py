@@ -9,11 +9,10 @@ import numpy as np
 from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize
 from numpy.typing import NDArray
 
-from volleysim.views.canvas import Canvas, ink_on
+from volleysim.views.canvas import BLUES, Canvas, ink_on
 from volleysim.views.chart import Drawing, Scale, Table
 from volleysim.views.lettering import LITERAL, SMALL, one_line, shortened, widest, wrapped
 
-_RISING = LinearSegmentedColormap.from_list("rising", ["#f2f7fb", "#7db9de", "#0072b2", "#063a5e"])
 _DIVERGING = LinearSegmentedColormap.from_list("diverging", ["#a84a00", "#f0b24f", "#f6f5f2", "#6db1db", "#04568a"])
 _KEY, _LINE, _CELL_TEXT, _TALLEST = 48.0, 12.5, 8.5, 340.0
 
@@ -78,7 +77,7 @@ class Heatmap(Drawing):
             reach = max(np.abs(seen - middle).max(initial=0), 0.005)
             return _DIVERGING, Normalize(middle - reach, middle + reach)
         low, high = (seen.min(), seen.max()) if seen.size else (0, 1)
-        return _RISING, Normalize(low, high if high > low else low + 0.01)
+        return BLUES, Normalize(low, high if high > low else low + 0.01)
 
     def _print_cells(self, canvas: Canvas, room: float, palette: Colormap, norm: Normalize) -> None:
         seen = np.argwhere(np.isfinite(self.cells))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -105,7 +106,8 @@ def win_chance(replay: Replay) -> Chart:
     chances = list(replay.game.win_chances(replay))
     worst = min(abs(replay.winner - chance) for chance in chances)
     story = f"after its chance fell to {share(worst)}" if worst < 0.5 - 1e-9 else "and is never the underdog"
-    along, scale = Scale(f"{replay.game.length_unit} played"), Scale("first seat's chance to win", True, 0.5)
+    first = "the first seat" if replay.policies[0] == replay.policies[1] else replay.policies[0]
+    along, scale = Scale(f"{replay.game.length_unit} played"), Scale(f"chance that {first} wins", True, 0.5)
     drawing = Lines({"": _exactly(chances)}, along, scale, limits=(-0.03, 1.03))
     return _of_replay(replay, f"{_ending(replay)} {story}", drawing, "The chances are exact, for optimal play.")
 
@@ -126,7 +128,7 @@ def _of_solution(solution: Solution, question: str, title: str, drawing: Drawing
 
 
 def by_score(solution: Solution) -> Chart:
-    chances, side = solution.by_score, solution.side
+    chances, side = solution.by_score, solution.side.partition(", ")[0]
     level = np.diagonal(chances)[np.isfinite(np.diagonal(chances))]
     title = f"Under best play the first seat wins {share(solution.value)} of matches"
     if level.size:
@@ -135,7 +137,8 @@ def by_score(solution: Solution) -> Chart:
     rows, columns = ([str(points) for points in range(size)] for size in chances.shape)
     scale = Scale(f"chance that {side} wins", True, 0.5)
     drawing = Heatmap(chances, rows, columns, f"score of {side}", "the other side's score", scale)
-    return _of_solution(solution, "Who is winning at each score?", title, drawing)
+    chart = _of_solution(solution, "Who is winning at each score?", title, drawing)
+    return chart if side == solution.side else replace(chart, note=f"For {solution.side}. {chart.note}")
 
 
 def picks(solution: Solution) -> Chart:
@@ -145,5 +148,7 @@ def picks(solution: Solution) -> Chart:
     }
     first, second = (sum(chance.value > 0 for chance in chances) for chances in series.values())
     title = f"Under best play the first seat picks from {counted(first, 'hands')} and the second from {second}"
+    if len(solution.picks) == 1:
+        title = f"Under best play both seats pick {next(iter(solution.picks))}"
     drawing = Bars(list(solution.picks), series, Scale("how often it is picked", True), "hand")
     return _of_solution(solution, "What should each seat pick?", title, drawing)

@@ -16,7 +16,7 @@ from volleysim.views.bars import Bars
 from volleysim.views.chart import Chart, Drawing, Scale, counted, share
 from volleysim.views.curves import Lines
 from volleysim.views.grids import Heatmap
-from volleysim.views.workbench_charts import chart_of
+from volleysim.views.workbench_charts import chart_of, with_widest_interval
 
 _UNKNOWN = Estimate(math.nan, math.nan, math.nan)
 _MOST_LINES, _MOST_ROWS, _RANKS = 6, 40, 10
@@ -86,13 +86,8 @@ def heatmap(sweep: Sweep, figure: str) -> Chart:
     rows = list(plane.series)
     drawing = Heatmap(cells, rows, list(map(shortened, columns)), ", ".join(plane.others), label, _scale(sweep, figure))
     chart = _of_sweep(sweep, figure, drawing)
-    reaches = [
-        (cell.high - cell.low) / 2 for row in plane.series.values() for cell in row.values() if cell.low < cell.high
-    ]
-    if not reaches:
-        return chart
-    reach = format(max(reaches), ".1%" if figure == "win_rate" else ".2f")
-    return replace(chart, note=f"{chart.note} The widest interval is ±{reach}.")
+    estimates = [cell for row in plane.series.values() for cell in row.values()]
+    return with_widest_interval(chart, estimates, ".1%" if figure == "win_rate" else ".2f")
 
 
 def _is_mirror(sweep: Sweep) -> bool:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from volleysim.analysis import METRICS, Balance, Comparison, Tournament
 from volleysim.analysis.findings import Finding
 from volleysim.analysis.variants import described
+from volleysim.core.estimates import Estimate
 from volleysim.views.bars import Bars
 from volleysim.views.canvas import BLUE, GREY
 from volleysim.views.chart import Chart, Drawing, Scale, Table, share
@@ -16,12 +18,20 @@ from volleysim.views.grids import Heatmap
 
 CHANCES = tuple(name for name, metric in METRICS.items() if metric.percent)
 _LENGTHS = ("mean_length", "p95_length")
+_LONGEST_KEY = 28
 _DRAMA = ("comeback", "close_finish", "blowout")
 
 
 def chart_of(finding: Finding, question: str, title: str, drawing: Drawing, table: Table | None = None) -> Chart:
-    note = f"{finding.game.title}. {finding.note}"
+    # That a game has no exact solution at all need not be said under every chart.
+    note = f"{finding.game.title}. {finding.note if finding.game.solvable else finding.note.split(' Why not')[0]}"
     return Chart(question=question, title=title, drawing=drawing, table=table, note=note, caveat=finding.caveat)
+
+
+def with_widest_interval(chart: Chart, estimates: Sequence[Estimate], spec: str) -> Chart:
+    """A heat map has no room for intervals, so its note gives their size."""
+    reach = max(((each.high - each.low) / 2 for each in estimates if each.low < each.high), default=0)
+    return replace(chart, note=f"{chart.note} The widest interval is ±{reach:{spec}}.") if reach else chart
 
 
 def matrix(tournament: Tournament) -> Chart:
@@ -33,11 +43,10 @@ def matrix(tournament: Tournament) -> Chart:
         [name, *("" if at == own else f"{rate:.1%}" for at, rate in enumerate(rates[own]))]
         for own, name in enumerate(names)
     ]
-    drawing = Heatmap(
-        cells, names, names, "policy", "opponent", Scale("policy's chance to win, over both seats", True, 0.5)
-    )
-    title = tournament.headline.removesuffix(".")
-    return chart_of(tournament, "Who beats whom?", title, drawing, Table(["policy", *names], rows))
+    drawing = Heatmap(cells, names, names, "policy", "opponent", Scale("policy's chance to win", True, 0.5))
+    title = f"Over both seats, {tournament.headline.removesuffix('.')}"
+    chart = chart_of(tournament, "Who beats whom?", title, drawing, Table(["policy", *names], rows))
+    return with_widest_interval(chart, [rate for row in rates for rate in row], ".1%")
 
 
 def ratings(tournament: Tournament) -> Chart:
@@ -48,7 +57,7 @@ def ratings(tournament: Tournament) -> Chart:
         if gap >= 0.5
         else "All policies rate alike"
     )
-    drawing = Bars.of(tournament.elo, Scale("Elo rating (400 more is odds of 10 to 1)"), "policy", dots=True)
+    drawing = Bars.of(tournament.elo, Scale("Elo rating (+400 is 10 to 1 odds)"), "policy", dots=True)
     return chart_of(tournament, "How far apart are the policies?", title, drawing)
 
 
@@ -71,8 +80,11 @@ def drama(balance: Balance) -> Chart:
 
 
 def change_of(comparison: Comparison) -> str:
-    """Such as "target=15"."""
-    return described({name: after for name, (_, after) in comparison.changes.items()}) or "no change"
+    """Such as "target=15". A value too long to read, such as a roster, is only named."""
+    changes = {name: after for name, (_, after) in comparison.changes.items()}
+    long = [name for name, value in changes.items() if len(str(value)) > _LONGEST_KEY]
+    short = described({name: value for name, value in changes.items() if name not in long})
+    return ", ".join(filter(None, [short, *(f"the new {name}" for name in long)])) or "no change"
 
 
 def movement(comparison: Comparison, name: str, what: str) -> str:
@@ -96,7 +108,10 @@ def verdict(comparison: Comparison) -> str:
 
 
 def _pairs(comparison: Comparison, names: Sequence[str], scale: Scale) -> Bars:
-    sides = {"before": comparison.before, f"with {change_of(comparison)}": comparison.after}
+    labels = [described({name: pair[side] for name, pair in comparison.changes.items()}) for side in (0, 1)]
+    if labels[0] == labels[1] or max(map(len, labels)) > _LONGEST_KEY:
+        labels = ["before", "after"]
+    sides = dict(zip(labels, (comparison.before, comparison.after), strict=True))
     series = {label: [side.metrics[name] for name in names] for label, side in sides.items()}
     return Bars([METRICS[name].label for name in names], series, scale, shades=(GREY, BLUE))
 
