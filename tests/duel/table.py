@@ -19,7 +19,7 @@ def card(name, **changes):
 
 
 class Table:
-    """Team 1 is A1 to A8 and Team 2 is B1 to B8, numbered by position, with 7 and 8 on the bench. P1 and P2 are the pool.
+    """The teams are A1 to A8 and B1 to B8, numbered by position, with 7 and 8 on the bench. P1 and P2 are the pool.
 
     The setters are A3 and B3. Left alone, B1 serves 6 to A5, A3 sets A4, and A4 hits 8 past B2's 5 to B6's 7: a kill.
     """

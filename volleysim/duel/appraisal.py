@@ -106,7 +106,7 @@ def _skills(totals: NDArray[np.int64], serve_zones: Floats, hit_zones: Floats, r
 
     def lands(balls: NDArray[np.int64], zones: Floats) -> Floats:
         all_passed = (1 - _share_below(_best(passes[roster], _PASSERS), balls)) ** zones.sum(axis=1, keepdims=True)
-        return 1 - all_passed * (1 - _ONCE_PASSED)  # type: ignore[no-any-return]
+        return np.asarray(1 - all_passed * (1 - _ONCE_PASSED))
 
     block_faults, past = np.mean(blocks[roster] == FAULT), _share_below(blocks[roster], hits)
     level = _share_below(blocks[roster], hits + 1) - past
@@ -121,7 +121,7 @@ def _skills(totals: NDArray[np.int64], serve_zones: Floats, hit_zones: Floats, r
 def _best(totals: NDArray[np.int64], share: float) -> NDArray[np.int64]:
     """The totals of this share of the cards, the strongest."""
     strength = totals.clip(min=0).sum(axis=1)
-    return totals[strength >= np.quantile(strength, 1 - share)]
+    return np.compress(strength >= np.quantile(strength, 1 - share), totals, axis=0)
 
 
 def _share_below(sample: NDArray[np.int64], totals: NDArray[np.int64]) -> Floats:
@@ -135,9 +135,9 @@ def _positions(zones: NDArray[np.int64]) -> Floats:
 
 def _shares(positions: Floats) -> Floats:
     counts: Floats = positions.reshape(-1, POSITIONS).sum(axis=0)
-    return counts / counts.sum()
+    return counts / float(counts.sum())
 
 
 def _thousandths(values: Any) -> NDArray[np.int64]:
     """Whole numbers, so that ties are exact. The nudge hides a last-bit difference between processors."""
-    return np.floor(1000 * np.asarray(values) + 0.5001).astype(np.int64)
+    return np.asarray(np.floor(1000 * np.asarray(values) + 0.5001), np.int64)

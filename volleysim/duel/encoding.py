@@ -26,7 +26,7 @@ _NOTHING = int(NOTHING)
 _AT = {field: place[1] // 8 for field, place in (TABLE.fields or {}).items()}
 _ROW = {field: TABLE[field].shape[-1] for field in ("court", "bench")}
 # These two only run inside kernels, but their plain Python is as good here.
-_packed, _unpacked = (getattr(function, "py_func", function) for function in (packed, unpacked))
+_packed, _unpacked = getattr(packed, "py_func", packed), getattr(unpacked, "py_func", unpacked)
 
 
 class Encoding:

@@ -27,7 +27,7 @@ def greedy(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
     if phase == code.DRAFT:
         return _highest(table.face_up, table.face_up_size, bot.rating)
     if phase == code.SETTER:
-        return _highest(table.court[seat, 1:], np.int64(6), bot.setting)
+        return _highest(table.court[seat, 1:], 6, bot.setting)
     return _highest(table.bench[seat], table.bench_size[seat], bot.rating)
 
 
