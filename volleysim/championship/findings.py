@@ -137,7 +137,8 @@ def _rally(game: Championship) -> Study:
         chart="stacked",
         measure="share of rallies",
         percent=True,
-        note="How the rally ends, for either side, once that ball is coming and no card is played. Exact.",
+        note="How the rally ends, for either side, once that ball is coming and no card is played. "
+        "The last row stands for every higher ball too. Exact.",
     )
 
 

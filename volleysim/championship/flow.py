@@ -22,6 +22,7 @@ from volleysim.core.errors import NotSolvableError
 
 #: A ball is followed until less than this chance of it is still in play.
 _IN_PLAY = 1e-16
+_HASTY_ROUNDS = 100
 _NOBODY = 2
 
 
@@ -92,7 +93,7 @@ class Flow:
         # Axes: the two scores, the server and the leader at halfway; state.
         states = self._with_halfway(np.array([*rules.start, 0, _NOBODY])[:, None])
         chances, numbers, count = self.opening()[None], np.zeros(1, np.intp), 1
-        scores, steps, events = [states[:2]], [], []
+        scores, events, steps = [states[:2]], [], list[tuple[Any, Any, Any]]()
         while len(numbers) and chances.sum() > TAIL / 100:
             if len(steps) > MAX_LENGTH:
                 raise NotSolvableError(f"some sets go on past {MAX_LENGTH:,} rallies (the limit). Use simulate.")
@@ -189,23 +190,37 @@ class _Batch:
         return self.visits[:, self.moves.lost].sum(axis=1)  # type: ignore[no-any-return]
 
     def _go_round(self, nodes: Floats, negligible: float) -> None:
-        """Add to `visits` every reception that comes of the balls in `nodes`."""
+        """Add to `visits` every reception that comes of the balls in `nodes`.
+
+        A round turns the balls in play x into x'. It may be counted any number of times w if x + w (x' - x) is carried
+        on, so every other round takes the w that leaves least. That sums most of the geometric tail at once.
+        """
         moves = self.moves
         balls = slice(moves.reception, moves.reception + moves.plain_top + 1)
-        for _ in range(MAX_SWEEPS):
-            if nodes[:, balls].sum() <= negligible:
-                return
-            for receiver in 0, 1, 0, 1:
-                self.visits[receiver, balls] += nodes[receiver, balls]
+        in_play, received, total = nodes[:, balls], *np.zeros((2, *nodes[:, balls].shape))
+        for rounds in range(MAX_SWEEPS):
+            before = in_play.copy() if rounds % 2 and rounds < _HASTY_ROUNDS else None
+            for receiver in range(2):
+                received[receiver] = in_play[receiver]
                 for hold in moves.loop:
                     multiply(hold.forward, self._held(nodes, receiver, hold), nodes[receiver, hold.target])
-                nodes[receiver, balls] = 0
+                in_play[receiver] = 0
                 self._land(nodes, receiver, nodes, moves.plain_top)
+            if before is not None:
+                change = in_play - before
+                size = np.einsum("sbc,sbc->c", change, change)
+                times = 1 - np.einsum("sbc,sbc->c", in_play, change) / np.maximum(size, 1e-200)
+                received *= times
+                np.add(before, times * change, out=in_play)
+            total += received
+            if rounds % 2 and abs(in_play).sum() <= negligible:
+                self.visits[:, balls] += total.clip(0)
+                return
         raise NotSolvableError(f"some rallies go on past {MAX_SWEEPS:,} exchanges (the limit). Use simulate.")
 
     def _held(self, nodes: Floats, receiver: int, hold: Move) -> Floats:
         here, chances = nodes[receiver, hold.source], self._chances.get((receiver, hold.stage))
-        return here if chances is None else here * chances[0, : len(here)]  # type: ignore[no-any-return]
+        return here if chances is None else here * chances[0, : len(here)]
 
     def _land(self, nodes: Floats, receiver: int, landing: Floats, top: int) -> None:
         """Add the balls up to `top` that end one side's exchange to the receptions in `landing`."""

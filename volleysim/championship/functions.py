@@ -25,9 +25,9 @@ def tabulated(cases: Cases, policy: Function, progress: bool | None) -> Strategy
     explorer, mixes = Explorer(policy, ChampionshipView), Mixes(cases.width)
     sheets = [_Sheet(cases, seat, policy, explorer, mixes) for seat in range(1 if cases.alike else 2)]
     picks, read_score = zip(*(_pick(cases, seat, explorer) for seat in range(2)), strict=True)
-    decisions = [(sheet, *decision) for sheet in sheets for decision in sheet.decisions()]
+    decisions = [(sheet, decision) for sheet in sheets for decision in sheet.decisions()]
     with Progress(progress, len(decisions), f"Tabulating {policy.name}", "decisions") as bar:
-        for sheet, *decision in decisions:
+        for sheet, decision in decisions:
             sheet.fill(*decision)
             bar.advance()
     tables = [sheet.table() for sheet in sheets]

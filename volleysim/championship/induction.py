@@ -34,6 +34,7 @@ MAX_SWEEPS = 200_000
 #: The most bytes that the distinct rows of a solved policy may take.
 MAX_TABLE_BYTES = 300_000_000
 
+_HASTY_SWEEPS = 60
 _BEST = np.maximum, np.minimum
 #: By seat, a value that it would never choose.
 _WORST = -1.0, 2.0
@@ -53,6 +54,7 @@ class Induction:
         #: At the start of a rally. Axes: first score, second score, server, pair of hands.
         self.values = values
         self._mirrored = cases.alike and not self.fixed
+        self._workspace = np.empty((2, 0))
         self._rows: dict[bytes, int] = {}
         self._row_of: dict[int, NDArray[np.int32]] = {}
 
@@ -85,7 +87,9 @@ class Induction:
         """Solve every pair of hands at these scores. Axes of the result: receiver, score, pair, node."""
         positions, count = self.positions, scores.shape[1]
         # Two more pairs stand for playing a card that the seat does not hold.
-        solved = np.empty((2, count, positions.count + 2, self.moves.node_count))
+        if self._workspace.shape[1] < count:
+            self._workspace = np.empty((2, count, positions.count + 2, self.moves.node_count))
+        solved = self._workspace[:, :count]
         solved[:, :, -2], solved[:, :, -1] = _WORST
         for layer in positions.layers:
             for pairs in np.array_split(layer, -(-len(layer) // max(COLUMNS // count, 1))):
@@ -162,16 +166,26 @@ class _Batch:
         balls[:] = nodes[:, moves.over].mean(axis=0)
         sweep = [step for receiver in range(2) for step in self._steps(receiver, moves.loop, moves.plain_top)]
         serves = [step for receiver in range(2) for step in self._hold(receiver, moves.holds[0])]
-        for _ in range(0, MAX_SWEEPS, 4):
-            for _ in range(4):
-                before = balls.copy()
-                _carry_out(sweep)
-                if in_deuce:
-                    _carry_out(serves)
-                    self._note_serves()
-                    self._look_ahead()
-            if abs(balls - before).max() <= TOLERANCE:
+
+        def moved_by_a_sweep() -> Floats:
+            before = balls.copy()
+            _carry_out(sweep)
+            if in_deuce:
+                _carry_out(serves)
+                self._note_serves()
+                self._look_ahead()
+            return balls - before
+
+        for sweeps in range(0, MAX_SWEEPS, 3):
+            _carry_out(sweep)
+            earlier, later = moved_by_a_sweep(), moved_by_a_sweep()
+            if abs(later).max() <= TOLERANCE:
                 break
+            if not in_deuce and sweeps < _HASTY_SWEEPS:
+                # The changes shrink geometrically, so add what is still to come. Later sweeps mend any overshoot.
+                rate = np.einsum("sbc,sbc->c", earlier, later) / (np.einsum("sbc,sbc->c", earlier, earlier) + 1e-200)
+                rate = rate.clip(0, 0.9)
+                balls += rate / (1 - rate) * later
         else:
             raise NotSolvableError(
                 f"rallies or deuce go on too long to solve in {MAX_SWEEPS:,} sweeps (the limit). Use simulate."
@@ -203,7 +217,7 @@ class _Batch:
     def _look_ahead(self) -> None:
         """Value a lost rally as the winner's serve at the next score."""
         for receiver in range(2):
-            first, second = self.cases.after_point(*self.scores, 1 - receiver)
+            first, second = self.cases.after_point(self.scores[0], self.scores[1], 1 - receiver)
             self.nodes[receiver, self.moves.lost] = self.induction.values[first, second, 1 - receiver, self.pair]
 
     def _note_serves(self) -> None:

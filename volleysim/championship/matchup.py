@@ -46,6 +46,10 @@ class ChampionshipMatchup(Matchup):
             raise endless_match(matches[row])
 
     def chain(self) -> Chain:
+        return self._chain
+
+    @cached_property
+    def _chain(self) -> Chain:
         from volleysim.championship.flow import Flow
 
         return Flow(self.cases, self.strategies).chain()

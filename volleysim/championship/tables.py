@@ -48,7 +48,9 @@ def carded_tables(cases: Cases, strategies: Sequence[Strategy]) -> Carded:
     kept = [_reachable(hands, chances) for hands, chances in zip(cases.hands, picks, strict=True)]
     tables = [strategy.tables[seat].only(kept[seat], kept[1 - seat]) for seat, strategy in enumerate(strategies)]
     places, numbers = [_places(cases, tables[0], strategies[0].noise, 0)], tables[0].rows.ravel()
-    if not (strategies[0] is strategies[1] and len(set(strategies[0].tables)) == 1 and np.array_equal(*kept)):
+    if not (
+        strategies[0] is strategies[1] and len(set(strategies[0].tables)) == 1 and np.array_equal(kept[0], kept[1])
+    ):
         places.append(_places(cases, tables[1], strategies[1].noise, len(numbers)))
         numbers = np.append(numbers, tables[1].rows)
     mixes = np.ones((2, max(len(strategy.mixes) for strategy in strategies), cases.width))
