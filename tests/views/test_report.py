@@ -1,0 +1,172 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+import volleysim as vs
+from examples.pig import Pig
+from tests.analysis.games import PartlySolvable, Untabulated
+from tests.views.subjects import CAVEAT, GAME, HANDICAPPED, NAMES, Page, subjects
+from volleysim.core.policy import Optimal
+from volleysim.views import figures, reports
+from volleysim.views.chapters import game_chapter
+from volleysim.views.dossier import Dossier
+
+
+@pytest.fixture
+def undrawn(monkeypatch):
+    """For tests of the words alone."""
+    monkeypatch.setattr(figures, "svg", lambda drawing, width, name: "<svg></svg>")
+
+
+def text_of(subject, tmp_path, **options):
+    return Page(vs.report(subject, tmp_path / "report.html", **options).read_text("utf-8")).text
+
+
+def dossier_of(game, matches=None):
+    return Dossier(game, 0, matches, False, lambda: None)
+
+
+def test_the_findings_come_first_and_agree_with_the_workbench(report_file):
+    text, game = Page(report_file.read_text("utf-8")).text, HANDICAPPED
+    opening = text[: text.index("Is it fair, whoever plays?")]
+    assert vs.balance(game).sentences["first_seat"] in opening
+    assert vs.balance(GAME).sentences["comeback"] in opening
+    assert "from a start of 3–0" in opening
+    assert f"to {vs.solve(game.replace(link='needed')).value:.1%}" in opening
+    assert all(study.title in opening for study in game.studies().values())
+    assert f"volleysim {vs.__version__}, seed 7" in text
+
+
+def test_the_sections_are_in_order_and_every_link_has_one_target(report_file):
+    page = Page(report_file.read_text("utf-8"))
+    ids = page.values("id")
+    sections = ["fairness", "length", "skill", "drama", "studies", "unclear", "rules"]
+    assert [name for name in ids if re.fullmatch("[a-z]+-2", name)] == [f"{name}-2" for name in ["game", *sections]]
+    assert len(ids) == len(set(ids))
+    links = [*page.values("href"), *(path[4:-1] for path in page.values("clip-path"))]
+    assert all(link.startswith("data:") or link[1:] in ids for link in links)
+
+
+def test_typed_names_stay_text(report_file):
+    page = Page(report_file.read_text("utf-8"))
+    assert {*NAMES, CAVEAT, GAME.title} <= set(page.pieces)
+    assert not {"script", "b", "i", "u", "q"} & set(page.tags)
+
+
+@pytest.mark.parametrize("start", [(0, 0), (0, 9), (7, 0)])
+def test_the_head_start_that_it_names_is_the_fairest_for_the_weaker_seat(start, monkeypatch):
+    monkeypatch.setattr(vs.Trolley, "studies", lambda self, **options: {})
+    game = vs.Trolley(target=12, start=start)
+    weaker = int(vs.solve(game).value > 0.5)
+    starts = [(start[0], points) if weaker else (points, start[1]) for points in range(start[weaker], 12)]
+    fairest = min(starts, key=lambda each: abs(vs.solve(game.replace(start=each)).value - 0.5))
+    answers = {question: answer for _, question, answer in game_chapter(dossier_of(game)).findings}
+    assert f"is {fairest[0]}–{fairest[1]}:" in answers["Would a head start even it out?"]
+
+
+@pytest.mark.usefixtures("undrawn")
+@pytest.mark.parametrize("kind", ["game", "comparison"])
+def test_the_page_says_how_to_repeat_it(kind, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    game = Untabulated(target=5, sides=4)
+    subject = game if kind == "game" else vs.compare(game, game.replace(target=4), matches=60)
+    first = vs.report(subject, "first.html", matches=60).read_text("utf-8")
+    pieces = [piece for piece in Page(first).pieces if piece.strip()]
+    for at, piece in enumerate(pieces):
+        if re.fullmatch(r"\w+\.toml", piece):
+            Path(piece).write_text(pieces[at + 1], "utf-8")
+    Path("repeat.py").write_text(next(piece for piece in pieces if piece.startswith("import volleysim")), "utf-8")
+    runpy.run_path("repeat.py")
+    assert Path("report.html").read_text("utf-8") == first
+
+
+@pytest.mark.usefixtures("undrawn")
+def test_rules_too_large_to_evaluate_are_simulated_with_intervals(tmp_path):
+    text = text_of(PartlySolvable(target=21), tmp_path, rng=0, matches=100)
+    assert "Why not exact: a target above 20 is past the limit" in text
+    assert "(likely " in text
+    assert "figures are exact" not in text
+
+
+class Unsolved(Pig):
+    name = "unsolved"
+    unclear_rules = {"sides": (6, 1)}  # noqa: RUF012
+
+    def matchup(self, first, second):
+        if Optimal() in (first, second):
+            raise self.not_solvable()
+        return super().matchup(first, second)
+
+    def solve(self):
+        raise self.not_solvable()
+
+    def studies(self, *, rng=0, progress=None):
+        raise self.not_solvable()
+
+
+@pytest.mark.usefixtures("undrawn")
+def test_what_cannot_be_had_is_named_and_another_policy_stands_in(tmp_path):
+    text = text_of(Unsolved(target=8), tmp_path, rng=0)
+    assert "Both sides play the hold policy, since optimal cannot play these rules." in text
+    for part in "The policy optimal", "The chance to win at each score", "This part", "The reading sides=1":
+        assert f"{part} is left out: " in text
+
+
+def test_duel_is_reported_with_its_caveat_and_without_its_slow_policy(monkeypatch):
+    monkeypatch.setattr(vs.Duel, "studies", lambda self, **options: {})
+    game = vs.Duel(target=3)
+    dossier = dossier_of(game, matches=200)
+    charts = [chart for section in game_chapter(dossier).sections for chart in section.charts]
+    assert set(dossier.ladder.policies) == {"random", "greedy", "tactician"}
+    assert "search is too slow" in dossier.omissions["skill"][0]
+    assert [comparison.changes for comparison in dossier.readings] == [{"turn_roll": ("point", "action")}]
+    assert all(game.caveat() in chart.footnote for chart in charts)
+
+
+def test_a_comparison_is_shown_as_it_was_measured(tmp_path):
+    comparison = subjects()["comparison"][0]
+    text = text_of(comparison, tmp_path)
+    assert comparison.sentences["mean_length"] in text
+    assert f"{comparison.after.metrics['first_seat']:.1%}" in text
+    assert "With target=6" in text
+
+
+@pytest.mark.parametrize(
+    ("subject", "name", "options", "message"),
+    [
+        (GAME, "missing/report.html", {}, "there is no folder"),
+        (GAME, "", {}, "it is a folder"),
+        ("trolley", "report.html", {}, "not 'trolley'"),
+        (vs.Trolley, "report.html", {}, "Call it"),
+        ([], "report.html", {}, "1 to 20 games"),
+        ([GAME] * 21, "report.html", {}, "1 to 20 games"),
+        ([GAME, 3], "report.html", {}, "not 3"),
+        (GAME, "report.html", {"matches": 0}, "matches must be at least 1"),
+    ],
+)
+def test_bad_input_is_refused_before_the_work(subject, name, options, message, tmp_path, monkeypatch):
+    monkeypatch.setattr(reports, "Dossier", lambda *arguments: pytest.fail("the work began"))
+    with pytest.raises(vs.InputError, match=message):
+        vs.report(subject, tmp_path / name, **options)
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_interrupted_report_leaves_the_old_one(tmp_path, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(figures, "svg", interrupt)
+    (path := tmp_path / "report.html").write_text("old")
+    with pytest.raises(KeyboardInterrupt):
+        vs.report(Pig(target=4), path)
+    assert [(file, file.read_text()) for file in tmp_path.iterdir()] == [(path, "old")]
+
+
+@pytest.mark.usefixtures("undrawn")
+@pytest.mark.parametrize("shown", [True, False])
+def test_progress_goes_to_stderr(shown, tmp_path, capsys):
+    vs.report(Pig(target=4), tmp_path / "report.html", progress=shown)
+    out, err = capsys.readouterr()
+    assert (out, "Measuring" in err, "Drawing" in err) == ("", shown, shown)
