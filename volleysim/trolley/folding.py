@@ -74,7 +74,8 @@ def stepwise(tables: Tables, seats: Seats, target: int) -> volleys.Stepwise:
         offense=side(tables.offense, offense_at, first.offense, second.offense),
         defense=side(tables.defense, defense_at, first.defense, second.defense),
         two_words=tables.two_words,
-        thresholds=out_of_2_32(thresholds(padded if len(mixes) > width else padded[:0])),
+        thresholds=out_of_2_32(thresholds(padded if len(mixes) > width else padded[:0])).ravel(),
+        width=np.uint64(padded.shape[1]),
         mistakes=out_of_2_32([first.mistakes, second.mistakes]),
         results=_results(tables),
     )

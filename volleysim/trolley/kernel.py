@@ -92,10 +92,13 @@ def play(
             spill_at += min((1 << race.count_bits) - 1, steps_left)
 
         if folded is not None:
+            if len(folded.layer_starts):
+                _note_scorelines(narrow, race)
             folded_volleys(wide, narrow, folded)
         if stepwise is not None:
+            _note_scorelines(narrow, race)
             stepwise_volleys(wide, narrow, stepwise)
-        _score(wide, narrow, race)
+        _score(wide, narrow)
         ended = lanes_with_bits(narrow[SIDES], WON)
         rounds += 1
         if drama:
@@ -103,24 +106,28 @@ def play(
 
 
 @inlined
-def _score(wide: Wide, narrow: Narrow, race: Race) -> None:
+def _score(wide: Wide, narrow: Narrow) -> None:
     """Count each lane's result, and score it or swap roles. The casts keep the lanes 32 bits wide."""
     for lane in range(LANES):
         wide[COUNTS, lane] += ONE << (uint64(narrow[RESULT, lane]) & uint64(PLACE_MASK))
-    target, floor = uint32(race.target), WON - 2 * race.target
-    raised = uint32(floor * race.target + floor // 2)
     for lane in range(LANES):
         gain, sides = uint32(narrow[RESULT, lane] >> uint32(GAIN_SHIFT)), narrow[SIDES, lane]
-        sides = uint32(sides + gain + gain) if gain else uint32(sides >> uint32(16) | sides << uint32(16))
-        narrow[SIDES, lane] = sides
-        narrow[SCORELINE, lane] = uint32(sides & uint32(0xFFFF)) * target + uint32(sides >> uint32(17)) - raised
+        narrow[SIDES, lane] = uint32(sides + gain + gain) if gain else uint32(sides >> uint32(16) | sides << uint32(16))
+
+
+@inlined
+def _note_scorelines(narrow: Narrow, race: Race) -> None:
+    """For policies that look at the score. The masks change nothing, but tell LLVM that 32 bits are enough."""
+    target, floor = uint32(race.target & 0x7FF), uint32(WON - 2 * race.target)
+    for lane in range(LANES):
+        sides = uint32(narrow[SIDES, lane] - floor * uint32(0x10001))
+        narrow[SCORELINE, lane] = (sides & uint32(0xFFF)) * target + (sides >> uint32(17))
 
 
 @inlined
 def _restart(narrow: Narrow, lane: uint64, race: Race) -> None:
     floor = WON - 2 * race.target
     narrow[SIDES, lane] = (floor + 2 * race.first_score) | (floor + 2 * race.second_score + 1) << 16
-    narrow[SCORELINE, lane] = 2 * race.first_score * race.target + race.second_score
 
 
 @inlined

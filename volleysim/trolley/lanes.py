@@ -7,7 +7,7 @@ Wide = NDArray[np.uint64]
 Narrow = NDArray[np.uint32]
 
 # The 64-bit rows. From FLIP on they are scratch for one volley. COINS and FLIP are two rows, one for each seat.
-DICE, COUNTS, ROW, BORN, COINS, _, FLIP, _, FRACTION, INDEX, WIDE_ROWS = range(11)
+DICE, COUNTS, ROW, BORN, COINS, _, FLIP, _, OWN_FLIP, FRACTION, INDEX, WIDE_ROWS = range(12)
 # The 32-bit rows.
 SIDES, SCORELINE, RESULT, ATTACK, GUARD, SPENT, NARROW_ROWS = range(7)
 

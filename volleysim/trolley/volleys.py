@@ -22,6 +22,7 @@ from volleysim.trolley.lanes import (
     FRACTION,
     GUARD,
     INDEX,
+    OWN_FLIP,
     RESULT,
     SCORELINE,
     SIDES,
@@ -58,7 +59,7 @@ class Side(NamedTuple):
     rolls: NDArray[np.int64]
     #: Axis: scoreline.
     layer_at: Narrow
-    #: Axes: layer, offense's hand or keep, defense's hand. A row of `Stepwise.thresholds`.
+    #: Axes: layer, offense's hand or keep, defense's hand. The number of an option, or of a mix.
     layers: NDArray[Any]
 
 
@@ -68,8 +69,10 @@ class Stepwise(NamedTuple):
     offense: Side
     defense: Side
     two_words: bool
-    #: Axes: mix, option, padded to a power of 2. Out of 2**32. Empty if neither policy mixes.
+    #: Axis: mix × width + option. Out of 2**32. Empty if neither policy mixes.
     thresholds: Wide
+    #: A power of 2.
+    width: np.uint64
     #: Axis: seat. Out of 2**32.
     mistakes: Wide
     #: Axes: offense's final hand, defense's.
@@ -144,21 +147,34 @@ def _decide(wide: Wide, narrow: Narrow, tables: Stepwise, side: Side, role: int)
         wide[INDEX, lane] = side.layers[
             side.layer_at[narrow[SCORELINE, lane]], narrow[ATTACK, lane], narrow[GUARD, lane]
         ]
-    if len(tables.thresholds):
-        for lane in range(LANES):
-            coin = wide[uint64(FLIP) + _seat(narrow, lane, role), lane] & LOW
-            mix, option, stride = wide[INDEX, lane], ZERO, uint64(tables.thresholds.shape[1]) >> ONE
-            while stride:
-                # The top bit of the difference, because LLVM turns a comparison here into a branch.
-                option += stride * ((tables.thresholds[mix, option + stride - ONE] - coin - ONE) >> uint64(63))
-                stride >>= ONE
-            wide[INDEX, lane] = option
     for lane in range(LANES):
-        seat, hand, option = _seat(narrow, lane, role), narrow[role, lane], wide[INDEX, lane]
-        flip = wide[uint64(FLIP) + seat, lane]
-        slip = (flip & LOW) * uint64(side.option_counts[hand]) >> HALF
-        option ^= (option ^ slip) & ((flip >> HALF) - tables.mistakes[seat]) >> HALF
-        narrow[role, lane] = side.options[hand, option]
+        first, second = wide[FLIP, lane], wide[FLIP + 1, lane]
+        wide[OWN_FLIP, lane] = first ^ (first ^ second) & ZERO - _seat(narrow, lane, role)
+    if len(tables.thresholds):
+        _pick_from_mixes(wide, tables)
+    first_rate, second_rate = tables.mistakes[0], tables.mistakes[1]
+    if first_rate or second_rate:
+        for lane in range(LANES):
+            rate, flip = second_rate if _seat(narrow, lane, role) else first_rate, wide[OWN_FLIP, lane]
+            slip = (flip & LOW) * uint64(side.option_counts[narrow[role, lane]]) >> HALF
+            wide[INDEX, lane] ^= (wide[INDEX, lane] ^ slip) & ((flip >> HALF) - rate) >> HALF
+    for lane in range(LANES):
+        narrow[role, lane] = side.options[narrow[role, lane], wide[INDEX, lane]]
+
+
+@inlined
+def _pick_from_mixes(wide: Wide, tables: Stepwise) -> None:
+    """Turn each lane's mix into an option by bisection. The lanes take each halving together, so that none branches."""
+    for lane in range(LANES):
+        wide[INDEX, lane] *= tables.width
+    stride = tables.width >> ONE
+    while stride:
+        for lane in range(LANES):
+            gap = tables.thresholds[wide[INDEX, lane] + stride - ONE] - (wide[OWN_FLIP, lane] & LOW) - ONE
+            wide[INDEX, lane] += stride & gap >> HALF
+        stride >>= ONE
+    for lane in range(LANES):
+        wide[INDEX, lane] &= tables.width - ONE
 
 
 @inlined
