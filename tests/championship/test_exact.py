@@ -103,6 +103,17 @@ def test_no_single_changed_decision_gains(game, seed):
     game.play_match((player(0), player(1)), keys_of(seed).streams(0)[0], Log(game))
 
 
+def test_optimal_holds_a_card_that_would_change_nothing():
+    blank = vs.Skill(name="blank", effects=[vs.Effect(roll="attack", black_dice=0)])
+    assert vs.evaluate(vs.Championship(skills=[blank], hand_size=1)).events.loc["blank", "value"] == 0
+
+
+def test_a_best_response_picks_well_from_both_seats():
+    game = PUBLISHED.replace(skills=["jump_float_serve", "setter_dump", "double_block"], hand_size=1, target=2)
+    events = vs.evaluate(game, vs.best_response(game, "never"), "never", swap_seats=True).events["value"]
+    assert events["jump_float_serve"] == events["double_block"] == 0 < events["setter_dump"]
+
+
 def test_a_changed_decision_costs_what_its_option_value_says():
     game = PUBLISHED.replace(hands=(("jump_float_serve",), ("power_spike",)), start=(1, 2))
 
@@ -119,18 +130,27 @@ def test_simulation_agrees_with_evaluation(game, a, b):
 
 
 def test_the_drama_is_exact_although_hands_are_summed_out():
-    game = PUBLISHED.replace(hands=(("setter_dump", "power_spike"), ("lucky_shot",)), win_by=2)
+    game = PUBLISHED.replace(hands=(("setter_dump", "power_spike"), ("lucky_shot",)), target=4, win_by=2)
     assert_agrees_with_exact(game, "eager", "clutch", swap_seats=False, matches=1_000_000)
 
 
 def test_the_pick_can_be_mixed():
-    game = PUBLISHED.replace(**MIXED)
+    # The wall stops the smash, the tip goes round the wall, and the smash outhits the tip.
+    effects = {
+        "tip": vs.Effect(roll="attack", black_dice=0, bonus=1, skips=["block"]),
+        "smash": vs.Effect(roll="attack", black_dice=0, bonus=7),
+        "wall": vs.Effect(roll="block", black_dice=0, bonus=12),
+    }
+    skills = [vs.Skill(name=name, effects=[effect]) for name, effect in effects.items()]
+    game = vs.Championship(skills=skills, hand_size=1, target=1)
     solution, matrix = vs.solve(game), vs.championship.draft_matrix(game)
     mixes = solution.equilibrium.reindex(matrix.index, fill_value=0)
     assert mixes.to_numpy().max() < 0.99
     assert (mixes["first"].to_numpy() @ matrix.to_numpy()).min() >= solution.value - 1e-12
     assert (matrix.to_numpy() @ mixes["second"].to_numpy()).max() <= solution.value + 1e-12
     assert vs.exploitability(game, "optimal") == 0
+    assert_agrees_with_exact(game, "optimal", "optimal", swap_seats=False, matches=200_000)
+    assert game.studies()["draft_matrix"].title.startswith("No one hand is best")
 
 
 def test_win_chances_follow_a_replay():

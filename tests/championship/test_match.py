@@ -90,6 +90,13 @@ def test_a_jump_float_serve_adds_to_the_ball():
     assert counted(match) == {"exchange": 1, "failed_reception": 1, "jump_float_serve": 1}
 
 
+def test_a_serve_taken_below_zero_is_a_ball_of_zero():
+    game = vs.Championship(black_die=(-5,), hands=(("jump_float_serve",), ()))
+    match = table(game, [-5, 2, 1, 1, 1, 2, 1], (first_card, hold))
+    assert match.rally(server=0) == 0
+    assert counted(match) == {"exchange": 1, "failed_attack": 1, "jump_float_serve": 1}
+
+
 def test_a_lucky_shot_can_save_a_reception_and_is_then_spent():
     match = table(vs.Championship(hands=((), ("lucky_shot",))), [9, 1, 1, 1, 1, 1, 1], (hold, first_card))
     assert match.exchange(receiver=1, ball=6) == ("block", 3)

@@ -49,6 +49,19 @@ def test_the_strongest_cards_follow_the_rules_in_force():
     assert {hand for _, hand in decisions(game, "threshold", 1)[0]} == {("cannon",)}
 
 
+def test_a_cards_strength_counts_serving_and_receiving():
+    game = PUBLISHED.replace(skills=["jump_float_serve", "double_block", "back_row_attack", "power_spike"], hand_size=1)
+
+    def strength(name):
+        first, second = (vs.solve(game.replace(target=1, hands=((name,), ())[::order])).value for order in (1, -1))
+        return first + 1 - second
+
+    names = [skill.name for skill in game.skills]
+    for some in names[:2], names[:3], names:
+        picks, _ = decisions(game.replace(skills=some), "clutch", 1)
+        assert picks[0][1] == (max(some, key=strength),)
+
+
 def test_threshold_plays_when_the_rally_gains_more_than_its_falling_margin():
     game = PUBLISHED.replace(hands=(("lucky_shot",), ("double_block",)))
     played = 0

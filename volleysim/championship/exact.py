@@ -119,7 +119,7 @@ def option_win_chances(rules: Championship, view: ChampionshipView) -> list[floa
     nodes = _nodes(cases, score)[roller(view.roll, 0), :, -1]
     chances = []
     for play in view.options:
-        move = moves.move(stage, play.effect if play else None)
+        move = moves.work_out(stage, play.effect if play else None, cases.top[stage.roll])
         left = hands.without[-1, cases.skills.index(play.skill)] if play else -1
         chances.append(float(move.chances[cases.values(view.roll).index(view.value or 0)] @ nodes[left, move.target]))
     return chances

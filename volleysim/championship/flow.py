@@ -141,7 +141,7 @@ class _Batch:
         self._chances: dict[tuple[int, Stage], Floats] = {
             (roller(stage.roll, seat), stage): chances
             for seat, strategy in enumerate(flow.strategies)
-            for stage, chances in strategy.chances(cases, seat, scores, hands, list(self.moves.cards)).items()
+            for stage, chances in strategy.chances(cases, seat, scores, hands, self.moves.decisions).items()
         }
 
     def play_out(self) -> None:
@@ -173,10 +173,11 @@ class _Batch:
         flow, cases = self.flow, self.flow.cases
         for (receiver, stage), chances in self._chances.items():
             without = flow.positions.without[roller(stage.roll, receiver)]
-            for move, skill, chance in zip(self.moves.cards[stage], cases.spent[stage.roll], chances[1:], strict=True):
-                played = self.visits[receiver, move.source] * chance
+            for number, skill in enumerate(cases.spent[stage.roll], 1):
+                played = self.visits[receiver, cases.cells(stage)] * chances[number]
                 totals = played.sum(axis=0)
                 if len(columns := np.flatnonzero(totals)):
+                    move = self.moves.card(stage, number)
                     results, left = product(move.forward, played).T[columns], without[self.pair[columns], skill]
                     arriving[receiver, at[columns], left, move.target] += results
                     reached[at[columns], left] = True

@@ -141,17 +141,17 @@ class _Batch:
         hands = positions.hands[:, pair]
         for seat in range(2):
             strategy = induction.fixed.get(seat)
-            chances = strategy.chances(self.cases, seat, scores, hands, list(self.moves.cards)) if strategy else {}
+            chances = strategy.chances(self.cases, seat, scores, hands, self.moves.decisions) if strategy else {}
             holds = self.cases.hands[seat].holds[hands[seat]]
             left = np.where(holds, positions.without[seat][pair], positions.count + seat)
-            for stage, moves in self.moves.cards.items():
+            for stage in self.moves.decisions:
                 # Whoever would roll if this seat received is the receiver when this seat rolls.
                 key = roller(stage.roll, seat), stage
-                plays = self._plays[key] = {
-                    number: product(move.chances, solved[key[0], at, left[:, skill], move.target].T.copy())
-                    for number, (move, skill) in enumerate(zip(moves, self.cases.spent[stage.roll], strict=True), 1)
-                    if holds[:, skill].any()
-                }
+                plays = self._plays[key] = {}
+                for number, skill in enumerate(self.cases.spent[stage.roll], 1):
+                    if holds[:, skill].any():
+                        move = self.moves.card(stage, number)
+                        plays[number] = product(move.chances, solved[key[0], at, left[:, skill], move.target].T.copy())
                 if plays and strategy:
                     self._holding[key] = chances[stage][0]
                     self._cards[key] = np.sum([chances[stage][number] * plays[number] for number in plays], axis=0)

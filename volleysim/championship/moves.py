@@ -45,22 +45,21 @@ class Moves:
         self.node_count = self.blocked + self.top + 1
         #: The nodes that stand for a lost rally.
         self.lost = [origin for stage, origin in cases.origin.items() if cases.values(stage.roll).start] + [self.over]
-        self._moves: dict[tuple[Stage, Effect | None], Move] = {}
+        #: The stages on which a card can be played.
+        self.decisions = [stage for stage in cases.origin if cases.plays[stage.roll]]
+        self._cards: dict[tuple[Stage, int], Move] = {}
 
     @cached_property
     def holds(self) -> list[Move]:
         """Playing no card, on each stage in order of play."""
-        return [self.move(stage, None) for stage in self.cases.origin]
+        return [self.work_out(stage, None, self.cases.top[stage.roll]) for stage in self.cases.origin]
 
-    @cached_property
-    def cards(self) -> dict[Stage, list[Move]]:
-        """For each stage on which a card can be played, the move of each play."""
-        plays = self.cases.plays
-        return {
-            stage: [self.move(stage, play.effect) for play in plays[stage.roll]]
-            for stage in self.cases.origin
-            if plays[stage.roll]
-        }
+    def card(self, stage: Stage, number: int) -> Move:
+        """Playing the card that a table's `number` stands for. It is worked out when first needed."""
+        if (stage, number) not in self._cards:
+            effect = self.cases.plays[stage.roll][number - 1].effect
+            self._cards[stage, number] = self.work_out(stage, effect, self.cases.top[stage.roll])
+        return self._cards[stage, number]
 
     @cached_property
     def loop(self) -> list[Move]:
@@ -68,11 +67,6 @@ class Moves:
         most = self.cases.rules.reception_dice * self.cases.rules.sides
         tops = self.plain_top, most, max(most - 1, 1), max(most - 2, 1)
         return [self.work_out(Stage(roll), None, top) for roll, top in zip(ROLLS[1:], tops, strict=True)]
-
-    def move(self, stage: Stage, effect: Effect | None) -> Move:
-        if (stage, effect) not in self._moves:
-            self._moves[stage, effect] = self.work_out(stage, effect, self.cases.top[stage.roll])
-        return self._moves[stage, effect]
 
     def work_out(self, stage: Stage, effect: Effect | None, top: int) -> Move:
         cases, rules, roll = self.cases, self.cases.rules, stage.roll

@@ -27,7 +27,11 @@ class Positions:
         nodes = self.count * self.moves.node_count
         self.scores_at_once = min(max(_USUAL_NODES_AT_ONCE // nodes, 1), COLUMNS)
         scores, deuce = int(cases.in_play.sum()), 2 * cases.rules.win_by - 1
-        moves = sum(len(cases.plays[stage.roll]) * cases.top[stage.roll] for stage in cases.origin) * self.moves.top
+        held = first.holds.any(axis=0) | second.holds.any(axis=0)
+        moves = (
+            sum(int(held[cases.spent[stage.roll]].sum()) * cases.top[stage.roll] for stage in cases.origin)
+            * self.moves.top
+        )
         for size, limit, what in (
             (scores * self.count, MAX_POSITIONS, "positions (a score and two hands)"),
             (scores * nodes, MAX_NODES, "values to work out"),
