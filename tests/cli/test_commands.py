@@ -248,3 +248,13 @@ def test_report_covers_every_game_unless_one_is_named(run, monkeypatch):
         (SHORT, "short.html", 2000, 3),
     ]
     assert vs.Duel().caveat() in shown
+
+
+def test_a_wide_table_keeps_its_rows_on_a_narrow_terminal(run, monkeypatch):
+    wide = run("tournament trolley --set target=5")
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    narrow = re.sub(r"\x1b\[[01]m", "", run("tournament trolley --set target=5"))  # Headings are bold.
+    rows = [[line.split() for line in text.splitlines() if line.count("%") > 2] for text in (wide, narrow)]
+    assert rows[0] == rows[1] != []
+    assert max(map(len, narrow.splitlines())) <= 80 < max(map(len, wide.splitlines()))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from volleysim.cli.terminal import say, table, tell
+from volleysim.cli.terminal import fits, say, table, tell
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.results import Result
@@ -90,7 +91,12 @@ def finding(found: Any) -> None:
     headline, *rest = repr(found).split("\n")
     closing = [line for line in rest if line in (found.note, found.caveat)]
     tell(headline, _changes(found.game))
-    say()
-    tell(*(line for line in rest if line not in closing))
+    body = [line for line in rest if line not in closing]
+    rows = [re.split(" {2,}", line.strip()) for line in body]
+    if rows and len(rows[0]) > 2 and len(set(map(len, rows))) == 1 and not fits(body):
+        table(rows[0], rows[1:])  # Each cell wraps within its column.
+    else:
+        say()
+        tell(*body)
     say()
     tell(*closing)

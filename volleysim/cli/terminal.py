@@ -14,7 +14,7 @@ from volleysim.files.paths import reason
 
 # Control characters other than the line end, and those that reverse the direction of a line.
 _UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_FIGURE = re.compile(r"[-+]?[0-9].*|")
+_FIGURE = re.compile(r"[-+]?[0-9].*|-?")
 _MENU_WIDTH, _UNBOUNDED = 100, 10_000
 
 
@@ -42,12 +42,15 @@ def note(text: str) -> None:
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Print a table after a blank line. Columns of figures are aligned right, and no cell is ever cut short."""
     from rich import box
+    from rich.cells import cell_len
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     cells = list(rows)
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    if crowded := sum(max(map(cell_len, column)) + 2 for column in zip(header, *cells, strict=True)) - 2 > _width():
+        header = [re.sub("[_ ]", "\n", heading) for heading in header]
+    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0 if crowded else (0, 1, 0, 0))
     for at, heading in enumerate(header):
         figures = all(_FIGURE.fullmatch(row[at]) for row in cells)
         grid.add_column(Text(printable(heading)), justify="right" if figures else "left", overflow="fold")
@@ -69,6 +72,10 @@ def menu(labels: Sequence[str]) -> None:
     for row in range(rows):
         line = "".join(set_cell_size(entry, width) for entry in entries[row::rows]).rstrip()
         say(_wrapped(line, indent=7))
+
+
+def fits(lines: Iterable[str]) -> bool:
+    return all(len(line) <= _width() for line in lines)
 
 
 def _wrapped(line: str, indent: int) -> str:
