@@ -198,6 +198,11 @@ def test_a_hole_does_not_block_and_cannot_be_boosted():
     assert ("B", "at block") not in table.asked()
 
 
+def test_by_action_a_hole_rolls_no_block():
+    table = Table("ouch", turn_roll="action")
+    assert table.point((3,) * 5, ("A", "at serve", ouch("B2"))) == ("A", "kill")
+
+
 def test_an_x_on_the_hit_still_loses_against_a_hole():
     table = Table("ouch", cards={"A4": {"hit_modifiers": X}})
     assert table.point((3, 3), ("A", "at block", ouch("B2"))) == ("B", "hit_fault")

@@ -1,17 +1,21 @@
 """The built-in policies, and functions."""
 
 import copy
+import math
 import random
 
 import pytest
 
 import volleysim as vs
-from tests.duel.table import EVERYWHERE, Table
+from tests.duel.table import EVERYWHERE, Table, card
 from volleysim.core.dice import Stream, keys_of
 from volleysim.core.policy import Greedy, Optimal, Random
 from volleysim.core.replay import Log
 from volleysim.duel import Move, match
+from volleysim.duel.appraisal import tactician_bot
+from volleysim.duel.encoding import Encoding
 from volleysim.duel.policies import Search, Tactician
+from volleysim.duel.search import _Rollouts
 
 GAME = vs.Duel()
 
@@ -29,6 +33,37 @@ def test_search_beats_tactician():
     rows = vs.sample(GAME.replace(target=7), Search(400), "tactician", matches=50, rng=0, swap_seats=True)
     margins = (rows["score_0"] - rows["score_1"]) * (1 - 2 * rows["a_seat"])
     assert margins.mean() > 2 * margins.sem()
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_rollout_from_any_decision_ends_as_the_match_does_when_nothing_is_left_to_luck(seed):
+    """No modifiers, no equal hit and block, no endless rally, and no pile: so the kernel must resume exactly."""
+    luck = random.Random(seed)
+
+    def player(number):
+        strengths = {"serve": (5, 7), "pass_": (4, 6), "hit": (6, 8), "block": (3, 5, 7)}
+        zones = {field: luck.sample(EVERYWHERE, 2) for field in ("serve_zones", "hit_zones")}
+        skills = {skill: luck.choice(values) for skill, values in strengths.items()}
+        return card(f"C{number}", **skills, **zones, set_zones=[(2, 4)] * 6)
+
+    deck = dict.fromkeys(["pass_boost_2", "hit_boost_2", "block_boost_2", "freeze", "ouch", "swap", "no_way"], 4)
+    game = vs.Duel(roster=map(player, range(22)), face_up=22, deck=deck, hand_size=14, target=6)
+    matchup, encoding, log, leads = game.matchup(Tactician(), Tactician()), Encoding(game), Log(game), {}
+    bot, played = tactician_bot(Tactician(), encoding.books[0], 22), matchup.seated(keys_of(seed), 0, log)
+    tactician = played.coaches[0]
+
+    def coach(view):
+        option = tactician(view)
+        if view.decision not in ("draft", "line_up", "setter"):
+            lead = _Rollouts(view, encoding, bot, 100, seed).more([option], 1).item()
+            leads.setdefault(-lead if view.seat else lead, set()).add(view.decision)
+        return option
+
+    played.coaches = coach, coach
+    match.play(played)
+    lead = log.steps[-1].score[0] - log.steps[-1].score[1]
+    assert list(leads) == [lead + math.copysign(3, lead)]
+    assert set().union(*leads.values()) >= {"between_points", "serve", "set", "hit", "contest", "no_way"}
 
 
 def test_search_with_no_budget_to_speak_of_is_the_tactician():

@@ -13,7 +13,7 @@ from volleysim.duel.rollouts import roll_out
 from volleysim.duel.view import Move, Option, View
 
 #: Rollouts in one compiled call, which Ctrl-C cannot interrupt.
-_CALL_ROLLOUTS = 1000
+_CALL_ROLLOUTS = 250
 #: How many standard errors an option must be ahead of the tactician's.
 _CONFIDENCE = 1.0
 _LEAST_DEALS = 2
