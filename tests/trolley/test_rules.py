@@ -83,6 +83,7 @@ def test_final_dice(offense, defense, fields, expected):
     ("fields", "message"),
     [
         ({"targte": 5}, 'unknown field "targte". Did you mean "target"'),
+        ({"x" * 1000: 5}, 'unknown field "x{80}…"'),
         ({"target": 0}, "target must be at least 1"),
         ({"target": 2.5}, "target must be a whole number"),
         ({"target": True}, "target must be a whole number"),

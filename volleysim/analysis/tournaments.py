@@ -84,7 +84,10 @@ class Tournament(Finding):
         for name, rating in self.elo.items():
             rates = ["-" if other == name else f"{self.win_rates[name][other].value:.1%}" for other in self.elo]
             rows.append([name, f"{rating:.0f}", *rates])
-        return table_lines(rows)
+        every = [rate for rates in self.win_rates.values() for rate in rates.values()]
+        reach = max(max(rate.high - rate.value, rate.value - rate.low) for rate in every)
+        margin = [f"Each win rate's interval reaches at most {100 * reach:.2g} points either way."] if reach else []
+        return [*table_lines(rows), *margin]
 
     def _own_data(self) -> dict[str, Any]:
         win_rates = {name: estimates_to_data(rates) for name, rates in self.win_rates.items()}

@@ -7,6 +7,8 @@ from volleysim.files.errors import InputError, VolleysimError
 
 __all__ = ["InputError", "NotSolvableError", "PolicyError", "RulesError", "VolleysimError", "unknown"]
 
+_LONGEST_NAME = 80
+
 
 class RulesError(VolleysimError):
     """The rules are invalid, or a match under them does not end."""
@@ -22,7 +24,8 @@ class NotSolvableError(VolleysimError):
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:
     """The message for a name that is not among `known`, with the likeliest fix."""
-    choices = list(known)
-    close = get_close_matches(str(name).casefold(), choices, n=1)
+    choices, typed = list(known), str(name)
+    typed = typed if len(typed) <= _LONGEST_NAME else typed[:_LONGEST_NAME] + "…"
+    close = get_close_matches(typed.casefold(), choices, n=1)
     fix = f'Did you mean "{close[0]}"?' if close else f"Choose from: {', '.join(choices) or '(there are none)'}."
-    return f'unknown {kind} "{name}". {fix}'
+    return f'unknown {kind} "{typed}". {fix}'
