@@ -183,6 +183,7 @@ def test_svg_is_the_same_whatever_the_settings_and_from_any_thread():
         assert mpl.rcParams["font.size"] == 30
 
 
+@pytest.mark.slow
 def test_simulating_loads_neither_matplotlib_nor_an_extra():
     script = (
         "import sys, volleysim as vs; print(vs.simulate(vs.Trolley(), matches=10), file=sys.stderr); "

@@ -104,7 +104,8 @@ class Canvas:
     def from_corner(self, right: float, up: float) -> Transform:
         """Inches from a spot so many points away from the axes' top left corner."""
         inches = self.ax.figure.dpi_scale_trans
-        return inches + ScaledTranslation(right / 72, up / 72, inches) + ScaledTranslation(0, 1, self.ax.transAxes)
+        corner = ScaledTranslation(0, 1, self.ax.transAxes)  # type: ignore[arg-type]
+        return inches + ScaledTranslation(right / 72, up / 72, inches) + corner
 
     def write(self, text: str, at: tuple[float, float], offset: tuple[float, float] = (0, 0), **style: Any) -> None:
         style = {"color": self.ink, "size": SMALL, "va": "center", "annotation_clip": False} | style

@@ -12,7 +12,7 @@ from volleysim.core.game import Game
 from volleysim.files import toml
 from volleysim.views import catalogue, match_charts, variant_charts, workbench_charts
 from volleysim.views.bars import Bars
-from volleysim.views.chart import Chart, Scale, Table, share
+from volleysim.views.chart import Chart, Scale, Table, counted, share
 from volleysim.views.dossier import Dossier
 from volleysim.views.pages import policies_table, rules_table
 from volleysim.views.study_charts import study_chart
@@ -120,7 +120,7 @@ def game_chapter(dossier: Dossier) -> Chapter:
 def _rules_in_brief(game: Game) -> str:
     changed = ", ".join(game.changes())
     start = f", from a start of {game.start[0]}–{game.start[1]}" if any(game.start) else ""
-    return f"{f'House rules (changed: {changed})' if changed else 'The standard rules'}: first to {game.target}{start}."
+    return f"{f'House rules (changed: {changed})' if changed else 'The standard rules'}, to {counted(game.target, 'points')}{start}."
 
 
 def _players_in_brief(game: Game, policy: str) -> str:

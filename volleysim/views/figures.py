@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from xml.etree import ElementTree
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
@@ -66,7 +67,7 @@ def _keep_on_figure(ax: Axes) -> None:
     figure = ax.figure
     if not isinstance(figure, Figure) or figure.get_layout_engine() or not (labelled := ax.get_tightbbox()):
         return
-    spill = labelled.padded(5).transformed(figure.transFigure.inverted()).extents
+    spill = np.array(labelled.padded(5).transformed(figure.transFigure.inverted()).extents)
     inner = Bbox.from_extents(*(ax.get_position().extents + spill.clip(0, 1) - spill))
     if min(inner.size) > 0.1:
         ax.set_position(inner)

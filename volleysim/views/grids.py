@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize
@@ -14,6 +15,7 @@ from volleysim.views.chart import Drawing, Scale, Table
 from volleysim.views.lettering import LITERAL, SMALL, one_line, shortened, widest, wrapped
 
 _DIVERGING = LinearSegmentedColormap.from_list("diverging", ["#a84a00", "#f0b24f", "#f6f5f2", "#6db1db", "#04568a"])
+_ON_END: dict[str, Any] = {"rotation": 90, "rotation_mode": "anchor", "ha": "right", "va": "center"}
 _KEY, _LINE, _CELL_TEXT, _TALLEST = 48.0, 12.5, 8.5, 340.0
 
 
@@ -59,7 +61,7 @@ class Heatmap(Drawing):
         if not upright:
             across = _spaced(len(columns), wide, widest(columns, SMALL) + 3)
         style = {"color": canvas.ink, **LITERAL}
-        turn = {"rotation": 90, "rotation_mode": "anchor", "ha": "right", "va": "center"} if upright else {}
+        turn = _ON_END if upright else {}
         ax.set_yticks(down, [rows[at] for at in down], **style)
         ax.set_xticks(across, [columns[at] for at in across], **style, **turn)
         canvas.label("x", self.column_heading)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from volleysim.analysis.metrics import rescaled
 from volleysim.core.estimates import Estimate
@@ -37,6 +37,10 @@ def _sides(result: Result) -> tuple[str, str]:
     return SEATS if a == b and not result.swap_seats else seat_names(result.policies)
 
 
+def _by_number(chances: pd.Series[float]) -> dict[int, float]:
+    return dict(zip(chances.index, chances, strict=True))
+
+
 def win_rate(result: Result) -> Chart:
     (a, b), rate = _sides(result), result.win_rate
     title = f"{a} beats {b} in {share(rate.value)} of matches"
@@ -53,23 +57,19 @@ def win_rate(result: Result) -> Chart:
 def length(result: Result) -> Chart:
     lengths, unit = result.length, result.game.length_unit
     mean, most = lengths.mean.value, lengths.quantile(0.95)
-    chances = dict(zip((series := lengths.to_series()).index, series, strict=True))
     marks = {f"mean {mean:,.1f}": mean, f"95% by {most:,}": most}
     title = f"A match lasts {mean:,.1f} {unit} on average, and 19 in 20 are over within {most:,}"
-    drawing = Histogram({"": chances}, Scale(f"length in {unit}"), result.matches, marks)
+    drawing = Histogram({"": _by_number(lengths.to_series())}, Scale(f"length in {unit}"), result.matches, marks)
     return _of_result(result, "How long is a match?", title, drawing)
 
 
 def margins(result: Result) -> Chart:
     scores, (a, b) = result.scores, _sides(result)
     gaps = scores["a"] - scores["b"]
-    chances = Counter[int](dict(scores["chance"].groupby(gaps).sum().items()))  # type: ignore[arg-type]
+    chances = scores["chance"].groupby(gaps).sum()
     sizes = scores["chance"].groupby(gaps.abs()).sum()
-    median = int(sizes.index[np.searchsorted(sizes.cumsum().to_numpy(), 0.5 - 1e-12)])
-    series = {
-        f"{name} wins": {gap: chance for gap, chance in chances.items() if sign * gap > 0}
-        for name, sign in ((a, 1), (b, -1))
-    }
+    median = int((sizes.cumsum() >= 0.5 - 1e-12).idxmax())
+    series = {f"{name} wins": _by_number(chances[sign * chances.index > 0]) for name, sign in ((a, 1), (b, -1))}
     title = f"The winner's margin is {counted(median, 'points')}{' or less' * (median > 1)} in "
     title += f"{share(sizes.loc[:median].sum())} of matches"
     drawing = Histogram(series, Scale(f"final lead of {'the ' * (a in SEATS)}{a}, in points"), result.matches)

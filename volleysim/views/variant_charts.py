@@ -82,7 +82,7 @@ def lines(sweep: Sweep, figure: str) -> Chart:
 def heatmap(sweep: Sweep, figure: str) -> Chart:
     plane = _Plane(sweep, figure)
     cells = np.array([[row[column].value for column in plane.columns] for row in plane.series.values()])
-    label, columns = plane.numbered or (plane.field, list(plane.columns))
+    label, columns = plane.numbered or (plane.field, list(plane.columns.values()))
     rows = list(plane.series)
     drawing = Heatmap(cells, rows, list(map(shortened, columns)), ", ".join(plane.others), label, _scale(sweep, figure))
     chart = _of_sweep(sweep, figure, drawing)
@@ -116,7 +116,7 @@ def _finding(sweep: Sweep, figure: str, played: Sequence[Variant]) -> str:
     if figure == "mean_length":
         ends = (
             f"{figures[at]:,.1f} {sweep.game.length_unit} ({played[at].label})"
-            for at in (np.argmin(figures), np.argmax(figures))
+            for at in (figures.index(min(figures)), figures.index(max(figures)))
         )
         return f"A match lasts {' to '.join(dict.fromkeys(ends))}"
     who = "The first seat" if _is_mirror(sweep) else sweep.policies[0]
