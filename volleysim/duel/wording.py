@@ -90,7 +90,7 @@ def _team_lines(view: View, team: Team, title: str) -> list[str]:
     """The court as a table, front row first. Once the team has rolled, the numbers are totals for that roll."""
     width = max(map(len, view.players)) + len(" (setter)")
     heading = title + (f", roll {team.roll}" if team.roll else "") + (", frozen" if team.frozen else "")
-    lines = [f"{heading:<{width + 4}} serve  pass   hit block  hits to"]
+    lines = [f"{heading:<{width + 4}} serve  pass   hit block  serves to  hits to"]
     for position in (4, 3, 2, 5, 6, 1):
         if (player := team.court[position]) is None:
             lines.append(f"  {position} (empty)")
@@ -98,7 +98,7 @@ def _team_lines(view: View, team: Team, title: str) -> list[str]:
         card = view.players[player]
         totals = [rolled(card, skill, team.roll) for skill in SKILLS] if team.roll else _strengths(card)
         name, numbers = player + " (setter)" * (player == team.setter), "".join(f"{total:>6}" for total in totals)
-        lines.append(f"  {position} {name:<{width}}{numbers}  {_zones(card.hit_zones)}")
+        lines.append(f"  {position} {name:<{width}}{numbers}  {_zones(card.serve_zones):<11}{_zones(card.hit_zones)}")
     return [*lines, f"  Bench: {_names(team.bench)}."]
 
 
