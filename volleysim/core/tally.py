@@ -6,21 +6,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy import uint64
 from numpy.typing import NDArray
 
+from volleysim.core.counting import count_records
 from volleysim.core.errors import RulesError
 from volleysim.core.estimates import Distribution, Estimate, jackknife, wilson
-from volleysim.core.jit import kernel
 from volleysim.core.records import FIRST_SCORE, LENGTH, SECOND_SCORE, Records
 
+#: The columns of a batch, and of an expectation's means. The game's event `i` is `EVENTS + i`.
+#: From TOTAL_LENGTH on they are a record's columns in order.
+MATCHES, WINS, CLOSE_FINISH, BLOWOUT, TOTAL_LENGTH, LEAD_CHANGES, COMEBACK, EVENTS = range(8)
 #: Match `i` falls in batch `i // 2 % BATCHES`, so that with swapped seats every batch holds both seatings.
 BATCHES = 128
-_PERIOD = 2 * BATCHES
-
-#: The columns of a batch, and of an expectation's means. The game's event `i` is `EVENTS + i`.
-#: From LENGTH on they are a record's columns in order.
-MATCHES, WINS, CLOSE_FINISH, BLOWOUT, TOTAL_LENGTH, LEAD_CHANGES, COMEBACK, EVENTS = range(8)
 _SHARES = (WINS, CLOSE_FINISH, BLOWOUT, COMEBACK)
 
 
@@ -54,11 +51,14 @@ class Tally:
     def count(self, records: Records, matches: range, *, a_seat: int, drama: bool) -> None:
         """Add the records of `matches`, in which policy `a` had the seat `a_seat`."""
         row = 0
-        while (row := _count_finishes(records, row, a_seat, self.target, self.lengths, self.finishes)) < len(records):
-            self._make_room(records[row:], matches[row:])
-        _count_batches(records, matches.start, matches.step, a_seat, self.batches)
+        while row < len(records):
+            counts = self.batches, self.lengths, self.finishes
+            counted = count_records(records[row:], matches[row], matches.step, a_seat, self.target, *counts)
+            if not counted:
+                self._make_room(records[row:], matches[row:])
+            row += counted
         if drama:
-            batch = (matches.start % _PERIOD + matches.step * np.arange(len(records))) // 2 % BATCHES
+            batch = (matches.start + matches.step * np.arange(len(records))) // 2 % BATCHES
             loser = np.minimum(records[:, FIRST_SCORE], records[:, SECOND_SCORE])
             self.batches[:, CLOSE_FINISH] += np.bincount(batch[is_close(loser, self.target)], minlength=BATCHES)
             self.batches[:, BLOWOUT] += np.bincount(batch[is_blowout(loser, self.target)], minlength=BATCHES)
@@ -192,40 +192,3 @@ def _dense(cells: dict[Any, Any], axes: int, dtype: Any = np.int64) -> NDArray[A
     array = np.zeros(shape, dtype)
     array[tuple(index.T)] = list(cells.values())
     return array
-
-
-@kernel
-def _count_finishes(
-    records: Records, start: int, a_seat: int, target: int, lengths: NDArray[np.int64], finishes: NDArray[np.int64]
-) -> int:
-    """Count lengths and final scores from row `start`. Returns the first row that has no room, or the row count."""
-    for row in range(uint64(start), uint64(len(records))):
-        first, second = records[row, FIRST_SCORE], records[row, SECOND_SCORE]
-        # Unsigned, so that a negative number fails the one test below and no index needs a wrap-around check.
-        length, loser = uint64(records[row, LENGTH]), uint64(min(first, second))
-        excess = uint64(max(first, second) - max(min(first, second) + 1, target))
-        if length >= uint64(len(lengths)) or loser >= uint64(finishes.shape[1]) or excess >= uint64(finishes.shape[2]):
-            return np.int64(row)  # type: ignore[return-value]
-        lengths[length] += 1
-        finishes[uint64((second > first) ^ a_seat), loser, excess] += 1
-    return len(records)
-
-
-@kernel
-def _count_batches(records: Records, first_match: int, step: int, a_seat: int, batches: NDArray[np.int64]) -> None:
-    """Rows `_PERIOD` apart share a batch. Summing whole periods as flat arrays lets LLVM vectorise the adds."""
-    count, width = records.shape
-    sums, wins = np.zeros(_PERIOD * width, np.int64), np.zeros(_PERIOD, np.int64)
-    for start in range(0, count, _PERIOD):
-        period = records[start : start + _PERIOD]
-        cells = period.ravel()
-        for cell in range(len(cells)):
-            sums[cell] += cells[cell]
-        for row in range(len(period)):
-            wins[row] += (period[row, FIRST_SCORE] > period[row, SECOND_SCORE]) ^ a_seat
-    for row in range(min(count, _PERIOD)):
-        batch = batches[(first_match + row * step) // 2 % BATCHES]
-        batch[MATCHES] += (count - row + _PERIOD - 1) // _PERIOD
-        batch[WINS] += wins[row]
-        for column in range(LENGTH, width):
-            batch[TOTAL_LENGTH + column - LENGTH] += sums[row * width + column]
