@@ -73,14 +73,27 @@ def play(
     wide, narrow = np.zeros((WIDE_ROWS, LANES), np.uint64), np.zeros((NARROW_ROWS, LANES), np.int32)
     bits, opening = narrow.view(np.uint32), _armed(race, race.first_score, race.second_score, drama)
     # A lane with no match left to play goes on rolling unrecorded, which keeps every loop a fixed length.
-    live, recorded, started = ZERO, ZERO, 0
+    live, due, started = ZERO, ~ZERO, 0
     while True:
-        while ~live and started < len(records):
-            lane = lowest_bit(~live)
-            live |= live + ONE
+        # One loop both ends and starts matches, because each loop over a mask costs a mispredicted branch.
+        while due:
+            lane = lowest_bit(due)
+            due &= due - ONE
+            if live >> lane & ONE:
+                row = wide[MATCH, lane]
+                if not _settle(records, row, narrow, lane, race, opening, drama):
+                    if records[row, _EXCHANGES] > race.most_exchanges:
+                        return int64(row)  # type: ignore[return-value]
+                    continue
+                if carded is not None:
+                    _count_skills(records, row, wide[PLAYED, lane], carded.skill_count)
+            if started == len(records):
+                live &= ~(ONE << lane)
+                continue
+            live |= ONE << lane
             wide[STREAM, lane], wide[MATCH, lane] = substream(keys.dice, first + started * step), started
             narrow[VALUE, lane] = narrow[SKIPS, lane] = narrow[SERVER, lane] = narrow[FAILURES, lane] = 0
-            narrow[RECEIVER, lane], narrow[POINTS, lane], narrow[ARMED, lane] = 1, opening, opening
+            narrow[RECEIVER, lane], narrow[POINTS, lane], narrow[ARMED, lane] = 1, opening, 0
             if carded is not None:
                 deal(wide, narrow, carded, lane, keys, first + started * step)
             if drama:
@@ -94,20 +107,7 @@ def play(
         if carded is not None:
             carded_exchanges(wide, narrow, bits, carded, live)
         end_exchanges(narrow, race.blocks_return)
-
         due = live & lanes_with_bits(bits[POINTS], NEEDS_SETTLING)
-        while due:
-            lane = lowest_bit(due)
-            due &= due - ONE
-            row = wide[MATCH, lane]
-            if _settle(records, row, narrow, lane, race, recorded >> lane & ONE, drama):
-                live, recorded = live ^ ONE << lane, recorded & ~(ONE << lane)
-                if carded is not None:
-                    _count_skills(records, row, wide[PLAYED, lane], carded.skill_count)
-            elif records[row, _EXCHANGES] > race.most_exchanges:
-                return int64(row)  # type: ignore[return-value]
-            else:
-                recorded |= ONE << lane
 
 
 @inlined
@@ -120,11 +120,10 @@ def _armed(race: Race, first: Any, second: Any, drama: bool) -> Any:
 
 
 @inlined
-def _settle(
-    records: Records, row: uint64, narrow: Narrow, lane: uint64, race: Race, again: uint64, drama: bool
-) -> bool:
+def _settle(records: Records, row: uint64, narrow: Narrow, lane: uint64, race: Race, opening: Any, drama: bool) -> bool:
     """Move a lane's counts to its record, and say whether the set is over."""
-    points, failures = int64(narrow[POINTS, lane]) - int64(narrow[ARMED, lane]), int64(narrow[FAILURES, lane])
+    again = narrow[ARMED, lane]
+    points, failures = int64(narrow[POINTS, lane]) - (again - 1 if again else opening), int64(narrow[FAILURES, lane])
     record, first, second = records[row], points & 255, points >> 8 & 255
     counts = (
         failures & 255,
@@ -148,8 +147,8 @@ def _settle(
     if drama:
         note_score(records, row, first, second, race.target)
     if max(first, second) < race.target or abs(first - second) < race.win_by:
-        narrow[POINTS, lane] = narrow[ARMED, lane] = _armed(race, first, second, drama)
-        narrow[FAILURES, lane] = 0
+        armed = _armed(race, first, second, drama)
+        narrow[POINTS, lane], narrow[ARMED, lane], narrow[FAILURES, lane] = armed, armed + 1, 0
         return False
     if drama:
         close_drama(records, row)

@@ -32,7 +32,7 @@ WIDE_ROWS = COINS + 2
     SERVER,
     POINTS,  # A byte each: the two seats' points, exchanges, and rallies won by the server.
     FAILURES,  # A byte for each roll from the reception on: how often it left 0 or below.
-    ARMED,  # What POINTS started from.
+    ARMED,  # 0 until the match is first settled. Then one more than what POINTS started again from.
     DICE,
     ENTRY,  # Passed from one loop to the next.
     SCORE,

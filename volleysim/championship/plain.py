@@ -6,8 +6,8 @@ import numpy as np
 from numpy import int32, uint32, uint64
 from numpy.typing import NDArray
 
-from volleysim.championship.lanes import DICE, ENDING, FRACTION, SKIPS, STREAM, VALUE, Narrow, Wide
-from volleysim.core.fastdice import GAMMA, mix, split_in_halves
+from volleysim.championship.lanes import DICE, ENDING, ENTRY, FRACTION, SKIPS, STREAM, VALUE, Narrow, Wide
+from volleysim.core.fastdice import next_word, split_in_halves
 from volleysim.core.jit import inlined
 from volleysim.core.lanes import LANES
 
@@ -29,14 +29,14 @@ def plain_exchanges(wide: Wide, narrow: Narrow, plain: Plain) -> None:
     receiving, last = int32(plain.reception_outcomes), int32(plain.last_outcomes)
     serving = int32(len(plain.totals) // 2)
     for lane in range(LANES):
+        wide[STREAM, lane], wide[FRACTION, lane] = next_word(wide[STREAM, lane])
+    for lane in range(LANES):
         narrow[DICE, lane] = receiving if narrow[SKIPS, lane] else serving
-        narrow[VALUE, lane] *= last
     for lane in range(LANES):
-        wide[STREAM, lane] += GAMMA
         outcomes = uint32(narrow[DICE, lane])
-        first_dice, fraction = split_in_halves(mix(wide[STREAM, lane]), outcomes)
-        wide[FRACTION, lane] = first_dice + outcomes | split_in_halves(fraction, uint64(last))[0] << uint64(32)
+        first_dice, fraction = split_in_halves(wide[FRACTION, lane], outcomes)
+        narrow[DICE, lane], narrow[ENTRY, lane] = first_dice + outcomes, split_in_halves(fraction, uint64(last))[0]
     for lane in range(LANES):
-        both = wide[FRACTION, lane]
-        row = plain.totals[uint32(both)] - narrow[VALUE, lane]
-        narrow[ENDING, lane] = plain.endings[uint32(row + int32(both >> uint64(32)))]
+        narrow[ENTRY, lane] -= int32(narrow[VALUE, lane] * last)
+    for lane in range(LANES):
+        narrow[ENDING, lane] = plain.endings[uint32(plain.totals[uint32(narrow[DICE, lane])] + narrow[ENTRY, lane])]

@@ -21,7 +21,7 @@ MAX_THREADS = 1024
 #: A kernel cannot be interrupted, so each call is sized to take about this many seconds at most.
 _CALL_SECONDS = 0.05
 #: And to keep its records in the processor's cache.
-_CALL_MATCHES = 1 << 14
+_CALL_MATCHES = 1 << 13
 _SLICE_SECONDS = 0.1
 #: A job this short is over before threads would have started.
 _SOLO_SECONDS = 0.002
