@@ -115,7 +115,7 @@ def test_seeds_follow_spec_7():
 
 @pytest.mark.parametrize("rng", [-1, True, 1.5, "1", np.random.RandomState(0)])
 def test_bad_seeds_are_refused(rng):
-    with pytest.raises(vs.InputError, match="rng|seed"):
+    with pytest.raises(vs.InputError, match=r"rng|seed"):
         seed_of(rng)
 
 

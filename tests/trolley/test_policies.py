@@ -25,6 +25,8 @@ def test_options_run_from_the_most_dice_to_none():
         ("rulebook", "offense", (1, 3, 5, 6), (2, 5), (5, 6)),
         ("rulebook", "defense", (2, 5), (5, 6), (5,)),
         ("rulebook", "offense", (2, 3, 3, 4), (4, 4), (2, 3)),
+        ("rulebook", "offense", (1, 2, 4, 5), (1, 2), (1, 2)),  # Nearer to defense beats nearer to the middle.
+        ("rulebook", "defense", (4, 4), (1, 2), (4, 4)),
         ("expected_points", "offense", (1, 3, 5, 6), (2, 5), (3,)),
         # Greedy trusts defense to leave its 3 and 4 on the table.
         ("greedy", "offense", (1, 2, 5, 6), (3, 4), (1, 2, 5, 6)),

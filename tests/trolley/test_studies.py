@@ -27,6 +27,14 @@ def test_advice_to_defense_is_the_other_side_of_advice_to_offense():
     assert offense["win_chance"] + defense["win_chance"] == pytest.approx(1, abs=1e-12)
 
 
+def test_the_opening_volley_is_played_at_the_starting_score():
+    def stays_when_ahead(view):
+        return view.dice if view.score > view.other_score else tuple(sorted(set(view.dice)))
+
+    ahead = GAME.replace(target=3, start=(2, 0))
+    assert vs.trolley.volley(ahead, stays_when_ahead, "stay").equals(vs.trolley.volley(ahead, "stay", "stay"))
+
+
 @pytest.mark.parametrize(
     ("position", "message"),
     [
@@ -80,4 +88,5 @@ def test_the_cheat_sheet_follows_the_rules_that_it_is_given(sheet):
 def test_studies_work_on_small_variants_and_leave_out_what_cannot_be_solved():
     small = vs.Trolley(target=3, offense_dice=1, defense_dice=1, sides=2, points={2: 1}).studies()
     assert list(small) == ["expected_points", "volley_points", "keeps", "leaks", "cheat_sheet"]
+    assert list(GAME.replace(target=80).studies()) == ["expected_points", "volley_points", "keeps"]
     assert list(GAME.replace(target=1000).studies()) == ["expected_points", "volley_points"]

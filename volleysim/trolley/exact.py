@@ -7,6 +7,7 @@ hands offense over at the same score; `_settle` solves the two volleys of that c
 from __future__ import annotations
 
 from dataclasses import dataclass
+from math import comb
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -195,13 +196,18 @@ def _settle(one: _Turn, other: _Turn, guess: tuple[Play, Play] | None) -> tuple[
         trial = x if low < x < high else (low + high) / 2
 
 
+def decisions(game: Trolley) -> int:
+    """The size of a solution: both roles' positions at every score."""
+    offense, defense, sides = game.offense_dice, game.defense_dice, game.sides
+    hands, keeps = comb(offense + sides - 1, offense), comb(offense + sides, offense)
+    return game.target**2 * (hands + keeps) * comb(defense + sides - 1, defense)
+
+
 def _odds_within_limits(game: Trolley) -> Odds:
-    tables = tables_of(game._volley())
-    decisions = game.target**2 * (len(tables.offense.hands) + len(tables.offense.keeps)) * len(tables.defense.hands)
-    if decisions > MAX_DECISIONS:
+    if decisions(game) > MAX_DECISIONS:
         raise NotSolvableError(
-            f"these rules have {decisions:,} decisions to solve; the limit is {MAX_DECISIONS:,}. Lower the target "
-            'or use fewer dice, or simulate with a policy that needs no solution, such as "expected_points".'
+            f"these rules have {decisions(game):,} decisions to solve; the limit is {MAX_DECISIONS:,}. Lower the "
+            'target or use fewer dice, or simulate with a policy that needs no solution, such as "expected_points".'
         )
     return odds_of(game._volley())
 

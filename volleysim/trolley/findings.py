@@ -9,22 +9,30 @@ import pandas as pd
 
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.exact import exploitability
+from volleysim.core.progress import Progress
 from volleysim.core.study import Study
 from volleysim.trolley.cheat_sheets import cheat_sheet
+from volleysim.trolley.exact import decisions
 from volleysim.trolley.match import spell
 from volleysim.trolley.rules import Trolley
 from volleysim.trolley.studies import advise, volley
 
 #: The opening roll of the published example, which is bent to fit other dice.
 _EXAMPLE = (1, 3, 5, 6), (2, 5)
+#: The most decisions for which the studies work out eight best responses.
+_MAX_EXPLOITED = 30_000_000
 
 
-def studies(game: Trolley) -> dict[str, Study]:
-    """Those that need the solution are left out when the rules are too large to solve."""
-    found = {}
-    for study in _expected_points, _volley_points, _keeps, _leaks, _cheat_sheet:
-        with suppress(NotSolvableError):
-            found[study.__name__.lstrip("_")] = study(game)
+def studies(game: Trolley, progress: bool | None) -> dict[str, Study]:
+    """Those that need the solution, or a best response to every policy, are left out when the rules are too large."""
+    wanted, found = [_expected_points, _volley_points, _keeps], {}
+    if decisions(game) <= _MAX_EXPLOITED:
+        wanted += [_leaks, _cheat_sheet]
+    with Progress(progress, len(wanted), game.title, "studies") as bar:
+        for study in wanted:
+            with suppress(NotSolvableError):
+                found[study.__name__.lstrip("_")] = study(game)
+            bar.advance()
     return found
 
 

@@ -139,7 +139,7 @@ class Trolley(Game):
     def studies(self, *, rng: int = 0, progress: bool | None = None) -> dict[str, Study]:
         from volleysim.trolley.findings import studies
 
-        return studies(self)
+        return studies(self, progress)
 
     def describe_view(self, view: match.TrolleyView) -> str:
         theirs = "Defense shows" if view.role == "offense" else "Offense kept"
