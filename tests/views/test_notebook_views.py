@@ -8,7 +8,7 @@ from matplotlib import pyplot
 
 import volleysim as vs
 from tests.views.subjects import CAVEAT, NAMES, Page, named_studies, subjects
-from volleysim.views import catalogue
+from volleysim.views import catalogue, html
 
 NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
 
@@ -34,6 +34,11 @@ def test_rules_show_their_fields_and_policies_and_mark_what_changed():
     assert "win_by 1" in text
     assert all(f"{name} {description}" in text for name, description in game.policies().items())
     assert game.roster[0].name in text
+
+
+def test_a_view_can_show_any_kind_of_chart():
+    assert "A match lasts" in html(subjects()["exact"][0], "length")
+    assert "<img" in html(subjects()["game"][0], "heatmap")
 
 
 def test_a_replay_can_be_read_roll_by_roll():

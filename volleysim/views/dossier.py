@@ -26,6 +26,11 @@ _SLOW = 20
 _EVEN = 0.01
 
 
+def _usual_matches(pace: int, target: int) -> int:
+    """A fifth of what `simulate` plays, and fewer still for long matches."""
+    return max(round(pace // max(5, target // 10), -2), min(pace, _LEAST_MATCHES))
+
+
 class Dossier:
     """A part that cannot be had is None or left out, and `omissions` says why."""
 
@@ -38,7 +43,7 @@ class Dossier:
         #: By section, a sentence on each thing that was left out.
         self.omissions: dict[str, list[str]] = {}
         self.policy, paces = self._players()
-        self.matches = matches or max(paces[self.policy] // 5, min(paces[self.policy], _LEAST_MATCHES))
+        self.matches = matches or _usual_matches(paces[self.policy], game.target)
         self._options: dict[str, Any] = {"matches": self.matches, "rng": seed, "progress": progress}
         self.readings = list(self._readings())
         self.balance = self.readings[0].before if self.readings else balance(game, self.policy, **self._options)

@@ -18,11 +18,11 @@ from volleysim.views.chart import Table
 from volleysim.views.pages import policies_table, render, rules_table
 
 
-def html(subject: object) -> str:
-    """The main finding with its chart. Rules show their fields and policies, and work nothing out."""
-    if isinstance(subject, Game):
+def html(subject: object, kind: str | None = None) -> str:
+    """A finding with its chart, as for `plot`. With no `kind`, rules show their fields and work nothing out."""
+    if isinstance(subject, Game) and kind is None:
         return render("rules.html", game=subject, tables=[rules_table(subject), policies_table(subject)])
-    chart = catalogue.chart(subject)
+    chart = catalogue.chart(subject, kind)
     image = chart.drawing and b64encode(figures.svg(chart.drawing, figures.WIDE, "c").encode()).decode()
     if table := _figures(subject):
         chart = replace(chart, table=table)
