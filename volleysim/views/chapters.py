@@ -120,7 +120,8 @@ def game_chapter(dossier: Dossier) -> Chapter:
 def _rules_in_brief(game: Game) -> str:
     changed = ", ".join(game.changes())
     start = f", from a start of {game.start[0]}–{game.start[1]}" if any(game.start) else ""
-    return f"{f'House rules (changed: {changed})' if changed else 'The standard rules'}, to {counted(game.target, 'points')}{start}."
+    rules = f"House rules (changed: {changed})" if changed else "The standard rules"
+    return f"{rules}, to {counted(game.target, 'points')}{start}."
 
 
 def _players_in_brief(game: Game, policy: str) -> str:
@@ -152,7 +153,7 @@ def _fairness(dossier: Dossier) -> list[Chart]:
     title = f"The first seat wins {share(rates[dossier.policy].value)} of matches"
     simulated = any(result.matches for result in dossier.mirrors.values())
     method = (
-        f"{dossier.matches:,} matches where there is an interval (95%), seed {dossier.seed}." if simulated else "Exact."
+        f"{dossier.matches:,} matches for each figure with an interval, seed {dossier.seed}." if simulated else "Exact."
     )
     by_policy = Chart(
         question="Is it fair, whoever plays?",

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from volleysim.analysis import Comparison, Sweep, Tournament, balance, compare, sweep, tournament
+from volleysim.analysis.bench import Method
 from volleysim.core.errors import NotSolvableError, PolicyError, RulesError
 from volleysim.core.exact import evaluate, solve
 from volleysim.core.game import Game
@@ -45,6 +46,8 @@ class Dossier:
         self.policy, paces = self._players()
         self.matches = matches or _usual_matches(paces[self.policy], game.target)
         self._options: dict[str, Any] = {"matches": self.matches, "rng": seed, "progress": progress}
+        # The other policies make dozens of pairings. A kernel plays them far sooner than a solver sums them.
+        self._has_kernel = Pairing.of(game, self.policy, self.policy, False).matchups[0].threaded
         self.readings = list(self._readings())
         self.balance = self.readings[0].before if self.readings else balance(game, self.policy, **self._options)
         advance()
@@ -95,8 +98,9 @@ class Dossier:
         return mirrors
 
     def _mirror(self, policy: str) -> Result:
-        with suppress(NotSolvableError):
-            return evaluate(self.game, policy, policy)
+        if policy == self.policy or not self._has_kernel:
+            with suppress(NotSolvableError):
+                return evaluate(self.game, policy, policy)
         return simulate(self.game, policy, policy, **self._options)
 
     def _solution(self) -> Solution | None:
@@ -130,7 +134,8 @@ class Dossier:
     def _ladder(self) -> Tournament | None:
         if len(self.mirrors) > 1:
             with self._or_omit("skill", "The ladder"):
-                return tournament(self.game, list(self.mirrors), **self._options)
+                method: Method = "simulate" if self._has_kernel else "auto"
+                return tournament(self.game, list(self.mirrors), method=method, **self._options)
         return None
 
     def _studies(self, progress: bool | None) -> dict[str, Study]:

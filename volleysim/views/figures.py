@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
@@ -91,8 +92,9 @@ def svg(drawing: Drawing, width: float, name: str) -> str:
     """The drawing as an SVG element whose text is text. Its ids start with `name`, so that several can share a page."""
     written = io.StringIO()
     with _page_style():
-        figure = Figure((width / 72, drawing.height(width) / 72), layout=_layout())
+        figure = FigureCanvasSVG(Figure((width / 72, drawing.height(width) / 72), dpi=72)).figure
         _drawn(drawing, figure.subplots(), width)
+        _layout().execute(figure)  # A figure that had its own layout engine would be drawn twice on saving.
         figure.savefig(written, format="svg", dpi=144)
     return _for_a_page(ElementTree.fromstring(written.getvalue()), name)
 

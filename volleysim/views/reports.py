@@ -40,7 +40,7 @@ def report(
     Args:
         subject: A game, several games, or what `compare` returned. A comparison is shown as it was measured.
         path: The file to write. One that cannot be written is refused before the work starts.
-        matches: How many to play for each pairing that has no exact answer. None is about a fifth of `simulate`'s.
+        matches: How many to play for each pairing that is simulated. None is about a fifth of `simulate`'s.
         rng: An integer seed, a NumPy Generator or SeedSequence, or None for fresh entropy. The page states the seed.
         progress: None shows a bar on a terminal or in a notebook once the work passes a second.
     """

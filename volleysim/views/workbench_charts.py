@@ -24,7 +24,9 @@ _DRAMA = ("comeback", "close_finish", "blowout")
 
 def chart_of(finding: Finding, question: str, title: str, drawing: Drawing, table: Table | None = None) -> Chart:
     # That a game has no exact solution at all need not be said under every chart.
-    note = f"{finding.game.title}. {finding.note if finding.game.solvable else finding.note.split(' Why not')[0]}"
+    method = finding.note if finding.game.solvable else finding.note.split(" Why not")[0]
+    players = f" Both sides play {finding.policy}." if isinstance(finding, Balance | Comparison) else ""
+    note = f"{finding.game.title}.{players} {method}"
     return Chart(question=question, title=title, drawing=drawing, table=table, note=note, caveat=finding.caveat)
 
 
