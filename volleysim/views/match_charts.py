@@ -68,7 +68,7 @@ def margins(result: Result) -> Chart:
     gaps = scores["a"] - scores["b"]
     chances = scores["chance"].groupby(gaps).sum()
     sizes = scores["chance"].groupby(gaps.abs()).sum()
-    median = int((sizes.cumsum() >= 0.5 - 1e-12).idxmax())
+    median = int(sizes.index[sizes.cumsum() >= 0.5 - 1e-12][0])
     series = {f"{name} wins": _by_number(chances[sign * chances.index > 0]) for name, sign in ((a, 1), (b, -1))}
     title = f"The winner's margin is {counted(median, 'points')}{' or less' * (median > 1)} in "
     title += f"{share(sizes.loc[:median].sum())} of matches"
