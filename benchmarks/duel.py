@@ -1,9 +1,4 @@
-"""Volleyball Duel: the ladder of policies over both seats, and the kernel's rate beside the readable engine's.
-
-Run `python benchmarks/duel.py`. It takes a few minutes, and exits 1 if a target is missed.
-"""
-
-import sys
+"""Volleyball Duel: the ladder of policies over both seats, and the kernel's rate beside the readable engine's."""
 
 from measuring import Row, at_least, best_times
 
@@ -18,7 +13,9 @@ KERNEL_MATCHES, READABLE_MATCHES = 30_000, 50
 def ladder():
     for better, worse, matches in LADDER:
         rate = vs.simulate(vs.Duel(), better, worse, matches=matches, rng=0, swap_seats=True).win_rate
-        yield Row(f"{better} beats {worse}, {matches:,} matches", f"{rate:.1%}", "above 50%", rate.low > 0.5)
+        yield Row(
+            f"Duel, `{better}` beats `{worse}` over {matches:,} matches", f"{rate:.1%}", "above 50%", rate.low > 0.5
+        )
 
 
 def rates():
@@ -33,24 +30,9 @@ def rates():
         {
             "readable": readably,
             "kernel": lambda: vs.simulate(game, matches=KERNEL_MATCHES, rng=0, threads=1, progress=False),
-            "two threads": lambda: vs.simulate(game, matches=2 * KERNEL_MATCHES, rng=0, threads=2, progress=False),
         }
     )
     kernel, readable = KERNEL_MATCHES / seconds["kernel"], READABLE_MATCHES / seconds["readable"]
-    yield Row("tactician on the readable engine", f"{readable:,.0f} matches/s")
-    yield Row("tactician on the kernel, one thread", f"{kernel:,.0f} matches/s", "≥ 50,000", kernel >= 50_000)
-    yield at_least("kernel against readable engine", kernel / readable, 100)
-    yield at_least("two threads against one", 2 * seconds["kernel"] / seconds["two threads"], 1.8)
-
-
-def main():
-    met = True
-    for rows in rates(), ladder():
-        for row in rows:
-            print("{:<42}{:<26}{}".format(*row.cells()), flush=True)
-            met &= row.met
-    return 0 if met else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    yield Row("Duel, `tactician` on the readable engine", f"{readable:,.0f} matches/s")
+    yield Row("Duel, `tactician` on the kernel, one thread", f"{kernel:,.0f} matches/s", "≥ 50,000", kernel >= 50_000)
+    yield at_least("Duel, the kernel against the readable engine", kernel / readable, 100)

@@ -12,11 +12,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 import costs
+import duel
 import race
 
 PAGE = Path(__file__).parents[1] / "docs" / "speed.md"
 SECTIONS = {
     "solvers": race.solver_rows,
+    "duel": duel.rates,
+    "ladder": duel.ladder,
     "threads": costs.thread_rows,
     "overhead": costs.overhead_rows,
     "start-up": costs.start_up_rows,

@@ -18,7 +18,7 @@ from volleysim.core.checks import plain_name
 from volleysim.core.errors import InputError, unknown
 from volleysim.core.fields import Word, between
 from volleysim.core.game import Game, Target, checked_game
-from volleysim.core.policy import Function, Mistakes, Optimal, Policy, Random, Tabulated
+from volleysim.core.policy import Optimal, Policy, Random, Tabulated, without_functions
 
 if TYPE_CHECKING:
     from volleysim.core.dice import Dice
@@ -132,9 +132,7 @@ class Championship(Game):
         return ChampionshipMatchup(self, first, second)
 
     def prepare(self, policy: Policy, progress: bool | None = None) -> Policy:
-        if isinstance(policy, Mistakes):
-            return Mistakes(self.prepare(policy.base, progress), policy.rate)
-        return self.tabulate(policy, progress) if isinstance(policy, Function) else policy
+        return without_functions(self, policy, progress)
 
     def tabulate(self, policy: Policy, progress: bool | None = None) -> Tabulated:
         from volleysim.championship.strategies import strategy_of

@@ -147,6 +147,13 @@ def resolve(game: Game, policy: PolicyLike) -> Policy:
     return _as_policy(policy)
 
 
+def without_functions(game: Game, policy: Policy, progress: bool | None) -> Policy:
+    """`policy`, with any function in it replaced by the game's table of it."""
+    if isinstance(policy, Mistakes):
+        return Mistakes(without_functions(game, policy.base, progress), policy.rate)
+    return game.tabulate(policy, progress) if isinstance(policy, Function) else policy
+
+
 def not_for(game: Game, policy: Policy) -> PolicyError:
     """The error for a policy object that belongs to another game."""
     return PolicyError(f'"{policy.name}" is not a policy for {game.title}. Choose from: {", ".join(game.policies())}.')

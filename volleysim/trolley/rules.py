@@ -12,7 +12,7 @@ from volleysim.core.checks import whole
 from volleysim.core.errors import InputError
 from volleysim.core.fields import FrozenMap, Word, between
 from volleysim.core.game import Game, Target
-from volleysim.core.policy import Function, Greedy, Mistakes, Optimal, Policy, Random, Tabulated
+from volleysim.core.policy import Greedy, Optimal, Policy, Random, Tabulated, without_functions
 from volleysim.core.solution import Solution
 from volleysim.trolley import exact, match
 from volleysim.trolley.matchup import TrolleyMatchup
@@ -115,9 +115,7 @@ class Trolley(Game):
         return TrolleyMatchup(self, first, second)
 
     def prepare(self, policy: Policy, progress: bool | None = None) -> Policy:
-        if isinstance(policy, Mistakes):
-            return Mistakes(self.prepare(policy.base, progress), policy.rate)
-        return self.tabulate(policy, progress) if isinstance(policy, Function) else policy
+        return without_functions(self, policy, progress)
 
     def tabulate(self, policy: Policy, progress: bool | None = None) -> Tabulated:
         return Tabulated(policy.name, self, strategy_of(self, policy, progress))
