@@ -46,8 +46,9 @@ class Dossier:
         self.policy, paces = self._players()
         self.matches = matches or _usual_matches(paces[self.policy], game.target)
         self._options: dict[str, Any] = {"matches": self.matches, "rng": seed, "progress": progress}
-        # The other policies make dozens of pairings. A kernel plays them far sooner than a solver sums them.
-        self._has_kernel = Pairing.of(game, self.policy, self.policy, False).matchups[0].threaded
+        self.solution = self._solution()
+        # A pick multiplies the states, and the other policies make dozens of pairings. Those are quicker played.
+        self._has_pick = bool(self.solution and self.solution.picks)
         self.readings = list(self._readings())
         self.balance = self.readings[0].before if self.readings else balance(game, self.policy, **self._options)
         advance()
@@ -55,7 +56,7 @@ class Dossier:
         self.mirrors = self._mirrors(list(paces))
         self.replay = replay(game, self.policy, self.policy, rng=seed)
         advance()
-        self.solution, self.handicaps = self._solution(), self._handicaps()
+        self.handicaps = self._handicaps()
         advance()
         self.ladder = self._ladder()
         advance()
@@ -98,7 +99,7 @@ class Dossier:
         return mirrors
 
     def _mirror(self, policy: str) -> Result:
-        if policy == self.policy or not self._has_kernel:
+        if policy == self.policy or not self._has_pick:
             with suppress(NotSolvableError):
                 return evaluate(self.game, policy, policy)
         return simulate(self.game, policy, policy, **self._options)
@@ -134,7 +135,7 @@ class Dossier:
     def _ladder(self) -> Tournament | None:
         if len(self.mirrors) > 1:
             with self._or_omit("skill", "The ladder"):
-                method: Method = "simulate" if self._has_kernel else "auto"
+                method: Method = "simulate" if self._has_pick else "auto"
                 return tournament(self.game, list(self.mirrors), method=method, **self._options)
         return None
 
