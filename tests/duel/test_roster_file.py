@@ -173,6 +173,11 @@ def test_a_misspelt_column_is_refused_and_not_dropped(load, column, heading, fix
         (as_csv(with_cell(1, "hit_1", "")), 'row 2, column 9: "X" is under no heading'),
         (as_csv(GRID).replace(b",6,234,-1", b",1,6,4,-1"), 'row 3, column "serve_zones": .*If 1,6 is one cell'),
         (as_csv(LAYOUTS["notes"]).replace(b'really"', b"really"), "row 2: a quotation mark is out of place"),
+        (
+            b"name,role,serve,pass,hit,block,serve_zones,hit_zones,serve_1,notes\nOwl,setter,6,7,5,4,1,5,23,1",
+            'row 2, column "serve_zones": the modifier 23 looks like zones.*If 1,5 is one cell',
+        ),
+        (as_csv(with_cell(1, "hit_1", "attack_1")), 'row 1, column "attack_1": unknown column. It holds modifiers'),
         (as_csv([HEADER]), "no cards under this header"),
         (as_csv(ROWS), "found no header row"),
         (as_csv(with_cell(3, "name", "None\0")), "line 3 has a NUL character"),

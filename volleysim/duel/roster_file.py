@@ -94,7 +94,7 @@ def _columns(table: Table) -> dict[str, int]:
             raise table.error(table.header_row, at, f"columns {first + 1} and {at + 1} have the same heading.")
     absent = {key: column for key, column in ours.items() if column not in columns}
     for at, key in others.items():
-        if meant := _meant(key, absent):
+        if meant := _meant(key, absent) or _holds_modifiers(table, at, key):
             raise table.error(table.header_row, at, f"unknown column. {meant} If it is your own, name it differently.")
     if missing := [f'"{column}"' for column in _REQUIRED if column not in columns]:
         raise table.error(table.header_row, None, f"the header has no column {' or '.join(missing)}.")
@@ -115,18 +115,33 @@ def _meant(key: str, absent: dict[str, str]) -> str:
     return f'Did you mean "{absent[close[0]]}"?' if close else ""
 
 
+def _holds_modifiers(table: Table, at: int, key: str) -> str:
+    """The fix for a column that is named after a face and filled like a modifier's, or nothing."""
+    cells = (row[at] for row in table.rows.values() if at < len(row))
+    marks = [_tidy(cell) for cell in cells if isinstance(cell, str) and cell]
+    if not re.search("(?<![0-9])[1-6]$|(one|two|three|four|five|six)$", key) or not marks:
+        return ""
+    if not all(re.fullmatch("[xX]|[+-]?[0-9]{1,2}", mark) for mark in marks) or all(map(str.isdecimal, marks)):
+        return ""
+    return 'It holds modifiers, whose columns are "serve_1" to "serve_6", and the same for pass, hit and block.'
+
+
 # The rows
 
 
 def _check_alignment(table: Table, columns: dict[str, int], number: int) -> None:
     """Refuse a row whose values may have slipped out from under their headings."""
     cells = [_tidy(cell) if isinstance(cell, str) else "" for cell in table.rows[number]]
-    if table.separator in (",", ";") and len(cells) > len(table.header):
+    modifiers = (columns.get(column, len(cells)) for action in _STRENGTHS for column in _BY_FACE[action])
+    zone_lists = [cells[at] for at in modifiers if at < len(cells) and re.fullmatch("[1-6]{2,}", cells[at])]
+    if table.separator in (",", ";") and (len(cells) > len(table.header) or zone_lists):
         for at in sorted(columns[column] for column in _ZONE_COLUMNS if column in columns):
-            if re.fullmatch("[1-6] [1-6]", f"{cells[at]} {cells[at + 1]}"):
-                zones = f"{cells[at]}{table.separator}{cells[at + 1]}"
-                problem = f"the row has more cells than the header. If {zones} is one cell, put it in quotation marks."
-                raise table.error(number, at, problem)
+            if re.fullmatch("[1-6] [1-6]", " ".join(cells[at : at + 2])):
+                sign = "the row has more cells than the header"
+                if len(cells) <= len(table.header):
+                    sign = f"the modifier {zone_lists[0]} looks like zones (write +{zone_lists[0]} if it is one)"
+                zones = table.separator.join(cells[at : at + 2])
+                raise table.error(number, at, f"{sign}. If {zones} is one cell, put it in quotation marks.")
     for at in range(min(columns.values()), len(cells)):
         named = at < len(table.header) and table.header[at]
         if not named and _LOOKS_LIKE_DATA.fullmatch(cells[at]):
