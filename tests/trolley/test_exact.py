@@ -127,6 +127,11 @@ def test_rules_too_large_to_solve_can_still_be_simulated():
     assert vs.simulate(game, "expected_points", "stay", matches=20, rng=0).wins == 20
 
 
+def test_matches_too_long_to_evaluate_are_refused():
+    with pytest.raises(vs.NotSolvableError, match=r"too long to evaluate exactly.*Use simulate"):
+        vs.evaluate(vs.Trolley(target=400, points={6: 1}), "stay", "stay")
+
+
 def test_win_chances_follow_a_replay_from_the_value_to_the_result():
     replay = vs.replay(GAME, rng=0, match=2)
     chances = GAME.win_chances(replay)

@@ -19,9 +19,12 @@ from volleysim.championship.rolls import EVENTS, FAILURES, Stage, roller
 from volleysim.championship.strategy import Strategy
 from volleysim.core.chain import MAX_LENGTH, TAIL, Chain
 from volleysim.core.errors import NotSolvableError
+from volleysim.core.progress import Progress
 
 #: A ball is followed until less than this chance of it is still in play.
 _IN_PLAY = 1e-16
+#: A position this rare is dropped. All that a set may pass through then add up to less than 1e-13.
+_RARE = 1e-20
 _HASTY_ROUNDS = 100
 _NOBODY = 2
 
@@ -81,6 +84,10 @@ class Flow:
         return found
 
     def chain(self) -> Chain:
+        with Progress(None, None, "Following the set", "rallies") as bar:
+            return self._chain(bar)
+
+    def _chain(self, bar: Progress) -> Chain:
         """The set as a chain of scores, with deuce unrolled until what is left of it is below core's tail.
 
         The hands are summed out of it: a step's chances are averages over the hands that reach its state. Every figure
@@ -99,6 +106,7 @@ class Flow:
                 raise NotSolvableError(f"some sets go on past {MAX_LENGTH:,} rallies (the limit). Use simulate.")
             shown = states[:2] - (states[:2].min(axis=0) - (rules.target - 1)).clip(0)
             found = self.rallies(shown, states[2], np.full(len(numbers), self.moves.serve), chances)
+            bar.advance()
             wins = found.ends.sum(axis=2)
             wins[wins.sum(axis=1) == 0] = 0.5  # A state too rare for a float to hold must still lead somewhere.
             events.append((numbers, found.events / wins.sum(axis=1, keepdims=True)))
@@ -109,6 +117,7 @@ class Flow:
             steps.append((numbers[source], count + target.ravel(), wins[source, winner] / wins[source].sum(axis=1)))
             chances = np.zeros((states.shape[1], self.positions.count))
             np.add.at(chances, target.ravel(), found.ends[source, winner])
+            chances[chances < _RARE] = 0
             scores.append(states[:2])
             going = np.flatnonzero(~is_over(rules, states[0], states[1]))
             states, chances, numbers, count = states[:, going], chances[going], count + going, count + len(chances)

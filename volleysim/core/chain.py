@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 TAIL = 1e-16
 MAX_LENGTH = 50_000
 #: The most transitions that may be followed, over all steps.
-MAX_WORK = 2e10
+MAX_WORK = 5e9
 
 # Rows of the array that follows the drama: who led last, and who led at halfway.
 _NOBODY, _FIRST, _SECOND = range(3)
@@ -38,8 +38,6 @@ class Chain:
     steps: csr_array[np.float64]
     #: Axes: state, event. The mean count in the step out of that state.
     events: NDArray[np.float64]
-    #: True where every step scores one point and deuce states stand for both scores lowered equally.
-    folds_deuce: bool = False
 
 
 def expectation(game: Game, chain: Chain, drama: bool = False) -> tally.Expectation:
@@ -49,23 +47,18 @@ def expectation(game: Game, chain: Chain, drama: bool = False) -> tally.Expectat
     finals = np.flatnonzero(~going_on)
     chances, visits = chain.start, np.zeros(len(chain.start))
     lengths: list[float] = []
-    scores: dict[tuple[int, int], float] = {}
-    longest = min(MAX_LENGTH, MAX_WORK / max(forward.nnz, 1))
+    longest = int(min(MAX_LENGTH, MAX_WORK / max(forward.nnz, 1)))
+    hopeless = _least_mean_length(game, chain) > longest
     while chances.sum() >= TAIL:
-        if len(lengths) > longest:
+        if hopeless or len(lengths) > longest:
             raise NotSolvableError(
-                f"matches are too long to evaluate exactly: some go on past {len(lengths) - 1:,} {game.length_unit} "
+                f"matches are too long to evaluate exactly: some go on past {longest:,} {game.length_unit} "
                 "(the limit for these rules). Use simulate."
             )
         visits += chances
-        ended = chances[finals]
-        if chain.folds_deuce:
-            unfolded = (sum(game.start) + len(lengths) - chain.scores[finals].sum(axis=1, keepdims=True)) // 2
-            _add_scores(scores, chain.scores[finals] + unfolded, ended)
-        lengths.append(ended.sum())
+        lengths.append(chances[finals].sum())
         chances = forward @ chances
-    if not chain.folds_deuce:
-        _add_scores(scores, chain.scores[finals], visits[finals])
+    scores = _by_score(chain.scores[finals], visits[finals])
 
     means = np.zeros(tally.EVENTS + chain.events.shape[1])
     means[tally.MATCHES] = 1
@@ -79,14 +72,19 @@ def expectation(game: Game, chain: Chain, drama: bool = False) -> tally.Expectat
     return tally.Expectation(means, np.array(lengths), scores)
 
 
-def _add_scores(scores: dict[tuple[int, int], float], finals: NDArray[Any], chances: NDArray[Any]) -> None:
+def _least_mean_length(game: Game, chain: Chain) -> float:
+    """The points that the winner needs, over the most that any step is expected to score."""
+    points = chain.scores.sum(axis=1).astype(np.float64)
+    fastest = np.max(chain.steps @ points - points * chain.steps.sum(axis=1))
+    return float((game.target - max(game.start)) / max(fastest, 1e-300))
+
+
+def _by_score(finals: NDArray[Any], chances: NDArray[Any]) -> dict[tuple[int, int], float]:
     reached = chances > 0
-    if reached.any():
-        # One number for each pair, because unique rows are slow.
-        distinct, which = np.unique(finals[reached] @ np.array([1 << 32, 1]), return_inverse=True)
-        for pair, chance in zip(distinct.tolist(), np.bincount(which, chances[reached]).tolist(), strict=True):
-            score = divmod(pair, 1 << 32)
-            scores[score] = scores.get(score, 0.0) + chance
+    # One number for each pair, because unique rows are slow.
+    distinct, which = np.unique(finals[reached] @ np.array([1 << 32, 1]), return_inverse=True)
+    totals = np.bincount(which, chances[reached])
+    return {divmod(pair, 1 << 32): chance for pair, chance in zip(distinct.tolist(), totals.tolist(), strict=True)}
 
 
 def _drama(game: Game, chain: Chain, forward: Any, finals: NDArray[Any], steps: int) -> tuple[float, float]:

@@ -6,6 +6,8 @@ import sys
 import time
 from typing import Any, Self
 
+from volleysim.core.checks import flag
+
 _PATIENCE = 1.0
 
 
@@ -17,8 +19,10 @@ def is_watched() -> bool:
 class Progress:
     """`shown=None` shows the bar on a terminal or in a notebook once the job passes a second; True shows it at once."""
 
-    def __init__(self, shown: bool | None, total: int, label: str, unit: str) -> None:
-        self._options: dict[str, Any] = {"total": total, "desc": label, "unit": f" {unit}", "unit_scale": total > 9999}
+    def __init__(self, shown: bool | None, total: int | None, label: str, unit: str) -> None:
+        self._options: dict[str, Any] = {"total": total, "desc": label, "unit": f" {unit}"}
+        self._options["unit_scale"] = (total or 0) > 9999
+        shown = None if shown is None else flag("progress", shown)
         self._shown, self._done, self._began = shown, 0, time.monotonic()
         self._bar: Any = None
 
