@@ -8,7 +8,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import matplotlib.pyplot as plt
 import pytest
 
 ROOT = Path(__file__).parents[1]
@@ -38,4 +37,3 @@ def test_examples(page, tmp_path, monkeypatch):
                 words = [sys.executable, "-m", *shlex.split(line, comments=True)]
                 done = subprocess.run(words, capture_output=True, text=True, timeout=900, check=False, input="")
                 assert done.returncode == 0, f"{line}\n{done.stderr}"
-    plt.close("all")

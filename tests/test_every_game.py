@@ -113,6 +113,7 @@ def test_memory_does_not_grow_with_the_matches(name):
     [
         *(({"matches": count}, "matches must be") for count in (0, -1, 2.5, True, float("nan"), float("inf"), "10")),
         ({"threads": 0}, "threads must be at least 1"),
+        ({"progress": "no"}, "progress must be True or False"),
         ({"swap_seats": "no"}, "swap_seats must be True or False"),
         ({"game": "trolley"}, r"game must be rules such as vs.Trolley\(\)"),
         ({"game": vs.Trolley}, "is the class Trolley"),

@@ -114,6 +114,7 @@ def test_a_changed_global_is_never_served_from_an_old_table():
         (lambda view: setattr(view, "score", 1), "read-only"),
         (lambda view: {(): -1}, "Weights must be finite and at least 0"),
         (lambda view: {(): float("nan")}, "Weights must be finite"),
+        (lambda view: {(): 10**400}, "Weights must be finite"),
         (lambda view: {}, "must add up"),
     ],
 )

@@ -90,6 +90,8 @@ def test_final_dice(offense, defense, fields, expected):
         ({"target": float("nan")}, "target must be a whole number"),
         ({"target": 10**9}, r"target must be at most 1,000 \(the limit\)"),
         ({"start": (25, 0)}, "start .* must be below the target"),
+        ({"start": {3, 0}}, "start must be a list, not a set"),
+        ({"start": range(10**12)}, "start has more than 10,000 items"),
         ({"link": "both"}, "link must be 'shown' or 'needed'"),
         ({"points": [1, 2]}, "points must map run lengths"),
         ({"points": {3: -1}}, "points: the pay for a run of 3 must be at least 0"),

@@ -27,6 +27,12 @@ def test_advice_to_defense_is_the_other_side_of_advice_to_offense():
     assert offense["win_chance"] + defense["win_chance"] == pytest.approx(1, abs=1e-12)
 
 
+def test_advice_starts_from_the_handicap():
+    game, position = GAME.replace(start=(20, 3)), {"offense": (1, 3, 5, 6), "defense": (2, 5)}
+    assert vs.trolley.advise(game, **position).equals(vs.trolley.advise(GAME, **position, score=(20, 3)))
+    assert vs.trolley.advise(game, **position, kept=(3,))["win_chance"].max() < 0.1
+
+
 def test_the_opening_volley_is_played_at_the_starting_score():
     def stays_when_ahead(view):
         return view.dice if view.score > view.other_score else tuple(sorted(set(view.dice)))

@@ -46,6 +46,10 @@ class Sweep(Finding):
         return tuple(self.variants[0].changes)
 
     @property
+    def note(self) -> str:
+        return "There are no figures." if all(variant.problem for variant in self.variants) else super().note
+
+    @property
     def headline(self) -> str:
         played = [variant for variant in self.variants if not variant.problem]
         if not played:

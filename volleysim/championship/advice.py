@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -118,7 +119,7 @@ def _hand(game: Championship, name: str, typed: Any) -> Hand:
 
 
 def _names(name: str, typed: Any) -> list[str]:
-    names = [typed] if isinstance(typed, str) or not isinstance(typed, Iterable) else list(typed)
+    names = [typed] if isinstance(typed, str) or not isinstance(typed, Iterable) else list(islice(typed, 100))
     if not all(isinstance(each, str) for each in names):
         raise InputError(f"{name} must be a list of names, not {typed!r}.")
     return names

@@ -34,9 +34,7 @@ def advise(
     game: GameName,
     /,
     *,
-    score: Annotated[
-        Several, Parameter(metavar="A,B", help="As in 2,3: offense's score first, or the rolling side's.")
-    ] = None,
+    score: Annotated[Several, Parameter(metavar="A,B", help="As in 2,3: the side that chooses comes first.")] = None,
     offense: Annotated[
         Several, Parameter(group=_TROLLEY, metavar="DICE", help="Offense's dice, as in 1,3,5,6.")
     ] = None,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
@@ -14,6 +15,8 @@ from volleysim.core.errors import RulesError, VolleysimError, unknown
 
 K = TypeVar("K")
 V = TypeVar("V")
+
+_MAX_ITEMS = 10_000
 
 
 def between(low: int, high: int) -> BeforeValidator:
@@ -61,7 +64,7 @@ class Rules(BaseModel):
             for name in fields:
                 if name not in known:
                     raise RulesError(unknown("field", name, known))
-            plain = {name: value.tolist() if isinstance(value, np.ndarray) else value for name, value in fields.items()}
+            plain = {name: _listed(name, value) for name, value in fields.items()}
             try:
                 super().__init__(**plain)
             except ValidationError as error:
@@ -77,6 +80,19 @@ class Rules(BaseModel):
     def replace(self, /, **changes: Any) -> Self:
         """A copy with these fields changed."""
         return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | changes)
+
+
+def _listed(name: str, value: Any, depth: int = 0) -> Any:
+    """Arrays, ranges and iterators as lists, before pydantic would unroll an endless one."""
+    if isinstance(value, np.ndarray) and value.size <= _MAX_ITEMS:
+        return value.tolist()
+    if isinstance(value, np.ndarray | range | Iterator):
+        value = list(islice(value, _MAX_ITEMS + 1))
+        if len(value) > _MAX_ITEMS:
+            raise RulesError(f"{name} has more than {_MAX_ITEMS:,} items (the limit).")
+    if type(value) in (list, tuple) and not depth:
+        return type(value)(_listed(name, item, 1) for item in value)
+    return value
 
 
 def _explained(error: ValidationError) -> VolleysimError:

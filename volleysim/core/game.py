@@ -49,6 +49,14 @@ class Game(Rules, Shown):
     target: Target = Field(description="Points that win.")
     start: tuple[Score, Score] = Field((0, 0), description="The seats' scores at the start, for handicaps.")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _has_no_sets(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        for name, value in fields.items():
+            if isinstance(value, set | frozenset):
+                raise ValueError(f"{name} must be a list, not a set, which has no order.")
+        return fields
+
     @model_validator(mode="after")
     def _starts_below_the_target(self) -> Self:
         if max(self.start) >= self.target:

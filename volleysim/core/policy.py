@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from numbers import Real
@@ -95,7 +96,7 @@ class Function(Policy):
             return self._index(view, answer)
         weights = [0.0] * len(view.options)
         for option, weight in answer.items():
-            if not isinstance(weight, Real) or not 0 <= float(weight) < math.inf:
+            if not isinstance(weight, Real) or weight < 0 or not weight < sys.float_info.max:
                 raise self._refusal(
                     view, f"gave {option!r} the weight {weight!r}. Weights must be finite and at least 0"
                 )

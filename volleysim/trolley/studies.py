@@ -36,7 +36,7 @@ def advise(
     *,
     offense: Iterable[int] | None = None,
     defense: Iterable[int],
-    score: tuple[int, int] = (0, 0),
+    score: tuple[int, int] | None = None,
     kept: Iterable[int] | None = None,
 ) -> pd.DataFrame:
     """Every keep, best first, with its `expected_points` and `win_chance`.
@@ -45,7 +45,7 @@ def advise(
         game: The rules.
         offense: Offense's roll. It may be left out when `kept` is given.
         defense: Defense's roll.
-        score: The score of the side that asks, then the other side's.
+        score: The score of the side that asks, then the other side's. None is the match's first volley.
         kept: The dice that offense kept. Giving them asks for defense's choice.
 
     `win_chance` is that of the side that asks, under optimal play from then on. `expected_points` is what offense
@@ -54,6 +54,8 @@ def advise(
     import pandas as pd
 
     game = checked_trolley(game)
+    if score is None:
+        score = game.start if kept is None else (game.start[1], game.start[0])
     guard, scores = _hand(game, "defense", defense, game.defense_dice), _scores(game, score)
     attack = None if offense is None else _hand(game, "offense", offense, game.offense_dice)
     if kept is not None:

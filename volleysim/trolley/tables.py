@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from volleysim.core.progress import Progress
 from volleysim.trolley.match import keeps, needs_two_words
 from volleysim.trolley.scoring import Hand, Volley, hands
 
@@ -56,7 +57,11 @@ class Tables:
 @lru_cache(maxsize=8)
 def tables_of(rules: Volley) -> Tables:
     offense, defense = _side(rules.offense_dice, rules.sides), _side(rules.defense_dice, rules.sides)
-    outcomes = [[rules.outcome(attack, guard) for guard in defense.hands] for attack in offense.hands]
+    outcomes = []
+    with Progress(None, len(offense.hands), "Scoring the dice", "hands") as bar:
+        for attack in offense.hands:
+            outcomes.append([rules.outcome(attack, guard) for guard in defense.hands])
+            bar.advance()
     return Tables(
         offense, defense, np.array(outcomes, np.uint8), np.array(rules.gains, np.int64), needs_two_words(rules)
     )
