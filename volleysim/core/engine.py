@@ -64,7 +64,7 @@ class Pace:
             matches = matches[len(call) :]
 
     def matches_in(self, seconds: float) -> int:
-        return max(self._call, int(self.rate * seconds))
+        return max(1, int(self.rate * seconds))
 
 
 def thread_count(threads: int | None) -> int:
@@ -93,7 +93,8 @@ def _threaded_slices(job: Job, matches: range, threads: int, pace: Pace) -> Iter
         while matches or running:
             while matches and len(running) < 3 * threads:
                 # Slices shrink toward the end, so that the threads finish together.
-                size = min(pace.matches_in(_SLICE_SECONDS), max(len(matches) // (2 * threads), pace.matches_in(0)))
+                share = max(len(matches) // (2 * threads), pace.matches_in(_SOLO_SECONDS))
+                size = min(share, pace.matches_in(_SLICE_SECONDS))
                 running.append(pool.submit(job.play, matches[:size], pace, stop))
                 matches = matches[size:]
             yield running.popleft().result()
