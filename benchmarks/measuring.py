@@ -1,6 +1,7 @@
 """Timing on a noisy machine, and the rows that the benchmark prints."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -38,7 +39,9 @@ def best_times(jobs, rounds=7):
 
 
 def python(*arguments):
-    return subprocess.run([sys.executable, *arguments], check=True, capture_output=True, text=True).stdout
+    # With no bytecode on disk, every import would be timed together with compiling it.
+    settings = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    return subprocess.run([sys.executable, *arguments], check=True, capture_output=True, text=True, env=settings).stdout
 
 
 _FRESH = """
