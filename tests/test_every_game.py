@@ -3,6 +3,7 @@
 import os
 import pickle
 import random
+import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,7 +12,8 @@ import numpy as np
 import pytest
 
 import volleysim as vs
-from volleysim.core import engine
+from volleysim.core import engine, progress
+from volleysim.trolley.tables import tables_of
 
 GAMES = {"trolley": vs.Trolley(), "championship": vs.Championship(), "duel": vs.Duel()}
 
@@ -30,6 +32,17 @@ def test_the_same_seed_gives_the_same_tallies_on_any_threads(game, swap_seats, m
     alone = run(1)
     monkeypatch.setattr(engine, "_SOLO_SECONDS", 0)
     assert run(2) == run(7) == alone
+
+
+@pytest.mark.parametrize("call", [vs.simulate, vs.sample, vs.balance])
+def test_progress_false_also_hides_the_bars_of_tables_and_solvers(call, monkeypatch, capsys):
+    monkeypatch.setattr(progress, "_PATIENCE", -1)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    small = vs.Trolley(sides=3, target=2)
+    for shown in False, None:
+        tables_of.cache_clear()
+        call(small, lambda view: view.dice, matches=10, progress=shown)
+        assert ("Scoring the dice" in capsys.readouterr().err) == (shown is None)
 
 
 def test_replay_and_sample_are_the_matches_of_the_run(game):

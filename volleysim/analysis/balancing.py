@@ -15,6 +15,7 @@ from volleysim.core.estimates import Estimate
 from volleysim.core.executors import ExecutorLike
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike, resolve
+from volleysim.core.progress import hushable
 from volleysim.core.results import estimates_frame
 from volleysim.core.saved import GameLoader
 from volleysim.files.paths import PathLike
@@ -61,6 +62,7 @@ class Balance(Finding):
         return {"policy": str(data["policy"]), "metrics": estimates_from_data(data["metrics"])}
 
 
+@hushable
 def balance(
     game: Game,
     policy: PolicyLike = None,

@@ -23,6 +23,7 @@ from volleysim.core.estimates import Z95, Estimate, jackknife
 from volleysim.core.executors import ExecutorLike
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import PolicyLike, resolve
+from volleysim.core.progress import hushable
 from volleysim.core.saved import GameLoader
 from volleysim.core.tally import MATCHES
 from volleysim.files.paths import PathLike
@@ -124,6 +125,7 @@ class Comparison(Finding):
         return {"before": before, "after": after, "differences": estimates_from_data(data["differences"])}
 
 
+@hushable
 def compare(
     before: Game,
     after: Game,

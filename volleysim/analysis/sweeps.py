@@ -17,6 +17,7 @@ from volleysim.core.errors import InputError
 from volleysim.core.executors import ExecutorLike
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike, resolve
+from volleysim.core.progress import hushable
 from volleysim.core.saved import GameLoader
 from volleysim.files.paths import PathLike
 
@@ -89,6 +90,7 @@ class Sweep(Finding):
         return {"policies": (a, b), "swap_seats": bool(data["swap_seats"]), "variants": variants}
 
 
+@hushable
 def sweep(
     game: Game,
     fields: Mapping[str, Iterable[Any]],

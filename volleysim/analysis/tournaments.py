@@ -18,6 +18,7 @@ from volleysim.core.estimates import Estimate
 from volleysim.core.executors import ExecutorLike
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy, PolicyLike, resolve
+from volleysim.core.progress import hushable
 from volleysim.core.results import estimates_frame
 from volleysim.core.saved import GameLoader
 from volleysim.files.paths import PathLike
@@ -102,6 +103,7 @@ class Tournament(Finding):
         return {"win_rates": rates, "elo": _strongest_first({name: elo[name] for name in names})}
 
 
+@hushable
 def tournament(
     game: Game,
     policies: Iterable[PolicyLike] | Mapping[str, PolicyLike] | None = None,

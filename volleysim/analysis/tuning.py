@@ -22,6 +22,7 @@ from volleysim.core.estimates import Estimate
 from volleysim.core.executors import ExecutorLike
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy, PolicyLike, resolve
+from volleysim.core.progress import hushable
 from volleysim.core.records import MAX_STEPS
 from volleysim.core.saved import GameLoader
 from volleysim.files.paths import PathLike
@@ -124,6 +125,7 @@ class Tuning(Finding):
 _PLAIN = ("policy", "goals", "search", "size", "fresh_seed")
 
 
+@hushable
 def tune(
     game: Game,
     fields: Mapping[str, Iterable[Any]],

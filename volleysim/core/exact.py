@@ -6,6 +6,7 @@ from volleysim.core.chain import expectation
 from volleysim.core.game import Game, checked_game
 from volleysim.core.pairing import Pairing
 from volleysim.core.policy import Policy, PolicyLike, resolve
+from volleysim.core.progress import hushable
 from volleysim.core.results import Result
 from volleysim.core.solution import Solution
 
@@ -42,6 +43,7 @@ def exploitability(game: Game, policy: PolicyLike) -> float:
     return 0.0 if abs(edge) < 10 * TIE else edge
 
 
+@hushable
 def tabulate(game: Game, policy: PolicyLike, *, progress: bool | None = None) -> Policy:
     """A function's table, made once, as a policy to use in many calls."""
     return checked_game(game).tabulate(resolve(game, policy), progress)

@@ -4,16 +4,38 @@ from __future__ import annotations
 
 import sys
 import time
-from typing import Any, Self
+from collections.abc import Callable
+from contextvars import ContextVar
+from functools import wraps
+from typing import Any, ParamSpec, Self, TypeVar
 
 from volleysim.core.checks import flag
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
 _PATIENCE = 1.0
+_hushed = ContextVar("hushed", default=False)
+
+
+def hushable(function: Callable[P, T]) -> Callable[P, T]:
+    """Let `progress=False` reach the cached tables and solvers that a call sets off, which take no such argument."""
+
+    @wraps(function)
+    def call(*arguments: P.args, **options: P.kwargs) -> T:
+        progress = options.get("progress")
+        before = _hushed.set(_hushed.get() if progress is None else not flag("progress", progress))
+        try:
+            return function(*arguments, **options)
+        finally:
+            _hushed.reset(before)
+
+    return call
 
 
 def is_watched() -> bool:
-    """Whether a person is likely to see what goes to stderr."""
-    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    """Whether a person is likely to see what goes to stderr, and has not asked for quiet."""
+    return not _hushed.get() and ("ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty()))
 
 
 class Progress:

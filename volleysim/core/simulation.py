@@ -15,7 +15,7 @@ from volleysim.core.fingerprint import fingerprint
 from volleysim.core.game import Game
 from volleysim.core.pairing import Pairing
 from volleysim.core.policy import PolicyLike, resolve
-from volleysim.core.progress import Progress
+from volleysim.core.progress import Progress, hushable
 from volleysim.core.records import EVENTS, FIRST_SCORE, LENGTH, SECOND_SCORE
 from volleysim.core.replay import Log, Replay, seat_names
 from volleysim.core.results import Result
@@ -30,6 +30,7 @@ MAX_SAMPLE = 5_000_000
 _DEFAULT_SAMPLE = 10_000
 
 
+@hushable
 def simulate(
     game: Game,
     a: PolicyLike = None,
@@ -78,6 +79,7 @@ def simulate(
     return Result(game, pairing.names, pairing.swap_seats, kept.seed, tally)
 
 
+@hushable
 def sample(
     game: Game,
     a: PolicyLike = None,

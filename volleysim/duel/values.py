@@ -16,7 +16,7 @@ from volleysim.core.errors import InputError
 from volleysim.core.estimates import Estimate, jackknife, student, wilson
 from volleysim.core.game import checked_game
 from volleysim.core.policy import PolicyLike, resolve
-from volleysim.core.progress import Progress
+from volleysim.core.progress import Progress, hushable
 from volleysim.duel.cards import CARDS
 from volleysim.duel.match import draft
 from volleysim.duel.roster import MAX_NAME, Player
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 _DRAFTS = 400
 
 
+@hushable
 def player_values(
     game: Duel,
     policy: PolicyLike = None,
@@ -67,6 +68,7 @@ def player_values(
     return frame
 
 
+@hushable
 def card_values(
     game: Duel,
     policy: PolicyLike = None,

@@ -15,7 +15,7 @@ from volleysim.core.dice import STREAM_VERSION, Rng, seed_of
 from volleysim.core.engine import MAX_MATCHES
 from volleysim.core.errors import InputError
 from volleysim.core.game import Game, checked_game
-from volleysim.core.progress import Progress
+from volleysim.core.progress import Progress, hushable
 from volleysim.files.atomic import check_writable, write_text
 from volleysim.files.paths import PathLike, as_path
 from volleysim.views import figures
@@ -27,6 +27,7 @@ from volleysim.views.pages import render
 MAX_GAMES = 20
 
 
+@hushable
 def report(
     subject: Game | Iterable[Game] | Comparison,
     path: PathLike = "volleysim-report.html",
