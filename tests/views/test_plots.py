@@ -32,6 +32,8 @@ def assert_nothing_is_clipped(ax):
     assert page.contains(*drawn.p1), title_of(ax)
 
 
+# Matplotlib rightly warns on a machine that has no font for one of the names.
+@pytest.mark.filterwarnings("ignore:Glyph .* missing from")
 @pytest.mark.parametrize("name", SUBJECTS)
 def test_every_chart_has_a_finding_an_axis_label_and_the_caveat(name):
     subject, kinds = subjects()[name]
