@@ -232,6 +232,12 @@ def test_any_card_is_read_back_as_it_was_saved(tmp_path_factory, card, name):
     assert load_roster(path) == (invented_roster()[0], card)
 
 
+def test_a_saved_modifier_is_not_taken_for_slipped_zones(tmp_path):
+    card = CARDS[0].replace(serve_zones={1}, hit_zones={5}, serve_modifiers={1: 15})
+    save_roster([card], tmp_path / "cards.csv")
+    assert load_roster(tmp_path / "cards.csv") == (card,)
+
+
 cells = st.text(max_size=8) | st.text('0123456789xX+-.,;/ "²٣', max_size=6) | st.sampled_from(HEADER)
 odd_grids = st.builds(with_cell, st.integers(1, 3), st.sampled_from(HEADER), cells)
 

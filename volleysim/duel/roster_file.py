@@ -27,6 +27,7 @@ _TYPOGRAPHY = str.maketrans(
 )
 _WHOLE = re.compile(r"([+-]?) ?([0-9]{1,18})(?:[.,]0{1,2}|\.0{4,})?")
 _SCIENTIFIC = re.compile(r"[+-]?[0-9]([.,][0-9]+)?[eE][+-][0-9]{1,2}")
+_ZONE_LIST = re.compile("[1-6]{2,}")
 _LOOKS_LIKE_DATA = re.compile(r"[xX]|[+-]?[0-9][0-9 ,.]{0,10}")
 _DATE = re.compile(
     r"[0-9]+([-/:][0-9]+)+([ T].*)?"  # 1/5, 2-4, 2024-01-05 00:00
@@ -70,11 +71,15 @@ def _row(card: Player) -> list[object]:
     def digits(zones: tuple[int, ...]) -> int:
         return int("".join(map(str, zones)))  # No spreadsheet takes 15 for a date, in any language.
 
+    def mark(modifier: int | str) -> object:
+        # Written as 15.0, because a bare 15 in a modifier's column reads as zones that slipped there.
+        return float(modifier) if _ZONE_LIST.fullmatch(str(modifier)) else modifier or None
+
     sets = card.role == "setter" or set(card.set_zones) != {DEFAULT_SET}
     return [
         *(card.name, card.role.replace("_", " "), card.serve, card.pass_, card.hit, card.block),
         *(digits(card.serve_zones), digits(card.hit_zones)),
-        *(modifier or None for action in _STRENGTHS for modifier in getattr(card, f"{action}_modifiers")),
+        *(mark(modifier) for action in _STRENGTHS for modifier in getattr(card, f"{action}_modifiers")),
         *(digits(zones) if sets else None for zones in card.set_zones),
     ]
 
@@ -133,7 +138,7 @@ def _check_alignment(table: Table, columns: dict[str, int], number: int) -> None
     """Refuse a row whose values may have slipped out from under their headings."""
     cells = [_tidy(cell) if isinstance(cell, str) else "" for cell in table.rows[number]]
     modifiers = (columns.get(column, len(cells)) for action in _STRENGTHS for column in _BY_FACE[action])
-    zone_lists = [cells[at] for at in modifiers if at < len(cells) and re.fullmatch("[1-6]{2,}", cells[at])]
+    zone_lists = [cells[at] for at in modifiers if at < len(cells) and _ZONE_LIST.fullmatch(cells[at])]
     if table.separator in (",", ";") and (len(cells) > len(table.header) or zone_lists):
         for at in sorted(columns[column] for column in _ZONE_COLUMNS if column in columns):
             if re.fullmatch("[1-6] [1-6]", " ".join(cells[at : at + 2])):
