@@ -1,8 +1,9 @@
 """What surrounds the kernels: threads, functions, start-up, memory and growth."""
 
+import statistics
 from functools import partial
 
-from measuring import Row, at_least, at_most, best_times, in_a_fresh_process, python
+from measuring import Row, at_least, at_most, best_times, in_a_fresh_process, python, times_in_turn
 
 import volleysim as vs
 
@@ -13,8 +14,9 @@ def simulation(game, policy, matches, threads=1):
 
 def thread_rows():
     for game, matches in (vs.Trolley(), 5_000_000), (vs.Championship(), 5_000_000), (vs.Duel(), 30_000):
-        seconds = best_times({threads: simulation(game, None, matches, threads) for threads in (1, 2)})
-        yield at_least(f"{game.title}, two threads against one", seconds[1] / seconds[2], 1.8)
+        seconds = times_in_turn({threads: simulation(game, None, matches, threads) for threads in (1, 2)}, rounds=11)
+        gain = statistics.median(one / two for one, two in zip(seconds[1], seconds[2], strict=True))
+        yield at_least(f"{game.title}, two threads against one", gain, 1.8)
 
 
 def overhead_rows():

@@ -27,15 +27,19 @@ def at_most(what, ratio, target):
     return Row(what, f"{ratio:.3g}×", f"≤ {target:g}×", ratio <= target)
 
 
-def best_times(jobs, rounds=7):
-    """Each job's least time. The jobs take turns, so that a slow spell hits them alike; the first round warms up."""
+def times_in_turn(jobs, rounds):
+    """Each job's time in each round. The jobs take turns, so that a slow spell hits them alike."""
     times = {name: [] for name in jobs}
     for _ in range(rounds + 1):
         for name, job in jobs.items():
             began = time.perf_counter()
             job()
             times[name].append(time.perf_counter() - began)
-    return {name: min(seconds[1:]) for name, seconds in times.items()}
+    return {name: seconds[1:] for name, seconds in times.items()}  # The first round warms up.
+
+
+def best_times(jobs, rounds=7):
+    return {name: min(seconds) for name, seconds in times_in_turn(jobs, rounds).items()}
 
 
 def python(*arguments):
