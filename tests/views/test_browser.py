@@ -56,7 +56,7 @@ def browser():
 def test_the_report_shows_readable_charts_with_no_error_and_no_request(browser, report_file, width, media):
     page, problems, requests = browser.new_page(viewport={"width": width, "height": 900}), [], []
     page.on("console", lambda message: problems.append(message.text))
-    page.on("pageerror", problems.append)
+    page.on("pageerror", lambda error: problems.append(error.message))
     page.on("request", lambda request: requests.append(request.url))
     page.emulate_media(media=media)
     page.goto(report_file.as_uri())
