@@ -46,6 +46,8 @@ def check_writable(path: PathLike) -> None:
 
 def _target(path: PathLike) -> Path:
     given = as_path(path)
+    with suppress(FileNotFoundError, NotADirectoryError):
+        given.stat()  # From Python 3.14 on, `exists` and `is_dir` hide other faults, such as a name that is too long.
     if given.is_dir() or os.fspath(path).endswith(("/", os.sep)):
         raise InputError(f"cannot write {path}: it is a folder. Give the name of a file.")
     if given.exists() and not os.access(given, os.W_OK):
