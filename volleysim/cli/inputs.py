@@ -8,6 +8,8 @@ import traceback
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import redirect_stdout
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -119,9 +121,10 @@ def _module(file: str, error: type[VolleysimError]) -> ModuleType:
     import cloudpickle
 
     source, path = read_bytes(file), Path(os.path.abspath(as_path(file)))
-    module = ModuleType(f"_volleysim_script_{zlib.crc32(source):x}")
+    name = f"_volleysim_script_{zlib.crc32(source):x}"
+    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(path))))
     module.__file__ = str(path)
-    sys.modules[module.__name__] = module
+    sys.modules[name] = module
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))
     try:
