@@ -56,3 +56,16 @@ def test_a_game_from_outside_the_package_can_be_played():
     pig = f"{Path(__file__).parents[2] / 'examples' / 'pig.py'}:Pig"
     ran = subprocess.run([*COMMAND, "play", pig, "--set", "target=10", "--seed", "0"], input="1\n2\n" * 500, **PIPES)
     assert "You win" in ran.stdout or "You lose" in ran.stdout, ran.stderr
+
+
+def test_a_file_that_a_policy_leaves_open_is_flushed(tmp_path):
+    (tmp_path / "mine.py").write_text("log = open('log.txt', 'w')\nlog.write('kept')\ndef stay(view): return view.dice")
+    arguments = ["simulate", "trolley", "-a", "mine.py:stay", "-b", "stay", "-n", "100"]
+    subprocess.run([*COMMAND, *arguments], cwd=tmp_path, check=True, **PIPES)
+    assert (tmp_path / "log.txt").read_text() == "kept"
+
+
+def test_a_file_that_a_calling_program_leaves_open_is_flushed(tmp_path):
+    code = "from volleysim.cli import main; log = open('log.txt', 'w'); log.write('kept'); main(['rules', 'trolley'])"
+    subprocess.run([sys.executable, "-c", f"{code}; log.cycle = log"], cwd=tmp_path, check=True, **PIPES)
+    assert (tmp_path / "log.txt").read_text() == "kept"

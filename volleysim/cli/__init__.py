@@ -18,8 +18,9 @@ _BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status."""
-    # Collecting Numba's objects as the process ends would take a fifth of a short command's time.
-    atexit.register(gc.freeze)
+    if arguments is None:
+        # The process is ours, and collecting Numba's objects as it ends would take a fifth of a short command's time.
+        atexit.register(gc.freeze)
     for stream in sys.stdin, sys.stdout:
         if isinstance(stream, io.TextIOWrapper) and stream.errors in ("strict", "surrogateescape"):
             with suppress(io.UnsupportedOperation):  # Input that has been read from cannot be changed.

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 import traceback
@@ -120,6 +122,7 @@ def _module(file: str, error: type[VolleysimError]) -> ModuleType:
     """Run a user's Python file as `python file.py` would, except that it is not `__main__`."""
     import cloudpickle
 
+    atexit.unregister(gc.freeze)  # Only the last collection flushes a file that the user's code leaves open.
     source, path = read_bytes(file), Path(os.path.abspath(as_path(file)))
     name = f"_volleysim_script_{zlib.crc32(source):x}"
     module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(path))))
