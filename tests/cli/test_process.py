@@ -26,10 +26,7 @@ def test_a_command_imports_only_what_it_needs(arguments, unwanted):
 
 @posix_only
 def test_ctrl_c_ends_quietly():
-    def listen():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background job inherits an ignored SIGINT.
-
-    with subprocess.Popen([*COMMAND, "play", "trolley"], stdin=subprocess.PIPE, preexec_fn=listen, **PIPES) as game:
+    with subprocess.Popen([*COMMAND, "play", "trolley"], stdin=subprocess.PIPE, **PIPES) as game:
         game.stdout.readline()
         game.send_signal(signal.SIGINT)
         assert (game.wait(60), game.stderr.read().strip()) == (130, "Stopped.")
