@@ -3,9 +3,9 @@
 import numpy as np
 
 from volleysim.core import tally
-from volleysim.core.engine import Job, Pace
-from volleysim.core.exact import exact_result
-from volleysim.core.pairing import Pairing
+from volleysim.running.engine import Job, Pace
+from volleysim.running.exact import exact_result
+from volleysim.running.pairing import Pairing
 
 
 def assert_agrees_with_exact(game, a, b, swap_seats, matches, seed=0):

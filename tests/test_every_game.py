@@ -12,8 +12,9 @@ import numpy as np
 import pytest
 
 import volleysim as vs
-from volleysim.core import engine, progress
-from volleysim.trolley.tables import tables_of
+from volleysim.core import progress
+from volleysim.running import engine
+from volleysim.trolley.tables.numbering import tables_of
 
 GAMES = {"trolley": vs.Trolley(), "championship": vs.Championship(), "duel": vs.Duel()}
 

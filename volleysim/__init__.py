@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from volleysim import _moved  # noqa: F401
 from volleysim._version import __version__
 
 if TYPE_CHECKING:
@@ -11,11 +12,11 @@ if TYPE_CHECKING:
     from volleysim.championship import Championship, Effect, Play, Skill
     from volleysim.core.errors import InputError, NotSolvableError, PolicyError, RulesError, VolleysimError
     from volleysim.core.estimates import Distribution, Estimate
-    from volleysim.core.exact import best_response, evaluate, exploitability, solve, tabulate
     from volleysim.core.policy import with_mistakes
     from volleysim.core.results import Result
-    from volleysim.core.simulation import replay, sample, simulate
     from volleysim.duel import Duel
+    from volleysim.running.exact import best_response, evaluate, exploitability, solve, tabulate
+    from volleysim.running.simulation import replay, sample, simulate
     from volleysim.storage import load_result, load_rules, save_rules
     from volleysim.trolley import Trolley
     from volleysim.views import report

@@ -7,7 +7,7 @@ import pytest
 
 import volleysim as vs
 from volleysim.analysis import METRICS
-from volleysim.core import pairing
+from volleysim.running import pairing
 
 SEEDS = range(400)
 # Three standard errors of a count of 400 either side of 95%.

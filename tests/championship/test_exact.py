@@ -6,8 +6,8 @@ import volleysim as vs
 from tests.agreement import assert_agrees_with_exact
 from tests.championship.strategies import policies, seeds, variants
 from volleysim.core.dice import Stream, keys_of
-from volleysim.core.pairing import Pairing
 from volleysim.core.replay import Log
+from volleysim.running.pairing import Pairing
 
 PUBLISHED, NO_CARDS = vs.Championship(), vs.Championship(hands=((), ()))
 

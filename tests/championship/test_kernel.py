@@ -7,10 +7,10 @@ from hypothesis import given, settings
 import volleysim as vs
 from tests.championship.strategies import late_and_low, policies, seeds, variants, whimsical
 from volleysim.championship import matchup
+from volleysim.core.compiled.records import EVENTS
 from volleysim.core.dice import keys_of
 from volleysim.core.game import Matchup
-from volleysim.core.pairing import Pairing
-from volleysim.core.records import EVENTS
+from volleysim.running.pairing import Pairing
 
 NO_CARDS = vs.Championship(hands=((), ()))
 

@@ -4,8 +4,8 @@ import volleysim as vs
 from tests.championship.strategies import late_and_low, whimsical
 from volleysim.championship.policies import Clutch, Threshold
 from volleysim.core.dice import Stream
-from volleysim.core.pairing import Pairing
 from volleysim.core.replay import Log
+from volleysim.running.pairing import Pairing
 
 PUBLISHED = vs.Championship()
 SMALL = PUBLISHED.replace(hands=(("lucky_shot", "double_block"), ("power_spike",)), target=2, win_by=3)

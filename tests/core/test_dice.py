@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 import volleysim as vs
-from volleysim.core import fastdice
+from volleysim.core.compiled import fastdice
+from volleysim.core.compiled.jit import kernel
 from volleysim.core.dice import ScriptedDice, Stream, keys_of, seed_of
-from volleysim.core.jit import kernel
 
 words = st.integers(0, 2**64 - 1)
 

@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 import volleysim as vs
 from tests.duel.strategies import policies, seeds, variants
 from tests.duel.table import card
+from volleysim.core.compiled.records import EVENTS
 from volleysim.core.dice import keys_of
 from volleysim.core.game import Matchup
 from volleysim.core.policy import Greedy, Random
-from volleysim.core.records import EVENTS
 from volleysim.core.replay import Log
 from volleysim.duel import cards, layout, match, roster
 from volleysim.duel.matchup import DuelMatchup

@@ -10,8 +10,8 @@ import volleysim as vs
 from tests.agreement import assert_agrees_with_exact
 from tests.trolley.strategies import policies, variants
 from volleysim.core.dice import Stream
-from volleysim.core.pairing import Pairing
-from volleysim.trolley import exact
+from volleysim.running.pairing import Pairing
+from volleysim.trolley.exact import solver
 from volleysim.trolley.match import view_of
 from volleysim.trolley.scoring import hands
 
@@ -105,9 +105,9 @@ def test_simulation_agrees_with_exact_results(game, a, b, swap_seats):
 
 def test_the_solution_does_not_depend_on_what_was_solved_before():
     game = vs.Trolley(sides=5, target=12)
-    exact._solutions.clear()
+    solver._solutions.clear()
     direct = vs.solve(game).by_score
-    exact._solutions.clear()
+    solver._solutions.clear()
     small = vs.solve(game.replace(target=5)).by_score
     np.testing.assert_array_equal(vs.solve(game).by_score, direct)
     np.testing.assert_array_equal(direct[7:, 7:], small)
@@ -116,7 +116,7 @@ def test_the_solution_does_not_depend_on_what_was_solved_before():
 def test_solutions_are_kept_within_a_bound():
     for pay in range(1, 9):
         vs.solve(vs.Trolley(target=2, points={3: pay}))
-    assert len(exact._solutions) == 4
+    assert len(solver._solutions) == 4
 
 
 def test_rules_too_large_to_solve_can_still_be_simulated():

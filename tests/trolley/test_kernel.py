@@ -5,10 +5,10 @@ from hypothesis import strategies as st
 
 import volleysim as vs
 from tests.trolley.strategies import policies, seeds, variants
+from volleysim.core.compiled.records import EVENTS
 from volleysim.core.dice import keys_of
 from volleysim.core.game import Matchup
-from volleysim.core.pairing import Pairing
-from volleysim.core.records import EVENTS
+from volleysim.running.pairing import Pairing
 
 
 def assert_twins(game, a, b, seed, matches, drama=True):

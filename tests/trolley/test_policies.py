@@ -3,7 +3,7 @@ import pytest
 
 import volleysim as vs
 from volleysim.core.dice import Stream
-from volleysim.core.pairing import Pairing
+from volleysim.running.pairing import Pairing
 from volleysim.trolley.match import keeps, view_of
 
 GAME = vs.Trolley()

@@ -12,13 +12,13 @@ from volleysim.analysis.metrics import read_metrics, sentences, trials_for
 from volleysim.analysis.trials import estimates_from_data, estimates_to_data
 from volleysim.core.dice import Rng
 from volleysim.core.estimates import Estimate
-from volleysim.core.executors import ExecutorLike
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike, resolve
 from volleysim.core.progress import hushable
 from volleysim.core.results import estimates_frame
 from volleysim.core.saved import GameLoader
 from volleysim.files.paths import PathLike
+from volleysim.running.executors import ExecutorLike
 
 if TYPE_CHECKING:
     import pandas as pd

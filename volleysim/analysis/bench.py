@@ -7,22 +7,22 @@ from contextlib import closing, contextmanager
 from typing import Any, Literal, TypeAlias, get_args
 
 from volleysim.analysis.trials import Reading, Trial
-from volleysim.core.checkpoint import Checkpoint
 from volleysim.core.checks import plain_name, whole
 from volleysim.core.dice import Rng
-from volleysim.core.engine import MAX_MATCHES, Job, Pace, thread_count
 from volleysim.core.errors import InputError, NotSolvableError, PolicyError, RulesError, VolleysimError, unknown
-from volleysim.core.exact import exact_result
-from volleysim.core.executors import ExecutorLike, Parcel, Workers, checked_executor
-from volleysim.core.fingerprint import fingerprint
 from volleysim.core.game import Game, checked_game
-from volleysim.core.pairing import Pairing
 from volleysim.core.policy import Mistakes, Policy, Tabulated
 from volleysim.core.progress import Progress
-from volleysim.core.runs import Run, play
 from volleysim.core.tally import Tally
 from volleysim.files.atomic import check_writable
 from volleysim.files.paths import PathLike
+from volleysim.running.checkpoint import Checkpoint
+from volleysim.running.engine import MAX_MATCHES, Job, Pace, thread_count
+from volleysim.running.exact import exact_result
+from volleysim.running.executors import ExecutorLike, Parcel, Workers, checked_executor
+from volleysim.running.fingerprint import fingerprint
+from volleysim.running.pairing import Pairing
+from volleysim.running.runs import Run, play
 
 Method: TypeAlias = Literal["auto", "exact", "simulate"]
 _Keep: TypeAlias = Callable[[Trial, Reading | VolleysimError], None]

@@ -20,13 +20,13 @@ from volleysim.analysis.variants import changes_between, described
 from volleysim.core.dice import Rng
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Z95, Estimate, jackknife
-from volleysim.core.executors import ExecutorLike
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import PolicyLike, resolve
 from volleysim.core.progress import hushable
 from volleysim.core.saved import GameLoader
 from volleysim.core.tally import MATCHES
 from volleysim.files.paths import PathLike
+from volleysim.running.executors import ExecutorLike
 
 if TYPE_CHECKING:
     import pandas as pd

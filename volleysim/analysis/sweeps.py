@@ -14,12 +14,12 @@ from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, shortened, 
 from volleysim.core.checks import flag
 from volleysim.core.dice import Rng
 from volleysim.core.errors import InputError
-from volleysim.core.executors import ExecutorLike
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike, resolve
 from volleysim.core.progress import hushable
 from volleysim.core.saved import GameLoader
 from volleysim.files.paths import PathLike
+from volleysim.running.executors import ExecutorLike
 
 if TYPE_CHECKING:
     import pandas as pd

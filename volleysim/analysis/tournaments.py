@@ -15,13 +15,13 @@ from volleysim.analysis.trials import Trial, estimates_from_data, estimates_to_d
 from volleysim.core.dice import Rng
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Estimate
-from volleysim.core.executors import ExecutorLike
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy, PolicyLike, resolve
 from volleysim.core.progress import hushable
 from volleysim.core.results import estimates_frame
 from volleysim.core.saved import GameLoader
 from volleysim.files.paths import PathLike
+from volleysim.running.executors import ExecutorLike
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -16,16 +16,16 @@ from volleysim.analysis.search import Point, load_optuna, search
 from volleysim.analysis.trials import Reading
 from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, shortened, variants_frame
 from volleysim.core.checks import real, whole
+from volleysim.core.compiled.records import MAX_STEPS
 from volleysim.core.dice import Rng, seed_of
 from volleysim.core.errors import InputError, unknown
 from volleysim.core.estimates import Estimate
-from volleysim.core.executors import ExecutorLike
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy, PolicyLike, resolve
 from volleysim.core.progress import hushable
-from volleysim.core.records import MAX_STEPS
 from volleysim.core.saved import GameLoader
 from volleysim.files.paths import PathLike
+from volleysim.running.executors import ExecutorLike
 
 if TYPE_CHECKING:
     import pandas as pd

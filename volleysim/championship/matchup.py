@@ -5,23 +5,23 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from volleysim.championship import kernel
-from volleysim.championship.cases import cases_of
-from volleysim.championship.strategies import strategy_of
-from volleysim.championship.strategy import TablePlayer
-from volleysim.championship.tables import carded_tables, plain_tables
+from volleysim.championship.exact.tabulate import strategy_of
+from volleysim.championship.kernel import play as kernel
+from volleysim.championship.kernel.packing import carded_tables, plain_tables
+from volleysim.championship.tables.numbering import cases_of
+from volleysim.championship.tables.strategy import TablePlayer
+from volleysim.core.compiled.records import ALL_ENDED, MAX_STEPS, endless_match
 from volleysim.core.game import Matchup
-from volleysim.core.records import ALL_ENDED, MAX_STEPS, endless_match
 
 if TYPE_CHECKING:
-    from volleysim.championship.carded import Carded
-    from volleysim.championship.plain import Plain
+    from volleysim.championship.kernel.carded import Carded
+    from volleysim.championship.kernel.plain import Plain
     from volleysim.championship.rules import Championship
     from volleysim.core.chain import Chain
+    from volleysim.core.compiled.records import Records
     from volleysim.core.dice import Keys, Stream
     from volleysim.core.game import Player
     from volleysim.core.policy import Policy
-    from volleysim.core.records import Records
 
 
 class ChampionshipMatchup(Matchup):
@@ -50,7 +50,7 @@ class ChampionshipMatchup(Matchup):
 
     @cached_property
     def _chain(self) -> Chain:
-        from volleysim.championship.flow import Flow
+        from volleysim.championship.exact.chain import Flow
 
         return Flow(self.cases, self.strategies).chain()
 

@@ -1,4 +1,4 @@
-"""The Championship's own heuristics. `volleysim.championship.strategies` turns them into tables."""
+"""The Championship's own heuristics. `volleysim.championship.exact.tabulate` turns them into tables."""
 
 from __future__ import annotations
 

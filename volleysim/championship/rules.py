@@ -135,33 +135,33 @@ class Championship(Game):
         return without_functions(self, policy, progress)
 
     def tabulate(self, policy: Policy, progress: bool | None = None) -> Tabulated:
-        from volleysim.championship.strategies import strategy_of
+        from volleysim.championship.exact.tabulate import strategy_of
 
         return Tabulated(policy.name, self, strategy_of(self, policy, progress))
 
     def solve(self) -> Solution:
-        from volleysim.championship.exact import solution
+        from volleysim.championship.exact.solver import solution
 
         return solution(self)
 
     def best_response(self, policy: Policy) -> Policy:
-        from volleysim.championship.exact import best_response
-        from volleysim.championship.strategies import strategy_of
+        from volleysim.championship.exact.solver import best_response
+        from volleysim.championship.exact.tabulate import strategy_of
 
         return Tabulated(f"best response to {policy.name}", self, best_response(self, strategy_of(self, policy)))
 
     def option_values(self, view: match.ChampionshipView) -> Sequence[float]:
-        from volleysim.championship.exact import option_win_chances
+        from volleysim.championship.exact.solver import option_win_chances
 
         return option_win_chances(self, view)
 
     def win_chances(self, replay: Replay) -> Sequence[float]:
-        from volleysim.championship.exact import first_seat_chances
+        from volleysim.championship.exact.solver import first_seat_chances
 
         return first_seat_chances(self, replay)
 
     def studies(self, *, rng: int = 0, progress: bool | None = None) -> dict[str, Study]:
-        from volleysim.championship.findings import studies
+        from volleysim.championship.studies.report import studies
 
         return studies(self)
 

@@ -1,4 +1,4 @@
-"""Seeds, random streams and dice for the readable engines. `volleysim.core.fastdice` is the kernels' twin."""
+"""Seeds, random streams and dice for the readable engines. `volleysim.core.compiled.fastdice` is the kernels' twin."""
 
 from __future__ import annotations
 

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, SerializationInfo, ValidationError, model_serializer
 
 from volleysim.core.checks import plain_name, whole
 from volleysim.core.errors import RulesError, VolleysimError, unknown
@@ -26,6 +26,13 @@ def between(low: int, high: int) -> BeforeValidator:
 
 #: For `Annotated[Literal[...], Word]`: letter case and spaces do not matter.
 Word = BeforeValidator(lambda value: plain_name(value) if isinstance(value, str) else value)
+
+
+class Added:
+    """For `Annotated[int, Added]`: a field that the first release lacked.
+
+    At its default it is left out of the rules' data and repr, so that stored checkpoints still know their rules.
+    """
 
 
 class FrozenMap(Mapping[K, V]):
@@ -76,6 +83,32 @@ class Rules(BaseModel):
         def model_copy(self, *, update=None, deep=False):
             # Pydantic's own would skip validation.
             return self.replace(**(update or {}))
+
+    def __setstate__(self, state: dict[Any, Any]) -> None:
+        super().__setstate__(state)
+        # A pickle from an earlier release lacks the fields that were added since.
+        fields = type(self).model_fields
+        if missing := fields.keys() - vars(self).keys():
+            self.__dict__.update({name: self._usual(name) for name in missing})
+            self.__dict__.update({name: self.__dict__.pop(name) for name in fields})
+
+    def __repr_args__(self) -> Iterator[tuple[str | None, Any]]:
+        return ((name, value) for name, value in super().__repr_args__() if name not in self._unused())
+
+    @model_serializer(mode="wrap")
+    def _without_unused(self, dump: Any, info: SerializationInfo) -> Any:
+        """`context="every field"` keeps them."""
+        unused = () if info.context == "every field" else self._unused()
+        return {name: value for name, value in dump(self).items() if name not in unused}
+
+    def _unused(self) -> set[str]:
+        fields = type(self).model_fields.items()
+        return {name for name, field in fields if Added in field.metadata and getattr(self, name) == self._usual(name)}
+
+    @classmethod
+    def _usual(cls, name: str) -> Any:
+        default = cls.model_fields[name].get_default(call_default_factory=True)
+        return FrozenMap(default) if isinstance(default, dict) else default
 
     def replace(self, /, **changes: Any) -> Self:
         """A copy with these fields changed."""

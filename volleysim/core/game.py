@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeAlias
 
 from pydantic import Field, model_validator
@@ -14,9 +15,9 @@ from volleysim.core.shown import Shown
 
 if TYPE_CHECKING:
     from volleysim.core.chain import Chain
+    from volleysim.core.compiled.records import Records
     from volleysim.core.dice import Dice, Keys, Stream
     from volleysim.core.policy import Policy, Tabulated
-    from volleysim.core.records import Records
     from volleysim.core.replay import Log, Replay
     from volleysim.core.solution import Solution
     from volleysim.core.study import Study
@@ -128,7 +129,7 @@ class Game(Rules, Shown):
         raise self.not_solvable()
 
     def not_solvable(self) -> NotSolvableError:
-        return NotSolvableError(f"{self.title} has no exact solution. Use simulate for an estimate.")
+        return NotSolvableError(f"{self.title} has no exact solution.", advice="Use simulate for an estimate.")
 
     # How a view reads to a person at the terminal.
 
@@ -145,6 +146,8 @@ class Matchup(ABC):
     #: Whether `play` is a kernel that releases the GIL, so that threads speed it up.
     threaded: bool = False
     default_matches: int = 1000
+    #: What plays it: "accelerator", "derived" (from the phases), "kernel" (the game's own) or "readable".
+    engine: str = "readable"
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -177,3 +180,25 @@ def checked_game(game: object) -> Game:
     if not isinstance(game, Game):
         raise InputError(f"game must be rules such as vs.Trolley() or vs.load_rules(path), not {game!r}.")
     return game
+
+
+class Room:
+    """A module of a game, imported when one of its names is first read, so that the rules need not import it."""
+
+    def __init__(self, module: str) -> None:
+        self.__module = module
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):  # Pydantic, pickle and `abc` probe class attributes for such names.
+            raise AttributeError(name)
+        return getattr(import_module(self.__module), name)
+
+
+def kept_in(module: str, name: str) -> Any:
+    """A class attribute whose value is `name` in a room: `built_ins = kept_in("….policies", "BUILT_INS")`."""
+
+    class Kept:
+        def __get__(self, instance: object, owner: type | None = None) -> Any:
+            return getattr(Room(module), name)
+
+    return Kept()

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from volleysim.core.game import Game
 
 PolicyLike: TypeAlias = "str | Policy | Callable[[Any], Any] | None"
+#: Values this close are a tie, and the first option wins it.
+TIE = 1e-12
 
 
 class Policy:
@@ -146,6 +148,14 @@ def resolve(game: Game, policy: PolicyLike) -> Policy:
     if isinstance(policy, Mistakes):
         return Mistakes(resolve(game, policy.base), policy.rate)
     return _as_policy(policy)
+
+
+def apart_from_mistakes(policy: Policy) -> tuple[Policy, float]:
+    """The policy under any mistakes, and the chance that a decision is one of those."""
+    if not isinstance(policy, Mistakes):
+        return policy, 0.0
+    base, rate = apart_from_mistakes(policy.base)
+    return base, policy.rate + (1 - policy.rate) * rate
 
 
 def without_functions(game: Game, policy: Policy, progress: bool | None) -> Policy:

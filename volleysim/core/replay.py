@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from volleysim.core.records import MAX_STEPS, endless_match
+from volleysim.core.compiled.records import MAX_STEPS, endless_match
 from volleysim.core.shown import Shown
 
 if TYPE_CHECKING:
@@ -69,7 +69,7 @@ class Log:
         self._lines = []
 
     def record(self, drama: bool = True) -> list[int]:
-        """The match as a row of `volleysim.core.records`."""
+        """The match as a row of `volleysim.core.compiled.records`."""
         scores = [self.game.start, *(step.score for step in self.steps)]
         lead_changes = comeback = 0
         if drama:

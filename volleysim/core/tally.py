@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.core.counting import count_records
+from volleysim.core.compiled.counting import count_records
+from volleysim.core.compiled.records import FIRST_SCORE, LENGTH, SECOND_SCORE, Records
 from volleysim.core.errors import RulesError
 from volleysim.core.estimates import Distribution, Estimate, jackknife, wilson
-from volleysim.core.records import FIRST_SCORE, LENGTH, SECOND_SCORE, Records
 
 #: The columns of a batch, and of an expectation's means. The game's event `i` is `EVENTS + i`.
 #: From TOTAL_LENGTH on they are a record's columns in order.

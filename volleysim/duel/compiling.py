@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from volleysim.core.records import EVENTS
+from volleysim.core.compiled.records import EVENTS
 from volleysim.duel.kernel import decide, play_matches
 from volleysim.duel.layout import BOOK, BOT, CARD_KINDS, TABLE, WORLD
 from volleysim.duel.rollouts import roll_out

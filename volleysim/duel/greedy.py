@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.core.jit import helper, inlined
+from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel import layout as code
 from volleysim.duel.layout import DOUBLE, FAULT, NO_BLOCK, NOTHING, Book, Bot, Hand, Table, packed
 from volleysim.duel.legal import zones

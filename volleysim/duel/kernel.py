@@ -6,9 +6,9 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from volleysim.core.fastdice import chance, next_word, split, substream
-from volleysim.core.jit import helper, inlined, kernel
-from volleysim.core.records import (
+from volleysim.core.compiled.fastdice import chance, next_word, split, substream
+from volleysim.core.compiled.jit import helper, inlined, kernel
+from volleysim.core.compiled.records import (
     ALL_ENDED,
     EVENTS,
     FIRST_SCORE,

@@ -1,6 +1,6 @@
 """The kernel's list of options, in the order of `view.options`. Only a random choice needs it."""
 
-from volleysim.core.jit import helper, inlined
+from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel import layout as code
 from volleysim.duel.layout import NO_BLOCK, NOTHING, Book, Hand, Table, World, packed
 from volleysim.duel.standing import can_be_injured, may_substitute, skill_of, total_of

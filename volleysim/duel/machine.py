@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from volleysim.core.fastdice import next_word, split, substream
-from volleysim.core.jit import helper, inlined
+from volleysim.core.compiled.fastdice import next_word, split, substream
+from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel import layout as code
 from volleysim.duel.layout import AT_BLOCK, AT_DIG, AT_SERVE, NO_CONTEST, NOTHING, Book, Table, World, unpacked
 from volleysim.duel.opening import draw, name_setter, pick, place, recruit, remove

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from volleysim.core.compiled.records import ALL_ENDED, Records
 from volleysim.core.dice import Keys, Stream
 from volleysim.core.errors import PolicyError
 from volleysim.core.game import Matchup
 from volleysim.core.game import Player as Coach
 from volleysim.core.policy import Function, Greedy, Mistakes, Policy, Random, not_for, resolve
-from volleysim.core.records import ALL_ENDED, Records
 from volleysim.core.replay import Log
 from volleysim.duel import kernel
 from volleysim.duel.appraisal import greedy_bot, tactician_bot

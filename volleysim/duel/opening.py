@@ -4,8 +4,8 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from volleysim.core.fastdice import next_word, split, substream
-from volleysim.core.jit import helper, inlined
+from volleysim.core.compiled.fastdice import next_word, split, substream
+from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel import layout as code
 from volleysim.duel.layout import CARD_KINDS, NOTHING, PLAYERS_SECTION, Book, Table, World
 

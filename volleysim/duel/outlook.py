@@ -1,6 +1,6 @@
 """Looking through a rally: who wins it for known Turn Rolls, if both pick their best zones and play no more cards."""
 
-from volleysim.core.jit import helper, inlined
+from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel import layout as code
 from volleysim.duel.layout import AT_BLOCK, FAULT, NO_BLOCK, NOTHING, Book, Table
 from volleysim.duel.standing import across, judged, total_of

@@ -6,8 +6,8 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from volleysim.core.fastdice import substream
-from volleysim.core.jit import helper, kernel
+from volleysim.core.compiled.fastdice import substream
+from volleysim.core.compiled.jit import helper, kernel
 from volleysim.duel import layout as code
 from volleysim.duel.kernel import play_on
 from volleysim.duel.layout import CARD_KINDS, NOTHING, Book, Bot, Hand, Table, World

@@ -1,6 +1,6 @@
 """The tactician's choices of players: the draft, the line-up, and changes between points."""
 
-from volleysim.core.jit import helper, inlined
+from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel import layout as code
 from volleysim.duel.layout import NOTHING, Book, Bot, Hand, Table, packed
 

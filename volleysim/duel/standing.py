@@ -1,6 +1,6 @@
 """What anyone can read off the kernel's table: who is in the contest, and how it stands."""
 
-from volleysim.core.jit import helper, inlined
+from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel.layout import (
     ACE,
     AT_BLOCK,

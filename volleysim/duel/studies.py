@@ -5,12 +5,12 @@ from __future__ import annotations
 import pandas as pd
 
 from volleysim.core.estimates import Estimate
-from volleysim.core.simulation import simulate
 from volleysim.core.study import Study
 from volleysim.duel.cards import ENDINGS
 from volleysim.duel.rules import Duel
 from volleysim.duel.values import card_values, player_values
 from volleysim.duel.wording import ENDING_WORDS, card_words
+from volleysim.running.simulation import simulate
 
 _INTERVAL = ["value", "low", "high"]
 #: Matches for each card, with the published roster size and target. More cards or longer matches get fewer.

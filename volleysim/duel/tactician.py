@@ -1,6 +1,6 @@
 """The `tactician` bot in a rally. `selection` has its choices of players. Values are in thousandths of a point."""
 
-from volleysim.core.jit import helper, inlined
+from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel import layout as code
 from volleysim.duel.layout import DOUBLE, FAULT, NOTHING, Book, Bot, Hand, Table, packed, unpacked
 from volleysim.duel.legal import zones

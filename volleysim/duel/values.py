@@ -92,8 +92,8 @@ class _Trial:
 
     def __init__(self, game: Duel, policy: PolicyLike, matches: int | None, rng: Rng, threads: int | None) -> None:
         # Imported here, so that the rules can be read without loading Numba.
-        from volleysim.core.engine import MAX_MATCHES, thread_count
         from volleysim.duel.matchup import DuelMatchup
+        from volleysim.running.engine import MAX_MATCHES, thread_count
 
         self.game, self.policy, self.threads = game, resolve(game, policy), thread_count(threads)
         self._matchup: Callable[[Gift | None], DuelMatchup] = lambda gift: DuelMatchup(
@@ -122,9 +122,9 @@ class _Trial:
 
     def _wins(self, gift: Gift | None, bar: Progress) -> NDArray[np.int64]:
         """By batch, the wins of the seat that gets the gift, and the matches. The seats take turns."""
-        from volleysim.core.engine import Job, slices
-        from volleysim.core.pairing import Pairing
         from volleysim.core.tally import MATCHES, WINS
+        from volleysim.running.engine import Job, slices
+        from volleysim.running.pairing import Pairing
 
         seatings = tuple(self._matchup(gift and gift._replace(seat=seat)) for seat in (0, 1))
         pairing = Pairing(self.game, (self.policy, self.policy), seatings)

@@ -2,7 +2,17 @@
 
 
 class VolleysimError(ValueError):
-    """The base of every error that volleysim raises for bad input."""
+    """The base of every error that volleysim raises for bad input. Its message is its cause, then any advice."""
+
+    def __init__(self, *cause: object, advice: str = "") -> None:
+        super().__init__(*([f"{cause[0]} {advice}"] if advice else cause))
+        #: What to do about it.
+        self.advice = advice
+
+    @property
+    def cause(self) -> str:
+        """What went wrong, without the advice."""
+        return str(self).removesuffix(self.advice).rstrip()
 
 
 class InputError(VolleysimError):

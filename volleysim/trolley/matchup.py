@@ -8,16 +8,17 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from volleysim.core.chain import Chain
+from volleysim.core.compiled.records import ALL_ENDED, Records, endless_match
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.game import Matchup
-from volleysim.core.records import ALL_ENDED, Records, endless_match
 from volleysim.core.tabulation import thresholds
-from volleysim.trolley import folding, kernel
-from volleysim.trolley.odds import Floats, odds_of
-from volleysim.trolley.strategies import strategy_of
-from volleysim.trolley.strategy import Strategy
-from volleysim.trolley.tables import Tables, tables_of
-from volleysim.trolley.volleys import Folded, Stepwise
+from volleysim.trolley.exact.odds import Floats, odds_of
+from volleysim.trolley.exact.tabulate import strategy_of
+from volleysim.trolley.kernel import packing
+from volleysim.trolley.kernel import play as kernel
+from volleysim.trolley.kernel.volleys import Folded, Stepwise
+from volleysim.trolley.tables.numbering import Tables, tables_of
+from volleysim.trolley.tables.strategy import Strategy
 
 if TYPE_CHECKING:
     from volleysim.core.dice import Keys, Stream
@@ -47,9 +48,9 @@ class TrolleyMatchup(Matchup):
     @cached_property
     def _packed(self) -> tuple[kernel.Race, Folded | None, Stepwise | None]:
         tables, target = tables_of(self.game._volley()), self.game.target
-        race = kernel.Race(target, *self.game.start, folding.count_bits(tables))
-        folded = folding.folded(tables, self.seats, target)
-        return race, folded, None if folded else folding.stepwise(tables, self.seats, target)
+        race = kernel.Race(target, *self.game.start, packing.count_bits(tables))
+        folded = packing.folded(tables, self.seats, target)
+        return race, folded, None if folded else packing.stepwise(tables, self.seats, target)
 
     def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
         stuck = kernel.play(keys, matches.start, matches.step, records, drama, *self._packed)
@@ -90,7 +91,7 @@ class TrolleyMatchup(Matchup):
 
 def _decide(tables: Tables, strategy: Strategy, coins: Stream, view: TrolleyView) -> Hand:
     slip, coin = divmod(coins.word(), 1 << 32)
-    if slip < int(folding.out_of_2_32(strategy.mistakes)):
+    if slip < int(packing.out_of_2_32(strategy.mistakes)):
         return view.options[coin * len(view.options) >> 32]
     if view.role == "offense":
         role, attack, guard = strategy.offense, view.dice, view.other_dice
@@ -98,4 +99,4 @@ def _decide(tables: Tables, strategy: Strategy, coins: Stream, view: TrolleyView
         role, attack, guard = strategy.defense, view.other_dice, view.dice
     layer = role.layers[role.layer(view.score, view.other_score)]
     mix = strategy.mixes[layer[tables.offense.numbers[attack], tables.defense.numbers[guard]]]
-    return view.options[int(np.argmax(folding.out_of_2_32(thresholds(mix)) > coin))]
+    return view.options[int(np.argmax(packing.out_of_2_32(thresholds(mix)) > coin))]

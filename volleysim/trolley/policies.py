@@ -1,4 +1,4 @@
-"""Trolley Volley's own heuristics. `volleysim.trolley.strategies` turns them into tables."""
+"""Trolley Volley's own heuristics. `volleysim.trolley.exact.tabulate` turns them into tables."""
 
 from __future__ import annotations
 

@@ -14,11 +14,12 @@ from volleysim.core.fields import FrozenMap, Word, between
 from volleysim.core.game import Game, Target
 from volleysim.core.policy import Greedy, Optimal, Policy, Random, Tabulated, without_functions
 from volleysim.core.solution import Solution
-from volleysim.trolley import exact, match
+from volleysim.trolley import match
+from volleysim.trolley.exact import solver
+from volleysim.trolley.exact.tabulate import strategy_of
 from volleysim.trolley.matchup import TrolleyMatchup
 from volleysim.trolley.policies import ExpectedPoints, Rulebook, Safe, Stay
 from volleysim.trolley.scoring import Volley
-from volleysim.trolley.strategies import strategy_of
 
 if TYPE_CHECKING:
     from volleysim.core.dice import Dice
@@ -121,21 +122,21 @@ class Trolley(Game):
         return Tabulated(policy.name, self, strategy_of(self, policy, progress))
 
     def solve(self) -> Solution:
-        chances = exact.win_chances(self)
+        chances = solver.win_chances(self)
         return Solution(self, float(chances[self.start]), chances.copy(), "the side on offense")
 
     def best_response(self, policy: Policy) -> Policy:
-        return Tabulated(f"best response to {policy.name}", self, exact.best_response(self, strategy_of(self, policy)))
+        return Tabulated(f"best response to {policy.name}", self, solver.best_response(self, strategy_of(self, policy)))
 
     def option_values(self, view: match.TrolleyView) -> Sequence[float]:
-        return exact.option_win_chances(self, view)
+        return solver.option_win_chances(self, view)
 
     def win_chances(self, replay: Replay) -> Sequence[float]:
         positions = [(self.start, 0), *((step.score, step.position) for step in replay.steps)]
-        return [exact.first_seat_chance(self, score, offense) for score, offense in positions]
+        return [solver.first_seat_chance(self, score, offense) for score, offense in positions]
 
     def studies(self, *, rng: int = 0, progress: bool | None = None) -> dict[str, Study]:
-        from volleysim.trolley.findings import studies
+        from volleysim.trolley.studies.report import studies
 
         return studies(self, progress)
 

@@ -9,13 +9,13 @@ from typing import Any
 from volleysim.analysis import Comparison, Sweep, Tournament, balance, compare, sweep, tournament
 from volleysim.analysis.bench import Method
 from volleysim.core.errors import NotSolvableError, PolicyError, RulesError
-from volleysim.core.exact import evaluate, solve
 from volleysim.core.game import Game
-from volleysim.core.pairing import Pairing
 from volleysim.core.results import Result
-from volleysim.core.simulation import replay, simulate
 from volleysim.core.solution import Solution
 from volleysim.core.study import Study
+from volleysim.running.exact import evaluate, solve
+from volleysim.running.pairing import Pairing
+from volleysim.running.simulation import replay, simulate
 
 #: How many times `advance` is called for one game.
 STEPS = 5

@@ -12,12 +12,12 @@ from volleysim._version import __version__
 from volleysim.analysis import Comparison
 from volleysim.core.checks import whole
 from volleysim.core.dice import STREAM_VERSION, Rng, seed_of
-from volleysim.core.engine import MAX_MATCHES
 from volleysim.core.errors import InputError
 from volleysim.core.game import Game, checked_game
 from volleysim.core.progress import Progress, hushable
 from volleysim.files.atomic import check_writable, write_text
 from volleysim.files.paths import PathLike, as_path
+from volleysim.running.engine import MAX_MATCHES
 from volleysim.views import figures
 from volleysim.views.chapters import Chapter, comparison_chapter, game_chapter
 from volleysim.views.chart import Drawing

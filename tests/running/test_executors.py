@@ -1,0 +1,172 @@
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import types
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+
+import pytest
+
+import volleysim as vs
+from examples.pig import Pig
+from tests.analysis.calls import CALLS
+from tests.analysis.games import PartlySolvable, Untabulated, holding_at
+from volleysim.running import executors, runs
+from volleysim.running.pairing import Pairing
+
+GAME = vs.Trolley(target=10)
+ASKED = Untabulated(target=30)
+
+
+@pytest.fixture(scope="module")
+def pool():
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        yield pool
+
+
+@pytest.fixture(scope="module")
+def client():
+    distributed = pytest.importorskip("distributed")
+    options = {"processes": True, "host": "127.0.0.1", "dashboard_address": None, "silence_logs": 60}
+    # Dask opens its HTTP port even with no dashboard, and would take the same one in every process.
+    options["scheduler_kwargs"] = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        yield client
+
+
+@pytest.fixture(params=["pool", "client"])
+def executor(request):
+    return request.getfixturevalue(request.param)
+
+
+def test_workers_give_the_very_tally_of_threads(executor):
+    call = partial(vs.simulate, GAME, lambda view: view.dice[:2], matches=300_001, swap_seats=True, rng=1)
+    assert call(executor=executor) == call()
+
+
+def test_a_function_with_no_table_runs_on_the_workers(executor):
+    call = partial(vs.simulate, ASKED, holding_at(12), matches=301, rng=1)
+    assert call(executor=executor) == call()
+
+
+@pytest.mark.parametrize("kind", CALLS)
+@pytest.mark.parametrize("method", ["exact", "simulate"])
+def test_the_whole_workbench_gives_the_same_figures(executor, kind, method):
+    call = partial(CALLS[kind], Pig(target=10), holding_at(6), method=method, matches=100, rng=1)
+    assert call(executor=executor) == call()
+
+
+def test_a_dask_client_s_executor_serves_too(client):
+    assert vs.simulate(GAME, rng=1, executor=client.get_executor()) == vs.simulate(GAME, rng=1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
+def test_a_worker_that_is_killed_midway_costs_no_match(client, tmp_path):
+    call, marker, parent = partial(vs.simulate, ASKED, matches=6000, rng=2), str(tmp_path / "killed"), os.getpid()
+    decisions = []
+
+    def fatal(view):
+        decisions.append(1)
+        if len(decisions) == 3000 and os.getpid() != parent:
+            try:
+                os.mkdir(marker)
+                os.kill(os.getpid(), signal.SIGKILL)
+            except FileExistsError:
+                pass
+        return "hold" if view.turn_total >= 12 else "roll"
+
+    before = set(client.run(os.getpid).values())
+    on_cluster = call(fatal, executor=client)
+    client.wait_for_workers(2, timeout=120)
+    assert len(before - set(client.run(os.getpid).values())) == 1
+    assert on_cluster == call(fatal)
+
+
+def test_a_function_from_a_module_that_workers_lack_goes_with_today_s_globals(pool, monkeypatch):
+    module = types.ModuleType("only_here")
+    monkeypatch.setitem(sys.modules, "only_here", module)
+    exec("def policy(view): return 'hold' if view.turn_total >= AT else 'roll'", vars(module))
+    for module.AT in 2, 20:
+        found = vs.simulate(ASKED, module.policy, matches=50, rng=0, executor=pool)
+        assert found == vs.simulate(ASKED, holding_at(module.AT), matches=50, rng=0)
+
+
+def test_a_worker_s_error_names_the_policy_and_its_view(executor):
+    with pytest.raises(vs.PolicyError, match=r"ZeroDivisionError.*\n.*turn_total"):
+        vs.simulate(ASKED, lambda view: 1 / 0, executor=executor)
+
+
+def test_a_sweep_on_workers_goes_on_past_a_bad_variant(pool):
+    call = partial(vs.sweep, PartlySolvable(), {"target": [20, 21], "sides": [6, 7]}, matches=50, rng=0)
+    assert list(call(executor=pool).to_frame()["method"]) == ["exact", "", "simulate", ""]
+    failing = vs.sweep(
+        ASKED, {"target": [3, 30, 4]}, lambda view: view.options[view.turn_total // 10 * 2], executor=pool
+    )
+    assert ["IndexError" in variant.problem for variant in failing.variants] == [False, True, False]
+
+
+def test_a_function_that_cannot_travel_says_so(pool):
+    lock = threading.Lock()
+    with pytest.raises(vs.PolicyError, match="cannot be sent to a worker"):
+        vs.simulate(ASKED, lambda view: lock and "hold", executor=pool)
+
+
+@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_a_pool_forked_after_the_parent_has_simulated():
+    here = vs.simulate(GAME, rng=3, threads=2)
+    with ProcessPoolExecutor(2, multiprocessing.get_context("fork")) as pool:
+        assert vs.simulate(GAME, rng=3, executor=pool) == here
+
+
+def test_a_worker_gets_and_builds_its_tables_once_and_keeps_a_bounded_number(monkeypatch):
+    built, sent, build = [], [], Pairing.of
+
+    class Watched(ThreadPoolExecutor):
+        def submit(self, serve, *arguments):
+            sent.append(any(isinstance(argument, bytes) for argument in arguments))
+            return super().submit(serve, *arguments)
+
+    monkeypatch.setattr(executors, "_SMALL_PARCEL", 0)
+    monkeypatch.setattr(runs, "_TASK_SECONDS", 0)
+    monkeypatch.setattr(runs, "_LONGEST_TASK_SECONDS", 0.001)
+    monkeypatch.setattr(
+        executors, "Pairing", types.SimpleNamespace(of=lambda *a, **k: built.append(1) or build(*a, **k))
+    )
+    executors._State.reset()
+    with Watched(1) as pool:
+        for seed in range(3):
+            assert vs.simulate(ASKED, matches=200, rng=seed, executor=pool) == vs.simulate(ASKED, matches=200, rng=seed)
+        assert (len(built), sum(sent)) == (1, 1)
+        assert len(sent) > 6
+        vs.sweep(ASKED, {"target": range(5, 15)}, matches=2, executor=pool)
+    assert len(executors._State.pairings) == executors.KEPT_PAIRINGS
+
+
+def test_ctrl_c_cancels_the_tasks_and_waits_for_none(monkeypatch):
+    futures = []
+
+    class Stalled(ThreadPoolExecutor):
+        def submit(self, *arguments):
+            futures.append(Future())
+            return futures[-1]
+
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(executors, "wait", interrupt)
+    for call in vs.simulate, vs.balance:
+        with pytest.raises(KeyboardInterrupt):
+            call(GAME, executor=Stalled(3))
+    assert [future.cancelled() for future in futures] == [True] * 6
+
+
+@pytest.mark.parametrize("game", [vs.Championship(target=2, hands=(("lucky_shot",), ())), vs.Duel(target=3)])
+def test_the_other_games_travel_too(game, pool):
+    call = partial(vs.balance, game, lambda view: view.options[-1], matches=20, rng=0)
+    assert call(executor=pool) == call()

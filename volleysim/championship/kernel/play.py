@@ -1,0 +1,164 @@
+"""The kernel: the readable engine's fast twin. 64 matches advance together, an exchange each round."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy import int64, uint64
+
+from volleysim.championship.kernel.carded import Carded, carded_exchanges, deal
+from volleysim.championship.kernel.lanes import (
+    ARMED,
+    FAILURES,
+    MATCH,
+    NARROW_ROWS,
+    NEEDS_SETTLING,
+    ONE,
+    PLAYED,
+    POINTS,
+    RECEIVER,
+    SERVER,
+    SKIPS,
+    STREAM,
+    VALUE,
+    WIDE_ROWS,
+    ZERO,
+    Narrow,
+    end_exchanges,
+)
+from volleysim.championship.kernel.plain import Plain, plain_exchanges
+from volleysim.core.compiled.fastdice import lowest_bit, substream
+from volleysim.core.compiled.jit import inlined, kernel
+from volleysim.core.compiled.lanes import LANES, lanes_with_bits
+from volleysim.core.compiled.records import (
+    ALL_ENDED,
+    EVENTS,
+    FIRST_SCORE,
+    LENGTH,
+    SECOND_SCORE,
+    Records,
+    close_drama,
+    note_score,
+)
+from volleysim.core.dice import Keys
+
+#: The column after those of the four failures, as in `rolls.EVENTS`.
+_EXCHANGES = EVENTS + 4
+_TOP_BIT = 128
+
+
+class Race(NamedTuple):
+    target: int
+    win_by: int
+    first_score: int
+    second_score: int
+    blocks_return: bool
+    most_exchanges: int
+
+
+@kernel
+def play(
+    keys: Keys,
+    first: int,
+    step: int,
+    records: Records,
+    drama: bool,
+    race: Race,
+    plain: Plain | None,
+    carded: Carded | None,
+) -> int:
+    """Play matches `first`, `first + step`, … into `records`, with whichever tables are not None.
+
+    Returns `ALL_ENDED`, or the row of a match that did not.
+    """
+    wide, narrow = np.zeros((WIDE_ROWS, LANES), np.uint64), np.zeros((NARROW_ROWS, LANES), np.int32)
+    bits, opening = narrow.view(np.uint32), _armed(race, race.first_score, race.second_score, drama)
+    # A lane with no match left to play goes on rolling unrecorded, which keeps every loop a fixed length.
+    live, due, started = ZERO, ~ZERO, 0
+    while True:
+        # One loop both ends and starts matches, because each loop over a mask costs a mispredicted branch.
+        while due:
+            lane = lowest_bit(due)
+            due &= due - ONE
+            if live >> lane & ONE:
+                row = wide[MATCH, lane]
+                if not _settle(records, row, narrow, lane, race, opening, drama):
+                    if records[row, _EXCHANGES] > race.most_exchanges:
+                        return int64(row)  # type: ignore[return-value]
+                    continue
+                if carded is not None:
+                    _count_skills(records, row, wide[PLAYED, lane], carded.skill_count)
+            if started == len(records):
+                live &= ~(ONE << lane)
+                continue
+            live |= ONE << lane
+            wide[STREAM, lane], wide[MATCH, lane] = substream(keys.dice, first + started * step), started
+            narrow[VALUE, lane] = narrow[SKIPS, lane] = narrow[SERVER, lane] = narrow[FAILURES, lane] = 0
+            narrow[RECEIVER, lane], narrow[POINTS, lane], narrow[ARMED, lane] = 1, opening, 0
+            if carded is not None:
+                deal(wide, narrow, carded, lane, keys, first + started * step)
+            if drama:
+                note_score(records, started, race.first_score, race.second_score, race.target)
+            started += 1
+        if not live:
+            return ALL_ENDED
+
+        if plain is not None:
+            plain_exchanges(wide, narrow, plain)
+        if carded is not None:
+            carded_exchanges(wide, narrow, bits, carded, live)
+        end_exchanges(narrow, race.blocks_return)
+        due = live & lanes_with_bits(bits[POINTS], NEEDS_SETTLING)
+
+
+@inlined
+def _armed(race: Race, first: Any, second: Any, drama: bool) -> Any:
+    """Points that reach a top bit once a seat may have won or, for the drama, on every point."""
+    most = 1 if drama else _TOP_BIT
+    first_needs = min(max(race.target, second + race.win_by) - first, most)
+    second_needs = min(max(race.target, first + race.win_by) - second, most)
+    return _TOP_BIT - first_needs | _TOP_BIT - second_needs << 8
+
+
+@inlined
+def _settle(records: Records, row: uint64, narrow: Narrow, lane: uint64, race: Race, opening: Any, drama: bool) -> bool:
+    """Move a lane's counts to its record, and say whether the set is over."""
+    again = narrow[ARMED, lane]
+    points, failures = int64(narrow[POINTS, lane]) - (again - 1 if again else opening), int64(narrow[FAILURES, lane])
+    record, first, second = records[row], points & 255, points >> 8 & 255
+    counts = (
+        failures & 255,
+        failures >> 8 & 255,
+        failures >> 16 & 255,
+        failures >> 24 & 255,
+        points >> 16 & 255,
+        points >> 24 & 255,
+    )
+    if again:
+        first, second = first + record[FIRST_SCORE], second + record[SECOND_SCORE]
+        for event in range(len(counts)):
+            record[EVENTS + event] += counts[event]
+    else:
+        # Most matches are settled just once. Not reading their record saves a wait for memory.
+        first, second = first + race.first_score, second + race.second_score
+        for event in range(len(counts)):
+            record[EVENTS + event] = counts[event]
+    record[FIRST_SCORE], record[SECOND_SCORE] = first, second
+    record[LENGTH] = first + second - (race.first_score + race.second_score)
+    if drama:
+        note_score(records, row, first, second, race.target)
+    if max(first, second) < race.target or abs(first - second) < race.win_by:
+        armed = _armed(race, first, second, drama)
+        narrow[POINTS, lane], narrow[ARMED, lane], narrow[FAILURES, lane] = armed, armed + 1, 0
+        return False
+    if drama:
+        close_drama(records, row)
+    return True
+
+
+@inlined
+def _count_skills(records: Records, row: uint64, played: uint64, skills: int) -> None:
+    """The skills are a record's last columns."""
+    column = uint64(records.shape[1] - skills)
+    while column < uint64(records.shape[1]):
+        records[row, column] = played & uint64(3)
+        played, column = played >> uint64(2), column + ONE

@@ -1,0 +1,1 @@
+"""Playing and evaluating any game: threads, executors, checkpoints, `simulate` and `evaluate`."""

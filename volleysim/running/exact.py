@@ -1,0 +1,52 @@
+"""Exact answers for any game that has them."""
+
+from __future__ import annotations
+
+from volleysim.core.chain import expectation
+from volleysim.core.game import Game, checked_game
+from volleysim.core.policy import TIE, Policy, PolicyLike, resolve
+from volleysim.core.progress import hushable
+from volleysim.core.results import Result
+from volleysim.core.solution import Solution
+from volleysim.running.pairing import Pairing
+
+
+def evaluate(game: Game, a: PolicyLike = None, b: PolicyLike = None, *, swap_seats: bool = False) -> Result:
+    """What `simulate` would find with infinitely many matches."""
+    return exact_result(Pairing.of(_solvable(game), a, b, swap_seats))
+
+
+def exact_result(pairing: Pairing, drama: bool = False) -> Result:
+    figures, *swapped = (expectation(pairing.game, matchup.chain(), drama) for matchup in pairing.matchups)
+    if swapped:
+        figures = figures.with_other_seating(swapped[0])
+    return Result(pairing.game, pairing.names, pairing.swap_seats, None, figures)
+
+
+def solve(game: Game) -> Solution:
+    """The game under best play: its value, the optimal policy, and the chance to win at every score."""
+    return _solvable(game).solve()
+
+
+def best_response(game: Game, policy: PolicyLike) -> Policy:
+    """The policy that beats `policy` most often, from either seat."""
+    return _solvable(game).best_response(game.prepare(resolve(game, policy)))
+
+
+def exploitability(game: Game, policy: PolicyLike) -> float:
+    """A best response's chance to beat `policy`, averaged over both seats, less 1/2. It is 0 for optimal play."""
+    prepared = _solvable(game).prepare(resolve(game, policy))
+    edge = evaluate(game, game.best_response(prepared), prepared, swap_seats=True).win_rate.value - 0.5
+    return 0.0 if abs(edge) < 10 * TIE else edge
+
+
+@hushable
+def tabulate(game: Game, policy: PolicyLike, *, progress: bool | None = None) -> Policy:
+    """A function's table, made once, as a policy to use in many calls."""
+    return checked_game(game).tabulate(resolve(game, policy), progress)
+
+
+def _solvable(game: Game) -> Game:
+    if not checked_game(game).solvable:
+        raise game.not_solvable()
+    return game

@@ -1,0 +1,63 @@
+"""Two policies at one game, in one seating or both."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from volleysim.core.checks import flag
+from volleysim.core.compiled import records as columns
+from volleysim.core.compiled.records import Records
+from volleysim.core.dice import Keys
+from volleysim.core.game import Game, Matchup, checked_game
+from volleysim.core.policy import Policy, PolicyLike, resolve
+from volleysim.core.tally import Tally
+
+
+@dataclass(frozen=True)
+class Pairing:
+    game: Game
+    #: `a` and `b`, prepared for the game.
+    policies: tuple[Policy, Policy]
+    #: Indexed by the seat of `a`. With two, `a` has the second seat in odd-numbered matches.
+    matchups: tuple[Matchup, ...]
+
+    @classmethod
+    def of(cls, game: Game, a: PolicyLike, b: PolicyLike, swap_seats: bool, progress: bool | None = None) -> Pairing:
+        game = checked_game(game)
+        seatings = (1, -1) if flag("swap_seats", swap_seats) else (1,)
+        first, second = resolve(game, a), resolve(game, b)
+        pair = _kept_matchup if first.reusable and second.reusable else _matchup
+        first = game.prepare(first, progress)
+        policies = first, first if b is a else game.prepare(second, progress)
+        return cls(game, policies, tuple(pair(game, *policies[::order]) for order in seatings))
+
+    @property
+    def names(self) -> tuple[str, str]:
+        return self.policies[0].name, self.policies[1].name
+
+    @property
+    def swap_seats(self) -> bool:
+        return len(self.matchups) == 2
+
+    def empty_tally(self) -> Tally:
+        return Tally.empty(self.game.target, len(self.game.event_names()))
+
+    def play(self, keys: Keys, matches: range, drama: bool) -> Iterator[tuple[int, range, Records]]:
+        """For each seating: the seat of `a`, its share of the consecutive `matches`, and their records."""
+        seatings, width = len(self.matchups), columns.EVENTS + len(self.game.event_names())
+        for a_seat, matchup in enumerate(self.matchups):
+            if own := matches[(a_seat - matches.start) % seatings :: seatings]:
+                records = np.zeros((len(own), width), np.int32)
+                matchup.play(keys, own, records, drama)
+                yield a_seat, own, records
+
+
+def _matchup(game: Game, first: Policy, second: Policy) -> Matchup:
+    return game.matchup(first, second)
+
+
+_kept_matchup = lru_cache(maxsize=4)(_matchup)

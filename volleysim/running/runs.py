@@ -1,0 +1,157 @@
+"""Playing runs of matches to their end, on threads or on an executor, from wherever a checkpoint left off."""
+
+from __future__ import annotations
+
+import time
+from collections import deque
+from collections.abc import Generator, Iterable
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
+from volleysim.core.errors import PolicyError, RulesError, VolleysimError
+from volleysim.core.progress import Progress
+from volleysim.core.tally import Tally
+from volleysim.running.checkpoint import Checkpoint
+from volleysim.running.engine import Job, Pace, slices
+from volleysim.running.executors import Parcel, Workers
+from volleysim.running.pairing import Pairing
+
+if TYPE_CHECKING:
+    #: Each run's key as it ends, with its tally or with what stopped it.
+    Endings: TypeAlias = Generator[tuple[str, Tally | VolleysimError]]
+
+#: A task is sized to take this long: enough to hide the scheduler, and little to lose with a worker.
+_TASK_SECONDS = 0.25
+#: A worker hands back whatever it has not reached by then, so that a misjudged task cannot hold it.
+_LONGEST_TASK_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Run:
+    """The first `matches` matches of a job, and its name in a checkpoint."""
+
+    key: str
+    job: Job
+    matches: int
+
+
+class _Underway:
+    """A run's count so far, kept in step with its checkpoint and its progress bar."""
+
+    def __init__(self, run: Run, checkpoint: Checkpoint, progress: bool | None) -> None:
+        self.run, self._checkpoint = run, checkpoint
+        self.played = checkpoint.played(run.key, run.matches, run.job.pairing.empty_tally())
+        self.waiting = deque(self.played.missing(run.matches))
+        self.bar = Progress(progress, sum(map(len, self.waiting)), run.job.pairing.game.title, "matches")
+
+    def add(self, start: int, tally: Tally) -> int:
+        """Count the consecutive matches from `start`, and return how many they were."""
+        count = tally.matches
+        self.played = self.played.plus(range(start, start + count), tally)
+        self._checkpoint.keep_played(self.run.key, self.played)
+        self.bar.advance(count)
+        return count
+
+
+def play(
+    runs: Iterable[Run], threads: int, executor: Executor | None, checkpoint: Checkpoint, progress: bool | None
+) -> Endings:
+    """Play every run. `runs` is read only as there is room for more work. Close the iterator to stop."""
+    underway = (_Underway(run, checkpoint, progress) for run in runs)
+    if executor is None:
+        return _on_threads(underway, threads)
+    return _Dispatcher(underway, Workers(executor, threads)).endings()
+
+
+def _on_threads(runs: Iterable[_Underway], threads: int) -> Endings:
+    for underway in runs:
+        try:
+            with underway.bar:
+                for matches in underway.waiting:
+                    start = matches.start
+                    with closing(slices(underway.run.job, matches, threads)) as parts:
+                        for part in parts:
+                            start += underway.add(start, part)
+        except (RulesError, PolicyError) as error:
+            yield underway.run.key, error
+        else:
+            yield underway.run.key, underway.played.tally
+
+
+class _Dispatcher:
+    """Keeps an executor fed. The next run starts while the last one's slices are still out."""
+
+    def __init__(self, runs: Generator[_Underway], workers: Workers[tuple[_Underway, range]]) -> None:
+        self._runs, self._workers = runs, workers
+        self._open: dict[_Underway, Parcel] = {}
+        #: Matches a second on one worker, as last measured.
+        self._rate = 0.0
+
+    def endings(self) -> Endings:
+        try:
+            while self._feed():
+                for (underway, matches), answer in self._workers.answers():
+                    if underway not in self._open:
+                        continue  # Another of its slices failed.
+                    if isinstance(answer, VolleysimError):
+                        yield self._close(underway), answer
+                        continue
+                    tally, self._rate = answer
+                    if rest := matches[underway.add(matches.start, tally) :]:
+                        underway.waiting.appendleft(rest)
+                for underway in list(self._open):
+                    underway.bar.advance(0)
+                    if underway.played.tally.matches == underway.run.matches:
+                        yield self._close(underway), underway.played.tally
+        finally:
+            self._workers.cancel()
+            for underway in list(self._open):
+                self._close(underway)
+
+    def _feed(self) -> bool:
+        """Fill the executor. False once every run has ended."""
+        while self._workers.have_room:
+            underway = next((underway for underway in self._open if underway.waiting), None)
+            if underway is not None:
+                self._submit(underway)
+            elif (underway := next(self._runs, None)) is not None:
+                pairing = underway.run.job.pairing
+                self._open[underway] = Parcel.of(pairing.game, pairing.policies, pairing.swap_seats)
+            else:
+                return bool(self._open)
+        return True
+
+    def _submit(self, underway: _Underway) -> None:
+        job, matches = underway.run.job, underway.waiting.popleft()
+        fair_share = -(-underway.run.matches // self._workers.count)
+        size = max(1, min(int(self._rate * _TASK_SECONDS), fair_share)) if self._rate else fair_share
+        if matches[size:]:
+            underway.waiting.appendleft(matches[size:])
+        task = matches[:size]
+        self._workers.submit((underway, task), _play_awhile, self._open[underway], job.seed, job.drama, task)
+
+    def _close(self, underway: _Underway) -> str:
+        del self._open[underway]
+        underway.bar.__exit__()
+        return underway.run.key
+
+
+def _play_awhile(pairing: Pairing, pace: Pace, seed: int, drama: bool, matches: range) -> tuple[Tally, float]:
+    """On a worker: the tally of as many of `matches` as time allows, from the first on, and their rate."""
+    job, tally, began = Job(pairing, seed, drama), pairing.empty_tally(), time.perf_counter()
+    while matches and time.perf_counter() - began < _LONGEST_TASK_SECONDS:
+        size = pace.matches_in(_TASK_SECONDS / 4)
+        tally += job.play(matches[:size], pace)
+        matches = matches[size:]
+    return tally, pace.rate
+
+
+def tally_of(run: Run, threads: int, executor: Executor | None, checkpoint: Checkpoint, progress: bool | None) -> Tally:
+    """Play one run, and raise what stops it."""
+    with closing(play([run], threads, executor, checkpoint, progress)) as endings:
+        _, ending = next(endings)
+    if isinstance(ending, VolleysimError):
+        raise ending
+    return ending

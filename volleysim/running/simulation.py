@@ -1,0 +1,135 @@
+"""Playing matches: `simulate`, `sample` and `replay`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from volleysim.core.checks import whole
+from volleysim.core.compiled.records import EVENTS, FIRST_SCORE, LENGTH, SECOND_SCORE
+from volleysim.core.dice import Rng, keys_of, seed_of
+from volleysim.core.game import Game
+from volleysim.core.policy import PolicyLike, resolve
+from volleysim.core.progress import Progress, hushable
+from volleysim.core.replay import Log, Replay, seat_names
+from volleysim.core.results import Result
+from volleysim.files.atomic import check_writable
+from volleysim.files.paths import PathLike
+from volleysim.running.checkpoint import Checkpoint
+from volleysim.running.engine import MAX_MATCHES, Job, Pace, thread_count
+from volleysim.running.executors import ExecutorLike, checked_executor
+from volleysim.running.fingerprint import fingerprint
+from volleysim.running.pairing import Pairing
+from volleysim.running.runs import Run, tally_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_SAMPLE = 5_000_000
+_DEFAULT_SAMPLE = 10_000
+
+
+@hushable
+def simulate(
+    game: Game,
+    a: PolicyLike = None,
+    b: PolicyLike = None,
+    *,
+    matches: int | None = None,
+    rng: Rng = None,
+    swap_seats: bool = False,
+    threads: int | None = None,
+    executor: ExecutorLike = None,
+    progress: bool | None = None,
+    checkpoint: PathLike | None = None,
+) -> Result:
+    """Play policy `a` against policy `b`.
+
+    Args:
+        game: The rules.
+        a: The policy in the first seat: a name, a policy object or a function. None is the game's strongest fast one.
+        b: The policy in the second seat.
+        matches: How many to play. None is 1,000,000 in the dice games, and fewer in Duel.
+        rng: An integer seed, a NumPy Generator or SeedSequence, or None for fresh entropy.
+        swap_seats: Give `a` the second seat in odd-numbered matches.
+        threads: None uses every core that the process may use. The result does not depend on it.
+        executor: A `concurrent.futures.Executor` or a Dask client, to play there. The result does not depend on it.
+        progress: None shows a bar on a terminal or in a notebook once the run passes a second.
+        checkpoint: A file that keeps the count so far. The same call resumes from it, and so does one for more matches.
+    """
+    count = None if matches is None else whole("matches", matches, 1, MAX_MATCHES)
+    workers, pool = thread_count(threads), checked_executor(executor)
+    if checkpoint is not None:
+        check_writable(checkpoint)  # Before tabulating or solving.
+    pairing = Pairing.of(game, a, b, swap_seats, progress)
+
+    def question() -> dict[str, Any]:
+        policies = zip((resolve(game, a), resolve(game, b)), pairing.policies, strict=True)
+        return {
+            "command": "simulate",
+            "rules": game.to_data(),
+            "policies": [fingerprint(game, policy, prepared) for policy, prepared in policies],
+            "settings": {"swap_seats": pairing.swap_seats},
+        }
+
+    with Checkpoint(checkpoint, rng, question) as kept:
+        run = Run("run", Job(pairing, kept.seed), count or pairing.matchups[0].default_matches)
+        tally = tally_of(run, workers, pool, kept, progress)
+    return Result(game, pairing.names, pairing.swap_seats, kept.seed, tally)
+
+
+@hushable
+def sample(
+    game: Game,
+    a: PolicyLike = None,
+    b: PolicyLike = None,
+    *,
+    matches: int | None = None,
+    rng: Rng = None,
+    swap_seats: bool = False,
+    progress: bool | None = None,
+) -> pd.DataFrame:
+    """A row for each match that `simulate` plays with the same arguments; 10,000 at most by default.
+
+    The columns are `winner` (a seat, 0 or 1), `a_seat`, `score_0` and `score_1` by seat, `length`, and each event.
+    The seed is in `frame.attrs["seed"]`.
+    """
+    import pandas as pd
+
+    count = None if matches is None else whole("matches in a sample", matches, 1, MAX_SAMPLE)
+    seed = seed_of(rng)
+    pairing = Pairing.of(game, a, b, swap_seats, progress)
+    count = count or min(_DEFAULT_SAMPLE, pairing.matchups[0].default_matches)
+    events = game.event_names()
+    rows = np.empty((count, EVENTS + len(events)), np.int32)
+    with Progress(progress, count, game.title, "matches") as bar:
+        for call in Pace().calls(range(count)):
+            for _, own, records in pairing.play(keys_of(seed), call, drama=False):
+                rows[own.start : own.stop : own.step] = records
+            bar.advance(len(call))
+    columns = {
+        "winner": (rows[:, SECOND_SCORE] > rows[:, FIRST_SCORE]).astype(np.int32),
+        "a_seat": np.arange(count, dtype=np.int32) % len(pairing.matchups),
+        "score_0": rows[:, FIRST_SCORE],
+        "score_1": rows[:, SECOND_SCORE],
+        "length": rows[:, LENGTH],
+    }
+    columns |= zip(events, rows[:, EVENTS:].T, strict=True)
+    # A copy would double the memory that the largest sample needs.
+    frame = pd.DataFrame(columns, index=pd.RangeIndex(count, name="match"), copy=False)
+    frame.attrs["seed"] = seed
+    return frame
+
+
+def replay(
+    game: Game, a: PolicyLike = None, b: PolicyLike = None, *, rng: Rng = None, match: int = 0, swap_seats: bool = False
+) -> Replay:
+    """Match number `match` of the run that `simulate` plays with the same arguments, roll by roll."""
+    match, seed = whole("match", match, 0, MAX_MATCHES - 1), seed_of(rng)
+    pairing = Pairing.of(game, a, b, swap_seats)
+    a_seat = match % len(pairing.matchups)
+    by_seat = pairing.names[a_seat], pairing.names[1 - a_seat]
+    log = Log(game, match, names=seat_names(by_seat))
+    pairing.matchups[a_seat].play_readably(keys_of(seed), match, log)
+    return Replay(game, by_seat, seed, match, log.opening, tuple(log.steps), log.events)

@@ -1,0 +1,120 @@
+"""Packing the rules and two strategies into the kernel's tables."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from volleysim.core.tabulation import thresholds
+from volleysim.trolley.kernel import volleys
+from volleysim.trolley.kernel.lanes import GAIN_SHIFT
+from volleysim.trolley.tables.numbering import Side, Tables
+from volleysim.trolley.tables.strategy import Layers, Role, Strategy
+
+#: The most entries in a folded table. Past it, the look-ups would miss the cache and folding would not pay.
+_MAX_FOLDED = 1 << 24
+_MAX_CASES = 1 << 16
+
+Seats = tuple[Strategy, Strategy]
+
+
+def count_bits(tables: Tables) -> int:
+    return min(64 // len(tables.gains), 16)
+
+
+def out_of_2_32(chances: Any) -> NDArray[np.uint64]:
+    """Chances on the scale of a coin, which is half a word."""
+    return np.rint(np.asarray(chances, np.float64) * 2.0**32).astype(np.uint64)
+
+
+def folded(tables: Tables, seats: Seats, target: int) -> volleys.Folded | None:
+    """The two-throw tables, unless a policy flips coins or the tables would be too large."""
+    attack, guard = tables.offense, tables.defense
+    if len(attack.first_roll) * len(guard.first_roll) > _MAX_FOLDED or any(seat.flips_coins for seat in seats):
+        return None
+    both = _both_keeps(tables, seats, target)
+    if both is None:
+        return None
+    # Rolls that are played alike at every score share a case, which keeps the layers small enough for the cache.
+    cases = Layers()
+    case_at = np.array([cases.number(position) for position in both.layers.T]).reshape(tables.outcomes.shape)
+    keep_pairs = cases.role(case_at).layers.T
+    used, which = np.unique(keep_pairs.ravel().astype(np.int64), return_inverse=True)
+    attack_kept, guard_kept = np.divmod(used, len(guard.keeps))
+    sizes = attack.rolls[attack_kept] * guard.rolls[guard_kept]
+    if sizes.sum() > _MAX_FOLDED or max(len(used), keep_pairs.shape[1]) > _MAX_CASES:
+        return None
+    results = _results(tables)
+    runs = [results[_finals(attack, a)][:, _finals(guard, g)] for a, g in zip(attack_kept, guard_kept, strict=True)]
+    layer_starts = both.layer_at if len(keep_pairs) > 1 else both.layer_at[:0]
+    return volleys.Folded(
+        cases=case_at.astype(np.uint16)[attack.first_roll][:, guard.first_roll].ravel(),
+        two_words=tables.two_words,
+        layer_starts=(layer_starts * keep_pairs.shape[1]).astype(np.uint32),
+        rerolls=((np.cumsum(sizes) - sizes) << 32 | sizes).astype(np.uint64)[which],
+        results=np.concatenate(runs, axis=None),
+    )
+
+
+def stepwise(tables: Tables, seats: Seats, target: int) -> volleys.Stepwise:
+    width, first, second = tables.width, *seats
+    mixes = np.concatenate([first.mixes, second.mixes[width:]])
+    renumbered = np.r_[:width, len(first.mixes) : len(mixes)].astype(np.uint8 if len(mixes) <= 256 else np.uint32)
+
+    def side(dice: Side, layer_at: NDArray[Any], firsts: Role, seconds: Role) -> volleys.Side:
+        layers = np.concatenate([firsts.layers.astype(renumbered.dtype), renumbered[seconds.layers]])
+        at = layer_at.astype(np.uint32)
+        return volleys.Side(dice.options, dice.option_counts, dice.finals, dice.starts, dice.rolls, at, layers)
+
+    offense_at, defense_at = _layers_by_scoreline(seats, target)
+    padded = np.pad(mixes, [(0, 0), (0, (1 << (width - 1).bit_length()) - width)])
+    return volleys.Stepwise(
+        offense=side(tables.offense, offense_at, first.offense, second.offense),
+        defense=side(tables.defense, defense_at, first.defense, second.defense),
+        two_words=tables.two_words,
+        thresholds=out_of_2_32(thresholds(padded if len(mixes) > width else padded[:0])).ravel(),
+        width=np.uint64(padded.shape[1]),
+        mistakes=out_of_2_32([first.mistakes, second.mistakes]),
+        results=_results(tables),
+    )
+
+
+def _both_keeps(tables: Tables, seats: Seats, target: int) -> Role | None:
+    """By scoreline and by both hands: offense's keep × defense's keeps + defense's answer to it."""
+    attack, guard, (first, second) = tables.offense, tables.defense, seats
+    offense, defense = [*first.offense.layers, *second.offense.layers], [*first.defense.layers, *second.defense.layers]
+    offense_at, defense_at = _layers_by_scoreline(seats, target)
+    pairs, pair_at = np.unique(offense_at.astype(np.int64) * len(defense) + defense_at, return_inverse=True)
+    if len(pairs) * tables.outcomes.size > _MAX_FOLDED:
+        return None
+    guards, layers, numbers = np.arange(len(guard.hands)), Layers(), []
+    for offense_layer, defense_layer in zip(*np.divmod(pairs, len(defense)), strict=True):
+        attack_kept = np.take_along_axis(attack.options, offense[offense_layer], axis=1).astype(np.uint32)
+        guard_kept = guard.options[guards, defense[defense_layer][attack_kept, guards]]
+        numbers.append(layers.number((attack_kept * len(guard.keeps) + guard_kept).ravel()))
+    return layers.role(np.array(numbers)[pair_at])
+
+
+def _layers_by_scoreline(seats: Seats, target: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Offense's layer and defense's, where the second seat's layers are numbered after the first's."""
+
+    def everywhere(role: Role) -> NDArray[np.int32]:
+        return np.broadcast_to(role.layer_at, (target, target))
+
+    first, second = seats
+    # Axes: offense's score, offense's seat, defense's score.
+    offense = np.stack([everywhere(first.offense), everywhere(second.offense) + len(first.offense.layers)], axis=1)
+    defense = np.stack([everywhere(second.defense).T + len(first.defense.layers), everywhere(first.defense).T], axis=1)
+    return offense.ravel(), defense.ravel()
+
+
+def _results(tables: Tables) -> NDArray[np.uint16]:
+    """Axes: offense's final hand, defense's."""
+    places = np.arange(len(tables.gains)) * count_bits(tables)
+    return (tables.gains << GAIN_SHIFT | places).astype(np.uint16)[tables.outcomes]
+
+
+def _finals(side: Side, keep: int) -> NDArray[np.uint16]:
+    return side.finals[side.starts[keep] : side.starts[keep] + side.rolls[keep]]
