@@ -1,9 +1,11 @@
 import io
 import shlex
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
+from tests.cli.scripts import POLICY
 from volleysim.cli import main
 
 
@@ -35,3 +37,18 @@ def run(attempt):
         return ran.out
 
     return run
+
+
+@pytest.fixture
+def refusal(attempt):
+    """Runs a command line that must be refused in a line or two, and returns them."""
+
+    def refusal(command):
+        Path("mine.py").write_text(POLICY.replace('print("loading")', ""))
+        Path("broken.py").write_text("\n1 / 0")
+        status, out, err = attempt(command)
+        assert (status, out) == (2, "")
+        assert len(err.splitlines()) <= 2
+        return err
+
+    return refusal

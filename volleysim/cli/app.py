@@ -1,12 +1,14 @@
-"""The list of commands."""
+"""Finds the commands, and runs the one that was asked for."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from inspect import cleandoc
+from pkgutil import iter_modules
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
 from volleysim._version import __version__
-from volleysim.cli import documents, exact, matches, workbench
+from volleysim.cli import commands
 from volleysim.files.errors import InputError
 
 _HELP = """
@@ -20,12 +22,6 @@ _HELP = """
       volleysim compare championship --set win_by=2
       volleysim play trolley
 """
-_COMMANDS = {
-    "Watch and play": (matches.simulate, matches.replay, matches.play),
-    "Exact answers for the dice games": (exact.solve, exact.advise),
-    "Design": (workbench.tournament, workbench.sweep, workbench.balance, workbench.compare, workbench.tune),
-    "Files": (documents.report, documents.rules),
-}
 
 
 def run(arguments: Sequence[str]) -> None:
@@ -37,11 +33,12 @@ def run(arguments: Sequence[str]) -> None:
         version=__version__,
         default_parameter=Parameter(negative=(), show_default=False, json_list=False),
     )
-    app["--help"].group = app["--version"].group = Group("Options", sort_key=len(_COMMANDS))
-    for place, (heading, commands) in enumerate(_COMMANDS.items()):
-        group = Group(heading, sort_key=place)
-        for order, command in enumerate(commands):
-            app.command(command, group=group, sort_key=order)
+    groups = {heading: Group(heading, sort_key=at) for at, heading in enumerate((*commands.GROUPS, "Options"))}
+    app["--help"].group = app["--version"].group = groups["Options"]
+    for _, name, _ in iter_modules(commands.__path__):
+        module = import_module(f"{commands.__name__}.{name}")
+        heading, place = module.PLACE
+        app.command(getattr(module, name), group=groups[heading], sort_key=place)
     try:
         chosen, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
     except CycloptsError as error:

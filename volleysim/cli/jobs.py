@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, redirect_stdout
 from functools import partial
@@ -100,6 +100,24 @@ def with_effort(
             return call(executor=executor)
 
     return work
+
+
+def finding(
+    function: Callable[..., Any],
+    arguments: Sequence[Any],
+    effort: Effort,
+    output: Output,
+    writers: Mapping[str, Callable[[Any, str], object]] | None = None,
+    also_read: Sequence[str | None] = (),
+    **options: Any,
+) -> None:
+    """Call a function of the workbench, and print and save what it finds."""
+    from volleysim.cli import inputs, show
+    from volleysim.core.game import Game
+
+    read = [file for game in arguments if isinstance(game, Game) for file in inputs.files_of(game)]
+    work = with_effort(function, effort, *arguments, **options)
+    answer(work, show.finding, output, [*read, *also_read, effort.checkpoint], writers)
 
 
 @contextmanager

@@ -1,33 +1,19 @@
-"""The commands with exact answers: solve and advise."""
-
 import inspect
 import json as json_module
 import re
-from functools import partial
 from typing import Annotated, Any, TypeAlias
 
 from cyclopts import Group, Parameter
 
 import volleysim as vs
 from volleysim.cli import jobs, terminal, values
-from volleysim.cli.options import DEFAULT_OUTPUT, GameName, Json, Output, Settings
+from volleysim.cli.commands import EXACT
+from volleysim.cli.options import GameName, Json, Settings
 from volleysim.core.errors import InputError, NotSolvableError
 
+PLACE = EXACT, 20
 _TROLLEY, _CHAMPIONSHIP = Group("Trolley Volley", sort_key=1), Group("Championship", sort_key=2)
 Several: TypeAlias = Annotated[list[str] | None, Parameter(consume_multiple=True)]
-
-
-def solve(game: GameName, /, *, settings: Settings = None, output: Output = DEFAULT_OUTPUT) -> None:
-    """Find each side's chance under best play, at every score.
-
-    For example:
-      volleysim solve trolley
-      volleysim solve championship --set win_by=2 --out chances.csv
-    """
-    from volleysim.cli import inputs, show
-
-    rules = inputs.game_of(game, settings or ())
-    jobs.answer(partial(vs.solve, rules), show.solution, output)
 
 
 def advise(
