@@ -6,9 +6,10 @@ import pytest
 
 from volleysim.core.dice import ScriptedDice
 from volleysim.core.replay import Log
-from volleysim.duel import Duel, Player, match
+from volleysim.duel import Duel, Player
 from volleysim.duel.cards import ENDINGS
-from volleysim.duel.state import Match
+from volleysim.duel.engine import match
+from volleysim.duel.engine.state import Match
 
 EVERYWHERE = (1, 2, 3, 4, 5, 6)
 PLAIN = {"serve": 6, "pass_": 7, "hit": 8, "block": 5, "serve_zones": (5,), "hit_zones": (6,)}

@@ -11,11 +11,12 @@ from tests.duel.table import EVERYWHERE, Table, card
 from volleysim.core.dice import Stream, keys_of
 from volleysim.core.policy import Greedy, Optimal, Random
 from volleysim.core.replay import Log
-from volleysim.duel import Move, match
-from volleysim.duel.appraisal import tactician_bot
-from volleysim.duel.encoding import Encoding
+from volleysim.duel import Move
+from volleysim.duel.bots.appraisal import tactician_bot
+from volleysim.duel.engine import match
+from volleysim.duel.kernel.packing import Encoding
+from volleysim.duel.kernel.search import _Rollouts
 from volleysim.duel.policies import Search, Tactician
-from volleysim.duel.search import _Rollouts
 
 GAME = vs.Duel()
 
@@ -50,7 +51,7 @@ def test_a_rollout_from_any_decision_ends_as_the_match_does_when_nothing_is_left
     game = vs.Duel(roster=map(player, range(22)), face_up=22, deck=deck, hand_size=14, target=6)
     matchup, encoding, log, leads = game.matchup(Tactician(), Tactician()), Encoding(game), Log(game), {}
     bot, played = tactician_bot(Tactician(), encoding.books[0], 22), matchup.seated(keys_of(seed), 0, log)
-    tactician = played.coaches[0]
+    tactician = played.seats[0]
 
     def coach(view):
         option = tactician(view)
@@ -59,7 +60,7 @@ def test_a_rollout_from_any_decision_ends_as_the_match_does_when_nothing_is_left
             leads.setdefault(-lead if view.seat else lead, set()).add(view.decision)
         return option
 
-    played.coaches = coach, coach
+    played.seats = coach, coach
     match.play(played)
     lead = log.steps[-1].score[0] - log.steps[-1].score[1]
     assert list(leads) == [lead + math.copysign(3, lead)]
@@ -86,7 +87,7 @@ def test_no_policy_peeks(policy):
         answers, views = [], []
         for other.hand, played.pile, played.face_down in fake, real:
             coach = matchup.players(Stream(coins), Stream(coins))[0]
-            played.coaches = [lambda view, coach=coach: views.append(view) or coach(view)] * 2
+            played.seats = [lambda view, coach=coach: views.append(view) or coach(view)] * 2
             answers.append(ask(side, decision, options, **details))
         assert answers[0] == answers[1]
         assert views[:1] == views[1:]
@@ -110,14 +111,14 @@ def choices(table, policy, dice=(3, 3)):
     bot, made, scripted = (
         table.game.matchup(policy, policy).players(Stream(0), Stream(0))[0],
         [],
-        table.match.coaches[1],
+        table.match.seats[1],
     )
 
     def coach(view):
         made.append(None if view.decision == "between_points" else bot(view))
         return made[-1]
 
-    table.match.coaches = coach, scripted
+    table.match.seats = coach, scripted
     table.point(*dice if isinstance(dice[0], tuple) else (dice,))
     return [choice for choice in made if choice is not None]
 

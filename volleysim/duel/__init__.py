@@ -3,7 +3,7 @@
 from volleysim.duel.roster import Player, invented_roster
 from volleysim.duel.roster_file import load_roster, save_roster
 from volleysim.duel.rules import Duel
-from volleysim.duel.values import card_values, player_values
+from volleysim.duel.studies.questions import card_values, player_values
 from volleysim.duel.view import Move, View
 
 __all__ = [

@@ -3,34 +3,36 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.compiled.records import ALL_ENDED, Records
 from volleysim.core.dice import Keys, Stream
-from volleysim.core.errors import PolicyError
-from volleysim.core.game import Matchup
-from volleysim.core.game import Player as Coach
-from volleysim.core.policy import Function, Greedy, Mistakes, Policy, Random, not_for, resolve
+from volleysim.core.errors import PolicyError, RulesError
+from volleysim.core.game import Matchup, Player
+from volleysim.core.policy import Function, Greedy, Policy, Random, apart_from_mistakes, not_for, resolve
 from volleysim.core.replay import Log
-from volleysim.duel import kernel
-from volleysim.duel.appraisal import greedy_bot, tactician_bot
-from volleysim.duel.compiling import load_kernels
-from volleysim.duel.encoding import Encoding, hand_of
-from volleysim.duel.layout import BOT, TABLE, WORLD
-from volleysim.duel.match import endless_deuce, play
+from volleysim.duel.bots.appraisal import greedy_bot, tactician_bot
+from volleysim.duel.engine.match import endless_deuce, play
+from volleysim.duel.engine.state import Gift, Match
+from volleysim.duel.kernel import play as kernel
+from volleysim.duel.kernel.compiling import load_kernels
+from volleysim.duel.kernel.packing import Encoding, hand_of
+from volleysim.duel.kernel.search import improved
 from volleysim.duel.policies import Search, Tactician
-from volleysim.duel.search import improved
-from volleysim.duel.state import Gift, Match
+from volleysim.duel.rules import Duel
+from volleysim.duel.tables.numbering import BOT, TABLE, WORLD
 from volleysim.duel.view import Option, View
-
-if TYPE_CHECKING:
-    from volleysim.duel.rules import Duel
 
 #: A function may hand its decisions to ever new tacticians. This many are remembered.
 _KEPT_BOTS = 16
+
+
+def overridden(game: Duel) -> list[str]:
+    """The parts of the play that a subclass has changed, and that the kernel therefore does not know."""
+    return [part for part in ("play_match", "event_names") if getattr(type(game), part) is not getattr(Duel, part)]
 
 
 class DuelMatchup(Matchup):
@@ -38,13 +40,18 @@ class DuelMatchup(Matchup):
 
     def __init__(self, game: Duel, first: Policy, second: Policy, gift: Gift | None = None) -> None:
         super().__init__(game)
+        if gift and (parts := overridden(game)):
+            raise RulesError(
+                f"{type(game).__name__} overrides {parts[0]}, so a study cannot slip one more card into its matches.",
+                advice="Make the change with Duel's fields, or compare two versions of the game with vs.compare.",
+            )
         self.policies, self.gift = (first, second), gift
         self._encoding = Encoding(game, gift)
         self._bots: dict[Policy, NDArray[Any]] = {}
         bases, rates = zip(*map(self._without_mistakes, self.policies), strict=True)
-        self.threaded = not any(isinstance(base, Function | Search) for base in bases)
+        self.threaded = not overridden(game) and not any(isinstance(base, Function | Search) for base in bases)
         if self.threaded:
-            self.default_matches = 100_000
+            self.engine, self.default_matches = "kernel", 100_000
             self._seats = np.zeros(2, BOT)
             self._seats[:1], self._seats[1:] = map(self._bot, bases)
             self._seats["mistakes"] = rates
@@ -67,14 +74,17 @@ class DuelMatchup(Matchup):
             raise endless_deuce(matches[row])
 
     def play_readably(self, keys: Keys, match: int, log: Log) -> None:
-        play(self.seated(keys, match, log))
+        if self.gift:
+            play(self.seated(keys, match, log))
+        else:
+            super().play_readably(keys, match, log)
 
     def seated(self, keys: Keys, index: int, log: Log) -> Match:
         """Match number `index` on the readable engine, before its first move."""
         dice, *coins = keys.streams(index)
         return Match(self.game, self.players(*coins), dice, log, self.gift)
 
-    def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Coach, Coach]:
+    def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
         first, second = self.policies
         return partial(self._choice, first, first_coins), partial(self._choice, second, second_coins)
 
@@ -107,14 +117,12 @@ class DuelMatchup(Matchup):
 
     def _without_mistakes(self, policy: Policy) -> tuple[Policy, float]:
         """The policy underneath, and the chance that a random option takes the place of its choice."""
-        if isinstance(policy, Mistakes):
-            base, rate = self._without_mistakes(policy.base)
-            return base, rate + (1 - rate) * policy.rate
+        policy, rate = apart_from_mistakes(policy)
         if isinstance(policy, Random):
             return Greedy(), 1.0
         if not isinstance(policy, Greedy | Tactician | Search | Function):
             raise not_for(self.game, policy)
-        return policy, 0.0
+        return policy, rate
 
     def _bot(self, policy: Policy) -> NDArray[Any]:
         if (bot := self._bots.get(policy)) is None:

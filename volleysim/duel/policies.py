@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from volleysim.core.checks import real, whole
 from volleysim.core.errors import PolicyError
-from volleysim.core.policy import Policy
+from volleysim.core.policy import Greedy, Policy, Random
 
 MAX_WEIGHT = 100
 MAX_BUDGET = 1_000_000
@@ -46,3 +46,11 @@ class Search(Policy):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "budget", whole("Search's budget", self.budget, 1, MAX_BUDGET, PolicyError))
+
+
+BUILT_INS = {
+    Random(): "Takes any legal option.",
+    Greedy(): "Drafts by total strength, takes the best contest, and spends any card that turns one.",
+    Tactician(): "Drafts for roles, looks through the rally, and prices its cards by the score.",
+    Search(): "Improves on tactician by rollouts over the cards that it cannot see. Slow.",
+}

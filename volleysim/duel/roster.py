@@ -14,6 +14,7 @@ from pydantic import BeforeValidator, PlainSerializer, PlainValidator
 from volleysim.core.checks import plain_name, whole
 from volleysim.core.errors import RulesError, unknown
 from volleysim.core.fields import Rules, between
+from volleysim.core.game import Room
 
 FACES = 6
 POSITIONS = 6
@@ -26,6 +27,7 @@ X: Literal["X"] = "X"
 #: Where a card sets on a face for which it lists no position.
 DEFAULT_SET = (4,)
 
+_files = Room("volleysim.duel.roster_file")
 _ROLES = {"s": "setter", "mb": "middle_blocker", "oh": "outside_hitter", "ds": "defensive_specialist"}
 
 
@@ -143,9 +145,7 @@ def checked_roster(value: object) -> tuple[Player, ...]:
     if isinstance(value, _FromFile):
         return value
     if isinstance(value, str | os.PathLike):
-        from volleysim.duel.roster_file import load_roster
-
-        loaded = _FromFile(load_roster(value))
+        loaded = _FromFile(_files.load_roster(value))
         loaded.source = os.fspath(value)
         return loaded
     entries = _listed(value, "player cards, or the path of a roster file")
@@ -187,6 +187,4 @@ Roster: TypeAlias = Annotated[tuple[Player, ...], PlainValidator(checked_roster)
 @cache
 def invented_roster() -> tuple[Player, ...]:
     """The 25 cards that come with the package. They are fiction: the real cards are not public."""
-    from volleysim.duel.roster_file import load_roster
-
-    return load_roster(Path(__file__).with_name("invented_roster.csv"))
+    return tuple(_files.load_roster(Path(__file__).with_name("invented_roster.csv")))

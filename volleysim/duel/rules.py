@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, TypeAlias, cast
 
 from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from volleysim.core.errors import RulesError, unknown
 from volleysim.core.fields import Word, between
-from volleysim.core.game import Game, Matchup, Target
-from volleysim.core.policy import Greedy, Policy, Random
-from volleysim.duel import match, wording
+from volleysim.core.game import Game, Matchup, Player, Room, Target, kept_in
+from volleysim.core.policy import Policy
 from volleysim.duel.cards import DEFAULT_DECK, EVENTS, MAX_COPIES, Deck
-from volleysim.duel.policies import Search, Tactician
 from volleysim.duel.roster import MAX_ROSTER, POSITIONS, Roster, invented_roster, name_key, source_of
-from volleysim.duel.state import Match
 
 if TYPE_CHECKING:
     from volleysim.core.dice import Dice
-    from volleysim.core.game import Player as Coach
     from volleysim.core.replay import Log
     from volleysim.core.study import Study
+
+_match, _wording = Room("volleysim.duel.engine.match"), Room("volleysim.duel.engine.wording")
+_matchup, _report = Room("volleysim.duel.matchup"), Room("volleysim.duel.studies.report")
 
 MAX_TEAM = 12
 MAX_WIN_BY = 10
@@ -65,12 +64,7 @@ class Duel(Game):
     name: ClassVar[str] = "duel"
     title: ClassVar[str] = "Volleyball Duel"
     length_unit: ClassVar[str] = "points"
-    built_ins: ClassVar[Mapping[Policy, str]] = {
-        Random(): "Takes any legal option.",
-        Greedy(): "Drafts by total strength, takes the best contest, and spends any card that turns one.",
-        Tactician(): "Drafts for roles, looks through the rally, and prices its cards by the score.",
-        Search(): "Improves on tactician by rollouts over the cards that it cannot see. Slow.",
-    }
+    built_ins: ClassVar[Mapping[Policy, str]] = kept_in("volleysim.duel.policies", "BUILT_INS")
     default_policy: ClassVar[str] = "tactician"
     unclear_rules: ClassVar[Mapping[str, tuple[Any, ...]]] = {"turn_roll": ("point", "action")}
     path_fields: ClassVar[tuple[str, ...]] = ("roster",)
@@ -125,21 +119,17 @@ class Duel(Game):
     def event_names(self) -> tuple[str, ...]:
         return EVENTS
 
-    def play_match(self, players: tuple[Coach, Coach], dice: Dice, log: Log) -> None:
-        match.play(Match(self, players, dice, log))
+    def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
+        _match.play(_match.Match(self, players, dice, log))
 
     def matchup(self, first: Policy, second: Policy) -> Matchup:
-        from volleysim.duel.matchup import DuelMatchup
-
-        return DuelMatchup(self, first, second)
+        return cast(Matchup, _matchup.DuelMatchup(self, first, second))
 
     def studies(self, *, rng: int = 0, progress: bool | None = None) -> dict[str, Study]:
-        from volleysim.duel.studies import studies
-
-        return studies(self, rng, progress)
+        return dict(_report.studies(self, rng, progress))
 
     def describe_view(self, view: Any) -> str:
-        return wording.describe_view(view)
+        return str(_wording.describe_view(view))
 
     def describe_option(self, view: Any, option: Any) -> str:
-        return wording.describe_option(view, option)
+        return str(_wording.describe_option(view, option))

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from volleysim.duel.roster import Player
-
-if TYPE_CHECKING:
-    from volleysim.duel.rules import Duel
+from volleysim.duel.rules import Duel
 
 Decision: TypeAlias = Literal[
     "draft", "line_up", "setter", "between_points", "serve", "set", "hit", "contest", "no_way", "replace"

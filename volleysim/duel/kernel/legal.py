@@ -1,9 +1,9 @@
 """The kernel's list of options, in the order of `view.options`. Only a random choice needs it."""
 
 from volleysim.core.compiled.jit import helper, inlined
-from volleysim.duel import layout as code
-from volleysim.duel.layout import NO_BLOCK, NOTHING, Book, Hand, Table, World, packed
-from volleysim.duel.standing import can_be_injured, may_substitute, skill_of, total_of
+from volleysim.duel.tables import numbering as code
+from volleysim.duel.tables.numbering import NO_BLOCK, NOTHING, Book, Hand, Table, World, packed
+from volleysim.duel.tables.standing import can_be_injured, may_substitute, skill_of, total_of, zones
 
 
 @helper
@@ -34,16 +34,6 @@ def list_options(table: Table, world: World, book: Book) -> int:
             if zones(table, book) >> position & 1:
                 _add(world, position)
     return int(world.option_count)
-
-
-@inlined
-def zones(table: Table, book: Book) -> int:
-    """The positions that the server, setter or hitter may pick, as bits."""
-    seat = table.seat
-    if table.phase == code.SETTING:
-        return int(book.set_zones[table.setter[seat], table.roll[seat]])
-    player = table.court[seat, table.origin]
-    return int(book.serve_zones[player] if table.phase == code.SERVING else book.hit_zones[player])
 
 
 @inlined

@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 
 from volleysim.core.compiled.records import EVENTS
-from volleysim.duel.kernel import decide, play_matches
-from volleysim.duel.layout import BOOK, BOT, CARD_KINDS, TABLE, WORLD
-from volleysim.duel.rollouts import roll_out
+from volleysim.duel.kernel.play import decide, play_matches
+from volleysim.duel.kernel.rollouts import roll_out
+from volleysim.duel.tables.numbering import BOOK, BOT, CARD_KINDS, TABLE, WORLD
 
 
 @cache

@@ -7,15 +7,16 @@ from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from volleysim.core.dice import Dice
+from volleysim.core.game import Player as Seat
+from volleysim.core.race import Race
 from volleysim.duel.cards import CARDS
 from volleysim.duel.roster import FACES, POSITIONS, Player, X
+from volleysim.duel.rules import Duel
 from volleysim.duel.view import ACROSS, Ball, Contest, Decision, Move, Option, Team, Total, View
 
 if TYPE_CHECKING:
-    from volleysim.core.dice import Dice
-    from volleysim.core.game import Player as Coach
     from volleysim.core.replay import Log
-    from volleysim.duel.rules import Duel
 
 T = TypeVar("T", bound=Option)
 
@@ -113,8 +114,9 @@ class PointOver(Exception):
 class Match:
     """Everything on the table, hidden or not."""
 
-    def __init__(self, rules: Duel, coaches: Sequence[Coach], dice: Dice, log: Log, gift: Gift | None = None) -> None:
-        self.rules, self.coaches, self.dice, self.log, self.gift = rules, coaches, dice, log, gift
+    def __init__(self, rules: Duel, seats: Sequence[Seat], dice: Dice, log: Log, gift: Gift | None = None) -> None:
+        self.rules, self.seats, self.dice, self.log, self.gift = rules, seats, dice, log, gift
+        self.race = Race.of(rules)
         guests = [gift.guest] if gift and gift.guest else []
         self.players = MappingProxyType({card.name: card for card in (*rules.roster, *guests)})
         self.sides = [Side(seat, log.names[seat], rules.start[seat]) for seat in (0, 1)]
@@ -130,6 +132,9 @@ class Match:
 
     def other(self, side: Side) -> Side:
         return self.sides[1 - side.seat]
+
+    def is_over(self) -> bool:
+        return bool(self.race.is_over(self.sides[0].score, self.sides[1].score))
 
     def roll(self) -> int:
         self.dice.new_word()
@@ -200,7 +205,7 @@ class Match:
             players=self.players,
             rules=self.rules,
         )
-        return options[options.index(self.coaches[side.seat](view))]
+        return options[options.index(self.seats[side.seat](view))]
 
     def _ball(self, rally: Rally, side: Side) -> Ball:
         ours = side is rally.attacker

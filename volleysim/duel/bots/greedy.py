@@ -4,11 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.compiled.jit import helper, inlined
-from volleysim.duel import layout as code
-from volleysim.duel.layout import DOUBLE, FAULT, NO_BLOCK, NOTHING, Book, Bot, Hand, Table, packed
-from volleysim.duel.legal import zones
-from volleysim.duel.outlook import blocker_total, face_ahead, hitter_total, weakest_zone
-from volleysim.duel.standing import can_be_injured, judged, on_the_ball, skill_of, total_of, verdict
+from volleysim.duel.bots.outlook import blocker_total, face_ahead, hitter_total, weakest_zone
+from volleysim.duel.tables import numbering as code
+from volleysim.duel.tables.numbering import DOUBLE, FAULT, NO_BLOCK, NOTHING, Book, Bot, Hand, Table, packed
+from volleysim.duel.tables.standing import can_be_injured, judged, on_the_ball, skill_of, total_of, verdict, zones
 
 
 @helper

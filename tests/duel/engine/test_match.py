@@ -191,6 +191,6 @@ def test_teams_that_trade_points_for_ever_are_an_error(monkeypatch):
     game = vs.Duel(roster=[card(f"C{number}") for number in range(20)], deck={}, win_by=2)
     with pytest.raises(vs.RulesError, match="match 0 ran 10,000 points past its target"):
         vs.simulate(game, matches=5)
-    monkeypatch.setattr("volleysim.duel.match.MAX_EXTRA_POINTS", 40)
+    monkeypatch.setattr("volleysim.duel.engine.match.MAX_EXTRA_POINTS", 40)
     with pytest.raises(vs.RulesError, match="match 3 ran 40 points past its target"):
         vs.replay(game, match=3)

@@ -1,9 +1,9 @@
 """Looking through a rally: who wins it for known Turn Rolls, if both pick their best zones and play no more cards."""
 
 from volleysim.core.compiled.jit import helper, inlined
-from volleysim.duel import layout as code
-from volleysim.duel.layout import AT_BLOCK, FAULT, NO_BLOCK, NOTHING, Book, Table
-from volleysim.duel.standing import across, judged, total_of
+from volleysim.duel.tables import numbering as code
+from volleysim.duel.tables.numbering import AT_BLOCK, FAULT, NO_BLOCK, NOTHING, Book, Table
+from volleysim.duel.tables.standing import across, judged, total_of
 
 #: Chances are in thousandths.
 SURE, EVEN = 1000, 500
@@ -111,20 +111,8 @@ def chance_with_ball(table: Table, book: Book, seat: int, face: int, other_face:
 def contest_outlook(table: Table, book: Book, face: int, boost: int) -> int:
     """The deciding team's chance to win the point, if this were its roll and this the sum of its boosts."""
     seat, attacker, defender = table.seat, table.attacker, 1 - table.attacker
-    if seat == attacker:
-        attack_face, attack_boost, defense_face, defense_boost = (
-            face,
-            boost,
-            table.roll[defender],
-            table.boost[defender],
-        )
-    else:
-        attack_face, attack_boost, defense_face, defense_boost = (
-            table.roll[attacker],
-            table.boost[attacker],
-            face,
-            boost,
-        )
+    own, other = (face, boost), (table.roll[1 - seat], table.boost[1 - seat])
+    (attack_face, attack_boost), (defense_face, defense_boost) = (own, other) if seat == attacker else (other, own)
     attack = total_of(table, book, attacker, attack_face, attack_boost)
     attacker_loses, ending = judged(table.contest, attack, total_of(table, book, defender, defense_face, defense_boost))
     if ending != NOTHING:

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.duel.cards import BOOSTS, CARDS
-from volleysim.duel.layout import BLOCK, BOT, FAULT, HIT, PASS, SERVE, Book
 from volleysim.duel.policies import Tactician
 from volleysim.duel.roster import POSITIONS, Player
+from volleysim.duel.tables.numbering import BLOCK, BOT, FAULT, HIT, PASS, SERVE, Book
 from volleysim.duel.view import ACROSS
 
 Floats: TypeAlias = NDArray[np.float64]

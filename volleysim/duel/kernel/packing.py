@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from array import array
-from typing import TYPE_CHECKING, Any, get_args
+from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.duel.cards import CARDS, SKILLS
-from volleysim.duel.layout import BOOK, FAULT, NOTHING, TABLE, Hand, packed, unpacked
+from volleysim.duel.engine.state import Gift, rolled
 from volleysim.duel.roster import FACES, Player, X
-from volleysim.duel.state import Gift, rolled
+from volleysim.duel.rules import Duel
+from volleysim.duel.tables.numbering import BOOK, FAULT, NOTHING, TABLE, Hand, packed, unpacked
 from volleysim.duel.view import Contest, Decision, Move, Option, View
-
-if TYPE_CHECKING:
-    from volleysim.duel.rules import Duel
 
 _PHASES = {decision: phase for phase, decision in enumerate(get_args(Decision))}
 _CONTESTS = {contest: number for number, contest in enumerate((None, *get_args(Contest)))}

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import NoReturn
 
 from volleysim.core.errors import RulesError
-from volleysim.duel import bonus
+from volleysim.duel.engine import bonus
+from volleysim.duel.engine.state import Match, PointOver, Rally, Side
+from volleysim.duel.engine.wording import ENDING_WORDS, contest_line, line_up_line
 from volleysim.duel.roster import POSITIONS
-from volleysim.duel.state import Match, PointOver, Rally, Side
 from volleysim.duel.view import Contest
-from volleysim.duel.wording import ENDING_WORDS, contest_line, line_up_line
 
 MAX_DIGS = 100
 MAX_EXTRA_POINTS = 10_000
@@ -29,7 +29,7 @@ def play(match: Match) -> None:
     for point in range(match.rules.target + MAX_EXTRA_POINTS):
         match.dice.section(POINTS_SECTION + point)
         play_point(match)
-        if is_over(match):
+        if match.is_over():
             return
     raise endless_deuce(match.log.match)
 
@@ -39,11 +39,6 @@ def endless_deuce(index: int) -> RulesError:
         f"match {index} ran {MAX_EXTRA_POINTS:,} points past its target (the limit): "
         "these teams trade points for ever. Lower win_by, or change the roster."
     )
-
-
-def is_over(match: Match) -> bool:
-    behind, ahead = sorted(side.score for side in match.sides)
-    return ahead >= match.rules.target and ahead - behind >= match.rules.win_by
 
 
 # Before the match.
@@ -111,7 +106,7 @@ def play_point(match: Match) -> None:
     winner.score += 1
     if winner is match.server:
         match.log.count("server_won")
-    if not is_over(match):
+    if not match.is_over():
         match.point_winner = winner
         bonus.fill_holes(match)
         match.point_winner = None

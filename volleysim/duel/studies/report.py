@@ -7,9 +7,9 @@ import pandas as pd
 from volleysim.core.estimates import Estimate
 from volleysim.core.study import Study
 from volleysim.duel.cards import ENDINGS
+from volleysim.duel.engine.wording import ENDING_WORDS, card_words
 from volleysim.duel.rules import Duel
-from volleysim.duel.values import card_values, player_values
-from volleysim.duel.wording import ENDING_WORDS, card_words
+from volleysim.duel.studies.questions import card_values, player_values
 from volleysim.running.simulation import simulate
 
 _INTERVAL = ["value", "low", "high"]

@@ -1,28 +1,8 @@
 """What anyone can read off the kernel's table: who is in the contest, and how it stands."""
 
 from volleysim.core.compiled.jit import helper, inlined
-from volleysim.duel.layout import (
-    ACE,
-    AT_BLOCK,
-    AT_DIG,
-    AT_SERVE,
-    BLOCK,
-    BLOCK_FAULT,
-    FAULT,
-    HIT,
-    HIT_FAULT,
-    KILL,
-    NO_BLOCK,
-    NOTHING,
-    PASS,
-    PASS_FAULT,
-    ROLL_OFF,
-    ROOF,
-    SERVE,
-    SERVE_FAULT,
-    Book,
-    Table,
-)
+from volleysim.duel.tables import numbering as code
+from volleysim.duel.tables.numbering import AT_BLOCK, AT_DIG, AT_SERVE, FAULT, NO_BLOCK, NOTHING, Book, Table
 
 
 @inlined
@@ -32,10 +12,20 @@ def across(origin: int) -> int:
 
 
 @inlined
+def zones(table: Table, book: Book) -> int:
+    """The positions that the server, setter or hitter may pick, as bits."""
+    seat = table.seat
+    if table.phase == code.SETTING:
+        return int(book.set_zones[table.setter[seat], table.roll[seat]])
+    player = table.court[seat, table.origin]
+    return int(book.serve_zones[player] if table.phase == code.SERVING else book.hit_zones[player])
+
+
+@inlined
 def skill_of(table: Table, seat: int) -> int:
     if seat == table.attacker:
-        return SERVE if table.contest == AT_SERVE else HIT
-    return BLOCK if table.contest == AT_BLOCK else PASS
+        return code.SERVE if table.contest == AT_SERVE else code.HIT
+    return code.BLOCK if table.contest == AT_BLOCK else code.PASS
 
 
 @inlined
@@ -71,15 +61,15 @@ def total_of(table: Table, book: Book, seat: int, face: int, boost: int) -> int:
 def judged(contest: int, attack: int, defense: int) -> tuple[bool, int]:
     """Whether the attacker stands to lose the contest, and how the point would end: NOTHING if the ball goes on."""
     if attack == FAULT:
-        return True, SERVE_FAULT if contest == AT_SERVE else HIT_FAULT
+        return True, code.SERVE_FAULT if contest == AT_SERVE else code.HIT_FAULT
     if defense == FAULT:
-        return False, BLOCK_FAULT if contest == AT_BLOCK else PASS_FAULT
+        return False, code.BLOCK_FAULT if contest == AT_BLOCK else code.PASS_FAULT
     if contest == AT_BLOCK:
         if attack > defense:
             return False, NOTHING
-        return True, ROOF if defense > attack else ROLL_OFF
+        return True, code.ROOF if defense > attack else code.ROLL_OFF
     if defense < attack:
-        return False, ACE if contest == AT_SERVE else KILL
+        return False, code.ACE if contest == AT_SERVE else code.KILL
     return True, NOTHING
 
 

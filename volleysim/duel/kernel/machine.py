@@ -4,10 +4,20 @@ import numpy as np
 
 from volleysim.core.compiled.fastdice import next_word, split, substream
 from volleysim.core.compiled.jit import helper, inlined
-from volleysim.duel import layout as code
-from volleysim.duel.layout import AT_BLOCK, AT_DIG, AT_SERVE, NO_CONTEST, NOTHING, Book, Table, World, unpacked
-from volleysim.duel.opening import draw, name_setter, pick, place, recruit, remove
-from volleysim.duel.standing import across, on_the_ball, skill_of, verdict
+from volleysim.duel.kernel.opening import draw, name_setter, pick, place, recruit, remove
+from volleysim.duel.tables import numbering as code
+from volleysim.duel.tables.numbering import (
+    AT_BLOCK,
+    AT_DIG,
+    AT_SERVE,
+    NO_CONTEST,
+    NOTHING,
+    Book,
+    Table,
+    World,
+    unpacked,
+)
+from volleysim.duel.tables.standing import across, on_the_ball, skill_of, verdict
 
 
 @inlined

@@ -18,13 +18,13 @@ from volleysim.core.compiled.records import (
     close_drama,
     note_score,
 )
-from volleysim.duel import layout as code
-from volleysim.duel.greedy import greedy
-from volleysim.duel.layout import UNASKED, Book, Bot, Hand, Table, World
-from volleysim.duel.legal import list_options
-from volleysim.duel.machine import step
-from volleysim.duel.opening import set_table
-from volleysim.duel.tactician import tactician
+from volleysim.duel.bots.greedy import greedy
+from volleysim.duel.bots.tactician import tactician
+from volleysim.duel.kernel.legal import list_options
+from volleysim.duel.kernel.machine import step
+from volleysim.duel.kernel.opening import set_table
+from volleysim.duel.tables import numbering as code
+from volleysim.duel.tables.numbering import UNASKED, Book, Bot, Hand, Table, World
 
 
 @kernel

@@ -80,7 +80,7 @@ def test_bad_arguments_are_refused():
 
 
 def test_the_studies_draw_their_titles_from_their_tables(monkeypatch):
-    monkeypatch.setattr("volleysim.duel.studies._MATCHES", 200)
+    monkeypatch.setattr("volleysim.duel.studies.report._MATCHES", 200)
     roster = [*invented_roster()[:20], card("Giant", serve=30)]
     studies = SHORT.replace(roster=roster).studies()
     assert studies["player_values"].title.startswith("Giant is the strongest player")

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from volleysim.core.compiled.fastdice import next_word, split, substream
 from volleysim.core.compiled.jit import helper, inlined
-from volleysim.duel import layout as code
-from volleysim.duel.layout import CARD_KINDS, NOTHING, PLAYERS_SECTION, Book, Table, World
+from volleysim.duel.tables import numbering as code
+from volleysim.duel.tables.numbering import CARD_KINDS, NOTHING, PLAYERS_SECTION, Book, Table, World
 
 
 @helper

@@ -19,10 +19,12 @@ from volleysim.core.dice import keys_of
 from volleysim.core.game import Matchup
 from volleysim.core.policy import Greedy, Random
 from volleysim.core.replay import Log
-from volleysim.duel import cards, layout, match, roster
+from volleysim.duel import cards, roster
+from volleysim.duel.engine import match
+from volleysim.duel.engine.state import Gift
 from volleysim.duel.matchup import DuelMatchup
 from volleysim.duel.policies import Tactician
-from volleysim.duel.state import Gift
+from volleysim.duel.tables import numbering as layout
 from volleysim.duel.view import Decision
 
 more_examples = settings(max_examples=3 * settings().max_examples)
@@ -89,7 +91,7 @@ def test_the_kernels_codes_follow_the_rules_names():
 def test_nothing_is_lost_or_doubled_and_every_match_ends(game, first, second, seed):
     log = Log(game)
     played = game.matchup(first, second).seated(keys_of(seed), 0, log)
-    coaches, injured = played.coaches, set()
+    coaches, injured = played.seats, set()
 
     def checked(view):
         sides = played.sides
@@ -107,7 +109,7 @@ def test_nothing_is_lost_or_doubled_and_every_match_ends(game, first, second, se
         assert game.describe_view(view)
         return coaches[view.seat](view)
 
-    played.coaches = checked, checked
+    played.seats = checked, checked
     match.play(played)
     loser, winner = sorted(log.steps[-1].score)
     assert winner == max(game.target, loser + game.win_by)

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.duel.encoding import Encoding, hand_of
-from volleysim.duel.layout import TABLE, WORLD
-from volleysim.duel.rollouts import roll_out
+from volleysim.duel.kernel.packing import Encoding, hand_of
+from volleysim.duel.kernel.rollouts import roll_out
+from volleysim.duel.tables.numbering import TABLE, WORLD
 from volleysim.duel.view import Move, Option, View
 
 #: Rollouts in one compiled call, which Ctrl-C cannot interrupt.

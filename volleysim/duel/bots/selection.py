@@ -1,8 +1,8 @@
 """The tactician's choices of players: the draft, the line-up, and changes between points."""
 
 from volleysim.core.compiled.jit import helper, inlined
-from volleysim.duel import layout as code
-from volleysim.duel.layout import NOTHING, Book, Bot, Hand, Table, packed
+from volleysim.duel.tables import numbering as code
+from volleysim.duel.tables.numbering import NOTHING, Book, Bot, Hand, Table, packed
 
 
 @helper

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 
 from volleysim.duel.cards import BOOSTS, SKILLS
+from volleysim.duel.engine.state import Match, Rally, Side, rolled
 from volleysim.duel.roster import DEFAULT_SET, FACES, Player
-from volleysim.duel.state import Match, Rally, Side, rolled
 from volleysim.duel.view import ACROSS, Move, Option, Team, Total, View
 
 ENDING_WORDS = {

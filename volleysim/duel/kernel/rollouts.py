@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from volleysim.core.compiled.fastdice import substream
 from volleysim.core.compiled.jit import helper, kernel
-from volleysim.duel import layout as code
-from volleysim.duel.kernel import play_on
-from volleysim.duel.layout import CARD_KINDS, NOTHING, Book, Bot, Hand, Table, World
-from volleysim.duel.opening import draw, stack
-from volleysim.duel.tactician import price
+from volleysim.duel.bots.tactician import price
+from volleysim.duel.kernel.opening import draw, stack
+from volleysim.duel.kernel.play import play_on
+from volleysim.duel.tables import numbering as code
+from volleysim.duel.tables.numbering import CARD_KINDS, NOTHING, Book, Bot, Hand, Table, World
 
 #: The margin is a steadier signal than the result, but a win counts as this many points on top of it.
 _WIN = 3.0

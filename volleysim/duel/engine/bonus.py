@@ -5,10 +5,10 @@ from __future__ import annotations
 from itertools import combinations
 
 from volleysim.duel.cards import BOOSTS
+from volleysim.duel.engine.state import Match, PointOver, Rally, Side
+from volleysim.duel.engine.wording import move_words, totals_line
 from volleysim.duel.roster import POSITIONS
-from volleysim.duel.state import Match, PointOver, Rally, Side
 from volleysim.duel.view import Move
-from volleysim.duel.wording import move_words, totals_line
 
 # When cards are played.
 

@@ -18,10 +18,9 @@ from volleysim.core.game import checked_game
 from volleysim.core.policy import PolicyLike, resolve
 from volleysim.core.progress import Progress, hushable
 from volleysim.duel.cards import CARDS
-from volleysim.duel.match import draft
+from volleysim.duel.engine.state import Gift
 from volleysim.duel.roster import MAX_NAME, Player
 from volleysim.duel.rules import Duel
-from volleysim.duel.state import Gift
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -145,6 +144,7 @@ class _Trial:
 
     def pick_orders(self, progress: bool | None) -> dict[str, Estimate]:
         from volleysim.core.replay import Log
+        from volleysim.duel.engine.match import draft
 
         matchup, last, drafts = self._matchup(None), 2 * self.game.team_size, min(self.matches, _DRAFTS)
         picks: dict[str, list[int]] = {card.name: [] for card in self.game.roster}

@@ -1,10 +1,7 @@
 """The `tactician` bot in a rally. `selection` has its choices of players. Values are in thousandths of a point."""
 
 from volleysim.core.compiled.jit import helper, inlined
-from volleysim.duel import layout as code
-from volleysim.duel.layout import DOUBLE, FAULT, NOTHING, Book, Bot, Hand, Table, packed, unpacked
-from volleysim.duel.legal import zones
-from volleysim.duel.outlook import (
+from volleysim.duel.bots.outlook import (
     EVEN,
     SURE,
     blocker_total,
@@ -17,8 +14,10 @@ from volleysim.duel.outlook import (
     weakest_pass,
     weakest_zone,
 )
-from volleysim.duel.selection import best_change, best_for_position, best_pick, best_setter
-from volleysim.duel.standing import can_be_injured, on_the_ball, player_of, skill_of, verdict
+from volleysim.duel.bots.selection import best_change, best_for_position, best_pick, best_setter
+from volleysim.duel.tables import numbering as code
+from volleysim.duel.tables.numbering import DOUBLE, FAULT, NOTHING, Book, Bot, Hand, Table, packed, unpacked
+from volleysim.duel.tables.standing import can_be_injured, on_the_ball, player_of, skill_of, verdict, zones
 
 #: It stacks boosts up to this much.
 _MOST_BOOST = 4

@@ -1,0 +1,30 @@
+"""Which engine plays."""
+
+import pytest
+
+import volleysim as vs
+
+
+class NoSubstitutions(vs.Duel):
+    def play_match(self, players, dice, log):
+        def strict(player):
+            return lambda view: None if view.decision == "between_points" else player(view)
+
+        super().play_match(tuple(map(strict, players)), dice, log)
+
+
+def test_a_subclass_that_overrides_the_play_is_honoured_on_the_readable_engine():
+    tactician, game = vs.policies.Tactician(), NoSubstitutions(target=5)
+    assert game.matchup(tactician, tactician).engine == "readable"
+    assert vs.simulate(game, matches=5, rng=0).events.loc["substitution", "value"] == 0
+    assert vs.simulate(vs.Duel(target=5), matches=5, rng=0).events.loc["substitution", "value"] > 0
+    assert vs.replay(game, rng=0).events["substitution"] == 0
+    with pytest.raises(vs.RulesError, match="NoSubstitutions overrides play_match"):
+        vs.duel.card_values(game, matches=1)
+
+
+def test_a_subclass_that_leaves_the_play_alone_keeps_the_kernel():
+    class Short(vs.Duel):
+        target: int = 5
+
+    assert Short().matchup(vs.policies.Tactician(), vs.policies.Greedy()).engine == "kernel"
