@@ -21,7 +21,7 @@ class PartlySolvable(Pig):
 class _SmallOnly(PigMatchup):
     def chain(self):
         if self.game.target > 20:
-            raise vs.NotSolvableError("a target above 20 is past the limit. Use simulate.")
+            raise vs.NotSolvableError("a target above 20 is past the limit.", advice="Use simulate.")
         return super().chain()
 
 

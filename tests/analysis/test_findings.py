@@ -1,5 +1,6 @@
 import json
 import pickle
+import pydoc
 from pathlib import Path
 
 import pandas as pd
@@ -59,3 +60,17 @@ def test_progress_goes_to_stderr_only_when_asked(kind, capsys):
     out, err = capsys.readouterr()
     assert not out
     assert "pairings" in err
+
+
+@pytest.mark.parametrize("kind", CALLS)
+def test_what_is_printed_is_all_there_as_data(kind):
+    found = CALLS[kind](Untabulated(target=10), "random", matches=10, rng=0)
+    parts = [f"{found.game.title}:", found.headline, *found.columns, *sum(found.rows, ()), *found.caveats]
+    assert repr(found).split() == " ".join(parts).split()
+
+
+@pytest.mark.parametrize("function", [vs.balance, vs.compare, vs.sweep, vs.tournament, vs.tune])
+def test_help_shows_the_run_options_and_no_others_are_taken(function):
+    assert "method: 'Method' = 'auto', matches: 'int | None' = None" in pydoc.render_doc(function)
+    with pytest.raises(TypeError, match=rf"{function.__name__}\(\) got an unexpected keyword argument 'seed'"):
+        function(GAME, seed=1)

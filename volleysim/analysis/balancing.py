@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
-from volleysim.analysis.bench import Bench, Method
-from volleysim.analysis.findings import Finding, basis_of, table_lines
+from volleysim.analysis.bench import Bench
+from volleysim.analysis.findings import Finding, Row, basis_of
 from volleysim.analysis.metrics import read_metrics, sentences, trials_for
+from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import estimates_from_data, estimates_to_data
-from volleysim.core.dice import Rng
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike, resolve
-from volleysim.core.progress import hushable
 from volleysim.core.results import estimates_frame
 from volleysim.core.saved import GameLoader
-from volleysim.files.paths import PathLike
-from volleysim.running.executors import ExecutorLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,8 +47,9 @@ class Balance(Finding):
         """By metric: `value`, `low`, `high`."""
         return estimates_frame(self.metrics, "metric")
 
-    def _lines(self) -> Iterable[str]:
-        return table_lines(list(self.sentences.items()))
+    @property
+    def rows(self) -> list[Row]:
+        return list(self.sentences.items())
 
     def _own_data(self) -> dict[str, Any]:
         return {"policy": self.policy, "metrics": estimates_to_data(self.metrics), "sentences": self.sentences}
@@ -62,31 +59,18 @@ class Balance(Finding):
         return {"policy": str(data["policy"]), "metrics": estimates_from_data(data["metrics"])}
 
 
-@hushable
-def balance(
-    game: Game,
-    policy: PolicyLike = None,
-    *,
-    method: Method = "auto",
-    matches: int | None = None,
-    rng: Rng = None,
-    threads: int | None = None,
-    executor: ExecutorLike = None,
-    progress: bool | None = None,
-    checkpoint: PathLike | None = None,
-) -> Balance:
+@takes_run_options
+def balance(game: Game, policy: PolicyLike = None, **options: Unpack[RunOptions]) -> Balance:
     """Measure how fair, how long, how skilful and how dramatic a game is.
 
     Args:
         game: The rules.
         policy: Who plays both sides. None is the game's strongest fast policy.
-        method: "auto" is exact where the game allows it and simulates otherwise. "exact" and "simulate" insist.
-        matches: How many to play for each pairing that is simulated. The other options are as for `simulate`.
     """
-    bench = Bench(game, method, matches, threads, executor, progress, checkpoint)
+    bench = Bench(game, options)
     player = resolve(game, policy)
     trials = trials_for(game, player)
-    with bench.session("balance", rng, [player], len(trials)):
+    with bench.session("balance", [player], len(trials)):
         readings = bench.measure(list(trials.values()))
     metrics = read_metrics(dict(zip(trials, readings, strict=True)))
     return Balance(game=game, policy=player.name, metrics=metrics, **basis_of(readings, bench.seed))

@@ -4,27 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, TypeAlias, get_args
 
+from volleysim.analysis.options import Method, RunOptions
 from volleysim.analysis.trials import Reading, Trial
 from volleysim.core.checks import plain_name, whole
-from volleysim.core.dice import Rng
 from volleysim.core.errors import InputError, NotSolvableError, PolicyError, RulesError, VolleysimError, unknown
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import Mistakes, Policy, Tabulated
 from volleysim.core.progress import Progress
 from volleysim.core.tally import Tally
 from volleysim.files.atomic import check_writable
-from volleysim.files.paths import PathLike
 from volleysim.running.checkpoint import Checkpoint
 from volleysim.running.engine import MAX_MATCHES, Job, Pace, thread_count
 from volleysim.running.exact import exact_result
-from volleysim.running.executors import ExecutorLike, Parcel, Workers, checked_executor
+from volleysim.running.executors import Parcel, Workers, checked_executor
 from volleysim.running.fingerprint import fingerprint
 from volleysim.running.pairing import Pairing
 from volleysim.running.runs import Run, play
 
-Method: TypeAlias = Literal["auto", "exact", "simulate"]
 _Keep: TypeAlias = Callable[[Trial, Reading | VolleysimError], None]
 
 #: What stops one trial and leaves the others to go on.
@@ -34,16 +32,8 @@ _PROBLEMS = (RulesError, PolicyError, NotSolvableError)
 class Bench:
     """The options that all workbench functions share, checked before any work starts."""
 
-    def __init__(
-        self,
-        game: Game,
-        method: Method,
-        matches: int | None,
-        threads: int | None,
-        executor: ExecutorLike,
-        progress: bool | None,
-        checkpoint: PathLike | None,
-    ) -> None:
+    def __init__(self, game: Game, options: RunOptions) -> None:
+        method, matches = options.get("method", "auto"), options.get("matches")
         self._game = checked_game(game)
         self._method = plain_name(str(method))
         if self._method not in get_args(Method):
@@ -51,19 +41,17 @@ class Bench:
         if self._method == "exact" and not game.solvable:
             raise game.not_solvable()
         self._matches = None if matches is None else whole("matches", matches, 1, MAX_MATCHES)
-        self._threads, self._executor = thread_count(threads), checked_executor(executor)
-        self._progress, self._path = progress, checkpoint
+        self._threads, self._executor = thread_count(options.get("threads")), checked_executor(options.get("executor"))
+        self._rng, self._progress, self._path = options.get("rng"), options.get("progress"), options.get("checkpoint")
         # One bar counts the trials. Another appears only for a trial that is long by itself.
-        self._inner_progress = None if progress else progress
-        if checkpoint is not None:
-            check_writable(checkpoint)
+        self._inner_progress = None if self._progress else self._progress
+        if self._path is not None:
+            check_writable(self._path)
         #: For each function: the rules that it was last prepared for, and what came of that.
         self._prepared: dict[Policy, tuple[Game, Policy]] = {}
 
     @contextmanager
-    def session(
-        self, command: str, rng: Rng, policies: Sequence[Policy], trials: int, **aspects: Any
-    ) -> Iterator[None]:
+    def session(self, command: str, policies: Sequence[Policy], trials: int, **aspects: Any) -> Iterator[None]:
         """Settle the seed, and hold the checkpoint and the progress bar for about this many trials."""
 
         def question() -> dict[str, Any]:
@@ -75,7 +63,7 @@ class Bench:
                 **aspects,
             }
 
-        self._checkpoint = Checkpoint(self._path, rng, question)
+        self._checkpoint = Checkpoint(self._path, self._rng, question)
         self._bar = Progress(self._progress, trials, command, "pairings")
         self.seed = self._checkpoint.seed
         with self._checkpoint, self._bar:
@@ -110,12 +98,12 @@ class Bench:
         if self._method == "simulate":
             return dict.fromkeys(trials, "")
         if not self._game.solvable:
-            return dict.fromkeys(trials, _without_advice(self._game.not_solvable()))
+            return dict.fromkeys(trials, self._game.not_solvable().cause.removesuffix("."))
         reasons = {}
         with closing(self._exactly(trials)) as outcomes:
             for trial, outcome in outcomes:
                 if isinstance(outcome, NotSolvableError) and self._method == "auto":
-                    reasons[trial] = _without_advice(outcome)
+                    reasons[trial] = outcome.cause.removesuffix(".")
                 else:
                     keep(trial, outcome)
         return reasons
@@ -203,12 +191,6 @@ def _fits(game: Game, prepared: Policy) -> bool:
 
 def _exact_reading(pairing: Pairing, pace: Pace | None, drama: bool) -> Reading:
     return Reading.of(exact_result(pairing, drama).figures, drama)
-
-
-def _without_advice(error: NotSolvableError) -> str:
-    """The cause alone: the advice to simulate has been taken."""
-    first, *rest = str(error).removesuffix(".").split(". ")
-    return ". ".join([first, *(sentence for sentence in rest if "simulate" not in sentence.lower())])
 
 
 def _solver_friendly(trials: Sequence[Trial]) -> list[Trial]:

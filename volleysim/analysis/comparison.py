@@ -3,30 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.analysis.balancing import Balance
-from volleysim.analysis.bench import Bench, Method
-from volleysim.analysis.findings import Finding, basis_of, table_lines
+from volleysim.analysis.bench import Bench
+from volleysim.analysis.findings import Finding, Row, basis_of
 from volleysim.analysis.metrics import METRICS, read_metrics, rescaled, source_of, trials_for
+from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import COLUMNS, Reading, estimates_from_data, estimates_to_data
 from volleysim.analysis.variants import changes_between, described
-from volleysim.core.dice import Rng
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Z95, Estimate, jackknife
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import PolicyLike, resolve
-from volleysim.core.progress import hushable
 from volleysim.core.saved import GameLoader
 from volleysim.core.tally import MATCHES
-from volleysim.files.paths import PathLike
-from volleysim.running.executors import ExecutorLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -107,9 +103,13 @@ class Comparison(Finding):
             return f"{label}: unchanged at {before}."
         return f"{label}: {'up' if gap.value > 0 else 'down'} from {before} to {after}, a change of {shown}."
 
-    def _lines(self) -> Iterable[str]:
-        rows = [(name, *self._shown(name), "within the noise" * noise) for name, noise in self.within_noise.items()]
-        return table_lines([("metric", "before", "after", "difference", ""), *rows])
+    @property
+    def columns(self) -> Row:
+        return "metric", "before", "after", "difference", ""
+
+    @property
+    def rows(self) -> list[Row]:
+        return [(name, *self._shown(name), "within the noise" * noise) for name, noise in self.within_noise.items()]
 
     def _own_data(self) -> dict[str, Any]:
         return {
@@ -125,22 +125,10 @@ class Comparison(Finding):
         return {"before": before, "after": after, "differences": estimates_from_data(data["differences"])}
 
 
-@hushable
-def compare(
-    before: Game,
-    after: Game,
-    policy: PolicyLike = None,
-    *,
-    method: Method = "auto",
-    matches: int | None = None,
-    rng: Rng = None,
-    threads: int | None = None,
-    executor: ExecutorLike = None,
-    progress: bool | None = None,
-    checkpoint: PathLike | None = None,
-) -> Comparison:
+@takes_run_options
+def compare(before: Game, after: Game, policy: PolicyLike = None, **options: Unpack[RunOptions]) -> Comparison:
     """Measure every metric of `balance` under two sets of rules, on the same dice, and give each difference."""
-    bench = Bench(before, method, matches, threads, executor, progress, checkpoint)
+    bench = Bench(before, options)
     if checked_game(after).name != before.name:
         raise InputError(
             f"compare takes two sets of rules for one game, not {before.title} and {after.title}. Use balance on each."
@@ -148,7 +136,7 @@ def compare(
     player = resolve(before, policy)
     sides = [trials_for(game, player) for game in (before, after)]
     trials = [trial for side in sides for trial in side.values()]
-    with bench.session("compare", rng, [player], len(trials), **{"changed rules": after.to_data()}):
+    with bench.session("compare", [player], len(trials), **{"changed rules": after.to_data()}):
         readings = bench.measure(trials, paired=True)
     remaining = iter(readings)
     old, new = ({role: next(remaining) for role in side} for side in sides)

@@ -5,12 +5,14 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeAlias
 
 from volleysim.analysis.trials import Reading
 from volleysim.core.dice import STREAM_VERSION
 from volleysim.core.game import Game
 from volleysim.core.saved import GameLoader, Saved
+
+Row: TypeAlias = tuple[str, ...]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -46,9 +48,20 @@ class Finding(Saved):
         """The game's warning that must stand beside these figures, or nothing."""
         return self.game.caveat()
 
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        """The sentences that follow the rows."""
+        return tuple(filter(None, [self.note, self.caveat]))
+
+    @property
+    def columns(self) -> Row:
+        """The headings of `rows`, if they have any."""
+        return ()
+
+    @property
     @abstractmethod
-    def _lines(self) -> Iterable[str]:
-        """The body of the printed result."""
+    def rows(self) -> list[Row]:
+        """The printed table, as text. The last cell of a short row runs on."""
 
     @abstractmethod
     def _own_data(self) -> dict[str, Any]:
@@ -60,7 +73,8 @@ class Finding(Saved):
         """The inverse of `_own_data`."""
 
     def __repr__(self) -> str:
-        return "\n".join(filter(None, [f"{self.game.title}: {self.headline}", *self._lines(), self.note, self.caveat]))
+        table = table_lines([*filter(None, [self.columns]), *self.rows])
+        return "\n".join([f"{self.game.title}: {self.headline}", *table, *self.caveats])
 
     def to_data(self) -> dict[str, Any]:
         basis = {name: getattr(self, name) for name in _BASIS}

@@ -4,22 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
-from volleysim.analysis.bench import Bench, Method
-from volleysim.analysis.findings import Finding, basis_of, table_lines
+from volleysim.analysis.bench import Bench
+from volleysim.analysis.findings import Finding, Row, basis_of
 from volleysim.analysis.metrics import METRICS
+from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import Trial
-from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, shortened, variants_frame
+from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, variants_frame
 from volleysim.core.checks import flag
-from volleysim.core.dice import Rng
 from volleysim.core.errors import InputError
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike, resolve
-from volleysim.core.progress import hushable
 from volleysim.core.saved import GameLoader
-from volleysim.files.paths import PathLike
-from volleysim.running.executors import ExecutorLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,14 +65,18 @@ class Sweep(Finding):
         theirs (`mean_length_low` and so on), the `method`, and the `problem` where there are no figures."""
         return variants_frame(self.variants, list(_FIGURES))
 
-    def _lines(self) -> Iterable[str]:
-        rows = [[*self.fields, *_FIGURES]]
-        for variant in self.variants[:_PRINTED_ROWS]:
-            figures = [shown.format(variant.figures[name]) for name, shown in _FIGURES.items() if not variant.problem]
-            rows.append([*map(shortened, variant.changes.values()), *(figures or [" ".join(variant.problem.split())])])
-        yield from table_lines(rows)
-        if len(self.variants) > _PRINTED_ROWS:
-            yield f"  … and {len(self.variants) - _PRINTED_ROWS:,} more in .to_frame()."
+    @property
+    def columns(self) -> Row:
+        return *self.fields, *_FIGURES
+
+    @property
+    def rows(self) -> list[Row]:
+        return [variant.cells(_FIGURES) for variant in self.variants[:_PRINTED_ROWS]]
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        more = len(self.variants) - _PRINTED_ROWS
+        return (f"… and {more:,} more in .to_frame().",) * (more > 0) + super().caveats
 
     def _own_data(self) -> dict[str, Any]:
         variants = [variant.to_data() for variant in self.variants]
@@ -90,7 +91,7 @@ class Sweep(Finding):
         return {"policies": (a, b), "swap_seats": bool(data["swap_seats"]), "variants": variants}
 
 
-@hushable
+@takes_run_options
 def sweep(
     game: Game,
     fields: Mapping[str, Iterable[Any]],
@@ -98,22 +99,16 @@ def sweep(
     b: PolicyLike = None,
     *,
     swap_seats: bool = False,
-    method: Method = "auto",
-    matches: int | None = None,
-    rng: Rng = None,
-    threads: int | None = None,
-    executor: ExecutorLike = None,
-    progress: bool | None = None,
-    checkpoint: PathLike | None = None,
+    **options: Unpack[RunOptions],
 ) -> Sweep:
     """Play `a` against `b` under every combination of the values in `fields`, such as `{"target": range(5, 41)}`.
 
     A name such as `"deck.ouch"` varies one entry of a field that is a table.
 
     A variant that is invalid or never ends becomes a row that says why. Simulated variants share one seed, so
-    `simulate` with that seed repeats any row. The options are as for `balance`.
+    `simulate` with that seed repeats any row.
     """
-    bench = Bench(game, method, matches, threads, executor, progress, checkpoint)
+    bench = Bench(game, options)
     grid, swap_seats = Grid(game, fields), flag("swap_seats", swap_seats)
     if grid.size > MAX_VARIANTS:
         raise InputError(
@@ -123,7 +118,7 @@ def sweep(
     second = first if b is a else resolve(game, b)
     rules = {point: grid.rules(point) for point in grid.points()}
     trials = [Trial("sweep", each, first, second, swap_seats) for each in rules.values() if isinstance(each, Game)]
-    with bench.session("sweep", rng, [first, second], len(trials), fields=grid.to_data(), swap_seats=swap_seats):
+    with bench.session("sweep", [first, second], len(trials), fields=grid.to_data(), swap_seats=swap_seats):
         measured = iter(bench.measure(trials, go_on=True))
     readings = {point: next(measured) if isinstance(each, Game) else each for point, each in rules.items()}
     return Sweep(

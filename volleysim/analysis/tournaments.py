@@ -5,23 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations, islice
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
-from volleysim.analysis.bench import Bench, Method
-from volleysim.analysis.findings import Finding, basis_of, table_lines
+from volleysim.analysis.bench import Bench
+from volleysim.analysis.findings import Finding, Row, basis_of
 from volleysim.analysis.metrics import rescaled
+from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.ratings import ratings
 from volleysim.analysis.trials import Trial, estimates_from_data, estimates_to_data
-from volleysim.core.dice import Rng
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy, PolicyLike, resolve
-from volleysim.core.progress import hushable
 from volleysim.core.results import estimates_frame
 from volleysim.core.saved import GameLoader
-from volleysim.files.paths import PathLike
-from volleysim.running.executors import ExecutorLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -80,15 +77,23 @@ class Tournament(Finding):
         columns = ["policy", "opponent", "win_rate", "low", "high", "elo", "elo_low", "elo_high"]
         return pd.DataFrame(rows, columns=columns).set_index(["policy", "opponent"])
 
-    def _lines(self) -> Iterable[str]:
-        rows = [["policy", "Elo", *(f"v {name}" for name in self.elo)]]
-        for name, rating in self.elo.items():
-            rates = ["-" if other == name else f"{self.win_rates[name][other].value:.1%}" for other in self.elo]
-            rows.append([name, f"{rating:.0f}", *rates])
+    @property
+    def columns(self) -> Row:
+        return "policy", "Elo", *(f"v {name}" for name in self.elo)
+
+    @property
+    def rows(self) -> list[Row]:
+        def cell(name: str, other: str) -> str:
+            return "-" if other == name else f"{self.win_rates[name][other].value:.1%}"
+
+        return [(name, f"{elo:.0f}", *(cell(name, other) for other in self.elo)) for name, elo in self.elo.items()]
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
         every = [rate for rates in self.win_rates.values() for rate in rates.values()]
         reach = max(max(rate.high - rate.value, rate.value - rate.low) for rate in every)
-        margin = [f"Each win rate's interval reaches at most {100 * reach:.2g} points either way."] if reach else []
-        return [*table_lines(rows), *margin]
+        margin = f"Each win rate's interval reaches at most {100 * reach:.2g} points either way."
+        return (margin,) * bool(reach) + super().caveats
 
     def _own_data(self) -> dict[str, Any]:
         win_rates = {name: estimates_to_data(rates) for name, rates in self.win_rates.items()}
@@ -103,30 +108,21 @@ class Tournament(Finding):
         return {"win_rates": rates, "elo": _strongest_first({name: elo[name] for name in names})}
 
 
-@hushable
+@takes_run_options
 def tournament(
-    game: Game,
-    policies: Iterable[PolicyLike] | Mapping[str, PolicyLike] | None = None,
-    *,
-    method: Method = "auto",
-    matches: int | None = None,
-    rng: Rng = None,
-    threads: int | None = None,
-    executor: ExecutorLike = None,
-    progress: bool | None = None,
-    checkpoint: PathLike | None = None,
+    game: Game, policies: Iterable[PolicyLike] | Mapping[str, PolicyLike] | None = None, **options: Unpack[RunOptions]
 ) -> Tournament:
     """Play every pair of `policies` from both seats, and rate them.
 
     `policies` is a list, a mapping from the names to show to policies, or None for all the game's built-ins.
-    `matches` is for each pair, over both seats. The other options are as for `balance`.
+    `matches` is for each pair, over both seats.
     """
-    bench = Bench(game, method, matches, threads, executor, progress, checkpoint)
+    bench = Bench(game, options)
     entrants = _entrants(game, game.policies().keys() if policies is None else policies)
     names, players = list(entrants), list(entrants.values())
     pairs = list(combinations(range(len(names)), 2))
     trials = [Trial(f"{a} v {b}", game, players[a], players[b], swap_seats=True) for a, b in pairs]
-    with bench.session("tournament", rng, players, len(trials)):
+    with bench.session("tournament", players, len(trials)):
         readings = bench.measure(trials, paired=True)
     win_rates = {name: dict.fromkeys(names, Estimate.exactly(0.5)) for name in names}
     for (a, b), reading in zip(pairs, readings, strict=True):

@@ -5,27 +5,25 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Unpack
 
 import numpy as np
 
-from volleysim.analysis.bench import Bench, Method
-from volleysim.analysis.findings import Finding, basis_of, table_lines
-from volleysim.analysis.metrics import METRICS, read_metrics, trials_for
+from volleysim.analysis.bench import Bench
+from volleysim.analysis.findings import Finding, Row, basis_of
+from volleysim.analysis.metrics import METRICS, Metric, read_metrics, trials_for
+from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.search import Point, load_optuna, search
 from volleysim.analysis.trials import Reading
-from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, shortened, variants_frame
+from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, variants_frame
 from volleysim.core.checks import real, whole
 from volleysim.core.compiled.records import MAX_STEPS
-from volleysim.core.dice import Rng, seed_of
+from volleysim.core.dice import seed_of
 from volleysim.core.errors import InputError, unknown
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy, PolicyLike, resolve
-from volleysim.core.progress import hushable
 from volleysim.core.saved import GameLoader
-from volleysim.files.paths import PathLike
-from volleysim.running.executors import ExecutorLike
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -101,14 +99,15 @@ class Tuning(Finding):
         frame = variants_frame(self.variants, [*self.goals, "distance"])
         return frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="rank"))
 
-    def _lines(self) -> Iterable[str]:
-        rows = [["rank", *self.fields, *self.goals, "distance"]]
-        for rank, variant in enumerate(self.variants[: 1 + _RUNNERS_UP], 1):
-            if not variant.problem:
-                figures = [METRICS[name].format(variant.figures[name]) for name in self.goals]
-                values = map(shortened, variant.changes.values())
-                rows.append([str(rank), *values, *figures, f"{variant.figures['distance']:.4f}"])
-        return table_lines(rows)
+    @property
+    def columns(self) -> Row:
+        return "rank", *self.fields, *self.goals, "distance"
+
+    @property
+    def rows(self) -> list[Row]:
+        shown = {name: METRICS[name] for name in self.goals} | {"distance": Metric("Distance", False, 4)}
+        played = [variant for variant in self.variants[: 1 + _RUNNERS_UP] if not variant.problem]
+        return [(str(rank), *variant.cells(shown)) for rank, variant in enumerate(played, 1)]
 
     def _own_data(self) -> dict[str, Any]:
         variants = [variant.to_data() for variant in self.variants]
@@ -125,7 +124,7 @@ class Tuning(Finding):
 _PLAIN = ("policy", "goals", "search", "size", "fresh_seed")
 
 
-@hushable
+@takes_run_options
 def tune(
     game: Game,
     fields: Mapping[str, Iterable[Any]],
@@ -133,13 +132,7 @@ def tune(
     policy: PolicyLike = None,
     *,
     budget: int = 256,
-    method: Method = "auto",
-    matches: int | None = None,
-    rng: Rng = None,
-    threads: int | None = None,
-    executor: ExecutorLike = None,
-    progress: bool | None = None,
-    checkpoint: PathLike | None = None,
+    **options: Unpack[RunOptions],
 ) -> Tuning:
     """Find the values of `fields` under which the metrics of `balance` come nearest to `goals`.
 
@@ -148,15 +141,15 @@ def tune(
         fields: The values to try for each field, as for `sweep`.
         goals: The value wanted for each metric that matters, such as `{"first_seat": 0.5, "mean_length": 20}`.
         policy: Who plays both sides.
-        budget: The most variants to measure. If there are more, Optuna chooses. The other options are as for `balance`.
+        budget: The most variants to measure. If there are more, Optuna chooses.
     """
-    bench = Bench(game, method, matches, threads, executor, progress, checkpoint)
+    bench = Bench(game, options)
     grid, goals, budget = Grid(game, fields), _checked_goals(goals), whole("budget", budget, 1, MAX_VARIANTS)
     optuna = load_optuna(grid.size, budget) if grid.size > budget else None
     player, tries = resolve(game, policy), min(grid.size, budget)
     judge = _Judge(bench, grid, goals, player)
     aspects = {"fields": grid.to_data(), "goals": goals}
-    with bench.session("tune", rng, [player], tries * len(trials_for(game, player, goals)), **aspects):
+    with bench.session("tune", [player], tries * len(trials_for(game, player, goals)), **aspects):
         if optuna:
             search(optuna, grid, budget, bench.seed, judge.distances)
         else:

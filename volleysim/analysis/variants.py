@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from pydantic_core import to_jsonable_python
 
+from volleysim.analysis.metrics import Metric
 from volleysim.analysis.trials import Reading, estimates_from_data, estimates_to_data
 from volleysim.core.checks import plain_name
 from volleysim.core.errors import InputError, RulesError, VolleysimError, unknown
@@ -51,6 +52,11 @@ class Variant:
     @property
     def method(self) -> str:
         return "" if self.problem else "simulate" if self.matches else "exact"
+
+    def cells(self, shown: Mapping[str, Metric]) -> tuple[str, ...]:
+        """Its values, then these figures or its problem, as text."""
+        figures = [metric.format(self.figures[name]) for name, metric in shown.items() if not self.problem]
+        return *map(shortened, self.changes.values()), *(figures or [" ".join(self.problem.split())])
 
     def to_data(self) -> dict[str, Any]:
         return vars(self) | {"changes": to_jsonable_python(self.changes), "figures": estimates_to_data(self.figures)}
