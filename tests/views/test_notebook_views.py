@@ -8,7 +8,8 @@ from matplotlib import pyplot
 
 import volleysim as vs
 from tests.views.subjects import CAVEAT, NAMES, Page, named_studies, subjects
-from volleysim.views import catalogue, html
+from volleysim.views import html
+from volleysim.views.charts import catalogue
 
 NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
 

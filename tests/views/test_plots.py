@@ -12,7 +12,8 @@ from matplotlib.text import Text
 import volleysim as vs
 from examples.pig import Pig
 from tests.views.subjects import CAVEAT, GAME, NAMES, Page, named_studies, study, subjects
-from volleysim.views import catalogue, figures
+from volleysim.views.charts import catalogue
+from volleysim.views.drawing import figures
 
 SUBJECTS = "simulated exact replay solution game tournament balance comparison sweep tuning".split()  # noqa: SIM905
 

@@ -9,9 +9,10 @@ from examples.pig import Pig
 from tests.analysis.games import PartlySolvable, Untabulated
 from tests.views.subjects import CAVEAT, GAME, HANDICAPPED, NAMES, Page, subjects
 from volleysim.core.policy import Optimal
-from volleysim.views import figures, reports
-from volleysim.views.chapters import game_chapter
-from volleysim.views.dossier import Dossier
+from volleysim.views.drawing import figures
+from volleysim.views.pages import reports
+from volleysim.views.pages.chapters import game_chapter
+from volleysim.views.pages.dossier import Dossier
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """Charts, notebook views and the report. They know games only through the protocol in `volleysim.core`."""
 
-from volleysim.views.catalogue import plot
-from volleysim.views.notebook import html
-from volleysim.views.reports import report
+from volleysim.views.charts.catalogue import plot
+from volleysim.views.pages.notebook import html
+from volleysim.views.pages.reports import report
 
 __all__ = ["html", "plot", "report"]

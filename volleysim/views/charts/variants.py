@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,12 @@ import numpy as np
 from volleysim.analysis import METRICS, Sweep, Tuning, Variant
 from volleysim.analysis.variants import described, is_number, shortened
 from volleysim.core.estimates import Estimate
-from volleysim.views.bars import Bars
-from volleysim.views.chart import Chart, Drawing, Scale, counted, share
-from volleysim.views.curves import Lines
-from volleysim.views.grids import Heatmap
-from volleysim.views.workbench_charts import chart_of, with_widest_interval
+from volleysim.views.charts.hooks import Kinds, beside, kinds
+from volleysim.views.charts.workbench import chart_of, with_widest_interval
+from volleysim.views.drawing.bars import Bars
+from volleysim.views.drawing.chart import Chart, Drawing, Scale, Table, counted, share
+from volleysim.views.drawing.curves import Lines
+from volleysim.views.drawing.grids import Heatmap
 
 _UNKNOWN = Estimate(math.nan, math.nan, math.nan)
 _MOST_LINES, _MOST_ROWS, _RANKS = 6, 40, 10
@@ -56,10 +58,6 @@ def _as_numbers(name: str, values: Sequence[Any]) -> tuple[str, list[float]] | N
             shape = ", ".join("x" if at in varying else str(entry) for at, entry in enumerate(values[0]))
             return f"x in {name}=({shape})", [value[varying[0]] for value in values]
     return None
-
-
-def suits_lines(sweep: Sweep) -> bool:
-    return len(_Plane(sweep, "win_rate").series) <= _MOST_LINES
 
 
 def lines(sweep: Sweep, figure: str) -> Chart:
@@ -140,3 +138,21 @@ def ranking(tuning: Tuning, figure: str) -> Chart:
         scale = Scale(f"{metric.label.lower()}{unit} (the line is the goal)", metric.percent, goal)
     drawing = Bars(rows, {"": figures}, scale, "nearest first", dots=figure != "distance")
     return chart_of(tuning, "Which rules come nearest to the goals?", title, drawing)
+
+
+@kinds.register
+def _sweep_kinds(sweep: Sweep) -> Kinds:
+    shapes = [lines, heatmap] if len(_Plane(sweep, "win_rate").series) <= _MOST_LINES else [heatmap, lines]
+    measures = {"": "win_rate", "length_": "mean_length"}
+    return {start + shape.__name__: partial(shape, figure=name) for start, name in measures.items() for shape in shapes}
+
+
+@kinds.register
+def _tuning_kinds(tuning: Tuning) -> Kinds:
+    return {name: partial(ranking, figure=name) for name in ("distance", *tuning.goals)}
+
+
+@beside.register
+def _tuning_goals(tuning: Tuning) -> Table:
+    rows = [[name, *map(METRICS[name].format, (goal, tuning.metrics[name]))] for name, goal in tuning.goals.items()]
+    return Table(["metric", "goal", "the best rules give"], rows)

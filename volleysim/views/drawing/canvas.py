@@ -15,8 +15,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation, Transform
 
-from volleysim.views.chart import Scale
-from volleysim.views.lettering import LITERAL, SIZE, SMALL, one_line, shortened, widest, wrapped
+from volleysim.views.drawing.chart import Scale
+from volleysim.views.drawing.lettering import LITERAL, SIZE, SMALL, one_line, shortened, widest, wrapped
 
 #: Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREY = "#0072b2", "#e69f00", "#a3adb8"

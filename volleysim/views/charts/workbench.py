@@ -11,10 +11,11 @@ from volleysim.analysis import METRICS, Balance, Comparison, Tournament
 from volleysim.analysis.findings import Finding
 from volleysim.analysis.variants import described
 from volleysim.core.estimates import Estimate
-from volleysim.views.bars import Bars
-from volleysim.views.canvas import BLUE, GREY
-from volleysim.views.chart import Chart, Drawing, Scale, Table, share
-from volleysim.views.grids import Heatmap
+from volleysim.views.charts.hooks import Kinds, beside, kinds
+from volleysim.views.drawing.bars import Bars
+from volleysim.views.drawing.canvas import BLUE, GREY
+from volleysim.views.drawing.chart import Chart, Drawing, Scale, Table, share
+from volleysim.views.drawing.grids import Heatmap
 
 CHANCES = tuple(name for name, metric in METRICS.items() if metric.percent)
 _LENGTHS = ("mean_length", "p95_length")
@@ -148,3 +149,23 @@ def differences(comparison: Comparison) -> Chart:
         title = f"The chance that moves most is {movement(comparison, most, f'“{METRICS[most].label.lower()}”, which')}"
     drawing = Bars.of(gaps, Scale("change in the share of matches", True, 0))
     return chart_of(comparison, "What moves most?", title, drawing)
+
+
+@kinds.register
+def _tournament_kinds(tournament: Tournament) -> Kinds:
+    return {"matrix": matrix, "ratings": ratings}
+
+
+@kinds.register
+def _balance_kinds(balance: Balance) -> Kinds:
+    return {"chances": chances, "drama": drama}
+
+
+@kinds.register
+def _comparison_kinds(comparison: Comparison) -> Kinds:
+    return {"chances": before_and_after, "length": lengths, "differences": differences}
+
+
+@beside.register
+def _balance_in_words(balance: Balance) -> Table:
+    return Table(["metric", "in words"], list(balance.sentences.items()))

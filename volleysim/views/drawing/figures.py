@@ -19,10 +19,10 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
-from volleysim.views.canvas import Canvas
-from volleysim.views.chart import Chart, Drawing, Table
-from volleysim.views.grids import Written
-from volleysim.views.lettering import LITERAL, SMALL, TITLE, families_for, wrapped
+from volleysim.views.drawing.canvas import Canvas
+from volleysim.views.drawing.chart import Chart, Drawing, Table
+from volleysim.views.drawing.grids import Written
+from volleysim.views.drawing.lettering import LITERAL, SMALL, TITLE, families_for, wrapped
 
 #: The widths of a chart in points, for a desk and for a phone.
 WIDE, PHONE = 520, 272

@@ -8,10 +8,11 @@ import numpy as np
 
 from volleysim.core.estimates import Estimate
 from volleysim.core.study import Study
-from volleysim.views.bars import Bars, Stacked
-from volleysim.views.chart import Chart, Drawing, Scale, Table
-from volleysim.views.curves import Lines
-from volleysim.views.grids import Heatmap
+from volleysim.views.charts.hooks import Kinds, kinds
+from volleysim.views.drawing.bars import Bars, Stacked
+from volleysim.views.drawing.chart import Chart, Drawing, Scale, Table
+from volleysim.views.drawing.curves import Lines
+from volleysim.views.drawing.grids import Heatmap
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,3 +56,8 @@ def _series(frame: pd.DataFrame) -> dict[str, list[Estimate]]:
         series["value"] = [Estimate(*row) for row in frame[_INTERVAL].to_numpy(np.float64)]
         frame = frame.drop(columns=_INTERVAL)
     return series | {str(name): list(map(Estimate.exactly, column)) for name, column in frame.items()}
+
+
+@kinds.register
+def _kinds(study: Study) -> Kinds:
+    return {study.chart: study_chart}

@@ -10,12 +10,16 @@ from volleysim.analysis import METRICS, Balance, Comparison, Sweep
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.files import toml
-from volleysim.views import catalogue, match_charts, variant_charts, workbench_charts
-from volleysim.views.bars import Bars
-from volleysim.views.chart import Chart, Scale, Table, counted, share
-from volleysim.views.dossier import Dossier
-from volleysim.views.pages import policies_table, rules_table
-from volleysim.views.study_charts import study_chart
+from volleysim.views.charts import catalogue
+from volleysim.views.charts import matches as match_charts
+from volleysim.views.charts import variants as variant_charts
+from volleysim.views.charts import workbench as workbench_charts
+from volleysim.views.charts.hooks import Section
+from volleysim.views.charts.studies import study_chart
+from volleysim.views.drawing.bars import Bars
+from volleysim.views.drawing.chart import Chart, Scale, Table, counted, share
+from volleysim.views.pages.dossier import Dossier
+from volleysim.views.pages.rendering import policies_table, rules_table
 
 
 @dataclass(frozen=True)
@@ -29,16 +33,6 @@ class Highlight:
     interval: str
     caption: str
     sentence: str
-
-
-@dataclass(frozen=True)
-class Section:
-    name: str
-    heading: str
-    charts: Sequence[Chart]
-    lead: str = ""
-    omissions: Sequence[str] = ()
-    table: Table | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

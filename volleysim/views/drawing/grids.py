@@ -10,9 +10,9 @@ import numpy as np
 from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize
 from numpy.typing import NDArray
 
-from volleysim.views.canvas import BLUES, Canvas, ink_on
-from volleysim.views.chart import Drawing, Scale, Table
-from volleysim.views.lettering import LITERAL, SMALL, one_line, shortened, widest, wrapped
+from volleysim.views.drawing.canvas import BLUES, Canvas, ink_on
+from volleysim.views.drawing.chart import Drawing, Scale, Table
+from volleysim.views.drawing.lettering import LITERAL, SMALL, one_line, shortened, widest, wrapped
 
 _DIVERGING = LinearSegmentedColormap.from_list("diverging", ["#a84a00", "#f0b24f", "#f6f5f2", "#6db1db", "#04568a"])
 _ON_END: dict[str, Any] = {"rotation": 90, "rotation_mode": "anchor", "ha": "right", "va": "center"}

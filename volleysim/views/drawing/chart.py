@@ -13,7 +13,7 @@ from volleysim.core.estimates import Estimate
 if TYPE_CHECKING:
     import pandas as pd
 
-    from volleysim.views.canvas import Canvas
+    from volleysim.views.drawing.canvas import Canvas
 
 
 @dataclass(frozen=True)

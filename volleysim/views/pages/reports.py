@@ -18,11 +18,11 @@ from volleysim.core.progress import Progress, hushable
 from volleysim.files.atomic import check_writable, write_text
 from volleysim.files.paths import PathLike, as_path
 from volleysim.running.engine import MAX_MATCHES
-from volleysim.views import figures
-from volleysim.views.chapters import Chapter, comparison_chapter, game_chapter
-from volleysim.views.chart import Drawing
-from volleysim.views.dossier import STEPS, Dossier
-from volleysim.views.pages import render
+from volleysim.views.drawing import figures
+from volleysim.views.drawing.chart import Drawing
+from volleysim.views.pages.chapters import Chapter, comparison_chapter, game_chapter
+from volleysim.views.pages.dossier import STEPS, Dossier
+from volleysim.views.pages.rendering import render
 
 MAX_GAMES = 20
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.estimates import Estimate
-from volleysim.views.canvas import NARROW, Canvas, colours, ink_on, key_height
-from volleysim.views.chart import Drawing, Scale
-from volleysim.views.lettering import SIZE, SMALL, one_line, shortened, widest, width_of
+from volleysim.views.drawing.canvas import NARROW, Canvas, colours, ink_on, key_height
+from volleysim.views.drawing.chart import Drawing, Scale
+from volleysim.views.drawing.lettering import SIZE, SMALL, one_line, shortened, widest, width_of
 
 _AXIS, _BAR, _GAP, _NAME = 52.0, 13.0, 7.0, 14.0
 

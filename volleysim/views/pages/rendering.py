@@ -7,10 +7,10 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from volleysim.core.game import Game
-from volleysim.views.chart import Table
+from volleysim.views.drawing.chart import Table
 
 _TEMPLATES = Environment(
-    loader=PackageLoader("volleysim.views"),
+    loader=PackageLoader("volleysim.views.pages"),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,

@@ -8,15 +8,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from volleysim.analysis import METRICS
 from volleysim.analysis.metrics import rescaled
 from volleysim.core.estimates import Estimate
 from volleysim.core.replay import Replay, seat_names
 from volleysim.core.results import Result
 from volleysim.core.solution import Solution
-from volleysim.views.bars import Bars
-from volleysim.views.chart import Chart, Drawing, Scale, counted, share
-from volleysim.views.curves import Histogram, Lines
-from volleysim.views.grids import Heatmap
+from volleysim.views.charts.hooks import Kinds, beside, kinds
+from volleysim.views.drawing.bars import Bars
+from volleysim.views.drawing.chart import Chart, Drawing, Scale, Table, counted, share
+from volleysim.views.drawing.curves import Histogram, Lines
+from volleysim.views.drawing.grids import Heatmap
 
 SEATS = ("first seat", "second seat")
 
@@ -152,3 +154,27 @@ def picks(solution: Solution) -> Chart:
         title = f"Under best play both seats pick {next(iter(solution.picks))}"
     drawing = Bars(list(solution.picks), series, Scale("how often it is picked", True), "hand")
     return _of_solution(solution, "What should each seat pick?", title, drawing)
+
+
+@kinds.register
+def _result_kinds(result: Result) -> Kinds:
+    usual: Kinds = {"win_rate": win_rate, "length": length, "margin": margins}
+    return usual | ({"events": events} if result.game.event_names() else {})
+
+
+@kinds.register
+def _replay_kinds(replay: Replay) -> Kinds:
+    return {"win_chance": win_chance, "score": score}
+
+
+@kinds.register
+def _solution_kinds(solution: Solution) -> Kinds:
+    return {"by_score": by_score} | ({"picks": picks} if solution.picks else {})
+
+
+@beside.register
+def _result_figures(result: Result) -> Table:
+    unit, lengths = result.game.length_unit, result.length
+    cells = [f"{result.win_rate:.2%}", f"{lengths.mean:.2f} {unit}", f"{lengths.quantile_estimate(0.95):.0f} {unit}"]
+    labels = ["Win rate", METRICS["mean_length"].label, METRICS["p95_length"].label]
+    return Table(["figure", "value"], list(zip(labels, cells, strict=True)))

@@ -1,0 +1,68 @@
+"""Which charts each object has, and `plot`."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import lru_cache, partial
+from importlib import import_module
+from pkgutil import iter_modules
+
+from matplotlib.axes import Axes
+
+from volleysim.analysis import balance
+from volleysim.core.checks import plain_name
+from volleysim.core.errors import InputError, NotSolvableError
+from volleysim.core.game import Game
+from volleysim.core.replay import Replay
+from volleysim.core.study import Study
+from volleysim.views.charts import workbench as workbench_charts
+from volleysim.views.charts.hooks import Kinds, kinds
+from volleysim.views.charts.studies import study_chart
+from volleysim.views.drawing import figures
+from volleysim.views.drawing.chart import Chart
+
+for _module in iter_modules(import_module(__package__).__path__):
+    import_module(f"{__package__}.{_module.name}")
+
+
+def plot(subject: object, kind: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """Draw one of an object's charts, on `ax` or on a new figure, and return the axes."""
+    if ax is not None and not isinstance(ax, Axes):
+        raise InputError(f"ax must be one matplotlib Axes, such as plt.subplots()[1], not {type(ax).__name__}.")
+    return figures.draw(chart(subject, kind), ax)
+
+
+def chart(subject: object, kind: str | None = None) -> Chart:
+    makers = kinds(subject)
+    if kind is None:
+        first, *others = makers.values()
+        if isinstance(subject, Replay):
+            with suppress(NotSolvableError):
+                return first(subject)
+            first = others[0]
+        return first(subject)
+    named = {plain_name(name): maker for name, maker in makers.items()}
+    if plain_name(str(kind)) not in named:
+        raise InputError(f'a {type(subject).__name__} has no chart "{kind}". Choose from: {", ".join(makers)}.')
+    return named[plain_name(str(kind))](subject)
+
+
+@kinds.register
+def _of_game(game: Game) -> Kinds:
+    return {name: partial(_study, name=name) for name in _studies(game)} | {"balance": _balance}
+
+
+@lru_cache(maxsize=4)
+def _studies(game: Game) -> dict[str, Study]:
+    """Kept, because a game works out all of its studies at once, and each is plotted by a call of its own."""
+    with suppress(NotSolvableError):
+        return game.studies()
+    return {}
+
+
+def _study(game: Game, name: str) -> Chart:
+    return study_chart(_studies(game)[name], game.caveat())
+
+
+def _balance(game: Game) -> Chart:
+    return workbench_charts.chances(balance(game, rng=0))
