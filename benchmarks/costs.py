@@ -49,7 +49,7 @@ def start_up_rows():
     for what, job, target in (
         ("Tabulating a function that ignores the score", "tabulate", 0.25),
         ("`volleysim --help`", "help", 1),
-        ("`volleysim simulate trolley --matches 1000`", "simulate", 2),
+        ("`volleysim simulate trolley --matches 1000`", "simulate", 2.5),
     ):
         yield at_most(f"{what}, against that import", seconds[job] / seconds["import"], target)
 

@@ -10,10 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.championship.exact.induction import MAX_SWEEPS
-from volleysim.championship.exact.positions import COLUMNS, MAX_POSITIONS, Positions
+from volleysim.championship.exact.positions import COLUMNS, MAX_POSITIONS, Positions, too_large
 from volleysim.championship.exact.products import Floats, multiply, product
 from volleysim.championship.exact.transitions import Move
-from volleysim.championship.match import is_over
 from volleysim.championship.rolls import EVENTS, FAILURES, Stage, roller
 from volleysim.championship.tables.numbering import Cases
 from volleysim.championship.tables.strategy import Strategy
@@ -76,7 +75,7 @@ class Flow:
                     np.add.at(found.events, group[at], batch.events.T)
             self._followed += int(reached.sum())
             if self._followed > MAX_POSITIONS:
-                raise positions.too_large(f"a set passes through over {MAX_POSITIONS:,} positions (the limit)")
+                raise too_large(f"a set passes through over {MAX_POSITIONS:,} positions (the limit)")
         found.events[:, self.columns["server_won"]] = found.ends[np.arange(count), servers].sum(axis=1)
         np.add.at(
             self.played_by_score, tuple(scores), found.events[:, len(EVENTS[self.cases.rules.block]) :].sum(axis=1)
@@ -96,15 +95,17 @@ class Flow:
         """
         from scipy.sparse import csr_array
 
-        rules = self.cases.rules
+        rules, race = self.cases.rules, self.cases.race
         # Axes: the two scores, the server and the leader at halfway; state.
         states = self._with_halfway(np.array([*rules.start, 0, _NOBODY])[:, None])
         chances, numbers, count = self.opening()[None], np.zeros(1, np.intp), 1
         scores, events, steps = [states[:2]], [], list[tuple[Any, Any, Any]]()
         while len(numbers) and chances.sum() > TAIL / 100:
             if len(steps) > MAX_LENGTH:
-                raise NotSolvableError(f"some sets go on past {MAX_LENGTH:,} rallies (the limit). Use simulate.")
-            shown = states[:2] - (states[:2].min(axis=0) - (rules.target - 1)).clip(0)
+                raise NotSolvableError(
+                    f"some sets go on past {MAX_LENGTH:,} rallies (the limit).", advice="Use simulate."
+                )
+            shown = np.array(race.folded(*states[:2]))
             found = self.rallies(shown, states[2], np.full(len(numbers), self.moves.serve), chances)
             bar.advance()
             wins = found.ends.sum(axis=2)
@@ -119,7 +120,7 @@ class Flow:
             np.add.at(chances, target.ravel(), found.ends[source, winner])
             chances[chances < _RARE] = 0
             scores.append(states[:2])
-            going = np.flatnonzero(~is_over(rules, states[0], states[1]))
+            going = np.flatnonzero(~race.is_over(*states[:2]))
             states, chances, numbers, count = states[:, going], chances[going], count + going, count + len(chances)
 
         means = np.zeros((count, len(self.columns)))
@@ -226,7 +227,7 @@ class _Batch:
             if rounds % 2 and abs(in_play).sum() <= negligible:
                 self.visits[:, balls] += total.clip(0)
                 return
-        raise NotSolvableError(f"some rallies go on past {MAX_SWEEPS:,} exchanges (the limit). Use simulate.")
+        raise NotSolvableError(f"some rallies go on past {MAX_SWEEPS:,} exchanges (the limit).", advice="Use simulate.")
 
     def _held(self, nodes: Floats, receiver: int, hold: Move) -> Floats:
         here, chances = nodes[receiver, hold.source], self._chances.get((receiver, hold.stage))

@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.championship.exact.positions import COLUMNS, Positions
+from volleysim.championship.exact.positions import COLUMNS, Positions, too_large
 from volleysim.championship.exact.products import Floats, multiply, product
 from volleysim.championship.exact.transitions import SERVE, Move
 from volleysim.championship.rolls import Stage, roller
@@ -122,7 +122,7 @@ class Induction:
         phase = scores[seat] * self.cases.score_count + scores[1 - seat]
         self._row_of[seat][phase, hands[seat], hands[1 - seat]] = [rows.setdefault(row, len(rows)) for row in packed]
         if len(rows) * len(choices) > MAX_TABLE_BYTES:
-            raise self.positions.too_large(f"the policy passes {MAX_TABLE_BYTES:,} bytes (the limit)")
+            raise too_large(f"the policy passes {MAX_TABLE_BYTES:,} bytes (the limit)")
 
 
 class _Batch:
@@ -188,7 +188,8 @@ class _Batch:
                 balls += rate / (1 - rate) * later
         else:
             raise NotSolvableError(
-                f"rallies or deuce go on too long to solve in {MAX_SWEEPS:,} sweeps (the limit). Use simulate."
+                f"rallies or deuce go on too long to solve in {MAX_SWEEPS:,} sweeps (the limit).",
+                advice="Use simulate.",
             )
         # The values that only a card can bring up follow from the rest in one pass.
         for receiver in range(2):
@@ -217,7 +218,7 @@ class _Batch:
     def _look_ahead(self) -> None:
         """Value a lost rally as the winner's serve at the next score."""
         for receiver in range(2):
-            first, second = self.cases.after_point(self.scores[0], self.scores[1], 1 - receiver)
+            first, second = self.cases.race.folded(self.scores[0] + receiver, self.scores[1] + 1 - receiver)
             self.nodes[receiver, self.moves.lost] = self.induction.values[first, second, 1 - receiver, self.pair]
 
     def _note_serves(self) -> None:

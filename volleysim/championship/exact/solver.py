@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from volleysim.championship.exact.induction import Induction
 from volleysim.championship.exact.transitions import moves_of
-from volleysim.championship.match import ChampionshipView, Hand, folded, is_over, spell
+from volleysim.championship.match import ChampionshipView, Hand, spell
 from volleysim.championship.rolls import Stage, roller
 from volleysim.championship.tables.numbering import Cases, cases_of
 from volleysim.championship.tables.strategy import Strategy, Table
@@ -42,7 +42,7 @@ class Solved:
 
     def chance(self, score: tuple[int, int], server: int, hands: Sequence[Hand]) -> float:
         numbers = (self.cases.hands[seat].number[hand] for seat, hand in enumerate(hands))
-        return float(self.values[*folded(self.cases.rules, *score), server, *numbers])
+        return float(self.values[*self.cases.race.folded(*score), server, *numbers])
 
 
 def solved(rules: Championship) -> Solved:
@@ -106,7 +106,7 @@ def first_best(worth: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def option_win_chances(rules: Championship, view: ChampionshipView) -> list[float]:
     """The deciding side's chance to win after each option. On the pick, the other side picks by the equilibrium."""
-    score = folded(rules, view.score, view.other_score)
+    score = cases_of(rules).race.folded(view.score, view.other_score)
     if view.roll == "pick":
         draft = solved(rules).draft(score if view.serves_first else (score[1], score[0]))
         _, rows, columns = equilibrium(draft)
@@ -144,8 +144,6 @@ def plain_rally(cases: Cases) -> NDArray[np.float64]:
 def first_seat_chances(rules: Championship, replay: Replay) -> list[float]:
     best, chances = solved(rules), [pick(rules).value]
     for step in replay.steps:
-        first, second = step.score
-        chances.append(
-            float(first > second) if is_over(rules, first, second) else best.chance(step.score, *step.position)
-        )
+        over = best.cases.race.is_over(*step.score)
+        chances.append(float(step.score[0] > step.score[1]) if over else best.chance(step.score, *step.position))
     return chances

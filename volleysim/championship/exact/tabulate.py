@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.championship.exact import solver
+from volleysim.championship.exact.positions import check_size
 from volleysim.championship.exact.transitions import Moves
 from volleysim.championship.policies import Clutch, Eager, Never, Threshold
 from volleysim.championship.rolls import roller
@@ -17,7 +18,7 @@ from volleysim.championship.tables.functions import tabulated
 from volleysim.championship.tables.numbering import Cases, cases_of
 from volleysim.championship.tables.strategy import Strategy, Table, presented
 from volleysim.core.errors import PolicyError
-from volleysim.core.policy import TIE, Function, Mistakes, Optimal, Policy, Random, Tabulated, not_for
+from volleysim.core.policy import TIE, Function, Optimal, Policy, Random, Tabulated, apart_from_mistakes, not_for
 
 if TYPE_CHECKING:
     from volleysim.championship.rules import Championship
@@ -27,13 +28,22 @@ MAX_CHOICES = 200_000_000
 
 
 def strategy_of(rules: Championship, policy: Policy, progress: bool | None = None) -> Strategy:
+    base, rate = apart_from_mistakes(policy)
+    strategy = _without_mistakes(rules, base, progress)
+    return replace(strategy, noise=rate + (1 - rate) * strategy.noise) if rate else strategy
+
+
+def check_limits(rules: Championship, policy: Policy, exact: bool = False) -> None:
+    """Refuse at once what would be refused after some work: `policy`'s tables and, if `exact`, its chain."""
+    if exact or apart_from_mistakes(policy)[0] == Optimal():
+        check_size(cases_of(rules))
+
+
+def _without_mistakes(rules: Championship, policy: Policy, progress: bool | None) -> Strategy:
     cases = cases_of(rules)
     match policy:
         case Optimal():
             return solver.optimal(rules)
-        case Mistakes(base, rate):
-            strategy = strategy_of(rules, base, progress)
-            return replace(strategy, noise=rate + (1 - rate) * strategy.noise)
         case Function():
             return tabulated(cases, policy, progress)
         case Tabulated(table=Strategy()):
@@ -71,7 +81,8 @@ def _heuristic(
         if (size := len(bars) * len(hands) * cases.cell_count) > MAX_CHOICES:
             raise PolicyError(
                 f'policy "{policy.name}" needs a table of {size:,} choices under these rules; '
-                f"the limit is {MAX_CHOICES:,}. Lower target or hand_size."
+                f"the limit is {MAX_CHOICES:,}.",
+                advice="Lower target or hand_size.",
             )
         rows = np.zeros((len(bars), len(hands), cases.cell_count), np.uint8)
         for stage in cases.origin:
@@ -129,7 +140,7 @@ def _fitted(cases: Cases, policy: Tabulated) -> Strategy:
         for fields, shape in presented(cases, strategy.reads_score).items():
             if shape != made_for[fields]:
                 raise PolicyError(
-                    f'the table "{policy.name}" does not fit these rules: it was made for other {fields}. '
-                    "Make it again for these rules, or pass the policy that it came from."
+                    f'the table "{policy.name}" does not fit these rules: it was made for other {fields}.',
+                    advice="Make it again for these rules, or pass the policy that it came from.",
                 )
     return strategy

@@ -8,16 +8,34 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from volleysim.championship.kernel import play as kernel
 from volleysim.championship.kernel.carded import CARD, CHANGE, PLACES, Carded
 from volleysim.championship.kernel.plain import Plain
 from volleysim.championship.match import Words
 from volleysim.championship.rolls import ROLLS, Roll, Stage, rolled
 from volleysim.championship.tables.numbering import Cases, Hands
 from volleysim.championship.tables.strategy import Strategy, Table
+from volleysim.core.compiled.records import ALL_ENDED, MAX_STEPS, Records, endless_match
+from volleysim.core.dice import Keys
 from volleysim.core.tabulation import thresholds
 
 #: Past this size a table for whole exchanges would be no faster than going a roll at a time.
 _MAX_PLAIN_TABLE = 1 << 19
+
+
+class Packed:
+    """Two strategies in their seats, ready for the kernel."""
+
+    def __init__(self, cases: Cases, strategies: Sequence[Strategy]) -> None:
+        idle = all(strategy.never_plays(cases, seat) for seat, strategy in enumerate(strategies))
+        plain = plain_tables(cases) if idle else None
+        race = kernel.Race(*cases.race, cases.rules.block == "return", MAX_STEPS)
+        self._tables = race, plain, None if plain else carded_tables(cases, strategies)
+
+    def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
+        row = kernel.play(keys, matches.start, matches.step, records, drama, *self._tables)
+        if row != ALL_ENDED:
+            raise endless_match(matches[row])
 
 
 def plain_tables(cases: Cases) -> Plain | None:
@@ -140,7 +158,8 @@ def _points(cases: Cases, tables: Sequence[Table], starts: tuple[int, int]) -> N
     *scores, receiver = np.indices((size, size, 2), np.int32).reshape(3, -1)
     before = np.ravel_multi_index(scores, (size, size))
     # A point that ends the set leads nowhere, so any score will do for it.
-    after = np.ravel_multi_index(cases.after_point(scores[0], scores[1], 1 - receiver), (size, size), mode="clip")
+    scored = cases.race.folded(scores[0] + receiver, scores[1] + 1 - receiver)
+    after = np.ravel_multi_index(scored, (size, size), mode="clip")
     own, other = (places[seat, after] - places[seat, before] for seat in (receiver, 1 - receiver))
     opening = start * size + other_start
     return np.append(_changes(2 * after, own, other), _changes(np.full(2, 2 * opening), *places[::-1, opening]))

@@ -127,6 +127,6 @@ class _Sheet:
     def _check_size(self, size: int) -> None:
         if size > MAX_CHOICES:
             raise PolicyError(
-                f'policy "{self._policy.name}" needs a table of {size:,} choices; the limit is {MAX_CHOICES:,}. '
-                "Read fewer of score, other_score and other_hand, or use smaller rules."
+                f'policy "{self._policy.name}" needs a table of {size:,} choices; the limit is {MAX_CHOICES:,}.',
+                advice="Read fewer of score, other_score and other_hand, or use smaller rules.",
             )

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from functools import cached_property, lru_cache
 from itertools import combinations, groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.championship.match import Hand, is_over, plays, pools
+from volleysim.championship.match import Hand, plays, pools
 from volleysim.championship.rolls import ROLLS, Roll, Stage, later_rolls
 from volleysim.championship.skills import Effect
+from volleysim.core.race import Race
 
 if TYPE_CHECKING:
     from volleysim.championship.rules import Championship
@@ -49,7 +50,7 @@ class Cases:
     """Those of one set of rules. With `hands`, the same cells but only what is left of these two hands."""
 
     def __init__(self, rules: Championship, hands: tuple[Hand, Hand] | None = None) -> None:
-        self.rules, dealt = rules, hands or rules.hands
+        self.rules, self.race, dealt = rules, Race.of(rules), hands or rules.hands
         self.skills = tuple(skill.name for skill in rules.skills)
         held = hands or pools(rules)
         #: By seat.
@@ -71,8 +72,7 @@ class Cases:
             first, span = self.cell_count, self.top[roll] + 1
             self.origin |= {stage: first + span * _pattern(stage) for stage in stages}
             self.cell_count = max(self.origin.values()) + span
-        #: Scores are below this while the set is on, once deuce is folded.
-        self.score_count = rules.target + rules.win_by - 1
+        self.score_count = self.race.score_count
 
     def values(self, roll: Roll) -> range:
         """The values that a roll can start from. A later roll's cell for 0 stands for a lost rally."""
@@ -95,13 +95,7 @@ class Cases:
     def in_play(self) -> NDArray[np.bool_]:
         """Axes: score, other score. Whether a view can show these scores."""
         score, other = np.indices((self.score_count,) * 2)
-        return ~is_over(self.rules, score, other) & (np.minimum(score, other) < self.rules.target)  # type: ignore[no-any-return]
-
-    def after_point(self, first: Any, second: Any, winner: Any) -> tuple[Any, Any]:
-        """Arrays of folded scores, one rally later."""
-        first, second = first + (1 - winner), second + winner
-        excess = np.minimum(first, second) >= self.rules.target
-        return first - excess, second - excess
+        return ~self.race.is_over(score, other) & (np.minimum(score, other) < self.rules.target)  # type: ignore[no-any-return]
 
     def _highest_values(self) -> dict[Roll, int]:
         boosts = {

@@ -25,7 +25,7 @@ class Choices(NamedTuple):
     chances: Floats
 
 
-class Play(NamedTuple):
+class Volleyed(NamedTuple):
     """A volley as two plans play it."""
 
     offense: Plan
@@ -63,7 +63,7 @@ class Odds:
         """The plan that gains most, given values by offense's keep and defense's hand."""
         return self._pure(_best_options(values, self._offense, 1.0)[0])
 
-    def best_play(self, worth: Floats, offense: Plan | None = None, defense: Plan | None = None) -> Play:
+    def best_play(self, worth: Floats, offense: Plan | None = None, defense: Plan | None = None) -> Volleyed:
         """The volley when each side that is not given a plan plays as well as it can.
 
         value(hands) = max over offense's keeps, of min over defense's keeps, of E[worth after the re-rolls]
@@ -75,8 +75,8 @@ class Odds:
             values = _values_against(keep_values, self._defense, defense)
         return self.play(offense or self.best_offense(values), defense)
 
-    def play(self, offense: Plan, defense: Plan) -> Play:
-        return Play(
+    def play(self, offense: Plan, defense: Plan) -> Volleyed:
+        return Volleyed(
             offense, defense, _outcome_chances(self.after_keeps, self._offense, self._defense, offense, defense)
         )
 

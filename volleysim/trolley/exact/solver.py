@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.progress import Progress
-from volleysim.trolley.exact.odds import Floats, Odds, Play, odds_of
+from volleysim.trolley.exact.odds import Floats, Odds, Volleyed, odds_of
 from volleysim.trolley.match import TrolleyView
 from volleysim.trolley.scoring import Volley
 from volleysim.trolley.tables.numbering import tables_of
@@ -160,15 +160,17 @@ class _Turn:
         self._scores = np.minimum(gains, 1.0)
         self._worth = by_need[np.maximum(need - gains, 0)] * self._scores
 
-    def play(self, if_no_score: float) -> Play:
+    def play(self, if_no_score: float) -> Volleyed:
         return self._odds.best_play(self._worth + if_no_score * (1 - self._scores), *self._plans)
 
-    def chances(self, play: Play) -> tuple[float, float]:
+    def chances(self, play: Volleyed) -> tuple[float, float]:
         """The chance to score, and the chance to score and go on to win."""
         return float(play.chances.dot(self._scores)), float(play.chances.dot(self._worth))
 
 
-def _settle(one: _Turn, other: _Turn, guess: tuple[Play, Play] | None) -> tuple[float, float, tuple[Play, Play]]:
+def _settle(
+    one: _Turn, other: _Turn, guess: tuple[Volleyed, Volleyed] | None
+) -> tuple[float, float, tuple[Volleyed, Volleyed]]:
     """Each side's chance to win when it has offense at this score, and how both volleys are played.
 
     With s the chance to score and w the chance to score and win, the two chances x and y satisfy
@@ -179,7 +181,7 @@ def _settle(one: _Turn, other: _Turn, guess: tuple[Play, Play] | None) -> tuple[
     method on a piecewise linear function, so it lands exactly; a bracket with bisection keeps it from cycling.
     """
 
-    def solve(plays: tuple[Play, Play]) -> tuple[float, float]:
+    def solve(plays: tuple[Volleyed, Volleyed]) -> tuple[float, float]:
         (s1, w1), (s2, w2) = one.chances(plays[0]), other.chances(plays[1])
         x = (w1 + (1 - s1) * (s2 - w2)) / (s1 + (1 - s1) * s2)
         return min(max(x, 0.0), 1.0), min(max(w2 + (1 - s2) * (1 - x), 0.0), 1.0)
@@ -203,12 +205,17 @@ def decisions(game: Trolley) -> int:
     return game.target**2 * (hands + keeps) * comb(defense + sides - 1, defense)
 
 
-def _odds_within_limits(game: Trolley) -> Odds:
+def check_size(game: Trolley) -> None:
     if decisions(game) > MAX_DECISIONS:
         raise NotSolvableError(
-            f"these rules have {decisions(game):,} decisions to solve; the limit is {MAX_DECISIONS:,}. Lower the "
-            'target or use fewer dice, or simulate with a policy that needs no solution, such as "expected_points".'
+            f"these rules have {decisions(game):,} decisions to solve; the limit is {MAX_DECISIONS:,}.",
+            advice="Lower the target or use fewer dice, or simulate with a policy that needs no solution, "
+            'such as "expected_points".',
         )
+
+
+def _odds_within_limits(game: Trolley) -> Odds:
+    check_size(game)
     return odds_of(game._volley())
 
 

@@ -11,28 +11,42 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from volleysim.core.errors import PolicyError
-from volleysim.core.policy import Function, Greedy, Mistakes, Optimal, Policy, Random, Tabulated, not_for
-from volleysim.core.progress import Progress
-from volleysim.core.tabulation import MAX_CALLS, Choice, Explorer, Mixes
+from volleysim.core.errors import NotSolvableError, PolicyError
+from volleysim.core.policy import Function, Greedy, Optimal, Policy, Random, Tabulated, apart_from_mistakes, not_for
+from volleysim.core.tabulation import Choice, Mixes
 from volleysim.trolley.exact import solver
 from volleysim.trolley.exact.odds import odds_of
-from volleysim.trolley.match import TrolleyView, keeps
+from volleysim.trolley.match import keeps
 from volleysim.trolley.policies import Rulebook, Safe, Stay, rulebook_defense, rulebook_offense
 from volleysim.trolley.scoring import Hand, Volley
+from volleysim.trolley.tables.functions import tabulated
 from volleysim.trolley.tables.numbering import tables_of
 from volleysim.trolley.tables.strategy import Role, Strategy
 
 if TYPE_CHECKING:
     from volleysim.trolley.rules import Trolley
 
+#: The highest target that `evaluate` takes on.
+MAX_EXACT_TARGET = 400
+
 
 def strategy_of(game: Trolley, policy: Policy, progress: bool | None = None) -> Strategy:
-    if isinstance(policy, Mistakes):
-        base = strategy_of(game, policy.base, progress)
-        return replace(base, mistakes=1 - (1 - base.mistakes) * (1 - policy.rate))
+    base, rate = apart_from_mistakes(policy)
+    strategy = _without_mistakes(game, base, progress)
+    return replace(strategy, mistakes=1 - (1 - strategy.mistakes) * (1 - rate)) if rate else strategy
+
+
+def check_limits(game: Trolley, policy: Policy, exact: bool = False) -> None:
+    """Refuse at once what would be refused after some work: `policy`'s tables and, if `exact`, its chain."""
+    if apart_from_mistakes(policy)[0] == Optimal():
+        solver.check_size(game)
+    if exact and game.target > MAX_EXACT_TARGET:
+        raise NotSolvableError(f"exact results stop at target={MAX_EXACT_TARGET} (the limit).", advice="Use simulate.")
+
+
+def _without_mistakes(game: Trolley, policy: Policy, progress: bool | None) -> Strategy:
     if isinstance(policy, Function):
-        return _tabulated(game, policy, progress)
+        return tabulated(tables_of(game._volley()), game.target, policy, progress)
     if isinstance(policy, Tabulated) and isinstance(policy.table, Strategy):
         return _fitted(game, policy)
     if isinstance(policy, Optimal):
@@ -52,8 +66,8 @@ def _fitted(game: Trolley, policy: Tabulated) -> Strategy:
         made_for, here = getattr(policy.game, field), getattr(game, field)
         if made_for != here:
             raise PolicyError(
-                f'policy "{policy.name}" is a table for {field}={made_for}, but these rules have {field}={here}. '
-                "Make it again for these rules."
+                f'policy "{policy.name}" is a table for {field}={made_for}, but these rules have {field}={here}.',
+                advice="Make it again for these rules.",
             )
     offense, defense = (
         Role(role.layer_at[: game.target, : game.target], role.layers) for role in (table.offense, table.defense)
@@ -104,31 +118,3 @@ def _rulebook(rules: Volley) -> Strategy:
     offense = [[keeps(dice).index(rulebook_offense(rules, dice, guard)) for guard in guards] for dice in attack.hands]
     defense = [[keeps(dice).index(rulebook_defense(dice, kept)) for dice in guards] for kept in attack.keeps]
     return Strategy.pure(Role.of(np.array(offense)), Role.of(np.array(defense)), tables.width)
-
-
-def _tabulated(game: Trolley, policy: Function, progress: bool | None) -> Strategy:
-    tables = tables_of(game._volley())
-    explorer, mixes, guards = Explorer(policy, TrolleyView), Mixes(tables.width), tables.defense.hands
-    scores = {"score": range(game.target), "other_score": range(game.target)}
-    rows = {"offense": tables.offense.hands, "defense": tables.offense.keeps}
-    cases = sum(map(len, rows.values())) * len(guards)
-    roles, everywhere = [], slice(None)
-    with Progress(progress, cases, f"Tabulating {policy.name}", "positions") as bar:
-        for role, attacks in rows.items():
-            # A score's axis is opened up only once the function reads that score.
-            choices = np.zeros((1, 1, len(attacks), len(guards)), np.uint32)
-            for row, attack in enumerate(attacks):
-                for column, guard in enumerate(guards):
-                    dice, other_dice = (attack, guard) if role == "offense" else (guard, attack)
-                    known = {"role": role, "dice": dice, "other_dice": other_dice, "options": keeps(dice)}
-                    for read, choice in explorer.explore(known, scores):
-                        for axis, name in enumerate(scores) if read else ():
-                            if name in read and choices.shape[axis] < game.target:
-                                if cases * game.target * choices.shape[1 - axis] > MAX_CALLS:
-                                    raise explorer.too_many_cases()
-                                choices = np.repeat(choices, game.target, axis)
-                        at = read.get("score", everywhere), read.get("other_score", everywhere), row, column
-                        choices[at] = mixes.number(choice)
-                bar.advance(len(guards))
-            roles.append(Role.of(choices))
-    return Strategy(roles[0], roles[1], mixes.chances())

@@ -7,7 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from volleysim.core.compiled.records import ALL_ENDED, Records, endless_match
+from volleysim.core.dice import Keys
+from volleysim.core.race import Race
 from volleysim.core.tabulation import thresholds
+from volleysim.trolley.kernel import play as kernel
 from volleysim.trolley.kernel import volleys
 from volleysim.trolley.kernel.lanes import GAIN_SHIFT
 from volleysim.trolley.tables.numbering import Side, Tables
@@ -18,6 +22,20 @@ _MAX_FOLDED = 1 << 24
 _MAX_CASES = 1 << 16
 
 Seats = tuple[Strategy, Strategy]
+
+
+class Packed:
+    """Two strategies in their seats, ready for the kernel."""
+
+    def __init__(self, tables: Tables, race: Race, seats: Seats) -> None:
+        fused = folded(tables, seats, race.target)
+        own = kernel.Race(race.target, race.first_score, race.second_score, count_bits(tables))
+        self._tables = own, fused, None if fused else stepwise(tables, seats, race.target)
+
+    def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
+        row = kernel.play(keys, matches.start, matches.step, records, drama, *self._tables)
+        if row != ALL_ENDED:
+            raise endless_match(matches[row])
 
 
 def count_bits(tables: Tables) -> int:
