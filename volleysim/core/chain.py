@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core import tally
+from volleysim.core.compiled.stepping import DRAMA_COLUMNS, UNSETTLED, Floats, Walk, take_steps
 from volleysim.core.errors import NotSolvableError
 
 if TYPE_CHECKING:
@@ -22,13 +23,13 @@ MAX_LENGTH = 50_000
 #: The most transitions that may be followed, over all steps.
 MAX_WORK = 5e9
 
-# Rows of the array that follows the drama: who led last, and who led at halfway.
-_NOBODY, _FIRST, _SECOND = range(3)
-
 
 @dataclass(frozen=True, eq=False)
 class Chain:
-    """A match whose every transition adds one to its length. A state with no transition out is a final score."""
+    """A match whose every transition adds one to its length. A state with no transition out is a final score.
+
+    A transition may score for either side, for both or for neither.
+    """
 
     #: Axis: state. The chance of starting there.
     start: NDArray[np.float64]
@@ -42,41 +43,69 @@ class Chain:
 
 def expectation(game: Game, chain: Chain, drama: bool = False) -> tally.Expectation:
     """Push the chance of each state forward, a step at a time, and add up what ends."""
-    forward: Any = chain.steps.T.tocsr()
-    going_on = np.asarray(chain.steps.sum(axis=1)).ravel() > 0
-    finals = np.flatnonzero(~going_on)
-    chances, visits = chain.start, np.zeros(len(chain.start))
-    lengths: list[float] = []
-    longest = int(min(MAX_LENGTH, MAX_WORK / max(forward.nnz, 1)))
-    hopeless = _least_mean_length(game, chain) > longest
-    while chances.sum() >= TAIL:
-        if hopeless or len(lengths) > longest:
-            raise NotSolvableError(
-                f"matches are too long to evaluate exactly: some go on past {longest:,} {game.length_unit} "
-                "(the limit for these rules). Use simulate."
-            )
-        visits += chances
-        lengths.append(chances[finals].sum())
-        chances = forward @ chances
-    scores = _by_score(chain.scores[finals], visits[finals])
+    steps: Any = chain.steps.tocsr()
+    going_on = np.asarray(steps.sum(axis=1)).ravel() > 0
+    first, second = chain.scores.T
+    leader = np.select([first > second, second > first], [1, 2], 0)
+    # One type for each array, so that the kernel is compiled once.
+    walk = Walk(
+        steps.indptr.astype(np.uint32),
+        steps.indices.astype(np.uint32),
+        steps.data.astype(np.float64),
+        going_on,
+        leader.astype(np.uint8),
+        2 * np.maximum(first, second) >= game.target,
+    )
+    visits, lengths, drama_means = _walk(game, chain, walk, drama)
+    scores = _by_score(chain.scores[~going_on], visits[~going_on])
 
     means = np.zeros(tally.EVENTS + chain.events.shape[1])
     means[tally.MATCHES] = 1
     means[tally.WINS] = min(sum(chance for (first, second), chance in scores.items() if first > second), 1)
-    means[tally.TOTAL_LENGTH] = np.arange(len(lengths)) @ np.array(lengths)
+    means[tally.TOTAL_LENGTH] = np.arange(len(lengths)) @ lengths
     means[tally.EVENTS :] = visits[going_on] @ chain.events[going_on]
     if drama:
         for column, test in (tally.CLOSE_FINISH, tally.is_close), (tally.BLOWOUT, tally.is_blowout):
             means[column] = sum(chance for score, chance in scores.items() if test(min(score), game.target))
-        means[tally.LEAD_CHANGES], means[tally.COMEBACK] = _drama(game, chain, forward, finals, len(lengths))
-    return tally.Expectation(means, np.array(lengths), scores)
+        means[tally.LEAD_CHANGES], means[tally.COMEBACK] = drama_means
+    return tally.Expectation(means, lengths, scores)
 
 
-def _least_mean_length(game: Game, chain: Chain) -> float:
-    """The points that the winner needs, over the most that any step is expected to score."""
-    points = chain.scores.sum(axis=1).astype(np.float64)
-    fastest = np.max(chain.steps @ points - points * chain.steps.sum(axis=1))
-    return float((game.target - max(game.start)) / max(fastest, 1e-300))
+def _walk(game: Game, chain: Chain, walk: Walk, drama: bool) -> tuple[Floats, Floats, Floats]:
+    """The mean visits to each state, the chance of each length, and the mean lead changes and comebacks."""
+    count, longest = len(chain.start), _longest(game, chain)
+    chances = np.zeros((2, count, DRAMA_COLUMNS if drama else 1))
+    chances[0, :, 0] = chain.start
+    if drama:
+        chances[0, :, UNSETTLED] = chain.start
+    visits, lengths, drama_means = np.zeros(count), np.zeros(longest + 1), np.zeros(2)
+    window, done, left = np.array([0, count], np.int64), 0, 1.0
+    while left >= TAIL:
+        if done > longest:
+            raise _too_long(game, longest)
+        done, left = take_steps(walk, chances, window, done, TAIL, visits, lengths, drama_means)
+    return visits, lengths[:done].copy(), drama_means
+
+
+def _longest(game: Game, chain: Chain) -> int:
+    """The most steps that may be followed. Raises if even the mean length must be above that."""
+    steps: Any = chain.steps.tocoo()
+    points = chain.scores.sum(axis=1)
+    gains = points[steps.col] - points[steps.row]
+    # Where every step scores one point, each transition is followed just once.
+    longest = MAX_LENGTH if (gains == 1).all() else int(min(MAX_LENGTH, MAX_WORK / steps.nnz))
+    fastest = np.bincount(steps.row, steps.data * gains).max(initial=0)
+    if game.target - chain.scores[chain.start > 0].max() > longest * fastest:
+        raise _too_long(game, longest)
+    return longest
+
+
+def _too_long(game: Game, longest: int) -> NotSolvableError:
+    return NotSolvableError(
+        f"matches are too long to evaluate exactly: some go on past {longest:,} {game.length_unit} "
+        "(the limit for these rules).",
+        advice="Use simulate.",
+    )
 
 
 def _by_score(finals: NDArray[Any], chances: NDArray[Any]) -> dict[tuple[int, int], float]:
@@ -85,27 +114,3 @@ def _by_score(finals: NDArray[Any], chances: NDArray[Any]) -> dict[tuple[int, in
     distinct, which = np.unique(finals[reached] @ np.array([1 << 32, 1]), return_inverse=True)
     totals = np.bincount(which, chances[reached])
     return {divmod(pair, 1 << 32): chance for pair, chance in zip(distinct.tolist(), totals.tolist(), strict=True)}
-
-
-def _drama(game: Game, chain: Chain, forward: Any, finals: NDArray[Any], steps: int) -> tuple[float, float]:
-    """The mean number of lead changes, and the chance of a comeback.
-
-    Each state's chance is split by who led last, and again by who led at halfway.
-    """
-    first, second = chain.scores.T
-    first_leads, second_leads = 1.0 * (first > second), 1.0 * (second > first)
-    tied, halfway = 1.0 * (first == second), (first != second) & (2 * np.maximum(first, second) >= game.target)
-    last, at_half = np.zeros((2, 3, len(first)))
-    last[_NOBODY] = at_half[_NOBODY] = chain.start
-    lead_changes = comebacks = 0.0
-    for _ in range(steps):
-        lead_changes += (last[_FIRST] * second_leads + last[_SECOND] * first_leads).sum()
-        here, settled = last.sum(axis=0), at_half[_NOBODY] * halfway
-        last *= tied
-        at_half[_NOBODY] -= settled
-        for leader, leads in (_FIRST, first_leads), (_SECOND, second_leads):
-            last[leader] += here * leads
-            at_half[leader] += settled * leads
-        comebacks += (at_half[_FIRST] * second_leads + at_half[_SECOND] * first_leads)[finals].sum()
-        last, at_half = (np.array([forward @ row for row in split]) for split in (last, at_half))
-    return lead_changes, comebacks
