@@ -124,3 +124,11 @@ def test_scripted_dice_refuse_what_a_die_cannot_show():
         ScriptedDice([7]).roll(6)
     with pytest.raises(vs.InputError, match="ran out"):
         ScriptedDice([1]).roll(6, 2)
+
+
+def test_every_kind_of_rng_in_spec_7_is_taken():
+    bits = np.random.PCG64(3)
+    assert seed_of(np.random.default_rng(3)) == seed_of(bits) != seed_of(bits)
+    assert seed_of([1, 2]) == seed_of(np.array([1, 2])) == seed_of(np.random.SeedSequence((1, 2))) != seed_of((2, 1))
+    with pytest.raises(vs.InputError, match="each part of the seed must be at least 0"):
+        seed_of([1, -2])

@@ -14,7 +14,9 @@ from volleysim.core.checks import whole
 from volleysim.core.errors import InputError
 
 T = TypeVar("T")
-Rng: TypeAlias = "int | np.integer | np.random.Generator | np.random.SeedSequence | None"
+Rng: TypeAlias = (
+    "int | np.integer | Sequence[int] | np.random.SeedSequence | np.random.Generator | np.random.BitGenerator | None"
+)
 
 #: Raise this whenever the same seed would play a different match.
 STREAM_VERSION = 1
@@ -23,21 +25,26 @@ WORD_CAPACITY = 1 << 32
 #: SplitMix64's increment and its two multipliers.
 GAMMA, MIX_1, MIX_2 = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
 
-_MASK = (1 << 64) - 1
+_MASK, _MAX_SEED = (1 << 64) - 1, (1 << 128) - 1
 _SEED_BITS = 53  # So that a drawn seed survives any JSON reader.
 
 
 def seed_of(rng: Rng) -> int:
-    """The integer that repeats a run. A Generator is advanced; no global state is touched."""
+    """The integer that repeats a run. A generator is advanced; no global state is touched."""
     if rng is None:
         return secrets.randbits(_SEED_BITS)
-    if isinstance(rng, np.random.Generator):
-        return int(rng.integers(1 << _SEED_BITS))
+    if isinstance(rng, np.random.Generator | np.random.BitGenerator):
+        return int(np.random.default_rng(rng).integers(1 << _SEED_BITS))
     if isinstance(rng, np.random.SeedSequence):
         return int(rng.generate_state(1, np.uint64)[0]) >> (64 - _SEED_BITS)
-    if not isinstance(rng, int | np.integer):
-        raise InputError(f"rng must be an integer, a NumPy Generator, a SeedSequence or None, not {rng!r}.")
-    return whole("the seed", rng, 0, (1 << 128) - 1)
+    if isinstance(rng, int | np.integer):
+        return whole("the seed", rng, 0, _MAX_SEED)
+    if (isinstance(rng, Sequence) and not isinstance(rng, str | bytes)) or getattr(rng, "ndim", 0) == 1:
+        return seed_of(np.random.SeedSequence([whole("each part of the seed", part, 0, _MAX_SEED) for part in rng]))
+    raise InputError(
+        "rng must be an integer, a sequence of integers, a NumPy Generator, BitGenerator or SeedSequence, or None, "
+        f"not {rng!r}."
+    )
 
 
 class Keys(NamedTuple):

@@ -7,7 +7,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, overload
 from numpy import uint64
 
@@ -88,8 +87,15 @@ def lowest_bit(mask: uint64) -> uint64:
     return uint64((int(mask) & -int(mask)).bit_length() - 1)
 
 
+def _count_trailing_zeros(context: Any, mask: Any) -> Any:
+    return mask(mask), lambda context, builder, signature, arguments: builder.cttz(arguments[0], ir.IntType(1)(0))
+
+
+_trailing_zeros = intrinsic(_count_trailing_zeros)
+
+
 def _compiled_lowest_bit(mask):  # type: ignore[no-untyped-def]
-    return lambda mask: trailing_zeros(mask)
+    return lambda mask: _trailing_zeros(mask)
 
 
 overload(lowest_bit)(_compiled_lowest_bit)

@@ -1,5 +1,6 @@
 """How kernels are compiled: without the GIL, cached on disk, and open to Ctrl-C."""
 
+import atexit
 import sys
 import threading
 from collections.abc import Callable
@@ -9,9 +10,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.registry import CPUDispatcher
+from numba.extending import register_jitable
 
-from volleysim.core.compiled.kernel_cache import cache_for
+from volleysim.core.compiled.numba_private import NO_RUNTIME, Dispatcher, halt_llvm
 from volleysim.core.progress import is_watched
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -19,32 +20,44 @@ F = TypeVar("F", bound=Callable[..., Any])
 #: Loading from the cache takes less than this many seconds, so a longer wait is the compiler.
 _PATIENCE = 2.0
 _POLL_SECONDS = 0.1
+_COMPILER = "volleysim compiler"
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. Ctrl-C waits for it to return, so keep each call short."""
     if numba.config.DISABLE_JIT:
         return _wrapping_silently(function)
-    options = {"nopython": True, "nogil": True, "error_model": "numpy", "boundscheck": None}
-    compiled = _Kernel(function, locals={}, targetoptions=options)
-    compiled._cache = cache_for(function)
-    return cast(F, compiled)
+    return cast(F, _Kernel(function, _on_another_thread, nogil=True, error_model="numpy"))
 
 
 def helper(function: F) -> F:
-    """Compile a function that only kernels call. It may not allocate arrays.
-
-    Without Numba's runtime, passing an array costs no atomic reference count.
-    """
-    return cast(F, numba.njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True)(function))
+    """Compile a function that only kernels call. It may not allocate arrays."""
+    return cast(F, numba.njit(error_model="numpy", **NO_RUNTIME)(function))
 
 
 def inlined(function: F) -> F:
     """A `helper` for a hot loop: LLVM always inlines it."""
-    return cast(F, numba.njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, forceinline=True)(function))
+    return cast(F, numba.njit(error_model="numpy", forceinline=True, **NO_RUNTIME)(function))
 
 
-class _Kernel(CPUDispatcher):  # type: ignore[misc]
+def also_inlined(function: F) -> F:
+    """A plain Python function that kernels may call too."""
+    return cast(F, register_jitable(error_model="numpy", forceinline=True, **NO_RUNTIME)(function))
+
+
+def is_compiling() -> bool:
+    """A compile goes on after Ctrl-C, so that a notebook's next call finds it done."""
+    return any(thread.name == _COMPILER for thread in threading.enumerate())
+
+
+@atexit.register
+def _leave_llvm() -> None:
+    """A process that ends while a thread is inside LLVM may crash."""
+    if is_compiling():
+        halt_llvm()
+
+
+class _Kernel(Dispatcher):
     def __call__(self, *arguments: Any) -> Any:
         try:
             return super().__call__(*arguments)
@@ -57,22 +70,23 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
                 raise cause from None
             raise
 
-    def _compile_for_args(self, *arguments: Any) -> Any:
-        """Compile on another thread. On this one, LLVM would hold up an interrupt or swallow it in a callback."""
-        compile_now, compiled = super()._compile_for_args, Future[Any]()
 
-        def work() -> None:
-            try:
-                compiled.set_result(compile_now(*arguments))
-            except BaseException as error:
-                compiled.set_exception(error)
+def _on_another_thread(compile_now: Callable[..., Any], *arguments: Any) -> Any:
+    """On this one, LLVM would hold up an interrupt or swallow it in a callback."""
+    compiled = Future[Any]()
 
-        threading.Thread(target=work, name="volleysim compiler", daemon=True).start()
-        if not wait([compiled], _PATIENCE).done:
-            _explain_the_wait()
-        while not wait([compiled], _POLL_SECONDS).done:
-            pass
-        return compiled.result()
+    def work() -> None:
+        try:
+            compiled.set_result(compile_now(*arguments))
+        except BaseException as error:
+            compiled.set_exception(error)
+
+    threading.Thread(target=work, name=_COMPILER, daemon=True).start()
+    if not wait([compiled], _PATIENCE).done:
+        _explain_the_wait()
+    while not wait([compiled], _POLL_SECONDS).done:
+        pass
+    return compiled.result()
 
 
 @cache

@@ -1,70 +1,56 @@
-"""A disk cache for kernels that cannot go stale, and that many processes can fill at once."""
+"""A disk cache for kernels that survives damage, and that many processes can fill at once.
+
+Numba's own watches only the kernel's file, and numbers its entries in an index, so that two processes that compile at
+once can end up with each other's code. Here each file is named after all that went into it.
+"""
 
 import hashlib
+import pickle
 import re
-import sys
 import warnings
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numba
-from numba.core.caching import FunctionCache, IndexDataCacheFile, NullCache
-
 _ROOT = Path(__file__).parents[3]
 _IMPORT = re.compile(rb"^(?:from (volleysim[\w.]*) import (\([^)]*\)|.*)|import (volleysim[\w.]*))", re.MULTILINE)
+#: Modules that hold nothing that a kernel could compile in.
+_NEVER_COMPILED = re.compile(rb"volleysim\.(files|core\.(checks|errors|estimates|progress))\b")
 
 
-def cache_for(function: Callable[..., Any]) -> Any:
-    try:
-        return _Cache(function)
-    except (RuntimeError, OSError):
-        _warn_of_no_cache()
-        return NullCache()
+class KernelFiles:
+    """One kernel's compiled code, by a key that has the argument types, the processor and the bytecode."""
 
-
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """Numba's own cache watches only the kernel's file. This one watches every module that the file imports too."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        path = Path(function.__code__.co_filename)
-        self._cache_file = _Files(self._cache_path, f"{path.stem}.{function.__name__}", _source_stamp(path))
-
-    def save_overload(self, signature: object, compiled: object) -> None:
-        try:
-            super().save_overload(signature, compiled)
-        except OSError:
-            _warn_of_no_cache()
-
-
-class _Files(IndexDataCacheFile):  # type: ignore[misc]
-    """Names each file after all that went into it.
-
-    Numba numbers them in an index, so two processes that compile at once can end up with each other's code.
-    """
-
-    def __init__(self, folder: str, name: str, stamp: str) -> None:
-        super().__init__(folder, name, stamp)
-        self._folder, self._name, self._current = Path(folder), name, f"{name}.{stamp[:16]}"
+    def __init__(self, folder: str, kernel: Callable[..., Any], settings: object, dumps: Callable[..., bytes]) -> None:
+        source = Path(kernel.__code__.co_filename)
+        self._folder, self._name = Path(folder), f"{source.stem}.{kernel.__name__}"
+        self._current, self._settings, self._dumps = f"{self._name}.{_source_stamp(source)[:16]}", settings, dumps
 
     def load(self, key: object) -> object:
-        try:
-            return self._load_data(self._file(key))
-        except FileNotFoundError:
-            return None
+        """None if the file is missing, damaged or still being written."""
+        with suppress(OSError):
+            content = self._file(key).read_bytes()
+            if content[4:] and content[:4] == _checksum(content[4:]):
+                return pickle.loads(content[4:])
+        return None
 
-    def save(self, key: object, data: object) -> None:
-        self._save_data(self._file(key), data)
+    def save(self, key: object, compiled: object) -> None:
+        content = self._dumps(compiled)
         for file in self._folder.glob(f"{self._name}.*.nbc"):
-            if not file.name.startswith(self._current):
+            if file == self._file(key) or not file.name.startswith(self._current):
                 file.unlink(missing_ok=True)
+        self._file(key).write_bytes(_checksum(content) + content)
 
-    def _file(self, key: object) -> str:
-        # The key has the argument types, the processor and the bytecode.
-        settings = repr((key, numba.__version__, bool(numba.config.BOUNDSCHECK), sys.implementation.cache_tag))
-        return f"{self._current}.{hashlib.sha256(settings.encode()).hexdigest()[:16]}.nbc"
+    def _file(self, key: object) -> Path:
+        digest = hashlib.sha256(repr((key, self._settings)).encode()).hexdigest()
+        return self._folder / f"{self._current}.{digest[:16]}.nbc"
+
+
+def _checksum(content: bytes) -> bytes:
+    return zlib.crc32(content).to_bytes(4)
 
 
 @cache
@@ -80,17 +66,17 @@ def _source_stamp(path: Path) -> str:
 
 @cache
 def _read(path: Path) -> tuple[bytes, frozenset[Path]]:
-    """A file's digest, and the package's files that it imports at its top level."""
+    """A file's digest, and the package's files that it imports at its top level. No `__init__.py` is followed."""
     source = path.read_bytes()
     modules: list[bytes] = []
     for parent, names, module in _IMPORT.findall(source):
         modules += [module] if module else [parent, *(parent + b"." + name for name in re.findall(rb"\w+", names))]
-    files = (_ROOT / (module.decode().replace(".", "/") + ".py") for module in modules)
+    files = (_ROOT / (name.decode().replace(".", "/") + ".py") for name in modules if not _NEVER_COMPILED.match(name))
     return hashlib.sha256(source).digest(), frozenset(file for file in files if file.is_file())
 
 
 @cache
-def _warn_of_no_cache() -> None:
+def warn_of_no_cache() -> None:
     warnings.warn(
         "volleysim cannot write its kernel cache, so every process compiles again. "
         "Set NUMBA_CACHE_DIR to a writable folder.",

@@ -9,6 +9,8 @@ from numba.extending import intrinsic, overload
 from numpy import uint64
 from numpy.typing import NDArray
 
+from volleysim.core.compiled.numba_private import NO_RUNTIME, array_data
+
 LANES = 64
 
 
@@ -21,7 +23,7 @@ def _vector_test(context: Any, values: Any, bits: Any) -> Any:
     # Written as one vector comparison, because LLVM does not find it in a loop.
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = ir.VectorType(ir.IntType(32), LANES)
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        data = array_data(context, builder, signature.args[0], arguments[0])
         lanes = builder.load(builder.bitcast(data, vector.as_pointer()), align=4)
         first = builder.insert_element(vector(None), arguments[1], ir.IntType(32)(0))
         tested = builder.and_(lanes, builder.shuffle_vector(first, first, vector(None)))
@@ -37,4 +39,4 @@ def _compiled_lanes_with_bits(values, bits):  # type: ignore[no-untyped-def]  # 
     return lambda values, bits: _test_lanes(values, np.uint32(bits))
 
 
-overload(lanes_with_bits, jit_options={"_nrt": False, "forceinline": True})(_compiled_lanes_with_bits)
+overload(lanes_with_bits, jit_options={"forceinline": True, **NO_RUNTIME})(_compiled_lanes_with_bits)
