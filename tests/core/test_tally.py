@@ -11,7 +11,7 @@ from volleysim.core.tally import Tally
 
 def counted(records, matches, a_seat=0, target=10):
     counts = Tally.empty(target, events=1)
-    counts.count(np.array(records, np.int32), matches, a_seat=a_seat, drama=True)
+    counts.count(np.array(records, np.int32), matches, a_seat=a_seat, drama=tally.Marks.of(target, (0, 0)))
     return counts
 
 
@@ -62,6 +62,7 @@ def test_a_game_that_breaks_the_protocol_is_told_so(score):
         ((0, 0), [(2, 0), (2, 5)], 1, 0),
         ((3, 0), [(3, 5)], 1, 1),
         ((3, 3), [(3, 4), (5, 4)], 1, 1),
+        ((2, 2), [(2, 3), (5, 3)], 1, 0),  # Halfway from 2 to 5 is 4.
     ],
 )
 def test_drama_follows_its_definitions(start, scores, lead_changes, comeback):
@@ -69,3 +70,11 @@ def test_drama_follows_its_definitions(start, scores, lead_changes, comeback):
     for score in scores:
         log.end_step(score)
     assert log.record()[3:5] == [lead_changes, comeback]
+
+
+@pytest.mark.parametrize("method", ["exact", "simulate"])
+def test_the_same_game_from_higher_scores_has_the_same_drama(method):
+    games = vs.Trolley(target=8, start=(1, 0)), vs.Trolley(target=14, start=(7, 6))
+    low, high = (vs.balance(game, "greedy", method=method, matches=2000, rng=0).metrics for game in games)
+    for name in "blowout", "close_finish", "comeback", "lead_changes":
+        assert high[name].value == pytest.approx(low[name].value, abs=1e-12) != 0

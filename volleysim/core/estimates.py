@@ -1,8 +1,9 @@
-"""Figures with their 95% intervals."""
+"""Figures with their 95% intervals, and how figures and counts read."""
 
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Z95 = NormalDist().inv_cdf(0.975)
+#: With fewer occurrences, or fewer departures from its usual value, a mean count is too far from normal for Student.
+_MANY, _MANY_CHANGES = 100, 30
+_PERCENT = re.compile(r"(?P<layout>.?[<>^]\d+|\d*)z?,?(?:\.(?P<decimals>\d+))?%")
 
 
 @dataclass(frozen=True)
@@ -33,14 +37,14 @@ class Estimate:
         return cls(float(value), float(value), float(value))
 
     def __float__(self) -> float:
-        return self.value
+        return float(self.value)
 
     def __format__(self, spec: str) -> str:
         """With a format, such as `f"{estimate:.1%}"`, the interval is written the same way."""
         spec = spec or ".6g"
-        if self.low == self.high:
-            return format(self.value, spec)
-        return f"{self.value:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+        if self.low == self.high or _is_unrefuted(self, spec):
+            return figure(self, spec)
+        return f"{figure(self, spec)} ({interval(self, spec)})"
 
     def __str__(self) -> str:
         return format(self)
@@ -55,12 +59,85 @@ class Estimate:
         return cls(**{name: end if data[name] is None else float(data[name]) for name, end in open_ends.items()})
 
 
+def figure(value: Estimate | float, spec: str) -> str:
+    """`format` for one figure, without its interval. With a spec such as ".1%", only a certainty is 100.0% or 0.0%.
+
+    What would round to those reads ">99.9%" or "<0.1%". An estimate of what always or never happened gives the end of
+    its interval in that form. A spec with a sign, such as "+.1%", is for differences, which are left as they round.
+    """
+    number, percent = float(value), _PERCENT.fullmatch(spec)
+    if not percent:
+        return format(number, spec)
+    decimals = int(percent["decimals"] or 6)
+    steps, plain = 10 ** (decimals + 2), f".{decimals}%"
+    if isinstance(value, Estimate) and _is_unrefuted(value, spec):
+        low, high = math.floor(value.low * steps) / steps, math.ceil(value.high * steps) / steps
+        return format(f">{low:{plain}}" if number else f"<{high:{plain}}", percent["layout"])
+    if 0 < number < 1 and (shown := format(number, plain)) in (format(0, plain), format(1, plain)):
+        bound = f">{1 - 1 / steps:{plain}}" if shown[0] == "1" else f"<{1 / steps:{plain}}"
+        return format(bound, percent["layout"])
+    return format(number, spec)
+
+
+def interval(estimate: Estimate, spec: str) -> str:
+    """An estimate's interval in words, such as "4.1 to 4.6" or "12 or more"."""
+    low, high = figure(estimate.low, spec), figure(estimate.high, spec)
+    if math.isfinite(estimate.high):
+        return f"{low} to {high}" if math.isfinite(estimate.low) else f"{high} or less"
+    return f"{low} or more" if estimate.low > 0 else "too few matches to tell"
+
+
+def counted(count: float, plural: str) -> str:
+    """A count with its noun, which is given in the plural: "1 match", "1 rally", "2,000 volleys"."""
+    if count != 1:
+        return f"{count:,} {plural}"
+    return "1 " + re.sub(r"(?<=ch|sh|ss)es$|(?<=x)es$|(?<!s)s$", "", re.sub(r"(?<=\w\w)ies$", "y", plural))
+
+
+def _is_unrefuted(chance: Estimate, spec: str) -> bool:
+    """Whether it is a chance that came out as 0 or 1 in the matches played, and may be neither."""
+    at_an_end = 0 == chance.value == chance.low < chance.high < 1 or 0 < chance.low < chance.high == chance.value == 1
+    return at_an_end and bool(_PERCENT.fullmatch(spec))
+
+
 def wilson(successes: int, trials: int) -> Estimate:
-    """A proportion with Wilson's score interval."""
+    """A proportion with Wilson's score interval, widened as Brown, Cai and DasGupta do for 1 to 3 of either kind."""
     share, pull = successes / trials, Z95**2 / trials
     centre = (share + pull / 2) / (1 + pull)
     reach = math.sqrt(share * (1 - share) * pull + pull**2 / 4) / (1 + pull)
-    return Estimate(share, centre - reach if successes else 0.0, centre + reach if successes < trials else 1.0)
+    low, high = centre - reach, centre + reach
+    if successes <= 3:
+        low = min(low, _least_poisson_mean(successes) / trials) if successes else 0.0
+    if (failures := trials - successes) <= 3:
+        high = max(high, 1 - _least_poisson_mean(failures) / trials) if failures else 1.0
+    return Estimate(share, low, high)
+
+
+def mean_count(mean: float, error: float, samples: int, matches: int) -> Estimate:
+    """The mean count in `matches`, given its standard error as measured on `samples` samples.
+
+    Few occurrences measure their own spread badly, so they get the score interval of a Poisson count that comes in
+    clumps. A count that seldom varies gets that interval's reach on both sides.
+    """
+    if not mean:
+        return wilson(0, matches)
+    plain = student(mean, error, samples)
+    low, high = plain.low, plain.high
+    if samples > 1 and ((error * matches) ** 2 < _MANY_CHANGES or (mean / error) ** 2 < _MANY):
+        clump = max(matches * error**2 / mean, 1)
+        pull = student(0, 1, samples).high ** 2 * clump / matches / 2
+        reach = math.hypot(high - mean, pull)
+        low, high = mean - reach - pull, mean + reach + pull
+        if mean < 0.5:
+            low = min(low + 2 * pull, _least_poisson_mean(mean * matches / clump) * clump / matches)
+    return Estimate(mean, max(low, 0.0), high)
+
+
+def _least_poisson_mean(count: float) -> float:
+    """The mean under which `count` or more has a chance of 5%."""
+    from scipy.special import gammaincinv
+
+    return float(gammaincinv(count, 0.05))
 
 
 def student(value: float, error: float, samples: int) -> Estimate:
@@ -79,11 +156,16 @@ def jackknife(batches: NDArray[Any], statistic: Callable[[NDArray[Any]], Any]) -
     `batches` has a batch along its first axis, and `statistic` must reduce the other axes of a stack of totals.
     For a paired difference, stack both runs' batches side by side.
     """
+    return student(*jackknife_error(batches, statistic))
+
+
+def jackknife_error(batches: NDArray[Any], statistic: Callable[[NDArray[Any]], Any]) -> tuple[float, float, int]:
+    """The statistic, its standard error, and the number of batches that are not empty."""
     batches = batches[batches.reshape(len(batches), -1).any(axis=1)]
     total, count = batches.sum(axis=0, keepdims=True), len(batches)
     value = float(statistic(total)[0])
     error = math.sqrt((count - 1) * np.var(statistic(total - batches))) if count > 1 else math.inf
-    return student(value, error, count)
+    return value, error, count
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,8 +188,7 @@ class Distribution:
         if self.matches is None:
             return Estimate.exactly(mean)
         variance = math.fsum(self._chances[numbers] * (numbers - mean) ** 2)
-        estimate = student(mean, math.sqrt(variance / max(self.matches - 1, 1)), self.matches)
-        return Estimate(mean, max(estimate.low, 0.0), estimate.high)
+        return mean_count(mean, math.sqrt(variance / max(self.matches - 1, 1)), self.matches, self.matches)
 
     def quantile(self, q: float) -> int:
         """The smallest number that a share `q` of matches do not exceed."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import astuple, dataclass
+import math
+from dataclasses import astuple, dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from volleysim.core.dice import STREAM_VERSION
-from volleysim.core.estimates import Distribution, Estimate, wilson
+from volleysim.core.estimates import Distribution, Estimate, counted, figure, interval, wilson
 from volleysim.core.saved import GameLoader, Saved
 from volleysim.core.tally import EVENTS, WINS, Expectation, Tally
 
@@ -32,6 +33,12 @@ class Result(Saved):
     figures: Tally | Expectation
     #: The version of the random streams that played it.
     streams: int = STREAM_VERSION
+    #: What gave it: "accelerator", "derived", "kernel" or "readable". Empty in a result stored by 0.1.
+    engine: str = field(default="", compare=False)
+    #: Something to know about how it was obtained, or nothing.
+    notice: str = field(default="", compare=False)
+    #: The events as a file gave them, so that a stored result keeps the intervals that it was saved with.
+    _stored_events: dict[str, Estimate] | None = field(default=None, compare=False)
 
     @property
     def matches(self) -> int | None:
@@ -70,25 +77,53 @@ class Result(Saved):
         return estimates_frame(self.event_estimates(), "event")
 
     def event_estimates(self) -> dict[str, Estimate]:
+        if self._stored_events:
+            return dict(self._stored_events)
         return {name: self.figures.estimate(EVENTS + at) for at, name in enumerate(self.game.event_names())}
 
     def to_frame(self) -> pd.DataFrame:
         """The win rate, the length and every event: `value`, `low`, `high`."""
-        return estimates_frame(self._headline() | self.event_estimates(), "figure")
+        return estimates_frame(self._main_figures() | self.event_estimates(), "figure")
 
-    def _headline(self) -> dict[str, Estimate]:
+    def _main_figures(self) -> dict[str, Estimate]:
         length = self.length
         return {"win_rate": self.win_rate, "mean_length": length.mean, "p95_length": length.quantile_estimate(0.95)}
 
-    def __repr__(self) -> str:
+    @property
+    def headline(self) -> str:
+        """The main finding, in a sentence."""
         a, b = self.policies
         seats = "over both seats" if self.swap_seats else "from the first seat"
-        method = f"{self.matches:,} matches, seed {self.seed}" if self.matches else "exact"
-        summary = (
-            f"{self.game.title}: {a} beats {b} {self.win_rate:.2%} of the time {seats} ({method}).\n"
-            f"A match lasts {self.length.mean:.2f} {self.game.length_unit} on average."
-        )
-        return "\n".join(filter(None, [summary, self.game.caveat()]))
+        method = f"{counted(self.matches, 'matches')}, seed {self.seed}" if self.matches else "exact"
+        return f"{a} beats {b} {self.win_rate:.2%} of the time {seats} ({method})."
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The headings of `rows`."""
+        return ("", "Value", "95% interval") if self.matches else ("", "Value")
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        """As text: the win rate, the mean length, the length of a long match, and then each event's mean a match."""
+        (a, b), length = self.policies, self.length
+        winner = "First seat" if a == b and not self.swap_seats else a
+        figures = [
+            (f"{winner} wins", self.win_rate, f".{_places(self.win_rate, 100)}%"),
+            (f"Mean {self.game.length_unit} a match", length.mean, f".{_places(length.mean)}f"),
+            ("95% of matches end within", length.quantile_estimate(0.95), ".0f"),
+            *((name, mean, ".4f") for name, mean in self.event_estimates().items()),
+        ]
+        rows = [(label, figure(estimate, spec), interval(estimate, spec)) for label, estimate, spec in figures]
+        return [row[: len(self.columns)] for row in rows]
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        """The sentences that must stand beside these figures."""
+        return tuple(filter(None, [self.notice, self.game.caveat()]))
+
+    def __repr__(self) -> str:
+        length = f"A match lasts {self.length.mean:.2f} {self.game.length_unit} on average."
+        return "\n".join([f"{self.game.title}: {self.headline}", length, *self.caveats])
 
     def to_data(self) -> dict[str, Any]:
         return {
@@ -98,9 +133,11 @@ class Result(Saved):
             "swap_seats": self.swap_seats,
             "seed": self.seed,
             "streams": self.streams,
+            "engine": self.engine,
+            "notice": self.notice,
             "matches": self.matches,
             "wins": self.wins,
-            **{name: estimate.to_data() for name, estimate in self._headline().items()},
+            **{name: estimate.to_data() for name, estimate in self._main_figures().items()},
             "events": {name: estimate.to_data() for name, estimate in self.event_estimates().items()},
             "figures": self.figures.to_data(),
         }
@@ -113,7 +150,15 @@ class Result(Saved):
         columns = figures.batches.shape[1:] if isinstance(figures, Tally) else figures.means.shape
         if columns != (EVENTS + len(game.event_names()),) or not figures.lengths.any():
             raise ValueError("its figures do not fit its rules")
-        return cls(game, (str(a), str(b)), bool(data["swap_seats"]), data["seed"], figures, data["streams"])
+        events = {name: Estimate.from_data(data["events"][name]) for name in game.event_names()}
+        basis = data["streams"], str(data.get("engine", "")), str(data.get("notice", ""))
+        return cls(game, (str(a), str(b)), bool(data["swap_seats"]), data["seed"], figures, *basis, events)
+
+
+def _places(estimate: Estimate, scale: int = 1) -> int:
+    """Enough decimal places to tell the ends of the interval apart."""
+    width = min((estimate.high - estimate.low) * scale, 1)
+    return min(1 - math.floor(math.log10(width)), 6) if width else 4
 
 
 def estimates_frame(estimates: dict[str, Estimate], index: str) -> pd.DataFrame:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.compiled.counting import count_records
-from volleysim.core.compiled.records import FIRST_SCORE, LENGTH, SECOND_SCORE, Records
+from volleysim.core.compiled.records import FIRST_SCORE, LENGTH, SECOND_SCORE, Records, halfway_score
 from volleysim.core.errors import RulesError
-from volleysim.core.estimates import Distribution, Estimate, jackknife, wilson
+from volleysim.core.estimates import Distribution, Estimate, jackknife_error, mean_count, wilson
 
 #: The columns of a batch, and of an expectation's means. The game's event `i` is `EVENTS + i`.
 #: From TOTAL_LENGTH on they are a record's columns in order.
@@ -19,6 +19,22 @@ MATCHES, WINS, CLOSE_FINISH, BLOWOUT, TOTAL_LENGTH, LEAD_CHANGES, COMEBACK, EVEN
 #: Match `i` falls in batch `i // 2 % BATCHES`, so that with swapped seats every batch holds both seatings.
 BATCHES = 128
 _SHARES = (WINS, CLOSE_FINISH, BLOWOUT, COMEBACK)
+
+
+class Marks(NamedTuple):
+    """The scores that drama is judged by. Each is a share of the way from the lower starting score to the target."""
+
+    #: The side that first leads with this or more is the leader at halfway.
+    halfway: int
+    #: A loser with this or more, 80% of the way, made it close.
+    close: int
+    #: A loser with this or less, 40% of the way, was blown out.
+    blowout: int
+
+    @classmethod
+    def of(cls, target: int, start: tuple[int, int]) -> Marks:
+        way = target - min(start)
+        return cls(halfway_score(target, *start), target - way // 5, min(start) + 2 * way // 5)
 
 
 def is_close(loser: Any, target: int) -> Any:
@@ -48,7 +64,7 @@ class Tally:
         batches = np.zeros((BATCHES, EVENTS + events), np.int64)
         return cls(target, batches, np.zeros(256, np.int64), np.zeros((2, target, 8), np.int64))
 
-    def count(self, records: Records, matches: range, *, a_seat: int, drama: bool) -> None:
+    def count(self, records: Records, matches: range, *, a_seat: int, drama: Marks | None) -> None:
         """Add the records of `matches`, in which policy `a` had the seat `a_seat`."""
         row = 0
         while row < len(records):
@@ -60,8 +76,8 @@ class Tally:
         if drama:
             batch = (matches.start + matches.step * np.arange(len(records))) // 2 % BATCHES
             loser = np.minimum(records[:, FIRST_SCORE], records[:, SECOND_SCORE])
-            self.batches[:, CLOSE_FINISH] += np.bincount(batch[is_close(loser, self.target)], minlength=BATCHES)
-            self.batches[:, BLOWOUT] += np.bincount(batch[is_blowout(loser, self.target)], minlength=BATCHES)
+            self.batches[:, CLOSE_FINISH] += np.bincount(batch[loser >= drama.close], minlength=BATCHES)
+            self.batches[:, BLOWOUT] += np.bincount(batch[loser <= drama.blowout], minlength=BATCHES)
 
     def _make_room(self, records: Records, matches: range) -> None:
         loser, winner = np.sort(records[:, [FIRST_SCORE, SECOND_SCORE]]).T
@@ -92,11 +108,10 @@ class Tally:
         """A column's mean per match."""
         if column == TOTAL_LENGTH:
             return self.length_distribution().mean
-        if column in _SHARES or not self.total(column):
-            # What was never seen has no spread to measure, but Wilson still bounds how common it can be.
+        if column in _SHARES:
             return wilson(self.total(column), self.matches)
-        mean = jackknife(self.batches[:, [column, MATCHES]], lambda totals: totals[:, 0] / totals[:, 1])
-        return Estimate(mean.value, max(mean.low, 0.0), mean.high)
+        spread = jackknife_error(self.batches[:, [column, MATCHES]], lambda totals: totals[:, 0] / totals[:, 1])
+        return mean_count(*spread, self.matches)
 
     def length_distribution(self) -> Distribution:
         return Distribution(self.lengths, self.matches)
@@ -146,7 +161,11 @@ class Expectation:
         return isinstance(other, Expectation) and self.to_data() == other.to_data()
 
     def estimate(self, column: int) -> Estimate:
-        return Estimate.exactly(self.means[column])
+        mean = self.means[column]
+        if column == WINS and mean > 0.5:  # Rounding must neither make a certainty nor spoil one.
+            may_lose = any(chance > 0 and a < b for (a, b), chance in self.scores.items())
+            mean = min(mean, np.nextafter(1, 0)) if may_lose or mean < 1 - 1e-9 else 1
+        return Estimate.exactly(mean)
 
     def length_distribution(self) -> Distribution:
         return Distribution(self.lengths, None)

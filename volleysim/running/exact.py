@@ -20,7 +20,7 @@ def exact_result(pairing: Pairing, drama: bool = False) -> Result:
     figures, *swapped = (expectation(pairing.game, matchup.chain(), drama) for matchup in pairing.matchups)
     if swapped:
         figures = figures.with_other_seating(swapped[0])
-    return Result(pairing.game, pairing.names, pairing.swap_seats, None, figures)
+    return pairing.result(None, figures)
 
 
 def solve(game: Game) -> Solution:

@@ -14,7 +14,8 @@ from volleysim.core.compiled.records import Records
 from volleysim.core.dice import Keys
 from volleysim.core.game import Game, Matchup, checked_game
 from volleysim.core.policy import Policy, PolicyLike, resolve
-from volleysim.core.tally import Tally
+from volleysim.core.results import Result
+from volleysim.core.tally import Expectation, Tally
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,13 @@ class Pairing:
     @property
     def swap_seats(self) -> bool:
         return len(self.matchups) == 2
+
+    def result(self, seed: int | None, figures: Tally | Expectation, notice: str = "") -> Result:
+        """What was found, with what the matchups say of themselves. Why play is slow matters only if it was played."""
+        notices = [getattr(matchup, "notice", "") for matchup in self.matchups if seed is not None]
+        notice = " ".join(dict.fromkeys(filter(None, [*notices, notice])))
+        engine = " and ".join(dict.fromkeys(matchup.engine for matchup in self.matchups))
+        return Result(self.game, self.names, self.swap_seats, seed, figures, engine=engine, notice=notice)
 
     def empty_tally(self) -> Tally:
         return Tally.empty(self.game.target, len(self.game.event_names()))

@@ -76,7 +76,7 @@ def simulate(
     with Checkpoint(checkpoint, rng, question) as kept:
         run = Run("run", Job(pairing, kept.seed), count or pairing.matchups[0].default_matches)
         tally = tally_of(run, workers, pool, kept, progress)
-    return Result(game, pairing.names, pairing.swap_seats, kept.seed, tally)
+    return pairing.result(kept.seed, tally)
 
 
 @hushable
