@@ -85,6 +85,8 @@ def with_effort(
     function: Callable[..., Answer], effort: Effort, *arguments: Any, **options: Any
 ) -> Callable[[], Answer]:
     """The work of calling a library function that takes `matches`, `rng`, `threads`, `executor` and `checkpoint`."""
+    if effort.precision is not None:
+        options["precision"] = _share("--precision", effort.precision)
     call = partial(
         function,
         *arguments,
@@ -118,6 +120,13 @@ def finding(
     read = [file for game in arguments if isinstance(game, Game) for file in inputs.files_of(game)]
     work = with_effort(function, effort, *arguments, **options)
     answer(work, show.finding, output, [*read, *also_read, effort.checkpoint], writers)
+
+
+def _share(flag: str, text: str) -> float:
+    try:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise InputError(f"{flag} must be a number such as 0.002 or 0.2%, not {text!r}.") from None
 
 
 @contextmanager

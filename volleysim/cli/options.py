@@ -35,6 +35,10 @@ SwapSeats: TypeAlias = Annotated[bool, Parameter(help="Give -a the second seat i
 Seed: TypeAlias = Annotated[
     str | None, Parameter(metavar="N", help="Repeats a run. By default a fresh one is drawn and shown.")
 ]
+Encoding: TypeAlias = Annotated[
+    str | None,
+    Parameter(metavar="NAME", help="The encoding of text files that are not Unicode, as in cp1251 or shift_jis."),
+]
 Json: TypeAlias = Annotated[bool, Parameter(help="Print JSON instead of tables.")]
 Method: TypeAlias = Annotated[
     Literal["auto", "exact", "simulate"], Parameter(help="auto is exact where the game allows it.")
@@ -50,6 +54,10 @@ class Effort:
     matches: Annotated[
         str | None,
         Parameter(("--matches", "-n"), metavar="N", help="How many matches, as in 5000, 1e6, 1_000_000 or 10M."),
+    ] = None
+    precision: Annotated[
+        str | None,
+        Parameter(metavar="P", help="Stop once a win rate is known this closely on each side, as in 0.002 or 0.2%."),
     ] = None
     seed: Seed = None
     threads: Annotated[

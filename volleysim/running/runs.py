@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from volleysim.core.errors import PolicyError, RulesError, VolleysimError
 from volleysim.core.progress import Progress
-from volleysim.core.tally import Tally
+from volleysim.core.tally import WINS, Tally
 from volleysim.running.checkpoint import Checkpoint
 from volleysim.running.engine import Job, Pace, slices
 from volleysim.running.executors import Parcel, Workers
 from volleysim.running.pairing import Pairing
+from volleysim.running.precision import enough_matches, is_precise, next_look
 
 if TYPE_CHECKING:
     #: Each run's key as it ends, with its tally or with what stopped it.
@@ -35,6 +36,8 @@ class Run:
     key: str
     job: Job
     matches: int
+    #: If given, the run ends sooner, once the win rate's interval is within this on each side.
+    precision: float | None = None
 
 
 class _Underway:
@@ -43,8 +46,29 @@ class _Underway:
     def __init__(self, run: Run, checkpoint: Checkpoint, progress: bool | None) -> None:
         self.run, self._checkpoint = run, checkpoint
         self.played = checkpoint.played(run.key, run.matches, run.job.pairing.empty_tally())
-        self.waiting = deque(self.played.missing(run.matches))
-        self.bar = Progress(progress, sum(map(len, self.waiting)), run.job.pairing.game.title, "matches")
+        self._aim(self.played.spans[-1].stop if self.played.spans else 0)
+        most = min(run.matches, enough_matches(run.precision)) if run.precision else run.matches
+        self.bar = Progress(progress, max(most - self.played.tally.matches, 0), run.job.pairing.game.title, "matches")
+
+    def _aim(self, least: int) -> None:
+        """Set out the matches to play before the next look at whether the run is over."""
+        precision, most = self.run.precision, self.run.matches
+        self.goal = min(next_look(self._rarer, least, precision), most) if precision else most
+        self.waiting = deque(self.played.missing(self.goal))
+
+    @property
+    def _rarer(self) -> int:
+        wins = self.played.tally.total(WINS)
+        return min(wins, self.played.tally.matches - wins)
+
+    def is_over(self) -> bool:
+        """If the goal is reached and is not precise enough, this sets the next."""
+        if self.played.tally.matches < self.goal:
+            return False
+        if self.goal == self.run.matches or is_precise(self._rarer, self.goal, self.run.precision or 0):
+            return True
+        self._aim(self.goal + 1)
+        return False
 
     def add(self, start: int, tally: Tally) -> int:
         """Count the consecutive matches from `start`, and return how many they were."""
@@ -69,7 +93,8 @@ def _on_threads(runs: Iterable[_Underway], threads: int) -> Endings:
     for underway in runs:
         try:
             with underway.bar:
-                for matches in underway.waiting:
+                while not underway.is_over():
+                    matches = underway.waiting.popleft()
                     start = matches.start
                     with closing(slices(underway.run.job, matches, threads)) as parts:
                         for part in parts:
@@ -103,7 +128,7 @@ class _Dispatcher:
                         underway.waiting.appendleft(rest)
                 for underway in list(self._open):
                     underway.bar.advance(0)
-                    if underway.played.tally.matches == underway.run.matches:
+                    if underway.is_over():
                         yield self._close(underway), underway.played.tally
         finally:
             self._workers.cancel()
@@ -125,7 +150,7 @@ class _Dispatcher:
 
     def _submit(self, underway: _Underway) -> None:
         job, matches = underway.run.job, underway.waiting.popleft()
-        fair_share = -(-underway.run.matches // self._workers.count)
+        fair_share = -(-underway.goal // self._workers.count)
         size = max(1, min(int(self._rate * _TASK_SECONDS), fair_share)) if self._rate else fair_share
         if matches[size:]:
             underway.waiting.appendleft(matches[size:])

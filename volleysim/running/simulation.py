@@ -9,11 +9,13 @@ import numpy as np
 from volleysim.core.checks import whole
 from volleysim.core.compiled.records import EVENTS, FIRST_SCORE, LENGTH, SECOND_SCORE
 from volleysim.core.dice import Rng, keys_of, seed_of
+from volleysim.core.estimates import counted
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike, resolve
 from volleysim.core.progress import Progress, hushable
 from volleysim.core.replay import Log, Replay, seat_names
 from volleysim.core.results import Result
+from volleysim.core.tally import WINS
 from volleysim.files.atomic import check_writable
 from volleysim.files.paths import PathLike
 from volleysim.running.checkpoint import Checkpoint
@@ -21,6 +23,7 @@ from volleysim.running.engine import MAX_MATCHES, Job, Pace, thread_count
 from volleysim.running.executors import ExecutorLike, checked_executor
 from volleysim.running.fingerprint import fingerprint
 from volleysim.running.pairing import Pairing
+from volleysim.running.precision import checked_precision
 from volleysim.running.runs import Run, tally_of
 
 if TYPE_CHECKING:
@@ -43,6 +46,7 @@ def simulate(
     executor: ExecutorLike = None,
     progress: bool | None = None,
     checkpoint: PathLike | None = None,
+    precision: float | None = None,
 ) -> Result:
     """Play policy `a` against policy `b`.
 
@@ -51,15 +55,17 @@ def simulate(
         a: The policy in the first seat: a name, a policy object or a function. None is the game's strongest fast one.
         b: The policy in the second seat.
         matches: How many to play. None is 1,000,000 in the dice games, and fewer in Duel.
-        rng: An integer seed, a NumPy Generator or SeedSequence, or None for fresh entropy.
+        rng: An integer seed, whatever else `numpy.random.default_rng` takes as one, or None for fresh entropy.
         swap_seats: Give `a` the second seat in odd-numbered matches.
         threads: None uses every core that the process may use. The result does not depend on it.
         executor: A `concurrent.futures.Executor` or a Dask client, to play there. The result does not depend on it.
         progress: None shows a bar on a terminal or in a notebook once the run passes a second.
         checkpoint: A file that keeps the count so far. The same call resumes from it, and so does one for more matches.
+        precision: Stop once the win rate's interval is within this on each side, as 0.002 for 0.2 points. `matches` is
+            then the most to play, and None sets no limit.
     """
     count = None if matches is None else whole("matches", matches, 1, MAX_MATCHES)
-    workers, pool = thread_count(threads), checked_executor(executor)
+    workers, pool, precision = thread_count(threads), checked_executor(executor), checked_precision(precision)
     if checkpoint is not None:
         check_writable(checkpoint)  # Before tabulating or solving.
     pairing = Pairing.of(game, a, b, swap_seats, progress)
@@ -70,13 +76,16 @@ def simulate(
             "command": "simulate",
             "rules": game.to_data(),
             "policies": [fingerprint(game, policy, prepared) for policy, prepared in policies],
-            "settings": {"swap_seats": pairing.swap_seats},
+            "settings": {"swap_seats": pairing.swap_seats} | ({"precision": precision} if precision else {}),
         }
 
     with Checkpoint(checkpoint, rng, question) as kept:
-        run = Run("run", Job(pairing, kept.seed), count or pairing.matchups[0].default_matches)
-        tally = tally_of(run, workers, pool, kept, progress)
-    return pairing.result(kept.seed, tally)
+        most = count or (MAX_MATCHES if precision else pairing.matchups[0].default_matches)
+        tally = tally_of(Run("run", Job(pairing, kept.seed), most, precision), workers, pool, kept, progress)
+    rate, notice = tally.estimate(WINS), ""
+    if precision and max(rate.high - rate.value, rate.value - rate.low) > precision:
+        notice = f"It stopped at the limit of {counted(most, 'matches')}, short of a precision of {precision:g}."
+    return pairing.result(kept.seed, tally, notice)
 
 
 @hushable
