@@ -9,7 +9,7 @@ import volleysim as vs
 from volleysim.core import tally
 from volleysim.core.chain import Chain, expectation
 
-GAME = SimpleNamespace(target=4, length_unit="rounds")
+GAME = SimpleNamespace(target=4, start=(0, 0), length_unit="rounds")
 
 
 def chain_of(gains, most=40):

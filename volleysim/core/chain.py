@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core import tally
+from volleysim.core.compiled.records import NOBODY, halfway_leader, last_leader
 from volleysim.core.compiled.stepping import DRAMA_COLUMNS, UNSETTLED, Floats, Walk, take_steps
 from volleysim.core.errors import NotSolvableError
 
@@ -46,15 +47,15 @@ def expectation(game: Game, chain: Chain, drama: bool = False) -> tally.Expectat
     steps: Any = chain.steps.tocsr()
     going_on = np.asarray(steps.sum(axis=1)).ravel() > 0
     first, second = chain.scores.T
-    leader = np.select([first > second, second > first], [1, 2], 0)
+    marks = tally.Marks.of(game.target, game.start)
     # One type for each array, so that the kernel is compiled once.
     walk = Walk(
         steps.indptr.astype(np.uint32),
         steps.indices.astype(np.uint32),
         steps.data.astype(np.float64),
         going_on,
-        leader.astype(np.uint8),
-        2 * np.maximum(first, second) >= game.target,
+        last_leader(NOBODY, first, second).astype(np.uint8),
+        halfway_leader(NOBODY, first, second, marks.halfway) != NOBODY,
     )
     visits, lengths, drama_means = _walk(game, chain, walk, drama)
     scores = _by_score(chain.scores[~going_on], visits[~going_on])
@@ -65,8 +66,8 @@ def expectation(game: Game, chain: Chain, drama: bool = False) -> tally.Expectat
     means[tally.TOTAL_LENGTH] = np.arange(len(lengths)) @ lengths
     means[tally.EVENTS :] = visits[going_on] @ chain.events[going_on]
     if drama:
-        for column, test in (tally.CLOSE_FINISH, tally.is_close), (tally.BLOWOUT, tally.is_blowout):
-            means[column] = sum(chance for score, chance in scores.items() if test(min(score), game.target))
+        means[tally.CLOSE_FINISH] = sum(chance for score, chance in scores.items() if min(score) >= marks.close)
+        means[tally.BLOWOUT] = sum(chance for score, chance in scores.items() if min(score) <= marks.blowout)
         means[tally.LEAD_CHANGES], means[tally.COMEBACK] = drama_means
     return tally.Expectation(means, lengths, scores)
 

@@ -17,6 +17,7 @@ from volleysim.championship.rolls import EVENTS, FAILURES, Stage, roller
 from volleysim.championship.tables.numbering import Cases
 from volleysim.championship.tables.strategy import Strategy
 from volleysim.core.chain import MAX_LENGTH, TAIL, Chain
+from volleysim.core.compiled.records import NOBODY, halfway_leader, halfway_score
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.progress import Progress
 
@@ -25,7 +26,6 @@ _IN_PLAY = 1e-16
 #: A position this rare is dropped. All that a set may pass through then add up to less than 1e-13.
 _RARE = 1e-20
 _HASTY_ROUNDS = 100
-_NOBODY = 2
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ class Flow:
 
         rules, race = self.cases.rules, self.cases.race
         # Axes: the two scores, the server and the leader at halfway; state.
-        states = self._with_halfway(np.array([*rules.start, 0, _NOBODY])[:, None])
+        states = self._with_halfway(np.array([*rules.start, 0, NOBODY])[:, None])
         chances, numbers, count = self.opening()[None], np.zeros(1, np.intp), 1
         scores, events, steps = [states[:2]], [], list[tuple[Any, Any, Any]]()
         while len(numbers) and chances.sum() > TAIL / 100:
@@ -131,9 +131,8 @@ class Flow:
         return Chain(1.0 * (np.arange(count) == 0), np.concatenate(scores, axis=1).T, matrix, means)
 
     def _with_halfway(self, states: NDArray[Any]) -> NDArray[Any]:
-        first, second, _, leader = states
-        arrived = (leader == _NOBODY) & (first != second) & (2 * np.maximum(first, second) >= self.cases.rules.target)
-        leader[arrived] = (second > first)[arrived]
+        rules = self.cases.rules
+        states[3] = halfway_leader(states[3], states[0], states[1], halfway_score(rules.target, *rules.start))
         return states
 
 
