@@ -15,10 +15,12 @@ from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from volleysim.cli import values
 from volleysim.core.checks import plain_name
-from volleysim.core.errors import InputError, PolicyError, RulesError, VolleysimError, unknown
+from volleysim.core.edits.paths import checked_paths, value_at
+from volleysim.core.errors import InputError, PolicyError, VolleysimError, unknown
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
 from volleysim.files.paths import as_path
@@ -26,6 +28,9 @@ from volleysim.files.tables import TABLE_SUFFIXES
 from volleysim.files.text import read_bytes
 from volleysim.registry import GAMES, built_in_name, game_class
 from volleysim.storage import load_rules
+
+#: The files behind each changed game. Once a card is edited, its roster no longer knows its file.
+_READ: WeakKeyDictionary[Game, list[str | None]] = WeakKeyDictionary()
 
 
 def game_of(name: str, settings: Iterable[str] = ()) -> Game:
@@ -47,53 +52,38 @@ def game_of(name: str, settings: Iterable[str] = ()) -> Game:
 
 
 def changed(game: Game, settings: Iterable[str]) -> Game:
-    """`game` with each `field=value` applied. `field.key=value` changes one entry of a table."""
+    """`game` with each `path=value` applied."""
     changes: dict[str, Any] = {}
     for setting in settings:
-        name, text = values.named(setting, "--set target=21")
-        field, key = _field(game, name)
-        value = text if field in game.path_fields else values.value(text)
-        changes[field] = _with_entry(changes.get(field, getattr(game, field)), field, key, value)
-    return game.replace(**changes) if changes else game
+        path, text = values.named(setting, "--set target=21")
+        changes[path] = text if plain_name(path) in game.path_fields else values.value(text)
+    if not changes:
+        return game
+    found = game.replace(**changes)
+    _READ[found] = files_of(game, {plain_name(path): [value] for path, value in changes.items()})
+    return found
 
 
 def grid_of(game: Game, arguments: Sequence[str]) -> dict[str, Sequence[Any]]:
-    """The values to try for each field, from arguments such as `target=5..40` and `link=shown,needed`."""
+    """The values to try at each path, from arguments such as `target=5..40` and `link=shown,needed`."""
     if not arguments:
         raise InputError("name at least one field and its values, as in target=5..40 or win_by=1,2.")
+    typed, texts = zip(*(values.named(argument, "target=5..40") for argument in arguments), strict=True)
     grid: dict[str, Sequence[Any]] = {}
-    for argument in arguments:
-        typed, text = values.named(argument, "target=5..40")
-        field, key = _field(game, typed)
-        if (name := f"{field}.{key}" if key else field) in grid:
-            raise InputError(f"{name} is given twice. List its values together, with commas.")
-        tried = text.split(",") if field in game.path_fields else values.choices(text)
-        if text[0] in "[(" and (key or isinstance(getattr(game, field), int | float | str)):
+    for path, text in zip(checked_paths(game, typed), texts, strict=True):
+        tried = text.split(",") if path in game.path_fields else values.choices(text)
+        if text[0] in "[(" and isinstance(value_at(game, path), int | float | str):
             # For a field that takes one number or word, target=[5,7] can only mean target=5,7.
             tried = [value for entry in tried for value in (entry if isinstance(entry, list) else [entry])]
-        grid[name] = tried
+        grid[path] = tried
     return grid
 
 
 def files_of(game: Game, grid: Mapping[str, Sequence[Any]] | None = None) -> list[str | None]:
     """The files that the game's fields were read from, and those that `grid` would have them read from."""
     tried = [path for field in game.path_fields for path in (grid or {}).get(field, ())]
-    return [*(getattr(getattr(game, field), "source", None) for field in game.path_fields), *tried]
-
-
-def _field(game: Game, name: str) -> tuple[str, str]:
-    field, _, key = name.partition(".")
-    if plain_name(field) not in type(game).model_fields:
-        raise RulesError(unknown("field", field, type(game).model_fields))
-    return plain_name(field), plain_name(key)
-
-
-def _with_entry(table: object, field: str, key: str, value: object) -> object:
-    if not key:
-        return value
-    if not isinstance(table, Mapping):
-        raise RulesError(f"{field} is not a table, so it has no entry {key}. Set it whole, as in {field}=….")
-    return {plain_name(str(name)): entry for name, entry in table.items()} | {key: value}
+    sources = [getattr(value_at(game, field), "source", None) for field in game.path_fields]
+    return [*sources, *_READ.get(game, ()), *tried]
 
 
 def policies_of(*names: str | None) -> list[PolicyLike]:

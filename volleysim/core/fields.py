@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from functools import partial
+from importlib.resources import files
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -11,6 +14,7 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, SerializationInfo, ValidationError, model_serializer
 
 from volleysim.core.checks import plain_name, whole
+from volleysim.core.edits.paths import edited
 from volleysim.core.errors import RulesError, VolleysimError, unknown
 
 K = TypeVar("K")
@@ -111,8 +115,21 @@ class Rules(BaseModel):
         return FrozenMap(default) if isinstance(default, dict) else default
 
     def replace(self, /, **changes: Any) -> Self:
-        """A copy with these fields changed."""
-        return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | changes)
+        """A copy with these fields changed. A dotted path names a part of one: `**{"deck.ouch": 0}`."""
+        changed: Self = edited(self, changes)
+        return changed
+
+
+def namesake(game: type[Any]) -> type[Any]:
+    """The class that a game has its `name` from. For a house rule, that is the game that it changes."""
+    return next((kind for kind in reversed(game.__mro__) if vars(kind).get("name") == game.name), game)
+
+
+def stored_name(game: type[Any]) -> str:
+    """What files call a game. One that shares a name is "trolley:HouseRule", so it never passes for the other."""
+    ours = game.__module__.startswith("volleysim.")
+    taken = not ours and files("volleysim").joinpath(plain_name(game.name), "rules.py").is_file()
+    return f"{game.name}:{game.__name__}" if taken or namesake(game) is not game else str(game.name)
 
 
 def _listed(name: str, value: Any, depth: int = 0) -> Any:
@@ -142,6 +159,8 @@ def _explained(error: ValidationError) -> VolleysimError:
     wanted = problem["msg"].replace("Input should", "must").replace("a valid tuple", "a list").replace("a valid", "a")
     given = repr(problem["input"])
     given = given if len(given) <= 60 else given[:59] + "…"
+    choices = re.findall("'([^']*)'", wanted) if problem["type"] in ("literal_error", "enum") else []
     return RulesError(
-        f"{where} {wanted}, not {given}." if wanted.startswith("must") else f"{where}: {wanted}: {given}."
+        f"{where} {wanted}, not {given}." if wanted.startswith("must") else f"{where}: {wanted}: {given}.",
+        advice="".join(f'Did you mean "{close}"?' for close in get_close_matches(given.strip("'"), choices, 1)),
     )
