@@ -18,6 +18,8 @@ _HOMES = {
     "core.records": "core.compiled.records",
     "core.simulation": "running.simulation",
     "championship.strategy": "championship.tables.strategy",
+    "duel.state": "duel.engine.state",
+    "duel.values": "duel.studies.questions",
     "trolley.cheat_sheets": "trolley.studies.cheat_sheets",
     "trolley.strategy": "trolley.tables.strategy",
 }

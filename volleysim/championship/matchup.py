@@ -5,17 +5,15 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from volleysim.championship.exact import solver
 from volleysim.championship.exact.tabulate import strategy_of
-from volleysim.championship.kernel import play as kernel
-from volleysim.championship.kernel.packing import carded_tables, plain_tables
+from volleysim.championship.kernel.packing import Packed
+from volleysim.championship.match import spell
 from volleysim.championship.tables.numbering import cases_of
 from volleysim.championship.tables.strategy import TablePlayer
-from volleysim.core.compiled.records import ALL_ENDED, MAX_STEPS, endless_match
 from volleysim.core.game import Matchup
 
 if TYPE_CHECKING:
-    from volleysim.championship.kernel.carded import Carded
-    from volleysim.championship.kernel.plain import Plain
     from volleysim.championship.rules import Championship
     from volleysim.core.chain import Chain
     from volleysim.core.compiled.records import Records
@@ -26,6 +24,7 @@ if TYPE_CHECKING:
 
 class ChampionshipMatchup(Matchup):
     threaded = True
+    engine = "accelerator"
     default_matches = 1_000_000
     game: Championship
 
@@ -34,16 +33,13 @@ class ChampionshipMatchup(Matchup):
         self.cases = cases_of(game)
         strategy = strategy_of(game, first)
         self.strategies = strategy, strategy if second == first else strategy_of(game, second)
-        self._race = kernel.Race(game.target, game.win_by, *game.start, game.block == "return", MAX_STEPS)
 
     def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
         first, second = self.strategies
         return TablePlayer(self.cases, first, 0, first_coins), TablePlayer(self.cases, second, 1, second_coins)
 
     def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
-        row = kernel.play(keys, matches.start, matches.step, records, drama, self._race, *self._tables)
-        if row != ALL_ENDED:
-            raise endless_match(matches[row])
+        self._packed.play(keys, matches, records, drama)
 
     def chain(self) -> Chain:
         return self._chain
@@ -55,7 +51,24 @@ class ChampionshipMatchup(Matchup):
         return Flow(self.cases, self.strategies).chain()
 
     @cached_property
-    def _tables(self) -> tuple[Plain | None, Carded | None]:
-        idle = all(strategy.never_plays(self.cases, seat) for seat, strategy in enumerate(self.strategies))
-        plain = plain_tables(self.cases) if idle else None
-        return plain, None if plain else carded_tables(self.cases, self.strategies)
+    def _packed(self) -> Packed:
+        return Packed(self.cases, self.strategies)
+
+
+def pick_values(game: Championship) -> dict[str, tuple[float, float]]:
+    best, (_, rows, columns) = solver.solved(game), solver.pick(game)
+    draft, hands = best.draft(game.start), best.cases.hands[0]
+    if len(draft) == 1:
+        return {}
+    chances = zip(hands.openings, (draft @ columns).tolist(), (1 - rows @ draft).tolist(), strict=True)
+    return {spell(hands.names[hand]): (first, second) for hand, first, second in chances}
+
+
+def idle_cards(game: Championship) -> tuple[str, ...]:
+    """Those that add under half a point to the chance of winning one rally, held alone against no cards."""
+
+    def chance(*hand: str) -> float:
+        one_rally = game.replace(target=1, win_by=1, start=(0, 0), hands=(hand, ()))
+        return float(solver.solve_afresh(one_rally).values[0, 0, :, -1, 0].mean())
+
+    return tuple(skill.name for skill in game.skills if chance(skill.name) < 0.505)

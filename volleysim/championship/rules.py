@@ -131,6 +131,21 @@ class Championship(Game):
 
         return ChampionshipMatchup(self, first, second)
 
+    def check_limits(self, policy: Policy, exact: bool = False) -> None:
+        from volleysim.championship.exact.tabulate import check_limits
+
+        check_limits(self, policy, exact)
+
+    def pick_values(self) -> dict[str, tuple[float, float]]:
+        from volleysim.championship.matchup import pick_values
+
+        return pick_values(self)
+
+    def idle_cards(self) -> tuple[str, ...]:
+        from volleysim.championship.matchup import idle_cards
+
+        return idle_cards(self)
+
     def prepare(self, policy: Policy, progress: bool | None = None) -> Policy:
         return without_functions(self, policy, progress)
 

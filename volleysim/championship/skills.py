@@ -80,6 +80,10 @@ class Skill(Rules):
             raise ValueError("must all differ, but one is given twice.")
         return effects
 
+    def _shortcuts(self) -> dict[str, list[str]]:
+        """In a path, `bonus` is that of every effect."""
+        return {name: [f"effects.{at}.{name}" for at in range(len(self.effects))] for name in Effect.model_fields}
+
 
 class Play(NamedTuple):
     """An option on a roll: spend the card named `skill` for this one of its effects."""

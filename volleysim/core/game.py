@@ -40,6 +40,8 @@ class Game(Rules, Shown):
     #: Each built-in policy with its one-line description, roughly from weakest to strongest. One must be `Random()`.
     built_ins: ClassVar[Mapping[Policy, str]]
     default_policy: ClassVar[str]
+    #: A built-in that is stronger than the default but costs more, such as one that must be trained.
+    strong_policy: ClassVar[str | None] = None
     #: Whether matchups have a `chain`, so that `evaluate` is worth trying.
     solvable: ClassVar[bool] = False
     #: Fields where the published rules can be read in several ways, with the readings.
@@ -128,6 +130,21 @@ class Game(Rules, Shown):
         """The first seat's chance under optimal play, at the start of a replay and after each of its steps."""
         raise self.not_solvable()
 
+    def pick_values(self) -> dict[str, tuple[float, float]]:
+        """Where a match opens with a secret pick: each option's chance against best play, from each seat."""
+        return {}
+
+    def idle_cards(self) -> tuple[str, ...]:
+        """The cards that add next to nothing to the hand that holds them."""
+        return ()
+
+    def check_limits(self, policy: Policy, exact: bool = False) -> None:
+        """Raise before any work if this resolved policy is past a limit or, with `exact`, if its chain is."""
+
+    def effort(self) -> float:
+        """Roughly what exact figures cost, where the published dice games cost 1. A search budgets by it."""
+        return 1.0
+
     def not_solvable(self) -> NotSolvableError:
         return NotSolvableError(f"{self.title} has no exact solution.", advice="Use simulate for an estimate.")
 
@@ -148,6 +165,8 @@ class Matchup(ABC):
     default_matches: int = 1000
     #: What plays it: "accelerator", "derived" (from the phases), "kernel" (the game's own) or "readable".
     engine: str = "readable"
+    #: What a simulation's result should say of it, such as why it is slow.
+    notice: str = ""
 
     def __init__(self, game: Game) -> None:
         self.game = game

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from volleysim.core.compiled.records import MAX_STEPS, endless_match
+from volleysim.core.compiled.records import MAX_STEPS, endless_match, record_of
 from volleysim.core.shown import Shown
 
 if TYPE_CHECKING:
@@ -71,14 +70,7 @@ class Log:
     def record(self, drama: bool = True) -> list[int]:
         """The match as a row of `volleysim.core.compiled.records`."""
         scores = [self.game.start, *(step.score for step in self.steps)]
-        lead_changes = comeback = 0
-        if drama:
-            leads = [score for score in scores if score[0] != score[1]]
-            leaders = [first > second for first, second in leads]
-            lead_changes = sum(before != after for before, after in pairwise(leaders))
-            halfway = next((at for at, score in enumerate(leads) if 2 * max(score) >= self.game.target), None)
-            comeback = int(halfway is not None and leaders[halfway] != leaders[-1])
-        return [*scores[-1], len(self.steps), lead_changes, comeback, *self.events.values()]
+        return record_of(scores, self.game.target, self.events.values(), drama)
 
 
 @dataclass(frozen=True, repr=False)

@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from volleysim.core.chain import Chain
-from volleysim.core.compiled.records import ALL_ENDED, Records, endless_match
-from volleysim.core.errors import NotSolvableError
+from volleysim.core.compiled.records import Records
 from volleysim.core.game import Matchup
+from volleysim.core.policy import Random
+from volleysim.core.race import Race
 from volleysim.core.tabulation import thresholds
 from volleysim.trolley.exact.odds import Floats, odds_of
-from volleysim.trolley.exact.tabulate import strategy_of
+from volleysim.trolley.exact.tabulate import check_limits, strategy_of
 from volleysim.trolley.kernel import packing
-from volleysim.trolley.kernel import play as kernel
-from volleysim.trolley.kernel.volleys import Folded, Stepwise
 from volleysim.trolley.tables.numbering import Tables, tables_of
 from volleysim.trolley.tables.strategy import Strategy
 
@@ -28,12 +27,10 @@ if TYPE_CHECKING:
     from volleysim.trolley.rules import Trolley
     from volleysim.trolley.scoring import Hand
 
-#: The highest target that `evaluate` takes on.
-MAX_EXACT_TARGET = 400
-
 
 class TrolleyMatchup(Matchup):
     threaded = True
+    engine = "accelerator"
     default_matches = 1_000_000
     game: Trolley
 
@@ -46,16 +43,11 @@ class TrolleyMatchup(Matchup):
         return partial(decide, self.seats[0], first_coins), partial(decide, self.seats[1], second_coins)
 
     @cached_property
-    def _packed(self) -> tuple[kernel.Race, Folded | None, Stepwise | None]:
-        tables, target = tables_of(self.game._volley()), self.game.target
-        race = kernel.Race(target, *self.game.start, packing.count_bits(tables))
-        folded = packing.folded(tables, self.seats, target)
-        return race, folded, None if folded else packing.stepwise(tables, self.seats, target)
+    def _packed(self) -> packing.Packed:
+        return packing.Packed(tables_of(self.game._volley()), Race.of(self.game), self.seats)
 
     def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
-        stuck = kernel.play(keys, matches.start, matches.step, records, drama, *self._packed)
-        if stuck != ALL_ENDED:
-            raise endless_match(matches[stuck])
+        self._packed.play(keys, matches, records, drama)
 
     def volleys(self, offense: int) -> Floats:
         """The chance of each outcome with this seat on offense. Axes: its score, the other score, outcome."""
@@ -74,8 +66,7 @@ class TrolleyMatchup(Matchup):
         from scipy.sparse import csr_array
 
         target, gains = self.game.target, tables_of(self.game._volley()).gains
-        if target > MAX_EXACT_TARGET:
-            raise NotSolvableError(f"exact results stop at target={MAX_EXACT_TARGET} (the limit). Use simulate.")
+        check_limits(self.game, Random(), exact=True)
         score, seat, other = np.indices((target + gains.max(), 2, target)).reshape(3, -1)
         playing = 2 * target * target
 

@@ -16,7 +16,7 @@ from volleysim.core.policy import Greedy, Optimal, Policy, Random, Tabulated, wi
 from volleysim.core.solution import Solution
 from volleysim.trolley import match
 from volleysim.trolley.exact import solver
-from volleysim.trolley.exact.tabulate import strategy_of
+from volleysim.trolley.exact.tabulate import check_limits, strategy_of
 from volleysim.trolley.matchup import TrolleyMatchup
 from volleysim.trolley.policies import ExpectedPoints, Rulebook, Safe, Stay
 from volleysim.trolley.scoring import Volley
@@ -55,7 +55,7 @@ class Trolley(Game):
     offense_dice: Annotated[int, between(1, MAX_DICE)] = Field(default=4, description="Dice that offense rolls.")
     defense_dice: Annotated[int, between(1, MAX_DICE)] = Field(default=2, description="Dice that defense rolls.")
     sides: Annotated[int, between(2, MAX_SIDES)] = Field(default=6, description="Sides of each die.")
-    points: Mapping[int, int] = Field(
+    points: Mapping[int, Annotated[int, between(0, MAX_POINTS)]] = Field(
         default={3: 1, 4: 3, 5: 5, 6: 7}, description="What a trolley of each length scores."
     )
     derail_count: Annotated[int, between(1, 100)] = Field(
@@ -103,6 +103,10 @@ class Trolley(Game):
             raise ValueError(f"a match could never end, because nobody can score: {reason}.")
         return self
 
+    def _table_keys(self) -> dict[str, Any]:
+        """What a path can name in the tables, where a missing entry counts 0."""
+        return {"points": range(2, min(self.sides, self.offense_dice + self.defense_dice) + 1)}
+
     def _volley(self) -> Volley:
         return Volley(self.offense_dice, self.defense_dice, self.sides, self.points, self.derail_count, self.link)
 
@@ -114,6 +118,9 @@ class Trolley(Game):
 
     def matchup(self, first: Policy, second: Policy) -> Matchup:
         return TrolleyMatchup(self, first, second)
+
+    def check_limits(self, policy: Policy, exact: bool = False) -> None:
+        check_limits(self, policy, exact)
 
     def prepare(self, policy: Policy, progress: bool | None = None) -> Policy:
         return without_functions(self, policy, progress)
