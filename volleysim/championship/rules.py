@@ -16,7 +16,7 @@ from volleysim.championship.rolls import EVENTS
 from volleysim.championship.skills import MAX_BONUS, Skill, published_skills
 from volleysim.core.checks import plain_name
 from volleysim.core.errors import InputError, unknown
-from volleysim.core.fields import Word, between
+from volleysim.core.fields import Added, Word, between
 from volleysim.core.game import Game, Target, checked_game
 from volleysim.core.policy import Optimal, Policy, Random, Tabulated, without_functions
 
@@ -70,6 +70,9 @@ class Championship(Game):
     block: Annotated[Literal["return", "point"], Word] = Field(
         default="return",
         description='"return": a blocked ball goes back to the attacker. "point": the blocker wins the rally.',
+    )
+    refresh: Annotated[Literal["never", "rally"], Word, Added] = Field(
+        default="never", description='"never": a card is spent for the set. "rally": it comes back after each rally.'
     )
 
     @field_validator("black_die")
