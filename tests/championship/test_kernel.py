@@ -2,11 +2,11 @@ import pickle
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 
 import volleysim as vs
 from tests.championship.strategies import late_and_low, policies, seeds, variants, whimsical
-from volleysim.championship import matchup
+from volleysim.championship.kernel import packing
 from volleysim.core.compiled.records import EVENTS
 from volleysim.core.dice import keys_of
 from volleysim.core.game import Matchup
@@ -25,7 +25,6 @@ def assert_twins(game, a, b, seed=0, matches=range(3, 143, 2)):
         np.testing.assert_array_equal(fast, readable)
 
 
-@settings(max_examples=40)
 @given(variants(win_by=(1, 1, 2, 3)), policies(), policies(), seeds())
 def test_kernel_and_readable_engine_play_the_same_matches(game, a, b, seed):
     assert_twins(game, a, b, seed)
@@ -92,7 +91,7 @@ def test_a_replay_is_that_match_of_the_run():
 
 
 def test_a_match_past_the_step_limit_is_named(monkeypatch):
-    monkeypatch.setattr(matchup, "MAX_STEPS", 200)
+    monkeypatch.setattr(packing, "MAX_STEPS", 200)
     paired = NO_CARDS.replace(target=500).matchup(*[vs.policies.Never()] * 2)
     with pytest.raises(vs.RulesError, match="match 7 had not ended"):
         paired.play(keys_of(0), range(7, 8), np.zeros((1, 17), np.int32), False)

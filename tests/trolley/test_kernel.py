@@ -34,7 +34,7 @@ def test_twins_agree_on_the_published_rules_when_lanes_are_reused(a, b):
 
 
 @pytest.mark.parametrize(
-    ("fields", "a", "folds"),
+    ("fields", "a", "fuses"),
     [
         ({"offense_dice": 5}, "greedy", True),
         ({"offense_dice": 5}, "random", False),
@@ -42,9 +42,9 @@ def test_twins_agree_on_the_published_rules_when_lanes_are_reused(a, b):
         ({"offense_dice": 8, "defense_dice": 6, "sides": 5, "derail_count": 4}, "random", False),
     ],
 )
-def test_twins_agree_when_a_volley_needs_several_words(fields, a, folds):
+def test_twins_agree_when_a_volley_needs_several_words(fields, a, fuses):
     matchup = assert_twins(vs.Trolley(target=9, **fields), a, "stay", 3, range(20))
-    assert (matchup._packed[1] is not None) == folds
+    assert (matchup._packed.fused is not None) == fuses
 
 
 def test_twins_agree_when_packed_counts_would_overflow():

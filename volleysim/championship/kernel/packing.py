@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.championship.kernel import play as kernel
-from volleysim.championship.kernel.carded import CARD, CHANGE, PLACES, Carded
+from volleysim.championship.kernel.carded import CARD, CHANGE, Carded
+from volleysim.championship.kernel.lanes import NARROW_ROWS, WIDE_ROWS
 from volleysim.championship.kernel.plain import Plain
 from volleysim.championship.match import Words
-from volleysim.championship.rolls import ROLLS, Roll, Stage, rolled
+from volleysim.championship.rolls import ROLLS, Roll, Stage, boosted, rolled
 from volleysim.championship.tables.numbering import Cases, Hands
 from volleysim.championship.tables.strategy import Strategy, Table
 from volleysim.core.compiled.records import ALL_ENDED, MAX_STEPS, Records, endless_match
+from volleysim.core.compiled.vectors import new_lanes
 from volleysim.core.dice import Keys
 from volleysim.core.tabulation import thresholds
 
@@ -28,17 +31,18 @@ class Packed:
 
     def __init__(self, cases: Cases, strategies: Sequence[Strategy]) -> None:
         idle = all(strategy.never_plays(cases, seat) for seat, strategy in enumerate(strategies))
-        plain = plain_tables(cases) if idle else None
-        race = kernel.Race(*cases.race, cases.rules.block == "return", MAX_STEPS)
-        self._tables = race, plain, None if plain else carded_tables(cases, strategies)
+        plain = _plain(cases) if idle else None
+        carded = None if plain else _carded(cases, strategies)
+        self._tables = cases.race, cases.rules.block == "return", MAX_STEPS, plain, carded
 
     def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
-        row = kernel.play(keys, matches.start, matches.step, records, drama, *self._tables)
+        lanes = new_lanes(WIDE_ROWS, np.uint64), new_lanes(NARROW_ROWS, np.int32)
+        row = kernel.play(keys, matches.start, matches.step, records, drama, *lanes, *self._tables)
         if row != ALL_ENDED:
             raise endless_match(matches[row])
 
 
-def plain_tables(cases: Cases) -> Plain | None:
+def _plain(cases: Cases) -> Plain | None:
     """The tables for matches in which no card is played, if one word and small tables serve an exchange."""
     rules, words = cases.rules, Words.of(cases.rules)
     sides, most = rules.sides, rules.sides * rules.reception_dice
@@ -52,50 +56,52 @@ def plain_tables(cases: Cases) -> Plain | None:
     for roll, faces in zip(ROLLS[2:], np.indices((sides,) * 3).reshape(3, -1) + 1, strict=True):
         values = rolled(roll, values, faces)
         endings, going = np.where(going, 8 * values + ROLLS.index(roll), endings), going & (values > 0)
-    totals = _totals(sides, rules.reception_dice)
+    totals = _totals(range(1, sides + 1), rules.reception_dice)
     served = rolled("reception", rolled("serve", 0, np.arange(1, sides + 1))[:, None], totals).ravel()
     worth = np.zeros(2 * len(served), np.int32)
     worth[len(totals) : 2 * len(totals)], worth[len(served) :] = rolled("reception", 0, totals), served
-    return Plain((worth + most) * sides**3, endings.astype(np.int16).ravel(), len(totals), sides**3)
+    return Plain((worth + most) * sides**3, endings.astype(np.int32).ravel(), len(totals), sides**3)
 
 
-def carded_tables(cases: Cases, strategies: Sequence[Strategy]) -> Carded:
+def _carded(cases: Cases, strategies: Sequence[Strategy]) -> Carded:
     rules, words = cases.rules, Words.of(cases.rules)
     picks = np.array([strategy.pick_chances(seat) for seat, strategy in enumerate(strategies)])
     # Tables of just the hands that these picks can lead to stay in the processor's cache.
     kept = [_reachable(hands, chances) for hands, chances in zip(cases.hands, picks, strict=True)]
     tables = [strategy.tables[seat].only(kept[seat], kept[1 - seat]) for seat, strategy in enumerate(strategies)]
-    places, numbers = [_places(cases, tables[0], strategies[0].noise, 0)], tables[0].rows.ravel()
-    if not (
-        strategies[0] is strategies[1] and len(set(strategies[0].tables)) == 1 and np.array_equal(kept[0], kept[1])
-    ):
-        places.append(_places(cases, tables[1], strategies[1].noise, len(numbers)))
-        numbers = np.append(numbers, tables[1].rows)
+    shared = strategies[0] is strategies[1] and len(set(strategies[0].tables)) == 1 and np.array_equal(*kept)
+    distinct = tables[: 1 if shared else 2]
+    choices = [
+        table.row_of.ravel() * cases.cell_count + seat * tables[0].rows.size for seat, table in enumerate(distinct)
+    ]
     mixes = np.ones((2, max(len(strategy.mixes) for strategy in strategies), cases.width))
     for seat, strategy in enumerate(strategies):
         mixes[seat, : len(strategy.mixes)] = strategy.thresholds
     noise = np.array([strategy.noise for strategy in strategies])
     spends, openings = zip(*(_hands(cases, tables, kept, seat) for seat in range(2)), strict=True)
+    (cards, boosts), options = _cards(cases), _options(cases, kept)
     return Carded(
         sides=rules.sides,
-        totals=_totals(rules.sides, words.together).astype(np.int32),
+        totals=_totals(range(1, rules.sides + 1), words.together).astype(np.int32),
         single_dice=rules.reception_dice - words.together,
-        black_die=np.array(rules.black_die, np.int32),
         fresh=_bits(words.fresh),
-        origins=tuple(cases.origin[Stage(roll)] for roll in ROLLS),
-        spans=tuple(cases.top[roll] + 1 for roll in ROLLS),
-        cards=_cards(cases),
-        points=_points(cases, tables, starts=(0, len(places[0]) * (len(places) - 1))),
+        origins=np.array([cases.origin[Stage(roll)] for roll in ROLLS], np.int32),
+        spans=np.array([cases.top[roll] + 1 for roll in ROLLS], np.int32),
+        cards=cards,
+        boosts=boosts,
+        points=_points(cases, tables, starts=(0, 0 if shared else len(choices[0]))),
         spends=np.concatenate(spends),
-        skill_count=len(cases.skills),
+        refreshes=rules.refresh == "rally",
+        strides=np.array([_strides(tables, seat) for seat in range(2)], np.int32),
         openings=np.array(openings),
         picks=thresholds(picks),
         sure_picks=(int(picks[0].argmax()), int(picks[1].argmax())),
-        places=np.concatenate(places),
-        numbers=numbers,
+        choices=np.concatenate(choices).astype(np.int32),
+        numbers=np.concatenate([table.rows for table in distinct], axis=None),
         flipping=bool(noise.any() or np.count_nonzero(picks) > 2 or mixes.shape[1] > cases.width),
-        noise=noise,
-        options=np.concatenate([_options(cases, seat)[kept[seat]] for seat in range(2)]),
+        mistakes=np.ceil(noise * 2.0**53).astype(np.uint64),
+        option_counts=options.sum(axis=2, dtype=np.int32),
+        options=np.argsort(~options, axis=2, kind="stable").astype(np.uint8),
         mixes=mixes,
     )
 
@@ -108,42 +114,27 @@ def _reachable(hands: Hands, pick_chances: NDArray[np.float64]) -> NDArray[np.in
     return np.flatnonzero(reached)
 
 
-def _places(cases: Cases, table: Table, noise: float, first_number: int) -> NDArray[Any]:
-    """For each entry of `row_of`: its row, and the values between which it may play a card."""
-    rows = np.zeros(len(table.rows), PLACES)
-    rows["row"] = first_number + cases.cell_count * np.arange(len(rows))
-    for at, roll in enumerate(ROLLS):
-        plays = np.full((len(rows), cases.top[roll] + 1), bool(noise and cases.plays[roll]))
-        for stage, origin in cases.origin.items():
-            if stage.roll == roll:
-                plays |= table.rows[:, origin : cases.cells(stage).stop] > 0
-        ever = plays.any(axis=1)
-        if roll == "serve":
-            rows["on_serve"] = ever
-        else:
-            lowest, highest = plays.argmax(axis=1), cases.top[roll] - plays[:, ::-1].argmax(axis=1)
-            rows["lowest"] |= np.where(ever, lowest.clip(max=255), 255).astype(np.uint32) << 8 * (at - 1)
-            rows["highest"] |= np.where(ever, highest.clip(max=255), 0).astype(np.uint32) << 8 * (at - 1)
-    return rows[table.row_of.ravel()]
-
-
-def _cards(cases: Cases) -> NDArray[Any]:
-    cards = np.zeros((len(ROLLS), cases.width), CARD)
+def _cards(cases: Cases) -> tuple[NDArray[Any], NDArray[np.int8]]:
+    cards, boosts, start = np.zeros((len(ROLLS), cases.width), CARD), [np.zeros(0)], 0
     for at, roll in enumerate(ROLLS):
         for number, ((_, effect), skill) in enumerate(zip(cases.plays[roll], cases.spent[roll], strict=True), 1):
-            cards[at, number] = skill, effect.black_dice, effect.bonus, _bits(effect.skips)
-    return cards
+            boosts.append(boosted(roll, 0, _totals(cases.rules.black_die, effect.black_dice) + effect.bonus))
+            cards[at, number] = 1 << 2 * skill, start, len(boosts[-1]), skill, _bits(effect.skips)
+            start += len(boosts[-1])
+    return cards, np.concatenate(boosts).astype(np.int8)
+
+
+def _strides(tables: Sequence[Table], seat: int) -> tuple[int, int]:
+    return tables[seat].row_of.shape[2], int(tables[1 - seat].row_of.shape[2] > 1)
 
 
 def _hands(cases: Cases, tables: Sequence[Table], kept: Sequence[Any], seat: int) -> tuple[NDArray[Any], NDArray[Any]]:
     """The changes that spending each card of each hand makes, and those that taking each opening hand makes."""
     hands, first = cases.hands[seat], seat * len(kept[0])
-    own_stride, other_stride = tables[seat].row_of.shape[2], tables[1 - seat].row_of.shape[2] > 1
+    own_stride, other_stride = _strides(tables, seat)
 
     def change(before: Any, after: Any) -> NDArray[Any]:
-        return _changes(
-            (first + after) * len(cases.skills), (after - before) * own_stride, (after - before) * other_stride
-        )
+        return _changes(first + after, (after - before) * own_stride, (after - before) * other_stride)
 
     left, openings = (np.searchsorted(kept[seat], some) for some in (hands.without[kept[seat]], hands.openings))
     return change(np.arange(len(left))[:, None], left), change(0, openings)
@@ -165,24 +156,24 @@ def _points(cases: Cases, tables: Sequence[Table], starts: tuple[int, int]) -> N
     return np.append(_changes(2 * after, own, other), _changes(np.full(2, 2 * opening), *places[::-1, opening]))
 
 
-def _options(cases: Cases, seat: int) -> NDArray[np.uint8]:
-    options = np.zeros((len(cases.hands[seat]), len(ROLLS), 1 + cases.width), np.uint8)
+def _options(cases: Cases, kept: Sequence[Any]) -> NDArray[np.bool_]:
+    """Axes: hand (the first seat's, then the second's), roll, number. Whether the hand has that option."""
+    options = np.zeros((len(kept[0]) + len(kept[1]), len(ROLLS), cases.width), bool)
     for at, roll in enumerate(ROLLS):
-        allowed = cases.allowed(seat, roll)
-        options[:, at, 0] = allowed.sum(axis=1)
-        options[:, at, 1 : 1 + allowed.shape[1]] = np.argsort(~allowed, axis=1, kind="stable")
+        allowed = np.concatenate([cases.allowed(seat, roll)[kept[seat]] for seat in range(2)])
+        options[:, at, : allowed.shape[1]] = allowed
     return options
 
 
-def _totals(sides: int, dice: int) -> NDArray[np.int64]:
+def _totals(faces: Sequence[int], dice: int) -> NDArray[np.int64]:
     """The total of each throw, in the order of `fastdice.split`."""
-    return np.indices((sides,) * dice).reshape(dice, -1).sum(axis=0) + dice  # type: ignore[no-any-return]
+    return reduce(np.add.outer, [faces] * dice, np.zeros(1, np.int64)).ravel()
 
 
 def _changes(after: NDArray[Any], own: Any, other: Any) -> NDArray[Any]:
     changes = np.zeros(after.shape, CHANGE)
     changes["after"], changes["own"], changes["other"] = after, own, other
-    return changes.ravel()
+    return changes
 
 
 def _bits(rolls: Iterable[Roll]) -> int:

@@ -1,18 +1,15 @@
 """The kernel: the readable engine's fast twin. 64 matches advance together, an exchange each round."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-from numpy import int64, uint64
+from numpy import int32, int64, uint64
 
-from volleysim.championship.kernel.carded import Carded, carded_exchanges, deal
+from volleysim.championship.kernel.carded import Carded, carded_exchanges, deal, refresh
 from volleysim.championship.kernel.lanes import (
     ARMED,
     FAILURES,
     MATCH,
-    NARROW_ROWS,
     NEEDS_SETTLING,
-    ONE,
     PLAYED,
     POINTS,
     RECEIVER,
@@ -20,15 +17,11 @@ from volleysim.championship.kernel.lanes import (
     SKIPS,
     STREAM,
     VALUE,
-    WIDE_ROWS,
-    ZERO,
-    Narrow,
     end_exchanges,
 )
 from volleysim.championship.kernel.plain import Plain, plain_exchanges
 from volleysim.core.compiled.fastdice import lowest_bit, substream
 from volleysim.core.compiled.jit import inlined, kernel
-from volleysim.core.compiled.lanes import LANES, lanes_with_bits
 from volleysim.core.compiled.records import (
     ALL_ENDED,
     EVENTS,
@@ -39,20 +32,13 @@ from volleysim.core.compiled.records import (
     close_drama,
     note_score,
 )
+from volleysim.core.compiled.vectors import ONE, ZERO, Narrow, Wide, lanes_of
 from volleysim.core.dice import Keys
+from volleysim.core.race import Race
 
 #: The column after those of the four failures, as in `rolls.EVENTS`.
 _EXCHANGES = EVENTS + 4
 _TOP_BIT = 128
-
-
-class Race(NamedTuple):
-    target: int
-    win_by: int
-    first_score: int
-    second_score: int
-    blocks_return: bool
-    most_exchanges: int
 
 
 @kernel
@@ -62,7 +48,11 @@ def play(
     step: int,
     records: Records,
     drama: bool,
+    wide: Wide,
+    narrow: Narrow,
     race: Race,
+    blocks_return: bool,
+    most_exchanges: int,
     plain: Plain | None,
     carded: Carded | None,
 ) -> int:
@@ -70,9 +60,12 @@ def play(
 
     Returns `ALL_ENDED`, or the row of a match that did not.
     """
-    wide, narrow = np.zeros((WIDE_ROWS, LANES), np.uint64), np.zeros((NARROW_ROWS, LANES), np.int32)
-    bits, opening = narrow.view(np.uint32), _armed(race, race.first_score, race.second_score, drama)
-    # A lane with no match left to play goes on rolling unrecorded, which keeps every loop a fixed length.
+    # Counts are moved to the record when they must be, or after every point if something is to be done then.
+    most_points = 1 if drama else _TOP_BIT
+    if carded is not None:
+        most_points = 1 if carded.refreshes else most_points
+    opening = _armed(race, race.first_score, race.second_score, most_points)
+    # A lane with no match left to play goes on rolling unrecorded, since a vector has a fixed length.
     live, due, started = ZERO, ~ZERO, 0
     while True:
         # One loop both ends and starts matches, because each loop over a mask costs a mispredicted branch.
@@ -80,47 +73,50 @@ def play(
             lane = lowest_bit(due)
             due &= due - ONE
             if live >> lane & ONE:
-                row = wide[MATCH, lane]
-                if not _settle(records, row, narrow, lane, race, opening, drama):
-                    if records[row, _EXCHANGES] > race.most_exchanges:
+                row = uint64(narrow[MATCH, lane])
+                over = _settle(records, row, narrow, lane, race, opening, most_points, drama)
+                if carded is not None:
+                    _count_skills(records, row, wide, lane, carded.spends.shape[1])
+                    if carded.refreshes and narrow[SKIPS, lane] == 0:
+                        refresh(narrow, carded, lane)
+                if not over:
+                    if records[row, _EXCHANGES] > most_exchanges:
                         return int64(row)  # type: ignore[return-value]
                     continue
-                if carded is not None:
-                    _count_skills(records, row, wide[PLAYED, lane], carded.skill_count)
             if started == len(records):
                 live &= ~(ONE << lane)
                 continue
             live |= ONE << lane
-            wide[STREAM, lane], wide[MATCH, lane] = substream(keys.dice, first + started * step), started
+            wide[STREAM, lane], narrow[MATCH, lane] = substream(keys.dice, first + started * step), started
             narrow[VALUE, lane] = narrow[SKIPS, lane] = narrow[SERVER, lane] = narrow[FAILURES, lane] = 0
             narrow[RECEIVER, lane], narrow[POINTS, lane], narrow[ARMED, lane] = 1, opening, 0
             if carded is not None:
                 deal(wide, narrow, carded, lane, keys, first + started * step)
             if drama:
-                note_score(records, started, race.first_score, race.second_score, race.target)
+                note_score(records, uint64(started), race.first_score, race.second_score, race.target)
             started += 1
         if not live:
             return ALL_ENDED
 
         if plain is not None:
-            plain_exchanges(wide, narrow, plain)
+            ending = plain_exchanges(wide, narrow, plain)
         if carded is not None:
-            carded_exchanges(wide, narrow, bits, carded, live)
-        end_exchanges(narrow, race.blocks_return)
-        due = live & lanes_with_bits(bits[POINTS], NEEDS_SETTLING)
+            ending = carded_exchanges(wide, narrow, carded, live)
+        due = live & lanes_of(end_exchanges(narrow, ending, blocks_return) & NEEDS_SETTLING != 0)
 
 
 @inlined
-def _armed(race: Race, first: Any, second: Any, drama: bool) -> Any:
-    """Points that reach a top bit once a seat may have won or, for the drama, on every point."""
-    most = 1 if drama else _TOP_BIT
+def _armed(race: Race, first: Any, second: Any, most: int) -> Any:
+    """Points that reach a top bit once a seat may have won, or has scored `most`."""
     first_needs = min(max(race.target, second + race.win_by) - first, most)
     second_needs = min(max(race.target, first + race.win_by) - second, most)
     return _TOP_BIT - first_needs | _TOP_BIT - second_needs << 8
 
 
 @inlined
-def _settle(records: Records, row: uint64, narrow: Narrow, lane: uint64, race: Race, opening: Any, drama: bool) -> bool:
+def _settle(
+    records: Records, row: uint64, narrow: Narrow, lane: uint64, race: Race, opening: Any, most: int, drama: bool
+) -> bool:
     """Move a lane's counts to its record, and say whether the set is over."""
     again = narrow[ARMED, lane]
     points, failures = int64(narrow[POINTS, lane]) - (again - 1 if again else opening), int64(narrow[FAILURES, lane])
@@ -147,7 +143,7 @@ def _settle(records: Records, row: uint64, narrow: Narrow, lane: uint64, race: R
     if drama:
         note_score(records, row, first, second, race.target)
     if max(first, second) < race.target or abs(first - second) < race.win_by:
-        armed = _armed(race, first, second, drama)
+        armed = _armed(race, first, second, most)
         narrow[POINTS, lane], narrow[ARMED, lane], narrow[FAILURES, lane] = armed, armed + 1, 0
         return False
     if drama:
@@ -156,9 +152,9 @@ def _settle(records: Records, row: uint64, narrow: Narrow, lane: uint64, race: R
 
 
 @inlined
-def _count_skills(records: Records, row: uint64, played: uint64, skills: int) -> None:
+def _count_skills(records: Records, row: uint64, wide: Wide, lane: uint64, skills: int) -> None:
     """The skills are a record's last columns."""
-    column = uint64(records.shape[1] - skills)
+    column, played, wide[PLAYED, lane] = uint64(records.shape[1] - skills), wide[PLAYED, lane], 0
     while column < uint64(records.shape[1]):
-        records[row, column] = played & uint64(3)
+        records[row, column] += int32(played & uint64(3))
         played, column = played >> uint64(2), column + ONE

@@ -9,7 +9,7 @@ from numba.extending import intrinsic, overload
 from numpy import uint64
 from numpy.typing import NDArray
 
-from volleysim.core.compiled.numba_private import KERNELS_ONLY, array_data
+from volleysim.core.compiled.numba_private import NO_RUNTIME, array_data
 
 LANES = 64
 
@@ -39,4 +39,4 @@ def _compiled_lanes_with_bits(values, bits):  # type: ignore[no-untyped-def]  # 
     return lambda values, bits: _test_lanes(values, np.uint32(bits))
 
 
-overload(lanes_with_bits, jit_options={"forceinline": True, **KERNELS_ONLY})(_compiled_lanes_with_bits)
+overload(lanes_with_bits, jit_options={"forceinline": True, **NO_RUNTIME})(_compiled_lanes_with_bits)

@@ -8,18 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.compiled.records import ALL_ENDED, Records, endless_match
+from volleysim.core.compiled.vectors import new_lanes
 from volleysim.core.dice import Keys
 from volleysim.core.race import Race
 from volleysim.core.tabulation import thresholds
 from volleysim.trolley.kernel import play as kernel
 from volleysim.trolley.kernel import volleys
-from volleysim.trolley.kernel.lanes import GAIN_SHIFT
 from volleysim.trolley.tables.numbering import Side, Tables
 from volleysim.trolley.tables.strategy import Layers, Role, Strategy
 
-#: The most entries in a folded table. Past it, the look-ups would miss the cache and folding would not pay.
-_MAX_FOLDED = 1 << 24
-_MAX_CASES = 1 << 16
+#: The most entries in a fused table. Past it, the look-ups would miss the cache and fusing would not pay.
+_MAX_FUSED = 1 << 24
+_MAX_KINDS = 1 << 16
 
 Seats = tuple[Strategy, Strategy]
 
@@ -28,17 +28,18 @@ class Packed:
     """Two strategies in their seats, ready for the kernel."""
 
     def __init__(self, tables: Tables, race: Race, seats: Seats) -> None:
-        fused = folded(tables, seats, race.target)
-        own = kernel.Race(race.target, race.first_score, race.second_score, count_bits(tables))
-        self._tables = own, fused, None if fused else stepwise(tables, seats, race.target)
+        self.fused = _fused(tables, seats, race.target)
+        stepwise = None if self.fused else _stepwise(tables, seats, race.target)
+        self._tables = race, _count_bits(tables), self.fused, stepwise
 
     def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
-        row = kernel.play(keys, matches.start, matches.step, records, drama, *self._tables)
+        lanes = new_lanes(volleys.WIDE_ROWS, np.uint64), new_lanes(kernel.NARROW_ROWS, np.int32)
+        row = kernel.play(keys, matches.start, matches.step, records, drama, *lanes, *self._tables)
         if row != ALL_ENDED:
             raise endless_match(matches[row])
 
 
-def count_bits(tables: Tables) -> int:
+def _count_bits(tables: Tables) -> int:
     return min(64 // len(tables.gains), 16)
 
 
@@ -47,56 +48,61 @@ def out_of_2_32(chances: Any) -> NDArray[np.uint64]:
     return np.rint(np.asarray(chances, np.float64) * 2.0**32).astype(np.uint64)
 
 
-def folded(tables: Tables, seats: Seats, target: int) -> volleys.Folded | None:
+def _fused(tables: Tables, seats: Seats, target: int) -> volleys.Fused | None:
     """The two-throw tables, unless a policy flips coins or the tables would be too large."""
     attack, guard = tables.offense, tables.defense
-    if len(attack.first_roll) * len(guard.first_roll) > _MAX_FOLDED or any(seat.flips_coins for seat in seats):
+    if len(attack.first_roll) * len(guard.first_roll) > _MAX_FUSED or any(seat.flips_coins for seat in seats):
         return None
     both = _both_keeps(tables, seats, target)
     if both is None:
         return None
-    # Rolls that are played alike at every score share a case, which keeps the layers small enough for the cache.
-    cases = Layers()
-    case_at = np.array([cases.number(position) for position in both.layers.T]).reshape(tables.outcomes.shape)
-    keep_pairs = cases.role(case_at).layers.T
+    # Rolls that are played alike at every score share a kind, which keeps the layers small enough for the cache.
+    kinds = Layers()
+    kind_at = np.array([kinds.number(position) for position in both.layers.T]).reshape(tables.outcomes.shape)
+    keep_pairs = kinds.role(kind_at).layers.T
     used, which = np.unique(keep_pairs.ravel().astype(np.int64), return_inverse=True)
     attack_kept, guard_kept = np.divmod(used, len(guard.keeps))
     sizes = attack.rolls[attack_kept] * guard.rolls[guard_kept]
-    if sizes.sum() > _MAX_FOLDED or max(len(used), keep_pairs.shape[1]) > _MAX_CASES:
+    if sizes.sum() > _MAX_FUSED or max(len(used), keep_pairs.shape[1]) > _MAX_KINDS:
         return None
     results = _results(tables)
     runs = [results[_finals(attack, a)][:, _finals(guard, g)] for a, g in zip(attack_kept, guard_kept, strict=True)]
     layer_starts = both.layer_at if len(keep_pairs) > 1 else both.layer_at[:0]
-    return volleys.Folded(
-        cases=case_at.astype(np.uint16)[attack.first_roll][:, guard.first_roll].ravel(),
+    return volleys.Fused(
+        kinds=kind_at.astype(np.uint16)[attack.first_roll][:, guard.first_roll].ravel(),
         two_words=tables.two_words,
-        layer_starts=(layer_starts * keep_pairs.shape[1]).astype(np.uint32),
-        rerolls=((np.cumsum(sizes) - sizes) << 32 | sizes).astype(np.uint64)[which],
+        layer_starts=(layer_starts * keep_pairs.shape[1]).astype(np.int32),
+        rerolls=_runs(sizes)[which],
         results=np.concatenate(runs, axis=None),
     )
 
 
-def stepwise(tables: Tables, seats: Seats, target: int) -> volleys.Stepwise:
+def _stepwise(tables: Tables, seats: Seats, target: int) -> volleys.Stepwise:
     width, first, second = tables.width, *seats
     mixes = np.concatenate([first.mixes, second.mixes[width:]])
     renumbered = np.r_[:width, len(first.mixes) : len(mixes)].astype(np.uint8 if len(mixes) <= 256 else np.uint32)
 
-    def side(dice: Side, layer_at: NDArray[Any], firsts: Role, seconds: Role) -> volleys.Side:
+    def roller(side: Side, layer_at: NDArray[Any], firsts: Role, seconds: Role) -> volleys.Roller:
         layers = np.concatenate([firsts.layers.astype(renumbered.dtype), renumbered[seconds.layers]])
-        at = layer_at.astype(np.uint32)
-        return volleys.Side(dice.options, dice.option_counts, dice.finals, dice.starts, dice.rolls, at, layers)
+        counts, starts = side.option_counts.astype(np.int32), (layer_at * layers[0].size).astype(np.int32)
+        rerolls = _runs(side.rolls)
+        return volleys.Roller(side.first_roll.copy(), side.options, counts, rerolls, side.finals, starts, layers)
 
     offense_at, defense_at = _layers_by_scoreline(seats, target)
     padded = np.pad(mixes, [(0, 0), (0, (1 << (width - 1).bit_length()) - width)])
     return volleys.Stepwise(
-        offense=side(tables.offense, offense_at, first.offense, second.offense),
-        defense=side(tables.defense, defense_at, first.defense, second.defense),
+        offense=roller(tables.offense, offense_at, first.offense, second.offense),
+        defense=roller(tables.defense, defense_at, first.defense, second.defense),
         two_words=tables.two_words,
-        thresholds=out_of_2_32(thresholds(padded if len(mixes) > width else padded[:0])).ravel(),
-        width=np.uint64(padded.shape[1]),
+        thresholds=out_of_2_32(thresholds(padded if len(mixes) > width else padded[:0])),
         mistakes=out_of_2_32([first.mistakes, second.mistakes]),
         results=_results(tables),
     )
+
+
+def _runs(sizes: NDArray[np.int64]) -> NDArray[np.uint64]:
+    """The size of each run of a table, and in the high half where it starts."""
+    return ((np.cumsum(sizes) - sizes) << 32 | sizes).astype(np.uint64)
 
 
 def _both_keeps(tables: Tables, seats: Seats, target: int) -> Role | None:
@@ -105,7 +111,7 @@ def _both_keeps(tables: Tables, seats: Seats, target: int) -> Role | None:
     offense, defense = [*first.offense.layers, *second.offense.layers], [*first.defense.layers, *second.defense.layers]
     offense_at, defense_at = _layers_by_scoreline(seats, target)
     pairs, pair_at = np.unique(offense_at.astype(np.int64) * len(defense) + defense_at, return_inverse=True)
-    if len(pairs) * tables.outcomes.size > _MAX_FOLDED:
+    if len(pairs) * tables.outcomes.size > _MAX_FUSED:
         return None
     guards, layers, numbers = np.arange(len(guard.hands)), Layers(), []
     for offense_layer, defense_layer in zip(*np.divmod(pairs, len(defense)), strict=True):
@@ -130,8 +136,8 @@ def _layers_by_scoreline(seats: Seats, target: int) -> tuple[NDArray[np.int32], 
 
 def _results(tables: Tables) -> NDArray[np.uint16]:
     """Axes: offense's final hand, defense's."""
-    places = np.arange(len(tables.gains)) * count_bits(tables)
-    return (tables.gains << GAIN_SHIFT | places).astype(np.uint16)[tables.outcomes]
+    places = np.arange(len(tables.gains)) * _count_bits(tables)
+    return (tables.gains << volleys.GAIN_SHIFT | places).astype(np.uint16)[tables.outcomes]
 
 
 def _finals(side: Side, keep: int) -> NDArray[np.uint16]:
