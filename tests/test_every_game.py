@@ -14,14 +14,29 @@ import pytest
 import volleysim as vs
 from volleysim.core import progress
 from volleysim.running import engine
+from volleysim.testing import check_game
 from volleysim.trolley.tables.numbering import tables_of
 
 GAMES = {"trolley": vs.Trolley(), "championship": vs.Championship(), "duel": vs.Duel()}
+EVERY_CHECK = ["rules", "matches", "kernel", "exact", "best_play", "best_response", "advice"]
 
 
 @pytest.fixture(params=GAMES)
 def game(request):
     return GAMES[request.param]
+
+
+@pytest.mark.parametrize(
+    ("game", "policies", "checks"),
+    [
+        (vs.Trolley(target=4), None, EVERY_CHECK),
+        (vs.Championship(target=2, win_by=2, skills=["power_spike", "double_block"], hand_size=1), None, EVERY_CHECK),
+        (vs.Duel(target=3), ["random", "greedy", "tactician"], EVERY_CHECK[:3]),
+    ],
+    ids=GAMES,
+)
+def test_it_passes_the_conformance_suite(game, policies, checks):
+    assert check_game(game, policies) == checks
 
 
 @pytest.mark.parametrize("swap_seats", [False, True])

@@ -1,10 +1,10 @@
-import numpy as np
 import pytest
 
 import volleysim as vs
 from examples.pig import Hold, Pig
 from volleysim.core.dice import ScriptedDice
 from volleysim.core.replay import Log
+from volleysim.testing import check_game
 
 SMALL = Pig(target=30)
 
@@ -21,9 +21,9 @@ def test_optimal_play_gives_the_first_player_the_published_chance():
     assert vs.solve(Pig()).value == pytest.approx(0.5306, abs=5e-5)
 
 
-def test_the_chain_agrees_with_the_solver():
-    game = Pig(target=40, sides=5, start=(3, 11))
-    assert vs.evaluate(game).win_rate.value == pytest.approx(vs.solve(game).value, abs=1e-11)
+def test_it_passes_the_conformance_suite():
+    policies = ["random", Hold(10), "optimal", chases]
+    assert {"exact", "best_play"} <= set(check_game(Pig(target=25, sides=5, start=(3, 11)), policies))
 
 
 def test_a_one_loses_the_turn_and_reaching_the_target_ends_the_match():
@@ -33,23 +33,10 @@ def test_a_one_loses_the_turn_and_reaching_the_target_ends_the_match():
     assert log.events == {"bust": 2}
 
 
-def test_no_policy_beats_optimal():
-    for policy in "random", Hold(10), Hold(20), chases:
-        assert vs.evaluate(SMALL, policy, "optimal", swap_seats=True).win_rate.value < 0.5
-
-
 def test_a_function_plays_like_the_built_in_that_it_copies():
     assert vs.simulate(SMALL, hold_at_20, rng=1, matches=200).figures == (
         vs.simulate(SMALL, "hold", rng=1, matches=200).figures
     )
-
-
-def test_simulation_agrees_with_the_chain():
-    policies = chases, vs.with_mistakes("optimal", 0.2)
-    exact = vs.evaluate(SMALL, *policies, swap_seats=True).to_frame().drop("p95_length")
-    played = vs.simulate(SMALL, *policies, swap_seats=True, matches=3000, rng=0).to_frame().drop("p95_length")
-    standard_errors = (played["high"] - played["low"]) / (2 * 1.96)
-    assert (np.abs(played["value"] - exact["value"]) < 4 * standard_errors).all()
 
 
 def test_the_workbench_runs_on_it():
