@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 import volleysim as vs
 from volleysim.core.policy import Greedy, Random
-from volleysim.duel import Player
-from volleysim.duel.cards import CARDS
+from volleysim.duel import BonusCard, Player
+from volleysim.duel.cards import CARDS, SKILLS
 from volleysim.duel.policies import Tactician
 
 seeds = st.integers(0, 2**32)
@@ -43,22 +43,35 @@ STYLES = [
 ]
 
 
+def _bonus_card(number, luck):
+    skills = luck.sample(SKILLS, luck.choice([0, 1, 1, 2, 4]))
+    amount = luck.choice([-50, -3, -2, -1, 0, 1, 2, 3, 50]) if skills else 0
+    return BonusCard(f"new {number}", skills, amount, luck.choice(["own", "other"]), luck.choice([0, 0, 1, 3]))
+
+
 @st.composite
 def variants(draw):
     luck, style, team_size = random.Random(draw(seeds)), draw(st.sampled_from(STYLES)), draw(st.integers(6, 12))
     roster = [_card(number, luck, style) for number in range(2 * team_size + draw(st.integers(0, 6)))]
     endless, names = style is STYLES[-1], luck.sample([card.name for card in roster], len(roster))
     target = draw(st.integers(1, 2) if endless else st.integers(2, 9))
+    cards = [_bonus_card(number, luck) for number in range(luck.choice([0, 1, 3, 8]))]
+    kinds = [*CARDS, *(card.name for card in cards), *luck.choice([[], ["hit_boost_3", "pass_boost_5"]])]
+    teams = (names[:team_size], names[-luck.randint(6, team_size) :]) if luck.random() < 0.25 else None
     return vs.Duel(
+        cards=cards,
+        draft="alternate" if teams else luck.choice(["alternate", "snake"]),
+        first_serve=luck.choice(["first", "second"]),
+        side_out_draw=luck.choice([0, 1, 1, 3]),
         roster=roster,
         target=target,
         win_by=1 if endless else draw(st.integers(1, 2)),
         start=draw(st.tuples(*[st.integers(0, target // 2)] * 2)),
-        deck={card: luck.randint(0, 6) for card in CARDS if luck.random() < 0.8} if luck.random() < 0.9 else {},
+        deck={card: luck.randint(0, 6) for card in kinds if luck.random() < 0.8} if luck.random() < 0.9 else {},
         face_up=draw(st.integers(0, len(roster))),
         team_size=team_size,
         hand_size=luck.choice([0, 3, 6, 12, 30]),
-        teams=(names[:team_size], names[-luck.randint(6, team_size) :]) if luck.random() < 0.25 else None,
+        teams=teams,
         turn_roll=draw(st.sampled_from(["point", "action"])),
         reroll_after=draw(st.sampled_from([1, 2, 6, 20, 200])),
     )

@@ -25,12 +25,12 @@ class Table:
     The setters are A3 and B3. Left alone, B1 serves 6 to A5, A3 sets A4, and A4 hits 8 past B2's 5 to B6's 7: a kill.
     """
 
-    def __init__(self, a="", b="", *, cards=None, pile="", size=8, **rules):
+    def __init__(self, a="", b="", *, cards=None, new=(), pile="", size=8, **rules):
         teams = [[f"{team}{number}" for number in range(1, size + 1)] for team in "AB"]
         roster = [card(name, **(cards or {}).get(name, {})) for name in (*teams[0], *teams[1], "P1", "P2")]
         everything = f"{a} {b} {pile}".split()
         deck = {name: everything.count(name) for name in everything}
-        self.game = Duel(roster=roster, teams=teams, deck=deck, hand_size=0, **rules)
+        self.game = Duel(roster=roster, teams=teams, cards=new, deck=deck, hand_size=0, **rules)
         self.log, self.views = Log(self.game), []
         self.match = Match(self.game, [self._answer] * 2, ScriptedDice([]), self.log)
         self.a, self.b = self.match.sides

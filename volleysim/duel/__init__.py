@@ -1,5 +1,6 @@
 """Volleyball Duel."""
 
+from volleysim.duel.cards import BonusCard
 from volleysim.duel.roster import Player, invented_roster
 from volleysim.duel.roster_file import load_roster, save_roster
 from volleysim.duel.rules import Duel
@@ -7,6 +8,7 @@ from volleysim.duel.studies.questions import card_values, player_values
 from volleysim.duel.view import Move, View
 
 __all__ = [
+    "BonusCard",
     "Duel",
     "Move",
     "Player",

@@ -18,8 +18,7 @@ from volleysim.duel.bots.appraisal import greedy_bot, tactician_bot
 from volleysim.duel.engine.match import endless_deuce, play
 from volleysim.duel.engine.state import Gift, Match
 from volleysim.duel.kernel import play as kernel
-from volleysim.duel.kernel.compiling import load_kernels
-from volleysim.duel.kernel.packing import Encoding, hand_of
+from volleysim.duel.kernel.packing import Encoding
 from volleysim.duel.kernel.search import improved
 from volleysim.duel.policies import Search, Tactician
 from volleysim.duel.rules import Duel
@@ -95,7 +94,7 @@ class DuelMatchup(Matchup):
         if isinstance(policy, Function):
             return self._function_choice(policy, coins, view)
         encoding = self._encoding
-        table, hand = encoding.table(view), hand_of(view)
+        table, hand = encoding.table(view), encoding.hand(view)
         bot = self._bot(Tactician() if isinstance(policy, Search) else policy)
         option = encoding.option(view, kernel.decide(table, hand, encoding.books, bot))
         if isinstance(policy, Search):
@@ -126,7 +125,6 @@ class DuelMatchup(Matchup):
 
     def _bot(self, policy: Policy) -> NDArray[Any]:
         if (bot := self._bots.get(policy)) is None:
-            load_kernels()
             cards, book = self._encoding.cards, self._encoding.books[0]
             bot = tactician_bot(policy, book, len(cards)) if isinstance(policy, Tactician) else greedy_bot(cards)
             if len(self._bots) < _KEPT_BOTS:

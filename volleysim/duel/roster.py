@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import BeforeValidator, PlainSerializer, PlainValidator
+from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator
 
 from volleysim.core.checks import plain_name, whole
 from volleysim.core.errors import RulesError, unknown
@@ -103,8 +103,10 @@ def _set_zones(value: object) -> tuple[tuple[int, ...], ...]:
 
 Role: TypeAlias = Literal["setter", "middle_blocker", "outside_hitter", "defensive_specialist"]
 Strength: TypeAlias = Annotated[int, between(0, MAX_STRENGTH)]
-Zones: TypeAlias = Annotated[tuple[int, ...], BeforeValidator(checked_zones)]
-Modifiers: TypeAlias = Annotated[tuple[int | Literal["X"], ...], BeforeValidator(_modifiers)]
+Position: TypeAlias = Annotated[int, between(1, POSITIONS)]
+Modifier: TypeAlias = Annotated[int, Field(ge=-MAX_MODIFIER, le=MAX_MODIFIER)] | Literal["X"]
+Zones: TypeAlias = Annotated[tuple[Position, ...], BeforeValidator(checked_zones)]
+Modifiers: TypeAlias = Annotated[tuple[Modifier, ...], BeforeValidator(_modifiers)]
 
 
 class Player(Rules):
@@ -126,7 +128,12 @@ class Player(Rules):
     pass_modifiers: Modifiers = (0,) * FACES
     hit_modifiers: Modifiers = (0,) * FACES
     block_modifiers: Modifiers = (0,) * FACES
-    set_zones: Annotated[tuple[tuple[int, ...], ...], BeforeValidator(_set_zones)] = (DEFAULT_SET,) * FACES
+    set_zones: Annotated[tuple[tuple[Position, ...], ...], BeforeValidator(_set_zones)] = (DEFAULT_SET,) * FACES
+
+    def _shortcuts(self) -> dict[str, list[str]]:
+        """In a path, the names of a roster file's columns."""
+        lists = {f"{skill}_modifiers": skill for skill in ("serve", "pass", "hit", "block")} | {"set_zones": "set"}
+        return {f"{short}_{at + 1}": [f"{name}.{at}"] for name, short in lists.items() for at in range(FACES)}
 
 
 class _FromFile(tuple[Player, ...]):

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, TypeA
 from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from volleysim.core.errors import RulesError, unknown
-from volleysim.core.fields import Word, between
+from volleysim.core.fields import Added, Word, between
 from volleysim.core.game import Game, Matchup, Player, Room, Target, kept_in
 from volleysim.core.policy import Policy
-from volleysim.duel.cards import DEFAULT_DECK, EVENTS, MAX_COPIES, Deck
+from volleysim.duel.cards import DEFAULT_DECK, EVENTS, MAX_COPIES, MAX_DRAW, Cards, Deck, card_table, check_card_names
 from volleysim.duel.roster import MAX_ROSTER, POSITIONS, Roster, invented_roster, name_key, source_of
 
 if TYPE_CHECKING:
@@ -88,10 +88,27 @@ class Duel(Game):
     reroll_after: Annotated[int, between(1, MAX_REROLL_AFTER)] = Field(
         6, description="After every so many dug hits in one point, both teams roll new Turn Rolls."
     )
+    draft: Annotated[Literal["alternate", "snake"], Word, Added] = Field(
+        "alternate", description='"alternate": the picks go 1, 2, 1, 2. "snake": they go 1, 2, 2, 1, 1.'
+    )
+    first_serve: Annotated[Literal["first", "second"], Word, Added] = Field(
+        "second", description="The seat that serves first."
+    )
+    side_out_draw: Annotated[int, between(0, MAX_DRAW), Added] = Field(
+        1, description="Bonus cards that a team draws when it wins the serve."
+    )
+    cards: Annotated[Cards, Added] = Field((), description="Bonus cards of your own, which deck can then count.")
+
+    @model_validator(mode="after")
+    def _knows_its_bonus_cards(self) -> Self:
+        check_card_names(self.deck, self.cards)
+        return self
 
     @model_validator(mode="after")
     def _has_cards_for_the_draft(self) -> Self:
         if self.teams is not None:
+            if self.draft != "alternate":
+                raise RulesError(f'draft is "{self.draft}", but fixed teams have no draft.', advice="Drop one of them.")
             return self
         has = f"too few cards for the draft: {source_of(self.roster)} has {len(self.roster)}"
         if len(self.roster) < 2 * self.team_size:
@@ -101,12 +118,19 @@ class Duel(Game):
             raise RulesError(f"{has}, and face_up deals {self.face_up}. Add cards or lower face_up.")
         return self
 
+    def _table_keys(self) -> dict[str, Iterable[str]]:
+        """What a path can name in the deck, where a missing card counts 0."""
+        return {"deck": card_table(self.deck, self.cards)}
+
     def caveat(self) -> str:
         invented = {name_key(card.name) for card in invented_roster()}
         count = sum(name_key(card.name) in invented for card in self.roster)
+        caveats = [f'The deck leaves out "{card.name}".' for card in self.cards if card.name not in self.deck]
         if count == len(self.roster):
-            return "The roster is invented: the real player cards are not public."
-        return f"{count} of the {len(self.roster)} player cards come from the invented roster." if count else ""
+            caveats.append("The roster is invented: the real player cards are not public.")
+        elif count:
+            caveats.append(f"{count} of the {len(self.roster)} player cards come from the invented roster.")
+        return " ".join(caveats)
 
     def __repr__(self) -> str:
         shown = {name: repr(value) for name, value in self.changes().items()}
@@ -117,7 +141,7 @@ class Duel(Game):
     __str__ = __repr__
 
     def event_names(self) -> tuple[str, ...]:
-        return EVENTS
+        return (*EVENTS, *card_table(self.deck, self.cards))
 
     def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
         _match.play(_match.Match(self, players, dice, log))

@@ -48,7 +48,7 @@ class Team(NamedTuple):
     injured: tuple[str, ...]
     #: The Turn Roll, or the latest roll under `turn_roll="action"`. None before the point's first.
     roll: int | None
-    #: What its boosts add in this contest.
+    #: What either team's cards add to its total in this contest.
     boost: int
     frozen: bool
     #: Whether it has made its one substitution of this break.
@@ -82,7 +82,7 @@ class View(NamedTuple):
 
     decision: Decision
     options: tuple[Option, ...]
-    #: 0 for Team 1, which picks first, and 1 for Team 2, which serves first.
+    #: 0 for Team 1, which picks first, and 1 for Team 2.
     seat: int
     score: int
     other_score: int
@@ -109,6 +109,11 @@ class View(NamedTuple):
     #: Every player's card, by name.
     players: Mapping[str, Player]
     rules: Duel
+
+    @property
+    def private(self) -> bool:
+        """Whether the other team must look away, because the hand is in view."""
+        return self.decision not in ("draft", "line_up", "setter")
 
     def __repr__(self) -> str:
         shown = (f"{name}={value!r}" for name, value in self._asdict().items() if name != "players")

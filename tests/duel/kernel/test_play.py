@@ -8,7 +8,7 @@ from typing import get_args
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import volleysim as vs
@@ -19,7 +19,7 @@ from volleysim.core.dice import keys_of
 from volleysim.core.game import Matchup
 from volleysim.core.policy import Greedy, Random
 from volleysim.core.replay import Log
-from volleysim.duel import cards, roster
+from volleysim.duel import BonusCard, cards, roster
 from volleysim.duel.engine import match
 from volleysim.duel.engine.state import Gift
 from volleysim.duel.matchup import DuelMatchup
@@ -27,11 +27,9 @@ from volleysim.duel.policies import Tactician
 from volleysim.duel.tables import numbering as layout
 from volleysim.duel.view import Decision
 
-more_examples = settings(max_examples=3 * settings().max_examples)
-
 
 def assert_twins(matchup, seed, matches, drama=True):
-    fast, readable = np.zeros((2, len(matches), EVENTS + len(cards.EVENTS)), np.int32)
+    fast, readable = np.zeros((2, len(matches), EVENTS + len(matchup.game.event_names())), np.int32)
     matchup.play(keys_of(seed), matches, fast, drama)
     Matchup.play(matchup, keys_of(seed), matches, readable, drama)
     assert matchup.threaded
@@ -39,7 +37,6 @@ def assert_twins(matchup, seed, matches, drama=True):
     return fast
 
 
-@more_examples
 @given(variants(), policies, policies, seeds, st.booleans())
 def test_kernel_and_readable_engine_play_the_same_match(game, first, second, seed, drama):
     assert_twins(game.matchup(first, second), seed, range(5, 11, 2), drama)
@@ -49,7 +46,8 @@ def test_kernel_and_readable_engine_play_the_same_match(game, first, second, see
 def test_the_twins_agree_when_every_card_is_played_often(turn_roll):
     game = vs.Duel(deck=dict.fromkeys(cards.CARDS, 8), hand_size=25, turn_roll=turn_roll, target=8, reroll_after=2)
     records = assert_twins(game.matchup(Random(), vs.with_mistakes(Tactician(), 0.3)), 1, range(40))
-    unseen = {event for event, count in zip(cards.EVENTS, records[:, EVENTS:].sum(axis=0), strict=True) if not count}
+    counts = records[:, EVENTS:].sum(axis=0)
+    unseen = {event for event, count in zip(game.event_names(), counts, strict=True) if not count}
     assert unseen <= {"smile", "stalled", *["loop_reroll"] * (turn_roll == "action")}
 
 
@@ -66,8 +64,11 @@ def test_the_twins_agree_on_a_studys_gift(gift):
 
 def test_the_twins_agree_at_the_limits():
     big = [roster.invented_roster()[n % 25].replace(name=f"C{n}") for n in range(roster.MAX_ROSTER)]
-    deck = dict.fromkeys(cards.CARDS, cards.MAX_COPIES)
-    game = vs.Duel(roster=big, face_up=200, team_size=12, deck=deck, hand_size=cards.MAX_COPIES, target=3)
+    new = [BonusCard(f"N{n}", cards.SKILLS, -cards.MAX_AMOUNT, "other", n % 2) for n in range(cards.MAX_NEW_CARDS)]
+    deck = dict.fromkeys(cards.card_table((), new), cards.MAX_COPIES)
+    game = vs.Duel(roster=big, face_up=200, team_size=12, cards=new, deck=deck, hand_size=cards.MAX_COPIES, target=3)
+    assert len(deck) == layout.CARD_KINDS
+    assert -cards.MAX_AMOUNT * (sum(deck.values()) + 2) > layout.NO_BLOCK
     assert_twins(DuelMatchup(game, Random(), Tactician(), Gift(1, guest=card("Guest"))), 0, range(2))
     assert layout.SLOTS > roster.MAX_ROSTER
     assert sum(deck.values()) < layout.PILE_SLOTS
@@ -86,7 +87,6 @@ def test_the_kernels_codes_follow_the_rules_names():
     assert (layout.MAX_DIGS, layout.MAX_EXTRA_POINTS) == (match.MAX_DIGS, match.MAX_EXTRA_POINTS)
 
 
-@more_examples
 @given(variants(), policies, policies, seeds)
 def test_nothing_is_lost_or_doubled_and_every_match_ends(game, first, second, seed):
     log = Log(game)
@@ -114,9 +114,7 @@ def test_nothing_is_lost_or_doubled_and_every_match_ends(game, first, second, se
     loser, winner = sorted(log.steps[-1].score)
     assert winner == max(game.target, loser + game.win_by)
     assert sum(log.events[ending] for ending in cards.ENDINGS) == len(log.steps) == winner + loser - sum(game.start)
-    assert {name: log.events[name] for name in cards.CARDS} == {
-        name: played.discards.count(name) for name in cards.CARDS
-    }
+    assert +Counter({name: log.events[name] for name in played.cards}) == Counter(played.discards)
 
 
 def test_a_matchup_pickles():

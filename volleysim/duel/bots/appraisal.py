@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.duel.cards import BOOSTS, CARDS
+from volleysim.duel.cards import CARDS, SKILLS
 from volleysim.duel.policies import Tactician
 from volleysim.duel.roster import POSITIONS, Player
 from volleysim.duel.tables.numbering import BLOCK, BOT, FAULT, HIT, PASS, SERVE, Book
@@ -34,8 +34,9 @@ _SERVERS, _PASSERS, _HITTERS = 0.3, 0.5, 0.5
 #: A team that wins its serve serves again, so a great server is worth a run of points. This is how far it counts that.
 _RUN = 0.85
 _PAIR_PRICE = 0.025
+#: A boost of 1 is priced at half of this, one of 2 at three quarters, and so on. Each further skill adds a share.
+_BOOST_PRICE, _FURTHER_SKILL = 0.6, 0.1
 _PRICES = {
-    **{card: 0.3 if boost.amount == 1 else 0.45 for card, boost in BOOSTS.items()},
     "roll_again": 0.45,
     "freeze": 0.1,
     "ouch": 1.3,
@@ -82,13 +83,24 @@ def tactician_bot(policy: Tactician, book: Book, count: int) -> NDArray[Any]:
     bots = np.zeros(1, BOT)
     bot = bots[0]
     bot["injury"], bot["pair_price"] = _thousandths(policy.injury), _thousandths(_PAIR_PRICE)
-    bot["prices"] = _thousandths([policy.thrift * _PRICES[card] for card in CARDS])
+    prices, deck = _prices(book), book["deck"]
+    bot["prices"] = _thousandths(policy.thrift * prices)
+    bot["draw_price"] = _thousandths(prices @ deck / max(deck.sum(), 1))
     bot["rating"][:count] = _thousandths(against_anyone.mean(axis=(0, 1)) + _PEAK * against_anyone.max(axis=(0, 1)))
     bot["reception"][:count], bot["setting"][:count] = _thousandths(reception), _thousandths(setting - setting.min())
     bot["worth"][:, 1:7, :count] = _thousandths(worth + _LOOK_AHEAD * _over_the_rotation(against_anyone, _NEAR))
     bot["promise"][:, 1:7, :count] = _thousandths(promise)
     bot["claim"][:, 1:7, :count] = _thousandths(promise - _LATER_USE * later)
     return bots
+
+
+def _prices(book: Book) -> Floats:
+    """What each bonus card is worth in the hand, apart from any cards that it draws."""
+    swings = np.where(book["on_other"], -book["amount"], book["amount"]).clip(min=0)
+    skills = (book["skills"][:, None] >> np.arange(len(SKILLS)) & 1).sum(axis=1)
+    prices: Floats = _BOOST_PRICE * (1 - 0.5**swings) * (1 + _FURTHER_SKILL * (skills - 1))
+    prices[[CARDS.index(card) for card in _PRICES]] = list(_PRICES.values())
+    return prices
 
 
 def _over_the_rotation(worth: Floats, discount: float) -> Floats:

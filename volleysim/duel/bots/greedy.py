@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel.bots.outlook import blocker_total, face_ahead, hitter_total, weakest_zone
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import DOUBLE, FAULT, NO_BLOCK, NOTHING, Book, Bot, Hand, Table, packed
-from volleysim.duel.tables.standing import can_be_injured, judged, on_the_ball, skill_of, total_of, verdict, zones
+from volleysim.duel.tables.numbering import FAULT, NO_BLOCK, NOTHING, Book, Bot, Hand, Table, packed
+from volleysim.duel.tables.standing import can_be_injured, judged, on_the_ball, playable, total_of, verdict, zones
 
 
 @helper
@@ -55,32 +55,36 @@ def _best_hitter(table: Table, book: Book) -> int:
 
 @helper
 def _turning_card(table: Table, hand: Hand, book: Book) -> int:
-    """In a contest that it stands to lose: the least boost that turns it, else Ouch, else a roll that might."""
+    """In a contest that it stands to lose: the least card that turns it, else Ouch, else a roll or draw that might."""
     seat, other = table.seat, 1 - table.seat
     if verdict(table, book)[0] != seat:
         return NOTHING
-    skill, face, boost = skill_of(table, seat), table.roll[seat], table.boost[seat]
-    for extra in range(1, 3):
-        card = skill + DOUBLE * (extra - 1)
-        if hand[card] and _wins_contest(table, book, face, boost + extra):
-            return int(card)
+    face, boost, other_boost = table.roll[seat], table.boost[seat], table.boost[other]
+    least, drawing = NOTHING, NOTHING
+    for card in range(book.kinds):
+        if hand[card] and playable(table, book, card):
+            amount = book.amount[card]
+            theirs = amount * book.on_other[card]
+            if not _wins_contest(table, book, face, boost + amount - theirs, other_boost + theirs):
+                drawing = card if book.draws[card] and table.pile_size else drawing
+            elif least == NOTHING or abs(amount) < abs(book.amount[least]):
+                least = card
+    if least != NOTHING:
+        return least
     victim = on_the_ball(table, other)
     if hand[code.OUCH] and victim != NOTHING and victim != table.setter[other] and can_be_injured(table, other):
         return packed(code.OUCH, victim, NOTHING)
     if hand[code.ROLL_AGAIN]:
         for new_face in range(1, 7):
-            if _wins_contest(table, book, new_face, boost):
+            if _wins_contest(table, book, new_face, boost, other_boost):
                 return code.ROLL_AGAIN
-    return NOTHING
+    return drawing
 
 
 @inlined
-def _wins_contest(table: Table, book: Book, face: int, boost: int) -> bool:
+def _wins_contest(table: Table, book: Book, face: int, boost: int, other_boost: int) -> bool:
     seat, other = table.seat, 1 - table.seat
-    own, theirs = (
-        total_of(table, book, seat, face, boost),
-        total_of(table, book, other, table.roll[other], table.boost[other]),
-    )
+    own, theirs = total_of(table, book, seat, face, boost), total_of(table, book, other, table.roll[other], other_boost)
     if seat == table.attacker:
         return not judged(table.contest, own, theirs)[0]
     return own != NO_BLOCK and judged(table.contest, theirs, own)[0]

@@ -1,5 +1,8 @@
 """Looking through a rally: who wins it for known Turn Rolls, if both pick their best zones and play no more cards."""
 
+import numpy as np
+
+from volleysim.core.compiled.fastdice import lowest_bit
 from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import AT_BLOCK, FAULT, NO_BLOCK, NOTHING, Book, Table
@@ -36,8 +39,7 @@ def passer_total(table: Table, book: Book, seat: int, position: int, face: int) 
 
 @inlined
 def lowest_zone(zones: int) -> int:
-    """The lowest position in a set of bits, without a loop: 2 to 64 leave different remainders by 11."""
-    return 0x56300420100 >> 4 * ((zones & -zones) % 11) & 0xF
+    return int(np.int64(lowest_bit(np.uint64(zones))))
 
 
 @inlined
@@ -107,11 +109,16 @@ def chance_with_ball(table: Table, book: Book, seat: int, face: int, other_face:
     return best
 
 
-@helper
+@inlined
 def contest_outlook(table: Table, book: Book, face: int, boost: int) -> int:
     """The deciding team's chance to win the point, if this were its roll and this the sum of its boosts."""
+    return outlook_with(table, book, face, boost, table.boost[1 - table.seat])
+
+
+@helper
+def outlook_with(table: Table, book: Book, face: int, boost: int, other_boost: int) -> int:
     seat, attacker, defender = table.seat, table.attacker, 1 - table.attacker
-    own, other = (face, boost), (table.roll[1 - seat], table.boost[1 - seat])
+    own, other = (face, boost), (table.roll[1 - seat], other_boost)
     (attack_face, attack_boost), (defense_face, defense_boost) = (own, other) if seat == attacker else (other, own)
     attack = total_of(table, book, attacker, attack_face, attack_boost)
     attacker_loses, ending = judged(table.contest, attack, total_of(table, book, defender, defense_face, defense_boost))

@@ -1,6 +1,7 @@
 """The `tactician` bot in a rally. `selection` has its choices of players. Values are in thousandths of a point."""
 
 from volleysim.core.compiled.jit import helper, inlined
+from volleysim.duel.bots.new_cards import best_new_card, price_to_lift_a_hit, stake_of
 from volleysim.duel.bots.outlook import (
     EVEN,
     SURE,
@@ -14,13 +15,11 @@ from volleysim.duel.bots.outlook import (
     weakest_pass,
     weakest_zone,
 )
+from volleysim.duel.bots.prices import MOST_BOOST, boost_for, boosts_held, points_left, price
 from volleysim.duel.bots.selection import best_change, best_for_position, best_pick, best_setter
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import DOUBLE, FAULT, NOTHING, Book, Bot, Hand, Table, packed, unpacked
-from volleysim.duel.tables.standing import can_be_injured, on_the_ball, player_of, skill_of, verdict, zones
-
-#: It stacks boosts up to this much.
-_MOST_BOOST = 4
+from volleysim.duel.tables.numbering import FAULT, NOTHING, Book, Bot, Hand, Table, packed, unpacked
+from volleysim.duel.tables.standing import can_be_injured, on_the_ball, skill_of, verdict, zones
 
 
 @inlined
@@ -39,30 +38,6 @@ def tactician(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
     if phase == code.DRAFT:
         return best_pick(table, bot)
     return best_setter(table, bot) if phase == code.SETTER else best_for_position(table, bot)
-
-
-@inlined
-def points_left(table: Table, book: Book) -> int:
-    """How many points the leader needs before it has match point."""
-    ahead, behind = max(table.score[0], table.score[1]), min(table.score[0], table.score[1])
-    return int(max(book.target, behind + book.win_by) - ahead - 1)
-
-
-@inlined
-def price(table: Table, book: Book, bot: Bot, card: int) -> int:
-    """A card in the hand loses its worth as the chances to play it run out."""
-    return int(bot.prices[card] * min(points_left(table, book), 8) // 8)
-
-
-@inlined
-def _boost_for(table: Table, hand: Hand, book: Book, bot: Bot, skill: int, need: int) -> tuple[int, int]:
-    """The first card of the cheapest boosts that add up to `need`, and the price of them all."""
-    doubles = min(hand[skill + DOUBLE], max(need // 2, (need - hand[skill] + 1) // 2))
-    singles = max(need - 2 * doubles, 0)
-    if singles > hand[skill]:
-        return NOTHING, 2 * SURE
-    cost = singles * price(table, book, bot, skill) + doubles * price(table, book, bot, skill + DOUBLE)
-    return skill + DOUBLE * (doubles > 0), cost
 
 
 @helper
@@ -86,8 +61,10 @@ def _best_set(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
             if value == NOTHING:
                 value = if_dug = SURE - chance_with_ball(table, book, other, other_face, face)
             margin = 3 if block == FAULT else hit - max(block, dig)
-            if -_MOST_BOOST < margin <= 0 and not table.frozen[seat]:
-                value = max(value, SURE - _boost_for(table, hand, book, bot, code.HIT, 1 - margin)[1])
+            if -MOST_BOOST < margin <= 0 and not table.frozen[seat]:
+                value = max(value, SURE - boost_for(table, hand, book, bot, code.HIT, 1 - margin)[1])
+            if book.kinds > code.FIRST_NEW and margin <= 0 and not table.frozen[seat]:
+                value = max(value, SURE - price_to_lift_a_hit(table, hand, book, bot, 1 - margin))
             # A wider margin takes more of their boosts to overturn.
             value += 30 * max(min(margin, 3), -3)
         if value > most:
@@ -101,21 +78,27 @@ def _best_card(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
     face, boost = table.roll[seat], table.boost[seat]
     now = contest_outlook(table, book, face, boost)
     can_freeze = hand[code.FREEZE] and not table.frozen[other]
+    new, most, for_the_point = NOTHING, 0, False
+    if book.kinds > code.FIRST_NEW:
+        new, most, for_the_point = best_new_card(table, hand, book, bot, now)
     if now == SURE:
-        return code.FREEZE if can_freeze and points_left(table, book) < 3 else NOTHING
-    best, most, skill = NOTHING, 0, skill_of(table, seat)
-    if table.contest != code.AT_BLOCK or player_of(table, seat) != NOTHING:
-        for need in range(1, min(hand[skill] + 2 * hand[skill + DOUBLE], _MOST_BOOST) + 1):
-            card, cost = _boost_for(table, hand, book, bot, skill, need)
+        return code.FREEZE if can_freeze and points_left(table, book) < 3 else new
+    best = new
+    # Looking through the rally is the costly part, so it is skipped where even a sure point would not pay.
+    for need in range(1, boosts_held(table, hand) + 1):
+        card, cost = boost_for(table, hand, book, bot, skill_of(table, seat), need)
+        if SURE - now - cost > most:
             gain = contest_outlook(table, book, face, boost + need) - now - cost
             if gain > most:
                 best, most = card, gain
+    cost = price(table, book, bot, code.ROLL_AGAIN)
     # A new roll can wait until the serve has been passed, and by then the opponent has picked its zones.
     if hand[code.ROLL_AGAIN] and (table.contest != code.AT_SERVE or verdict(table, book)[1] != NOTHING):
-        chances = 0
+        chances = 5 * SURE + now
         for new_face in range(1, 7):
-            chances += contest_outlook(table, book, new_face, boost)
-        gain = chances // 6 - now - price(table, book, bot, code.ROLL_AGAIN)
+            if new_face != face and chances >= 6 * (most + now + cost + 1):
+                chances -= SURE - contest_outlook(table, book, new_face, boost)
+        gain = chances // 6 - now - cost
         if gain > most:
             best, most = code.ROLL_AGAIN, gain
     victim = on_the_ball(table, other)
@@ -124,7 +107,7 @@ def _best_card(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
         if gain > most:
             best = packed(code.OUCH, victim, NOTHING)
     # Freeze first, so that the card that matters cannot be answered.
-    return code.FREEZE if can_freeze and best != NOTHING else best
+    return code.FREEZE if can_freeze and best != NOTHING and (best != new or for_the_point) else best
 
 
 @helper
@@ -146,7 +129,9 @@ def _answer(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
     if table.contest == code.NO_CONTEST or card == code.FREEZE:
         return NOTHING
     stake = contest_outlook(table, book, table.roll[seat], table.boost[seat])
-    if table.no_ways & 1:  # Its own card, which it thought worth playing.
+    if card >= code.FIRST_NEW:
+        stake = stake_of(table, book, bot, card, stake)
+    elif table.no_ways & 1:  # Its own card, which it thought worth playing.
         stake = SURE - stake
     if card == code.ROLL_AGAIN:
         stake = 2 * stake // 3

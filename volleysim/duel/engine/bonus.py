@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from itertools import combinations
 
-from volleysim.duel.cards import BOOSTS
+from volleysim.duel.cards import BonusCard
 from volleysim.duel.engine.state import Match, PointOver, Rally, Side
-from volleysim.duel.engine.wording import move_words, totals_line
+from volleysim.duel.engine.wording import cards_words, move_words, totals_line
 from volleysim.duel.roster import POSITIONS
 from volleysim.duel.view import Move
 
@@ -80,9 +80,22 @@ def break_moves(match: Match, side: Side) -> list[Move]:
 def contest_moves(match: Match, rally: Rally, side: Side) -> list[Move]:
     if side.frozen:
         return []
-    skill = None if match.total(rally, side) is None else rally.skill_of(side)
-    boosts = [card for card, boost in BOOSTS.items() if boost.skill == skill]
-    return [Move(card) for card in (*boosts, "roll_again", "freeze") if card in side.hand] + ouch_moves(match, side)
+    cards = [
+        name
+        for name, card in match.cards.items()
+        if name in side.hand and (fits(match, rally, side, card) if card else name in ("roll_again", "freeze"))
+    ]
+    return [*map(Move, cards), *ouch_moves(match, side)]
+
+
+def fits(match: Match, rally: Rally, side: Side, card: BonusCard) -> bool:
+    """Whether the team that the card acts on is using one of its skills. A hole uses none."""
+    team = acted_on(match, side, card)
+    return not card.skills or (rally.skill_of(team) in card.skills and match.total(rally, team) is not None)
+
+
+def acted_on(match: Match, side: Side, card: BonusCard) -> Side:
+    return side if card.side == "own" else match.other(side)
 
 
 def ouch_moves(match: Match, side: Side) -> list[Move]:
@@ -102,8 +115,10 @@ def pool(match: Match) -> list[str | None]:
 
 
 def take_effect(match: Match, side: Side, move: Move) -> None:
-    if move.name in BOOSTS:
-        side.boost += BOOSTS[move.name].amount
+    if card := match.cards[move.name]:
+        acted_on(match, side, card).boost += card.amount
+        if card.draw:
+            match.log.say(f"{side.name} draws {cards_words(match.draw(side, card.draw))}.")
     elif move.name == "roll_again":
         side.roll = match.roll()
         match.log.say(f"{side.name} rolls {side.roll}.")

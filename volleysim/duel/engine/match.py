@@ -7,8 +7,9 @@ from typing import NoReturn
 from volleysim.core.errors import RulesError
 from volleysim.duel.engine import bonus
 from volleysim.duel.engine.state import Match, PointOver, Rally, Side
-from volleysim.duel.engine.wording import ENDING_WORDS, contest_line, line_up_line
+from volleysim.duel.engine.wording import ENDING_WORDS, cards_words, contest_line, line_up_line
 from volleysim.duel.roster import POSITIONS
+from volleysim.duel.rules import Duel
 from volleysim.duel.view import Contest
 
 MAX_DIGS = 100
@@ -50,12 +51,17 @@ def draft(match: Match) -> list[str]:
     cards = match.dice.shuffled(card.name for card in match.rules.roster)
     match.face_up, match.face_down = cards[: match.rules.face_up], cards[match.rules.face_up :]
     match.log.say(f"Face up: {', '.join(match.face_up) or 'nobody'}.")
-    for _ in range(match.rules.team_size):
-        for side in match.sides:
-            bonus.recruit(match, side, match.ask(side, "draft", bonus.pool(match)))
+    for seat in pick_order(match.rules):
+        side = match.sides[seat]
+        bonus.recruit(match, side, match.ask(side, "draft", bonus.pool(match)))
     if match.gift and match.gift.guest:
         match.sides[match.gift.seat].bench[-1] = match.gift.guest.name
     return cards[: match.rules.face_up]
+
+
+def pick_order(rules: Duel) -> list[int]:
+    """The seat that makes each pick."""
+    return [((pick + 1) // 2 if rules.draft == "snake" else pick) % 2 for pick in range(2 * rules.team_size)]
 
 
 def field_teams(match: Match, teams: tuple[tuple[str, ...], ...]) -> None:
@@ -75,17 +81,12 @@ def line_up(match: Match, side: Side) -> None:
 
 def deal(match: Match) -> None:
     match.dice.section(DECK_SECTION)
-    match.pile = match.dice.shuffled(card for card, count in match.rules.deck.items() for _ in range(count))
+    match.pile = match.dice.shuffled(card for card in match.cards for _ in range(match.rules.deck.get(card, 0)))
     for _ in range(match.rules.hand_size):
         for side in match.sides:
-            draw(match, side)
+            match.draw(side, 1)
     if match.gift and match.gift.card:
-        match.sides[match.gift.seat].take(match.gift.card)
-
-
-def draw(match: Match, side: Side) -> None:
-    if match.pile:
-        side.take(match.pile.pop(0))
+        match.give(match.sides[match.gift.seat], [match.gift.card])
 
 
 # One point.
@@ -116,8 +117,8 @@ def play_point(match: Match) -> None:
 
 
 def side_out(match: Match, side: Side) -> None:
-    match.log.say(f"{side.name} {'draws a card, ' if match.pile else ''}rotates and takes the serve.")
-    draw(match, side)
+    drawn = match.draw(side, match.rules.side_out_draw)
+    match.log.say(f"{side.name} {f'draws {cards_words(drawn)}, ' if drawn else ''}rotates and takes the serve.")
     side.court = {position: side.court[position % POSITIONS + 1] for position in side.court}
     match.server = side
 

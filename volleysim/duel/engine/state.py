@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from volleysim.core.dice import Dice
 from volleysim.core.game import Player as Seat
 from volleysim.core.race import Race
-from volleysim.duel.cards import CARDS
+from volleysim.duel.cards import card_table
 from volleysim.duel.roster import FACES, POSITIONS, Player, X
 from volleysim.duel.rules import Duel
 from volleysim.duel.view import ACROSS, Ball, Contest, Decision, Move, Option, Team, Total, View
@@ -56,9 +56,6 @@ class Side:
     def unpair(self, player: str) -> None:
         if player in self.pairs:
             del self.pairs[self.pairs.pop(player)]
-
-    def take(self, card: str) -> None:
-        self.hand = sorted([*self.hand, card], key=CARDS.index)
 
     def shown(self) -> Team:
         return Team(
@@ -120,7 +117,8 @@ class Match:
         guests = [gift.guest] if gift and gift.guest else []
         self.players = MappingProxyType({card.name: card for card in (*rules.roster, *guests)})
         self.sides = [Side(seat, log.names[seat], rules.start[seat]) for seat in (0, 1)]
-        self.server = self.sides[1]
+        self.server = self.sides[rules.first_serve == "second"]
+        self.cards = card_table(rules.deck, rules.cards)
         self.face_up: list[str] = []
         #: Both hidden piles have their top card first.
         self.face_down: list[str] = []
@@ -132,6 +130,15 @@ class Match:
 
     def other(self, side: Side) -> Side:
         return self.sides[1 - side.seat]
+
+    def give(self, side: Side, cards: list[str]) -> None:
+        side.hand = sorted(side.hand + cards, key=list(self.cards).index)
+
+    def draw(self, side: Side, count: int) -> int:
+        """Returns how many cards the pile had for it."""
+        drawn, self.pile = self.pile[:count], self.pile[count:]
+        self.give(side, drawn)
+        return len(drawn)
 
     def is_over(self) -> bool:
         return bool(self.race.is_over(self.sides[0].score, self.sides[1].score))

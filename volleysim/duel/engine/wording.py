@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
+from textwrap import fill
 
-from volleysim.duel.cards import BOOSTS, SKILLS
+from volleysim.duel.cards import SKILLS, BonusCard, boost_named
 from volleysim.duel.engine.state import Match, Rally, Side, rolled
 from volleysim.duel.roster import DEFAULT_SET, FACES, Player
 from volleysim.duel.view import ACROSS, Move, Option, Team, Total, View
@@ -22,11 +24,26 @@ ENDING_WORDS = {
     "stalled": "Stalled rally",
 }
 
+#: A choice among players is a table, one row an option, so that a draft fits one screen.
+_CHOICES_OF_PLAYERS = ("draft", "line_up", "setter", "replace")
+_SCREEN, _MENU_INDENT = 79, 5
+
 
 def card_words(card: str) -> str:
-    if card in BOOSTS:
-        return f"{BOOSTS[card].skill.title()} Boost +{BOOSTS[card].amount}"
+    if boost := boost_named(card):
+        return f"{boost.skills[0].title()} Boost +{boost.amount}"
     return card.replace("_", " ").title()
+
+
+def cards_words(count: int) -> str:
+    return {0: "no card", 1: "a card"}.get(count, f"{count} cards")
+
+
+def effect_words(card: BonusCard) -> str:
+    """Such as "-2 to their pass or block, draw a card"."""
+    whose = "your" if card.side == "own" else "their"
+    effects = [f"{card.amount:+} to {whose} {' or '.join(card.skills)}"] * bool(card.amount)
+    return ", ".join(effects + [f"draw {cards_words(card.draw)}"] * bool(card.draw)) or "no effect"
 
 
 def move_words(move: Move) -> str:
@@ -71,15 +88,37 @@ def _totals(contest: str | None, attack: Total | None, defense: Total | None) ->
 
 
 def describe_view(view: View) -> str:
+    lines, team, other = [], view.team, view.other_team
+    if view.private:
+        lines.append(f"You {view.score}, they {view.other_score}. {'You' if view.serving else 'They'} serve.")
+    if any(other.court.values()):
+        lines += _team_lines(view, other, "Their team")
+    else:
+        lines.append(f"Their picks: {_names(other.bench)}.")
     if view.decision == "draft":
-        lines = [f"Their picks: {_names(view.other_team.bench)}.", f"Your picks: {_names(view.team.bench)}."]
-        return "\n".join([*lines, "Pick a player."])
-    hand = [card_words(card) + f" ×{count}" * (count > 1) for card, count in Counter(view.hand).items()]
-    lines = [f"You {view.score}, they {view.other_score}. {'You' if view.serving else 'They'} serve."]
-    lines += _team_lines(view, view.other_team, "Their team") + _team_lines(view, view.team, "Your team")
-    if view.decision not in ("line_up", "setter"):
-        lines.append(f"Your cards: {', '.join(hand) or 'none'}. They hold {view.other_team.hand_size}.")
-    return "\n".join([*lines, _question(view)])
+        lines.append(f"Your picks: {_names(team.bench)}.")
+    elif view.decision not in _CHOICES_OF_PLAYERS:
+        lines += _team_lines(view, team, "Your team")
+    elif court := [f"{position} {player}" for position, player in team.court.items() if player]:
+        lines.append(f"Your court: {', '.join(court)}.")
+    if view.private:
+        hand = [_explained(view, Move(card)) + f" ×{count}" * (count > 1) for card, count in Counter(view.hand).items()]
+        lines.append(f"Your cards: {', '.join(hand) or 'none'}. They hold {other.hand_size}.")
+    else:
+        lines += _setter_lines(view)
+    if view.decision in _CHOICES_OF_PLAYERS:
+        lines.append(f"{_question(view)} Each skill shows its totals on faces 1 to 6.")
+        lines.append(" " * _MENU_INDENT + _row(view, "", "", SKILLS, "serves", "hits"))
+    else:
+        lines.append(_question(view))
+    return "\n".join(fill(line, _SCREEN, subsequent_indent="  ") if line.endswith(".") else line for line in lines)
+
+
+def _setter_lines(view: View) -> list[str]:
+    """The set zones of those on offer who have any, two players to a line."""
+    cards = [view.players[option] for option in view.options if isinstance(option, str)]
+    sets = [f"{card.name} {_sets(card)}" for card in cards if set(card.set_zones) != {DEFAULT_SET}]
+    return [f"{'' if at else 'Sets:':<6}{'; '.join(sets[at : at + 2])}" for at in range(0, len(sets), 2)]
 
 
 def _names(players: tuple[str, ...]) -> str:
@@ -111,6 +150,7 @@ def _question(view: View) -> str:
         totals = _totals(view.ball.contest, view.ball.attack, view.ball.defense)
         return f"{'Your' if view.ball.ours else 'Their'} {totals}. Play a card?"
     return {
+        "draft": "Pick a player.",
         "line_up": f"Who starts in position {view.position}?",
         "setter": "Who is your setter?",
         "between_points": "Any change before the serve?",
@@ -127,7 +167,7 @@ def describe_option(view: View, option: Option) -> str:
             return f"A blind pick from the {len(view.face_down)} face down"
         return {"between_points": "Play on", "contest": "Play no card", "no_way": "Let it stand"}[view.decision]
     if isinstance(option, str):
-        return _card_line(view.players[option])
+        return _card_row(view, view.players[option])
     if isinstance(option, int):
         return _zone_line(view, option)
     if option.name == "substitution" and option.other:
@@ -135,7 +175,13 @@ def describe_option(view: View, option: Option) -> str:
         return f"Bring on {option.other} ({strengths}) for {option.player}"
     if option.name == "free_agent" and option.player:
         return f"Free Agent for {_card_line(view.players[option.player])}"
-    return move_words(option)
+    return _explained(view, option)
+
+
+def _explained(view: View, move: Move) -> str:
+    """A designer's card comes with what it does."""
+    own = [f" ({effect_words(card)})" for card in view.rules.cards if card.name == move.name]
+    return move_words(move) + "".join(own)
 
 
 def _zone_line(view: View, zone: int) -> str:
@@ -154,11 +200,27 @@ def _skill(view: View, team: Team, position: int, skill: str) -> str:
     return f"{player} ({skill} {_with_modifiers(card, skill)})"
 
 
+def _card_row(view: View, card: Player) -> str:
+    totals = ([str(rolled(card, skill, face)) for face in range(1, FACES + 1)] for skill in SKILLS)
+    skills = ["".join(total if len(total) == 1 else f"({total})" for total in faces) for faces in totals]
+    role = "".join(word[0] for word in card.role.upper().split("_"))
+    return _row(view, card.name, role, skills, _zones(card.serve_zones), _zones(card.hit_zones))
+
+
+def _row(view: View, name: str, role: str, skills: Sequence[str], serves: str, hits: str) -> str:
+    columns = "".join(f"{skill:<9} " for skill in skills)
+    return f"{name:<{max(map(len, view.players))}} {role:<3}{columns}{serves:<7}{hits}"
+
+
+def _sets(card: Player) -> str:
+    return "/".join(map(_zones, card.set_zones))
+
+
 def _card_line(card: Player) -> str:
     skills = ", ".join(f"{skill} {_with_modifiers(card, skill)}" for skill in SKILLS)
     zones = f"serves to {_zones(card.serve_zones)}; hits to {_zones(card.hit_zones)}"
     if set(card.set_zones) != {DEFAULT_SET}:
-        zones += f"; sets to {'/'.join(map(_zones, card.set_zones))}"
+        zones += f"; sets to {_sets(card)}"
     return f"{card.name}, {card.role.replace('_', ' ')}: {skills}; {zones}"
 
 

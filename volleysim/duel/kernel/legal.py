@@ -2,8 +2,8 @@
 
 from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import NO_BLOCK, NOTHING, Book, Hand, Table, World, packed
-from volleysim.duel.tables.standing import can_be_injured, may_substitute, skill_of, total_of, zones
+from volleysim.duel.tables.numbering import NOTHING, Book, Hand, Table, World, packed
+from volleysim.duel.tables.standing import can_be_injured, may_substitute, playable, zones
 
 
 @helper
@@ -67,14 +67,9 @@ def _add_break_moves(table: Table, world: World, hand: Hand) -> None:
 
 @helper
 def _add_contest_moves(table: Table, world: World, book: Book, hand: Hand) -> None:
-    seat = table.seat
-    skill, has_hole = (
-        skill_of(table, seat),
-        total_of(table, book, seat, table.roll[seat], table.boost[seat]) == NO_BLOCK,
-    )
     _add(world, NOTHING)
-    for card in (skill, skill + code.DOUBLE, code.ROLL_AGAIN, code.FREEZE):
-        if hand[card] and not (has_hole and card < code.ROLL_AGAIN):
+    for card in range(book.kinds):
+        if hand[card] and (card == code.ROLL_AGAIN or card == code.FREEZE or playable(table, book, card)):
             _add(world, card)
     if hand[code.OUCH]:
         _add_victims(table, world)

@@ -31,7 +31,7 @@ def step(table: Table, world: World, book: Book, option: int) -> None:
     elif phase == code.CONTEST:
         if option == NOTHING:
             table.passes += 1
-            _offer_cards(table, world, 1 - table.seat)
+            _offer_cards(table, world, book, 1 - table.seat)
         else:
             table.passes = 0
             _play_card(table, world, book, option)
@@ -41,7 +41,7 @@ def step(table: Table, world: World, book: Book, option: int) -> None:
     elif phase == code.SETTING:
         _set_to(table, world, book, option)
     elif phase == code.HOLES:
-        _after_holes(table, world)
+        _after_holes(table, world, book)
     else:
         _rare_step(table, world, book, option)
 
@@ -108,16 +108,16 @@ def _open_contest(table: Table, world: World, book: Book, contest: int) -> None:
     table.contest, table.passes = contest, 0
     if book.by_action and not (contest == AT_BLOCK and table.court[defender, across(table.origin)] == NOTHING):
         table.roll[defender] = _die(world)
-    _offer_cards(table, world, verdict(table, book)[0])
+    _offer_cards(table, world, book, verdict(table, book)[0])
 
 
 @inlined
-def _offer_cards(table: Table, world: World, seat: int) -> None:
+def _offer_cards(table: Table, world: World, book: Book, seat: int) -> None:
     """Give the turn to `seat`. A team that plainly has no card for this contest passes without being asked."""
     while table.passes < 2:
         hand, skill = world.hands[seat], skill_of(table, seat)
         held = hand[skill] | hand[skill + code.DOUBLE] | hand[code.ROLL_AGAIN] | hand[code.FREEZE] | hand[code.OUCH]
-        if held and not table.frozen[seat]:
+        if (held or book.kinds > code.FIRST_NEW) and not table.frozen[seat]:
             table.phase, table.seat = code.CONTEST, seat
             return
         table.passes += 1
@@ -170,7 +170,7 @@ def _end_point(table: Table, world: World, book: Book, loser: int, ending: int) 
 
 
 @inlined
-def _after_holes(table: Table, world: World) -> None:
+def _after_holes(table: Table, world: World, book: Book) -> None:
     """Ask for the next hole to be filled, or go on to the break between points."""
     for seat in (table.server, 1 - table.server):
         for position in range(1, 7):
@@ -182,7 +182,8 @@ def _after_holes(table: Table, world: World) -> None:
         table.seat ^= 1
         return
     if winner != table.server:
-        draw(world, winner)
+        draw(table, world, winner, book.side_out_draw)
+        world.content = 0
         first = table.court[winner, 1]
         for position in range(1, 6):
             table.court[winner, position] = table.court[winner, position + 1]
@@ -241,19 +242,22 @@ def _close_chain(table: Table, world: World, book: Book) -> None:
     voided = table.no_ways & 1
     seat = table.seat if voided else 1 - table.seat
     table.phase, table.seat = code.BETWEEN, seat
-    if not voided and _take_effect(table, world):
+    if not voided and _take_effect(table, world, book):
         _end_point(table, world, book, 1 - seat, code.INJURY)
     elif table.contest != NO_CONTEST:
-        _offer_cards(table, world, 1 - seat)
+        _offer_cards(table, world, book, 1 - seat)
 
 
 @helper
-def _take_effect(table: Table, world: World) -> bool:
+def _take_effect(table: Table, world: World, book: Book) -> bool:
     """Carry out the pending card. Returns whether that wins the point at once."""
     seat = table.seat
     card, player, other = unpacked(table.pending)
-    if card < code.ROLL_AGAIN:
-        table.boost[seat] += 1 + card // code.DOUBLE
+    if code.OUCH <= card <= code.FREE_AGENT:
+        world.content = 0
+    if book.skills[card]:
+        table.boost[seat ^ book.on_other[card]] += book.amount[card]
+        draw(table, world, seat, book.draws[card])
     elif card == code.ROLL_AGAIN:
         table.roll[seat] = _die(world)
     elif card == code.FREEZE:
@@ -264,7 +268,7 @@ def _take_effect(table: Table, world: World) -> bool:
         for position in range(1, 7):
             there = table.court[seat, position]
             table.court[seat, position] = other if there == player else player if there == other else there
-    else:
+    elif card == code.FREE_AGENT:
         recruit(table, world, seat, player)
     return False
 
@@ -300,7 +304,7 @@ def _substitute(table: Table, world: World, leaving: int, entering: int) -> None
         there = table.bench[seat, slot]
         table.bench[seat, slot] = leaving if there == entering else there
     table.partner[leaving], table.partner[entering] = entering, leaving
-    table.substituted[seat] = 1
+    table.substituted[seat], world.content = 1, 0
     if table.setter[seat] == leaving:
         table.setter[seat] = entering
     world.events[code.SUBSTITUTED] += 1

@@ -7,22 +7,22 @@ from numpy.typing import NDArray
 from volleysim.core.compiled.fastdice import next_word, split, substream
 from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import CARD_KINDS, NOTHING, PLAYERS_SECTION, Book, Table, World
+from volleysim.duel.tables.numbering import NOTHING, PLAYERS_SECTION, Book, Table, World
 
 
 @helper
 def set_table(table: Table, world: World, book: Book) -> None:
     """Start a match on the dice of `world.origin`."""
-    table.server, table.point_winner, table.contest = 1, NOTHING, code.NO_CONTEST
-    table.seat = table.face_up_size = table.face_down_size = world.points = 0
+    table.server, table.point_winner, table.contest = book.first_server, NOTHING, code.NO_CONTEST
+    table.seat = table.face_up_size = table.face_down_size = world.points = world.content = 0
     for seat in range(2):
         table.score[seat], table.setter[seat] = book.start[seat], NOTHING
         table.roll[seat] = table.boost[seat] = table.frozen[seat] = table.substituted[seat] = table.bench_size[seat] = 0
         for position in range(1, 7):
             table.court[seat, position] = NOTHING
-    for card in range(CARD_KINDS):
+    for card in range(book.kinds):
         table.discards[card] = world.hands[0, card] = world.hands[1, card] = 0
-    for event in range(len(world.events)):
+    for event in range(code.PLAYED + book.kinds):
         world.events[event] = 0
     for player in range(book.players + 1):
         table.partner[player] = NOTHING
@@ -67,11 +67,12 @@ def _deal_players(table: Table, world: World, book: Book) -> None:
 @helper
 def pick(table: Table, world: World, book: Book, player: int) -> None:
     recruit(table, world, table.seat, player)
-    table.seat ^= 1
-    if table.bench_size[1] == book.team_size:
+    picks = table.bench_size[0] + table.bench_size[1]
+    table.seat = (picks + 1 >> 1 if book.snake else picks) & 1
+    if picks == 2 * book.team_size:
         if book.guest_seat != NOTHING:
             table.bench[book.guest_seat, book.team_size - 1] = book.players
-        table.phase, table.position = code.LINE_UP, 1
+        table.phase, table.seat, table.position = code.LINE_UP, 0, 1
 
 
 @helper
@@ -89,18 +90,18 @@ def name_setter(table: Table, world: World, book: Book, player: int) -> None:
         table.seat, table.position = 1, 1
         table.phase = code.SETTER if book.team_sizes[0] else code.LINE_UP
     else:
-        _deal_cards(world, book)
-        table.phase = code.BETWEEN
+        _deal_cards(table, world, book)
+        table.phase, table.seat = code.BETWEEN, table.server
 
 
 @helper
-def _deal_cards(world: World, book: Book) -> None:
+def _deal_cards(table: Table, world: World, book: Book) -> None:
     world.pile_top = world.pile_end = 0
-    for card in range(CARD_KINDS):
+    for card in range(book.kinds):
         stack(world, card, book.deck[card])
-    world.deck_dice = substream(world.origin, code.DECK_SECTION)
+    world.deck_dice, table.pile_size = substream(world.origin, code.DECK_SECTION), world.pile_end
     for turn in range(2 * book.hand_size):
-        draw(world, turn & 1)
+        draw(table, world, turn & 1, np.int64(1))
     if book.extra_seat != NOTHING:
         world.hands[book.extra_seat, book.extra_card] += 1
 
@@ -113,11 +114,12 @@ def stack(world: World, card: int, copies: int) -> None:
 
 
 @helper
-def draw(world: World, seat: int) -> None:
-    if world.pile_top < world.pile_end:
+def draw(table: Table, world: World, seat: int, count: int) -> None:
+    for _ in range(min(count, world.pile_end - world.pile_top)):
         world.deck_dice, card = _next_of_shuffle(world.pile, world.pile_top, world.pile_end, world.deck_dice)
         world.pile_top += 1
         world.hands[seat, card] += 1
+        table.pile_size, world.content = world.pile_end - world.pile_top, 0
 
 
 @helper

@@ -3,22 +3,32 @@
 from __future__ import annotations
 
 from array import array
+from collections.abc import Iterable
 from typing import Any, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.duel.cards import CARDS, SKILLS
+from volleysim.duel.cards import SKILLS, card_table
 from volleysim.duel.engine.state import Gift, rolled
 from volleysim.duel.roster import FACES, Player, X
 from volleysim.duel.rules import Duel
-from volleysim.duel.tables.numbering import BOOK, FAULT, NOTHING, TABLE, Hand, packed, unpacked
+from volleysim.duel.tables.numbering import (
+    ANY_CONTEST,
+    BOOK,
+    CARD_KINDS,
+    FAULT,
+    NOTHING,
+    SUBSTITUTION,
+    TABLE,
+    Hand,
+    packed,
+    unpacked,
+)
 from volleysim.duel.view import Contest, Decision, Move, Option, View
 
 _PHASES = {decision: phase for phase, decision in enumerate(get_args(Decision))}
 _CONTESTS = {contest: number for number, contest in enumerate((None, *get_args(Contest)))}
-_MOVES = (*CARDS, "substitution")
-_MOVE_CODES = {name: code for code, name in enumerate(_MOVES)}
 _NOTHING = int(NOTHING)
 #: Where each of the table's fields starts, and the length of its rows, in cells.
 _AT = {field: place[1] // 8 for field, place in (TABLE.fields or {}).items()}
@@ -35,20 +45,39 @@ class Encoding:
         self._numbers: dict[str | None, int] = {card.name: number for number, card in enumerate(self.cards)}
         self._numbers[None] = _NOTHING
         self._names = {number: name for name, number in self._numbers.items()}
+        self.bonus_cards = card_table(game.deck, game.cards)
+        self._moves = dict(enumerate(self.bonus_cards)) | {int(SUBSTITUTION): "substitution"}
+        self._codes = {name: code for code, name in self._moves.items()}
         self._blank_table = array("q", bytes(TABLE.itemsize))
         _put(self._blank_table, _AT["partner"], [_NOTHING] * len(self.cards))
         self.books = np.zeros(1, BOOK)
         book = self.books[0]
-        for field in ("target", "win_by", "start", "face_up", "team_size", "hand_size", "reroll_after"):
+        for field in (
+            "target",
+            "win_by",
+            "start",
+            "face_up",
+            "team_size",
+            "hand_size",
+            "reroll_after",
+            "side_out_draw",
+        ):
             book[field] = getattr(game, field)
         book["players"], book["by_action"] = len(game.roster), game.turn_roll == "action"
-        book["deck"] = [game.deck.get(card, 0) for card in CARDS]
+        book["snake"], book["first_server"] = game.draft == "snake", game.first_serve == "second"
+        book["kinds"] = len(self.bonus_cards)
+        for code, (name, bonus) in enumerate(self.bonus_cards.items()):
+            book["deck"][code] = game.deck.get(name, 0)
+            if bonus:
+                book["skills"][code] = _bits(map(SKILLS.index, bonus.skills)) or ANY_CONTEST
+                book["amount"][code], book["draws"][code] = bonus.amount, bonus.draw
+                book["on_other"][code] = bonus.side == "other"
         for seat, team in enumerate(game.teams or ()):
             book["team_sizes"][seat] = len(team)
             book["teams"][seat, : len(team)] = [self._numbers[name] for name in team]
         book["guest_seat"] = gift.seat if gift and gift.guest else NOTHING
         book["extra_seat"], book["extra_card"] = (
-            (gift.seat, CARDS.index(gift.card)) if gift and gift.card else (NOTHING, 0)
+            (gift.seat, self._codes[gift.card]) if gift and gift.card else (NOTHING, 0)
         )
         for number, card in enumerate(self.cards):
             book["totals"][number, :, : FACES + 1] = [_totals(card, skill) for skill in SKILLS]
@@ -73,6 +102,7 @@ class Encoding:
             "no_ways": view.no_ways,
             "face_up_size": len(view.face_up),
             "face_down_size": len(view.face_down),
+            "pile_size": view.pile_size,
         }
         if ball:
             fields |= {
@@ -102,14 +132,17 @@ class Encoding:
             for player, partner in team.pairs.items():
                 cells[_AT["partner"] + number(player)] = number(partner)
         for card in view.discards:
-            cells[_AT["discards"] + _MOVE_CODES[card]] += 1
+            cells[_AT["discards"] + self._codes[card]] += 1
         _put(cells, _AT["face_up"], [*map(number, view.face_up)])
         _put(cells, _AT["face_down"], [*map(number, view.face_down)])
         return np.frombuffer(cells, TABLE)
 
+    def hand(self, view: View) -> Hand:
+        return np.bincount([self._codes[card] for card in view.hand], minlength=CARD_KINDS)
+
     def code(self, option: Option) -> int:
         if isinstance(option, Move):
-            return int(_packed(_MOVE_CODES[option.name], self._numbers[option.player], self._numbers[option.other]))
+            return int(_packed(self._codes[option.name], self._numbers[option.player], self._numbers[option.other]))
         return option if isinstance(option, int) else self._numbers[option]
 
     def option(self, view: View, code: int) -> Option:
@@ -118,11 +151,7 @@ class Encoding:
         if code == _NOTHING or view.decision in ("draft", "line_up", "setter", "replace"):
             return self._names[code]
         name, player, other = _unpacked(code)
-        return Move(_MOVES[name], self._names[player], self._names[other])
-
-
-def hand_of(view: View) -> Hand:
-    return np.array([*map(view.hand.count, CARDS)], np.int64)
+        return Move(self._moves[name], self._names[player], self._names[other])
 
 
 def _put(cells: array[int], start: int, values: list[int]) -> None:
@@ -135,5 +164,5 @@ def _totals(card: Player, skill: str) -> list[int]:
     return [sorted(totals)[FACES // 2 - 1], *totals]
 
 
-def _bits(zones: tuple[int, ...]) -> int:
-    return sum(1 << zone for zone in zones)
+def _bits(places: Iterable[int]) -> int:
+    return sum(1 << place for place in places)

@@ -42,10 +42,7 @@ def play_matches(
     """Play matches `first`, `first + stride`, … into `records`. Returns the row of one that did not end, if any."""
     book, table, world = books[0], tables[0], worlds[0]
     for row in range(len(records)):
-        match = first + row * stride
-        world.origin = substream(keys[0], match)
-        world.first_coins, world.second_coins = substream(keys[1], match), substream(keys[2], match)
-        set_table(table, world, book)
+        begin_match(table, world, book, keys, first + row * stride)
         while True:
             if drama:
                 note_score(records, row, table.score[0], table.score[1], book.target)
@@ -58,10 +55,7 @@ def play_matches(
             )
         if drama:
             close_drama(records, row)
-        records[row, FIRST_SCORE], records[row, SECOND_SCORE] = table.score[0], table.score[1]
-        records[row, LENGTH] = world.points
-        for event in range(len(world.events)):
-            records[row, EVENTS + event] = world.events[event]
+        write_record(records, row, table, world, book)
     return ALL_ENDED
 
 
@@ -71,16 +65,41 @@ def decide(tables: NDArray[Any], hand: Hand, books: NDArray[Any], bots: NDArray[
     return _bot_choice(tables[0], hand, books[0], bots[0])
 
 
+@inlined
+def begin_match(table: Table, world: World, book: Book, keys: NDArray[np.uint64], match: int) -> None:
+    world.origin = substream(keys[0], match)
+    world.first_coins, world.second_coins = substream(keys[1], match), substream(keys[2], match)
+    set_table(table, world, book)
+
+
+@inlined
+def write_record(records: Records, row: int, table: Table, world: World, book: Book) -> None:
+    records[row, FIRST_SCORE], records[row, SECOND_SCORE] = table.score[0], table.score[1]
+    records[row, LENGTH] = world.points
+    for event in range(code.PLAYED + book.kinds):
+        records[row, EVENTS + event] = world.events[event]
+
+
 @helper
 def play_on(table: Table, world: World, book: Book, bots: NDArray[Any], points: int, option: int) -> None:
-    """Take `option` unless it is UNASKED, and let the bots play until the match ends or has this many points."""
+    """Take `option` unless it is UNASKED, and let the bots play until the match ends or has this many points.
+
+    It also stops at a decision that the bot hands over.
+    """
     while table.phase != code.OVER and world.points < points:
         if option == UNASKED and table.phase < code.SETTLE:
             bot = bots[table.seat]
             if bot.mistakes > 0:
                 option = _mistake(table, world, book, bot)
             if option == UNASKED:
-                option = _bot_choice(table, world.hands[table.seat], book, bot)
+                if bot.hands_over >> table.phase & 1:
+                    return
+                seat, at_break = table.seat, table.phase == code.BETWEEN
+                if at_break and world.content >> seat & 1:
+                    option = code.NOTHING
+                else:
+                    option = _bot_choice(table, world.hands[seat], book, bot)
+                    world.content |= (at_break & (option == code.NOTHING) & (table.substituted[seat] == 0)) << seat
         step(table, world, book, option)
         option = UNASKED
 

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from volleysim.core.compiled.fastdice import substream
 from volleysim.core.compiled.jit import helper, kernel
-from volleysim.duel.bots.tactician import price
+from volleysim.duel.bots.prices import price
 from volleysim.duel.kernel.opening import draw, stack
 from volleysim.duel.kernel.play import play_on
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import CARD_KINDS, NOTHING, Book, Bot, Hand, Table, World
+from volleysim.duel.tables.numbering import NOTHING, Book, Bot, Hand, Table, World
 
 #: The margin is a steadier signal than the result, but a win counts as this many points on top of it.
 _WIN = 3.0
@@ -53,16 +53,15 @@ def _deal_the_unseen(table: Table, world: World, book: Book, hand: Hand, other_h
     world.dice = ~world.origin  # For the rest of a point that is under way.
     world.players_dice = substream(world.origin, code.PLAYERS_SECTION)
     world.deck_dice = substream(world.origin, code.DECK_SECTION)
-    world.points = world.players_top = world.pile_top = world.pile_end = 0
+    world.points = world.content = world.players_top = world.pile_top = world.pile_end = 0
     world.players_end = table.face_down_size
     for slot in range(table.face_down_size):
         world.players[slot] = table.face_down[slot]
-    for card in range(CARD_KINDS):
+    for card in range(book.kinds):
         world.hands[table.seat, card], world.hands[1 - table.seat, card] = hand[card], 0
         extra = book.extra_seat != NOTHING and card == book.extra_card
         stack(world, card, book.deck[card] + extra - table.discards[card] - hand[card])
-    for _ in range(other_hand_size):
-        draw(world, 1 - table.seat)
+    draw(table, world, 1 - table.seat, other_hand_size)
 
 
 @helper
@@ -71,6 +70,6 @@ def _lead(table: Table, world: World, book: Book, bot: Bot, seat: int) -> float:
     lead = float(table.score[seat] - table.score[1 - seat])
     if table.phase == code.OVER:
         return lead + (_WIN if lead > 0 else -_WIN)
-    for card in range(CARD_KINDS):
+    for card in range(book.kinds):
         lead += (world.hands[seat, card] - world.hands[1 - seat, card]) * price(table, book, bot, card) / 500
     return lead

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.duel.kernel.packing import Encoding, hand_of
+from volleysim.duel.kernel.packing import Encoding
 from volleysim.duel.kernel.rollouts import roll_out
 from volleysim.duel.tables.numbering import TABLE, WORLD
 from volleysim.duel.view import Move, Option, View
@@ -55,7 +55,7 @@ class _Rollouts:
 
     def __init__(self, view: View, encoding: Encoding, bot: NDArray[Any], points: int, key: int) -> None:
         self._encoding, self._points, self._key, self._dealt = encoding, points, np.uint64(key), 0
-        known = encoding.table(view), hand_of(view), view.other_team.hand_size, encoding.books
+        known = encoding.table(view), encoding.hand(view), view.other_team.hand_size, encoding.books
         self._arguments = (*known, np.repeat(bot, 2), np.zeros(1, TABLE), np.zeros(1, WORLD))
 
     def more(self, options: list[Option], deals: int) -> NDArray[np.float64]:

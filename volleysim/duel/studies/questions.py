@@ -17,7 +17,7 @@ from volleysim.core.estimates import Estimate, jackknife, student, wilson
 from volleysim.core.game import checked_game
 from volleysim.core.policy import PolicyLike, resolve
 from volleysim.core.progress import Progress, hushable
-from volleysim.duel.cards import CARDS
+from volleysim.duel.cards import card_table
 from volleysim.duel.engine.state import Gift
 from volleysim.duel.roster import MAX_NAME, Player
 from volleysim.duel.rules import Duel
@@ -83,7 +83,7 @@ def card_values(
     The arguments are those of `player_values`, and the columns are `value`, `low`, `high`.
     """
     trial = _Trial(_checked_duel(game), policy, matches, rng, threads)
-    return trial.values({card: Gift(0, card=card) for card in CARDS}, "card", progress)
+    return trial.values({card: Gift(0, card=card) for card in card_table(game.deck, game.cards)}, "card", progress)
 
 
 class _Trial:
@@ -144,7 +144,7 @@ class _Trial:
 
     def pick_orders(self, progress: bool | None) -> dict[str, Estimate]:
         from volleysim.core.replay import Log
-        from volleysim.duel.engine.match import draft
+        from volleysim.duel.engine.match import draft, pick_order
 
         matchup, last, drafts = self._matchup(None), 2 * self.game.team_size, min(self.matches, _DRAFTS)
         picks: dict[str, list[int]] = {card.name: [] for card in self.game.roster}
@@ -152,9 +152,8 @@ class _Trial:
             for index in range(drafts):
                 match = matchup.seated(keys_of(self.seed), index, Log(self.game, index, narrated=False))
                 face_up = draft(match)
-                number = {
-                    name: 2 * turn + side.seat + 1 for side in match.sides for turn, name in enumerate(side.bench)
-                }
+                picked = [iter(side.bench) for side in match.sides]
+                number = {next(picked[seat]): pick for pick, seat in enumerate(pick_order(self.game), 1)}
                 for name in face_up:
                     picks[name].append(number.get(name, last + 1))
                 bar.advance()

@@ -25,7 +25,7 @@ def _codes(count: int, start: int = 0) -> list[int]:
 
 
 #: Room for the largest roster and a study's guest, the largest deck, and the longest list of options.
-SLOTS, PILE_SLOTS, OPTION_SLOTS = 251, 1501, 2048
+SLOTS, PILE_SLOTS, OPTION_SLOTS = 251, 4701, 2048
 
 MAX_DIGS = 100
 MAX_EXTRA_POINTS = 10_000
@@ -34,15 +34,19 @@ PLAYERS_SECTION, DECK_SECTION, POINTS_SECTION = _codes(3)
 #: UNASKED stands for an option that is still to be chosen. NOTHING is the option None, and a hole.
 UNASKED, NOTHING = _codes(2, -2)
 #: The total of an X, and of a hole that does not block. Both are below any real total, whatever the boosts.
-FAULT, NO_BLOCK = _codes(2, -10_000)
+FAULT, NO_BLOCK = _codes(2, -1_000_000)
 
 #: What the table waits for: a decision, in the order of `view.Decision`, or else one of the last three.
 DRAFT, LINE_UP, SETTER, BETWEEN, SERVING, SETTING, HITTING, CONTEST, ANSWER, REPLACE, SETTLE, HOLES, OVER = _codes(13)
 NO_CONTEST, AT_SERVE, AT_BLOCK, AT_DIG = _codes(4)
 SERVE, PASS, HIT, BLOCK = _codes(4)
-#: In the order of `cards.CARDS`. A skill's +1 boost has the skill's code, and its +2 boost is `DOUBLE` higher.
-DOUBLE, CARD_KINDS = 4, 15
-ROLL_AGAIN, FREEZE, OUCH, SWAP, FREE_AGENT, NO_WAY, SMILE, SUBSTITUTION = _codes(8, 8)
+#: In the order of `cards.card_table`. A skill's +1 boost has the skill's code, and its +2 boost is `DOUBLE` higher.
+#: A designer's cards run from FIRST_NEW to `book.kinds`, and there is room for CARD_KINDS in all.
+DOUBLE, CARD_KINDS = 4, 47
+ROLL_AGAIN, FREEZE, OUCH, SWAP, FREE_AGENT, NO_WAY, SMILE, FIRST_NEW = _codes(8, 8)
+(SUBSTITUTION,) = _codes(1, CARD_KINDS)
+#: Among a card's skills, the bit of one that fits any contest.
+ANY_CONTEST = 1 << 4
 #: In the order of `cards.EVENTS`. Card `i` is counted at `PLAYED + i`.
 SERVE_FAULT, PASS_FAULT, ACE, HIT_FAULT, BLOCK_FAULT, ROOF, ROLL_OFF, KILL, INJURY, STALLED = _codes(10)
 SERVER_WON, DUG, LOOP_REROLL, SUBSTITUTED, PLAYED = _codes(5, 10)
@@ -66,7 +70,16 @@ BOOK = _record(
     #: Whether `turn_roll` is "action".
     by_action=(),
     reroll_after=(),
+    snake=(),
+    first_server=(),
+    side_out_draw=(),
+    kinds=(),
     deck=(CARD_KINDS,),
+    #: Axis: card. The fields of a `BonusCard`, with a bit for each skill. The other cards have no bit.
+    skills=(CARD_KINDS,),
+    amount=(CARD_KINDS,),
+    on_other=(CARD_KINDS,),
+    draws=(CARD_KINDS,),
     #: Fixed teams. The sizes are 0 for a draft.
     team_sizes=(2,),
     teams=(2, 12),
@@ -104,6 +117,7 @@ TABLE = _record(
     digs=(),
     face_up_size=(),
     face_down_size=(),
+    pile_size=(),
     score=(2,),
     setter=(2,),
     roll=(2,),
@@ -132,6 +146,8 @@ WORLD = _record(
     first_coins=np.uint64,
     second_coins=np.uint64,
     points=(),
+    #: Bit `seat`: its bot wanted no change at a break, and teams, serve and hands have gained nothing since.
+    content=(),
     hands=(2, CARD_KINDS),
     events=(int(PLAYED) + CARD_KINDS,),
     #: Each pile runs from its top to its end.
@@ -150,7 +166,11 @@ BOT = _record(
     is_greedy=(),
     #: The chance that a decision is a random option instead.
     mistakes=np.float64,
+    #: Bit `phase`: `play_on` leaves those decisions to its caller.
+    hands_over=(),
     injury=(),
+    #: What a card from the pile is worth.
+    draw_price=(),
     #: What each card is worth in the hand while much of the match is left.
     prices=(CARD_KINDS,),
     #: The least gain for which two players are tied into a pair.

@@ -39,6 +39,15 @@ def player_of(table: Table, seat: int) -> int:
 
 
 @inlined
+def playable(table: Table, book: Book, card: int) -> bool:
+    """Whether this is a boost or a designer's card, and fits the contest for the deciding team."""
+    seat = table.seat ^ book.on_other[card]
+    skill = skill_of(table, seat)
+    is_hole = skill == code.BLOCK and player_of(table, seat) == NOTHING
+    return bool(book.skills[card] & (code.ANY_CONTEST | (0 if is_hole else 1 << skill)))
+
+
+@inlined
 def on_the_ball(table: Table, seat: int) -> int:
     """The team's player whose injury would lose the point at once, or NOTHING."""
     spared = AT_DIG if seat == table.attacker else AT_BLOCK
