@@ -66,6 +66,7 @@ def load(tmp_path_factory):
 
 @pytest.mark.parametrize("separator", ",;\t")
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.filterwarnings("ignore::UnicodeWarning")
 def test_any_separator_and_encoding(load, separator, encoding):
     assert load(as_csv(GRID, separator, encoding)) == CARDS
 
@@ -93,6 +94,42 @@ def test_any_layout(load, save, layout):
 @pytest.mark.parametrize("heading", ["note 1", "serve notes", "height", "team", "cost", "id", "total", "Season 2", "#"])
 def test_a_column_of_the_owners_is_ignored(load, heading):
     assert load(as_csv([[*HEADER, heading], *([*row, "1"] for row in ROWS)])) == CARDS
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("Set", ["Base game", "Expansion 2"]),
+        ("Set", ["1", "2"]),
+        ("Hint", ["Keep at the back", ""]),
+        ("Hint 1", ["Keep at the back", ""]),
+        ("Hits", ["12", "3"]),
+        ("Hit %", ["50", "61"]),
+        ("Names", ["Zoe", "Nobody"]),
+        ("Roles", ["", ""]),
+        ("Block bonus", ["Likes the net", ""]),
+        ("Edition 2", ["1", "2"]),
+    ],
+)
+def test_a_column_of_the_owners_is_ignored_though_its_name_is_like_ours(load, heading, cells):
+    assert load(as_csv([[*HEADER, heading], *([*row, cell] for row, cell in zip(ROWS, cells, strict=True))])) == CARDS
+
+
+@pytest.mark.parametrize(
+    "heading", ["Serve roll of 6", "6 serve", "S6", "serve six", "Serve bonus (die shows 6)", "srv_6", "Serve mod"]
+)
+def test_a_column_that_is_plainly_ours_is_never_dropped(load, heading):
+    with pytest.raises(InputError, match=r'unknown column\. .*"se(rve|t)_6"'):
+        load(as_csv([[*HEADER, heading], [*ROWS[0], "1"], ROWS[1]]))
+
+
+def test_a_file_that_is_not_unicode_is_read_as_named_or_with_a_notice(tmp_path):
+    path = tmp_path / "cards.csv"
+    path.write_bytes(as_csv(with_cell(2, "name", "Сова"), encoding="cp1251"))
+    assert load_roster(path, encoding="Windows-1251")[0].name == "Сова"
+    with pytest.warns(UnicodeWarning, match=r'cards\.csv .*cp1252.*"Ñîâà".*encoding=.*--encoding') as notices:
+        load_roster(path)
+    assert [notice.filename for notice in notices] == [__file__]
 
 
 SPELLINGS = {
@@ -185,6 +222,7 @@ def test_a_misspelt_column_is_refused_and_not_dropped(load, column, heading, fix
         (as_csv([HEADER + ["note"] * 1000, *ROWS]), r"row 1: .*1,000 columns \(the limit"),
         (b"", "found no header row"),
         (as_csv([HEADER, *([at, *ROWS[0][1:]] for at in range(MAX_ROSTER + 1))]), r"row 252: .*250 cards \(the limit"),
+        (as_xlsx(with_cell(1, "hit_zones", "hit_zone"), GRID), 'the sheets "Tab 1" and "Tab 2"'),
         (as_xlsx(GRID, GRID), 'the sheets "Tab 1" and "Tab 2"'),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", r"old \.xls"),
     ],
@@ -242,6 +280,7 @@ cells = st.text(max_size=8) | st.text('0123456789xX+-.,;/ "²٣', max_size=6) | 
 odd_grids = st.builds(with_cell, st.integers(1, 3), st.sampled_from(HEADER), cells)
 
 
+@pytest.mark.filterwarnings("ignore::UnicodeWarning")
 @given(st.binary() | odd_grids.map(as_csv) | damaged(as_csv(GRID)) | damaged(as_xlsx(GRID)))
 def test_any_file_gives_valid_cards_or_an_input_error(load, content):
     try:

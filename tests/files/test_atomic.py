@@ -110,3 +110,23 @@ def test_a_read_only_file_is_not_replaced(old):
 def test_what_is_no_path_is_refused(path):
     with pytest.raises(InputError, match="expected the path"):
         write_text(path, "new")
+
+
+def test_a_file_that_another_program_holds_is_kept_and_so_is_its_replacement(tmp_path, monkeypatch):
+    """Not run on Windows: this stands in for what its documentation says of a file that is open."""
+
+    def denied(*arguments):
+        raise PermissionError(13, "Access is denied")
+
+    path = tmp_path / "cards.csv"
+    path.write_text("old")
+    monkeypatch.setattr(os, "replace", denied)
+    with pytest.raises(InputError, match="open in another program") as refusal:
+        write_text(path, "new")
+    (spare,) = set(tmp_path.iterdir()) - {path}
+    assert (path.read_text(), spare.read_text(), spare.suffix) == ("old", "new", ".csv")
+    assert spare.name in refusal.value.advice
+    plain_open = os.open
+    monkeypatch.setattr(os, "open", lambda file, *rest: (denied if file == path else plain_open)(file, *rest))
+    with pytest.raises(InputError, match="open in another program"):
+        check_writable(path)

@@ -1,13 +1,16 @@
 import os
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from volleysim import InputError
-from volleysim.files.text import MAX_FILE, decode, read_text
+from volleysim.files.text import MAX_FILE, assumed_encoding, decode, read_text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
+@pytest.mark.filterwarnings("ignore::UnicodeWarning")
 def test_every_encoding_and_line_end_gives_the_same_text(encoding, line_end):
     text = "name\nZoë – €5\n"
     assert decode(text.replace("\n", line_end).encode(encoding), "f") == text
@@ -17,6 +20,33 @@ def test_every_encoding_and_line_end_gives_the_same_text(encoding, line_end):
 def test_what_is_not_text_is_refused(content):
     with pytest.raises(InputError, match="f is not text"):
         decode(content, "f")
+
+
+@pytest.mark.filterwarnings("error::UnicodeWarning")
+@given(
+    st.text(st.characters(codec="utf-8", exclude_characters="\0\r"), max_size=6),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
+    st.sampled_from([None, "cp1251", "shift_jis"]),
+)
+def test_unicode_is_never_taken_for_anything_else(name, encoding, assumed):
+    with assumed_encoding(assumed):
+        assert decode(f"a,b\n{name},1".encode(encoding), "f") == f"a,b\n{name},1"
+
+
+@pytest.mark.filterwarnings("error::UnicodeWarning")
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("排球", "GBK"), ("バレー", "sjis"), ("Zoë", "latin-1"), ("Zoë", "mac_roman")]
+)
+def test_a_named_encoding_is_used(name, encoding):
+    with assumed_encoding(encoding):
+        assert decode(f"name\n{name}\n".encode(encoding), "f") == f"name\n{name}\n"
+
+
+def test_an_encoding_that_is_unknown_or_does_not_fit_is_refused():
+    with pytest.raises(InputError, match="unknown encoding 'klingon'"), assumed_encoding("klingon"):
+        pass
+    with pytest.raises(InputError, match="f is not text in UTF-8"), assumed_encoding("utf-8"):
+        decode(b"caf\xe9s\n", "f")
 
 
 def test_the_size_limit_is_exact_and_named(tmp_path):

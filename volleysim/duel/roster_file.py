@@ -1,4 +1,4 @@
-"""Rosters in CSV and xlsx files, one row a card."""
+"""Rosters in CSV files and workbooks, one row a card."""
 
 from __future__ import annotations
 
@@ -29,6 +29,7 @@ _WHOLE = re.compile(r"([+-]?) ?([0-9]{1,18})(?:[.,]0{1,2}|\.0{4,})?")
 _SCIENTIFIC = re.compile(r"[+-]?[0-9]([.,][0-9]+)?[eE][+-][0-9]{1,2}")
 _ZONE_LIST = re.compile("[1-6]{2,}")
 _LOOKS_LIKE_DATA = re.compile(r"[xX]|[+-]?[0-9][0-9 ,.]{0,10}")
+_PROSE = re.compile(r"(?!.*\b(fault|miss|none)\b).*[^\W\dxX]{2}", re.I)
 _DATE = re.compile(
     r"[0-9]+([-/:][0-9]+)+([ T].*)?"  # 1/5, 2-4, 2024-01-05 00:00
     r"|[0-9]+\.[0-9]+\.([0-9]{2}|[0-9]{4})?"  # 1.5.24
@@ -38,9 +39,12 @@ _DATE = re.compile(
 _DAY_NUMBERS = range(36_526, 60_000)
 
 
-def load_roster(path: PathLike) -> tuple[Player, ...]:
-    """The player cards in a CSV or xlsx file. What is wrong or ambiguous is refused with its row and column."""
-    table = read_table(path, _REQUIRED)
+def load_roster(path: PathLike, *, encoding: str | None = None) -> tuple[Player, ...]:
+    """The player cards in a CSV, .xlsx, .ods or .xls file. What is wrong or ambiguous is refused with its place.
+
+    `encoding`, such as "cp1251", is that of a CSV file that is not Unicode.
+    """
+    table = read_table(path, _REQUIRED, encoding)
     columns = _columns(table)
     cards: list[Player] = []
     rows_by_name: dict[str, int] = {}
@@ -88,47 +92,57 @@ def _row(card: Player) -> list[object]:
 
 
 def _columns(table: Table) -> dict[str, int]:
-    """Where each of our columns is. Other columns are the owner's own, unless they look like ours misspelt."""
+    """Where each of our columns is. The others are the owner's own, unless both heading and cells look like ours."""
     ours = {column_key(column): column for column in _COLUMNS}
+    keys = list(map(column_key, table.header))
+    # Beside "Hit", "Hit %" is another column.
+    plain = {key for key, heading in zip(keys, table.header, strict=True) if not re.search("[%#?+*]", str(heading))}
     columns: dict[str, int] = {}
     others: dict[int, str] = {}
-    for at, key in enumerate(map(column_key, table.header)):
+    for at, key in enumerate(keys):
         if key not in ours:
             others[at] = key
+        elif key in plain and re.search("[%#?+*]", str(table.header[at])):
+            continue
         elif (first := columns.setdefault(ours[key], at)) != at:
             raise table.error(table.header_row, at, f"columns {first + 1} and {at + 1} have the same heading.")
-    absent = {key: column for key, column in ours.items() if column not in columns}
+    if missing := {column_key(column): column for column in _REQUIRED if column not in columns}:
+        for at, key in others.items():
+            if close := get_close_matches(key[:100], missing, 1, 0.75):
+                raise table.error(table.header_row, at, f'unknown column. Did you mean "{missing[close[0]]}"?')
+        names = " or ".join(f'"{column}"' for column in missing.values())
+        raise table.error(table.header_row, None, f"the header has no column {names}.")
     for at, key in others.items():
-        if meant := _meant(key, absent) or _holds_modifiers(table, at, key):
-            raise table.error(table.header_row, at, f"unknown column. {meant} If it is your own, name it differently.")
-    if missing := [f'"{column}"' for column in _REQUIRED if column not in columns]:
-        raise table.error(table.header_row, None, f"the header has no column {' or '.join(missing)}.")
+        cells = [row[at] if at < len(row) else "" for row in table.rows.values()]
+        if fix := _fix_if_ours(key[:100], [_tidy(cell) if isinstance(cell, str) else "0" for cell in cells], columns):
+            raise table.error(table.header_row, at, f"unknown column. {fix} If it is your own, name it differently.")
     return columns
 
 
-def _meant(key: str, absent: dict[str, str]) -> str:
-    """The fix for a heading that is probably one of ours, or nothing."""
-    letters, face = re.sub(r"[0-9]", "", key[:100]), re.sub(r"[^0-9]", "", key[:100])
-    stem = re.sub(r"(zones?|mod(ifier)?s?|faces?|rolls?|die|on)+$", "", letters)
-    if (len(face) == 1 or stem != letters) and (actions := get_close_matches(stem, _BY_FACE, 1, 0.6)):
-        action = actions[0]
-        if meant := absent.get(action + (face or "zones")):
+def _fix_if_ours(key: str, cells: list[str], columns: dict[str, int]) -> str:
+    """How to name a column that holds modifiers or a setter's zones. Nothing for one of the owner's."""
+    marks = [cell for cell in cells if cell and column_key(cell) != key and not _PROSE.match(cell)]
+    if not marks:
+        return ""
+    are_modifiers = all(re.fullmatch("[xX]|[+-]?[0-9]{1,2}", mark) for mark in marks) and not "".join(marks).isdecimal()
+    if are_modifiers:
+        key = re.sub("l$", "1", key)
+    face = re.sub("[^0-9]", "", key)
+    letters = re.sub("[0-9]|(one|two|three|four|five|six)$" if not key.endswith("zone") else "[0-9]", "", key)
+    stem = re.sub("(zones?|mod(ifier)?s?|bonus|faces?|roll(s|of|ed)?|die|on|to)+$|^(roll|die|face)", "", letters)
+    names_a_face = len(face) == 1 or (not face and letters != key)
+    actions = get_close_matches(stem, _BY_FACE, 1, 0.6)
+    actions = actions or [action for action in _BY_FACE if names_a_face and (action in stem or stem == action[0])]
+    # A set's number is on every card. A setter's zones are several, or on some cards only.
+    are_sets = key == "set" and (not all(cells) or any(len(mark) > 1 for mark in marks))
+    if actions and (names_a_face or stem != letters or are_sets or (are_modifiers and actions[0] in key)):
+        meant = f"{actions[0]}_{face}"
+        if meant in _COLUMNS and meant not in columns:
             return f'Did you mean "{meant}"?'
-        if face or action in stem:
-            return f'The columns for the faces of the die are "{action}_1" to "{action}_{FACES}".'
-    close = get_close_matches(re.sub("l$", "1", key[:100]), absent, 1, 0.8 if len(key) > 5 else 0.75)
-    return f'Did you mean "{absent[close[0]]}"?' if close else ""
-
-
-def _holds_modifiers(table: Table, at: int, key: str) -> str:
-    """The fix for a column that is named after a face and filled like a modifier's, or nothing."""
-    cells = (row[at] for row in table.rows.values() if at < len(row))
-    marks = [_tidy(cell) for cell in cells if isinstance(cell, str) and cell]
-    if not re.search("(?<![0-9])[1-6]$|(one|two|three|four|five|six)$", key) or not marks:
-        return ""
-    if not all(re.fullmatch("[xX]|[+-]?[0-9]{1,2}", mark) for mark in marks) or all(map(str.isdecimal, marks)):
-        return ""
-    return 'It holds modifiers, whose columns are "serve_1" to "serve_6", and the same for pass, hit and block.'
+        return f'The columns for the faces of the die are "{actions[0]}_1" to "{actions[0]}_{FACES}".'
+    if are_modifiers and names_a_face:
+        return 'It holds modifiers, whose columns are "serve_1" to "serve_6", and the same for pass, hit and block.'
+    return ""
 
 
 # The rows

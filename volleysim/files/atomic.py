@@ -20,7 +20,7 @@ def write_text(path: PathLike, text: str) -> None:
 
 def write_bytes(path: PathLike, content: bytes) -> None:
     """Replace the file with `content`. It keeps its permissions, and a link to it stays a link."""
-    with _explained(path):
+    with explained(path):
         target = _target(path)
         if _is_stream(target):
             target.write_bytes(content)
@@ -32,16 +32,28 @@ def write_bytes(path: PathLike, content: bytes) -> None:
                 os.fsync(file.fileno())
             with suppress(OSError):  # There may be no old file, and some file systems have no permissions.
                 shutil.copymode(target, draft)
-            os.replace(draft, target)
+            try:
+                os.replace(draft, target)
+            except PermissionError:
+                spare = draft.rename(target.with_name(f"{target.stem}-{secrets.token_hex(3)}{target.suffix}"))
+                raise _held_open(path, f"It is as it was, and what was to replace it is in {spare}.") from None
 
 
 def check_writable(path: PathLike) -> None:
     """Raise now if writing `path` would fail later. Nothing is changed."""
-    with _explained(path):
+    with explained(path):
         target = _target(path)
         if not _is_stream(target):
-            with _draft_beside(target):
-                pass
+            with _draft_beside(target), suppress(FileNotFoundError):
+                try:
+                    os.close(os.open(target, os.O_WRONLY))
+                except PermissionError:
+                    raise _held_open(path, "Close it there, or give another name.") from None
+
+
+def _held_open(path: PathLike, advice: str) -> InputError:
+    """Windows lets no file be written or replaced while a program such as Excel holds it."""
+    return InputError(f"cannot write {path}: it is open in another program, or locked.", advice=advice)
 
 
 def _target(path: PathLike) -> Path:
@@ -74,7 +86,8 @@ def _draft_beside(target: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _explained(path: PathLike) -> Iterator[None]:
+def explained(path: PathLike) -> Iterator[None]:
+    """Turn the system's errors into one that names `path`."""
     try:
         yield
     except OSError as error:

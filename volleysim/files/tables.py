@@ -1,4 +1,4 @@
-"""Tables in CSV and xlsx files: finding one under its header, and writing one in which text stays text."""
+"""Tables in CSV files and workbooks: finding one under its header, and writing one in which text stays text."""
 
 from __future__ import annotations
 
@@ -11,11 +11,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 
-from volleysim.files.atomic import write_bytes, write_text
+from volleysim.files.atomic import explained, write_bytes, write_text
 from volleysim.files.errors import InputError
 from volleysim.files.paths import PathLike, as_path
-from volleysim.files.sheets import FORMULA, XLSX_ROWS, Cell, Sheet, read_sheets
+from volleysim.files.sheets import FORMULA, Cell, Sheet, split_text
+from volleysim.files.text import assumed_encoding, decode, read_bytes
+from volleysim.files.workbooks import OLD_OFFICE, XLSX_ROWS, ZIP, read_workbook
 
+#: What can be written. Reading goes by the content, and takes .ods and .xls too.
 TABLE_SUFFIXES = (".csv", ".xlsx")
 
 #: The header must be among this many first rows that are not blank.
@@ -40,32 +43,42 @@ class Table:
     rows: dict[int, list[Cell]]
     #: What separates the cells of a CSV file. Nothing for a workbook.
     separator: str
+    #: The worksheet's name. Nothing for a CSV file.
+    sheet: str = ""
 
     def error(self, row: int, column: int | None, problem: str) -> InputError:
         """A complaint that names the place. `column` counts from 0."""
         where = f"{self.path}, row {row}"
         if column is not None:
             heading = self.header[column] if column < len(self.header) else ""
+            heading = " ".join(heading.split()) if isinstance(heading, str) else ""
             where += f', column "{heading}"' if column_key(heading) else f", column {column + 1}"
-        return InputError(f"{where}: {problem}")
+        return InputError(f"{where}: {problem}" + (f' It is on the sheet "{self.sheet}".' if self.sheet else ""))
 
 
-def read_table(path: PathLike, columns: Sequence[str]) -> Table:
+def read_table(path: PathLike, columns: Sequence[str], encoding: str | None = None) -> Table:
     """The table whose header has most of `columns`, wherever it starts and whatever separates its cells."""
-    wanted = {column_key(column) for column in columns}
-    found = [(*header, sheet) for sheet in read_sheets(path) if (header := _header(sheet, wanted))]
+    wanted, content = {column_key(column) for column in columns}, read_bytes(path)
+    with assumed_encoding(encoding):
+        is_workbook = content.startswith((ZIP, OLD_OFFICE))
+        sheets = read_workbook(content, path) if is_workbook else list(split_text(decode(content, path), path))
+    found = [(*header, sheet) for sheet in sheets if (header := _header(sheet, wanted))]
     if not found:
-        raise InputError(f"{path}: found no header row. One row must name the columns {', '.join(columns)}.")
-    matched, number, sheet = max(found, key=lambda candidate: candidate[0])
-    rivals = [f'"{other.title}"' for count, _, other in found if count == matched == len(wanted) and other.title]
+        hidden = "".join(
+            f' The sheet "{sheet.title}" is hidden, so it was not read.' for sheet in sheets if sheet.hidden
+        )
+        raise InputError(f"{path}: found no header row. One row must name the columns {', '.join(columns)}.{hidden}")
+    _, number, sheet = max(found, key=lambda candidate: candidate[0])
+    # One misspelt heading in a long header must not hand the choice to an older sheet.
+    rivals = [f'"{other.title}"' for count, _, other in found if count >= 0.85 * len(wanted) and other.title]
     if len(rivals) > 1:
-        raise InputError(f"{path}: the sheets {' and '.join(rivals)} each hold such a table. Keep one in the file.")
+        raise InputError(f"{path}: the sheets {' and '.join(rivals)} each hold such a table. Hide all but one.")
     if sheet.damage:
         raise InputError(f"{path}, {sheet.damage}.")
     if sum(map(bool, sheet.rows[number])) > _MAX_HEADINGS:
         raise InputError(f"{path}, row {number}: a table has at most {_MAX_HEADINGS:,} columns (the limit).")
     rows = {at: cells for at, cells in sheet.rows.items() if at > number}
-    return Table(path, number, sheet.rows[number], rows, sheet.separator)
+    return Table(path, number, sheet.rows[number], rows, sheet.separator, sheet.title)
 
 
 def _header(sheet: Sheet, wanted: set[str]) -> tuple[int, int] | None:
@@ -87,7 +100,8 @@ def write_table(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[o
     elif len(grid) > XLSX_ROWS:
         raise InputError(f"cannot write {path}: a sheet holds {XLSX_ROWS:,} rows (the limit). Write a .csv file.")
     else:
-        write_bytes(path, _xlsx(grid))
+        with explained(path):  # openpyxl writes each sheet to a temporary file first.
+            write_bytes(path, _xlsx(grid))
 
 
 def _plain(value: object) -> str | float | None:
