@@ -54,7 +54,7 @@ def test_a_handful_of_matches_proves_nothing(matches):
 def test_a_changed_table_is_named_by_its_entries():
     found = vs.compare(GAME, GAME.replace(points={3: 2, 4: 3, 5: 5}), "stay")
     assert found.changes == {"points.3": (1, 2), "points.6": (7, None)}
-    assert found.headline.startswith("points.3=2, no points.6 moves")
+    assert found.headline.startswith("A trolley of 3 scores 2 points, not 1; a trolley of 6 scores 0 points")
 
 
 def test_two_different_games_are_refused():

@@ -32,7 +32,8 @@ def test_a_result_saves_loads_exports_and_pickles(kind, options, tmp_path):
 def test_the_first_format_still_opens(kind):
     stored = vs.load_result(FORMATS / f"{kind}-1.json")
     fresh = CALLS[kind](Pig(target=10), "hold", method="simulate", matches=40, rng=0)
-    pd.testing.assert_frame_equal(stored.to_frame(), fresh.to_frame())
+    # What was stored keeps its intervals, which were too narrow for rare events.
+    pd.testing.assert_frame_equal(*(each.to_frame().filter(regex="(?<!low)(?<!high)$") for each in (stored, fresh)))
 
 
 @pytest.mark.parametrize("kind", CALLS)

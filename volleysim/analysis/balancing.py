@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 from volleysim.analysis.bench import Bench
 from volleysim.analysis.findings import Finding, Row, basis_of
-from volleysim.analysis.metrics import read_metrics, sentences, trials_for
+from volleysim.analysis.gauge import Gauge, MoreMetrics
+from volleysim.analysis.metrics import METRICS, sentences
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import estimates_from_data, estimates_to_data
-from volleysim.core.estimates import Estimate
+from volleysim.core.estimates import Estimate, figure
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike, resolve
 from volleysim.core.results import estimates_frame
@@ -37,9 +38,9 @@ class Balance(Finding):
 
     @property
     def headline(self) -> str:
-        first_seat, length = self.metrics["first_seat"].value, self.metrics["mean_length"].value
+        first_seat, length = figure(self.metrics["first_seat"], ".1%"), self.metrics["mean_length"].value
         return (
-            f"with {self.policy} on both sides, the first seat wins {first_seat:.1%} "
+            f"with {self.policy} on both sides, the first seat wins {first_seat} "
             f"and a match lasts {length:.1f} {self.game.length_unit}."
         )
 
@@ -60,17 +61,27 @@ class Balance(Finding):
 
 
 @takes_run_options
-def balance(game: Game, policy: PolicyLike = None, **options: Unpack[RunOptions]) -> Balance:
+def balance(
+    game: Game,
+    policy: PolicyLike = None,
+    *,
+    metrics: MoreMetrics = None,
+    seconds_per_round: float | None = None,
+    **options: Unpack[RunOptions],
+) -> Balance:
     """Measure how fair, how long, how skilful and how dramatic a game is.
 
     Args:
         game: The rules.
         policy: Who plays both sides. None is the game's strongest fast policy.
+        metrics: More metrics to measure, by name, or "all" that the game has.
+        seconds_per_round: How long a volley, rally or point takes at the table. It adds `minutes`.
     """
     bench = Bench(game, options)
     player = resolve(game, policy)
-    trials = trials_for(game, player)
-    with bench.session("balance", [player], len(trials)):
-        readings = bench.measure(list(trials.values()))
-    metrics = read_metrics(dict(zip(trials, readings, strict=True)))
-    return Balance(game=game, policy=player.name, metrics=metrics, **basis_of(readings, bench.seed))
+    gauge = Gauge.of([game], player, METRICS, metrics, seconds_per_round)
+    with bench.session("balance", [player], len(gauge.trials(game)), gauge.settings(METRICS)):
+        (readings,) = bench.measure_each([game], gauge.trials)
+    return Balance(
+        game=game, policy=player.name, metrics=gauge.read(readings), **basis_of(readings.values(), bench.seed)
+    )

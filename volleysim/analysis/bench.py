@@ -6,9 +6,14 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, TypeAlias, get_args
 
+import numpy as np
+
 from volleysim.analysis.options import Method, RunOptions
-from volleysim.analysis.trials import Reading, Trial
+from volleysim.analysis.probes import DECISION_MATCHES, count_decisions, read_solution
+from volleysim.analysis.trials import Reading, Readings, Trial
 from volleysim.core.checks import plain_name, whole
+from volleysim.core.dice import seed_of
+from volleysim.core.edits.paths import parts_of
 from volleysim.core.errors import InputError, NotSolvableError, PolicyError, RulesError, VolleysimError, unknown
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import Mistakes, Policy, Tabulated
@@ -21,6 +26,7 @@ from volleysim.running.exact import exact_result
 from volleysim.running.executors import Parcel, Workers, checked_executor
 from volleysim.running.fingerprint import fingerprint
 from volleysim.running.pairing import Pairing
+from volleysim.running.precision import checked_precision, enough_matches
 from volleysim.running.runs import Run, play
 
 _Keep: TypeAlias = Callable[[Trial, Reading | VolleysimError], None]
@@ -41,6 +47,8 @@ class Bench:
         if self._method == "exact" and not game.solvable:
             raise game.not_solvable()
         self._matches = None if matches is None else whole("matches", matches, 1, MAX_MATCHES)
+        self._precision = checked_precision(options.get("precision"))
+        self.prefers_exact = self._method != "simulate" and game.solvable
         self._threads, self._executor = thread_count(options.get("threads")), checked_executor(options.get("executor"))
         self._rng, self._progress, self._path = options.get("rng"), options.get("progress"), options.get("checkpoint")
         # One bar counts the trials. Another appears only for a trial that is long by itself.
@@ -51,23 +59,37 @@ class Bench:
         self._prepared: dict[Policy, tuple[Game, Policy]] = {}
 
     @contextmanager
-    def session(self, command: str, policies: Sequence[Policy], trials: int, **aspects: Any) -> Iterator[None]:
-        """Settle the seed, and hold the checkpoint and the progress bar for about this many trials."""
+    def session(
+        self,
+        command: str,
+        policies: Sequence[Policy],
+        trials: int | None,
+        settings: dict[str, Any] | None = None,
+        **aspects: Any,
+    ) -> Iterator[None]:
+        """Settle the seed, and hold the checkpoint and a progress bar if it is told how many trials to expect."""
+        if self._precision:
+            settings = {"precision": self._precision, **(settings or {})}
 
         def question() -> dict[str, Any]:
             return {
                 "command": command,
                 "rules": self._game.to_data(),
                 "policies": [self._fingerprint(policy) for policy in policies],
-                "settings": {"method": self._method, "matches": self._matches},
+                "settings": {"method": self._method, "matches": self._matches, **(settings or {})},
                 **aspects,
             }
 
         self._checkpoint = Checkpoint(self._path, self._rng, question)
-        self._bar = Progress(self._progress, trials, command, "pairings")
+        self._bar = Progress(False if trials is None else self._progress, trials, command, "pairings")
         self.seed = self._checkpoint.seed
         with self._checkpoint, self._bar:
             yield
+
+    @property
+    def fresh_seed(self) -> int:
+        """For dice that no search has seen."""
+        return seed_of(np.random.SeedSequence(self.seed, spawn_key=(1,)))
 
     def measure(
         self, trials: Sequence[Trial], *, seed: int | None = None, paired: bool = False, go_on: bool = False
@@ -89,24 +111,63 @@ class Bench:
             self._checkpoint.keep_finished(trial.key, reading.to_data)
             self._bar.advance()
 
-        reasons = self._try_exactly(waiting.values(), keep)
-        self._simulate(reasons, self.seed if seed is None else seed, paired, keep)
-        return [readings[trial.key] for trial in trials]
-
-    def _try_exactly(self, trials: Iterable[Trial], keep: _Keep) -> dict[Trial, str]:
-        """Returns the trials that are left to simulate, each with the reason."""
-        if self._method == "simulate":
-            return dict.fromkeys(trials, "")
-        if not self._game.solvable:
-            return dict.fromkeys(trials, self._game.not_solvable().cause.removesuffix("."))
-        reasons = {}
-        with closing(self._exactly(trials)) as outcomes:
+        seed = self.seed if seed is None else seed
+        solvable, reasons = self._sorted(waiting.values(), keep)
+        with closing(self._worked_out(solvable, seed)) as outcomes:
             for trial, outcome in outcomes:
-                if isinstance(outcome, NotSolvableError) and self._method == "auto":
-                    reasons[trial] = outcome.cause.removesuffix(".")
+                if isinstance(outcome, NotSolvableError) and self._may_simulate(trial):
+                    reasons[trial] = outcome.cause
                 else:
                     keep(trial, outcome)
-        return reasons
+        self._simulate(reasons, seed, paired, keep)
+        return [readings[trial.key] for trial in trials]
+
+    def measure_each(
+        self, games: Sequence[Game | Reading], trials_of: Callable[[Game], dict[str, Trial]], **how: Any
+    ) -> list[Readings]:
+        """Each game's readings. A reading that stands for invalid rules comes back under the role "rules"."""
+        trials = [trials_of(game) if isinstance(game, Game) else {} for game in games]
+        measured = iter(self.measure([trial for own in trials for trial in own.values()], **how))
+        return [
+            {"rules": game} if isinstance(game, Reading) else {role: next(measured) for role in own}
+            for game, own in zip(games, trials, strict=True)
+        ]
+
+    def _sorted(self, trials: Iterable[Trial], keep: _Keep) -> tuple[list[Trial], dict[Trial, str]]:
+        """Check every trial's limits before any starts. Returns those to work out, and those to simulate and why."""
+        solvable, reasons = [], {}
+        for trial in trials:
+            try:
+                reason = self._why_simulate(trial)
+            except _PROBLEMS as error:
+                keep(trial, error)
+                continue
+            if reason is None:
+                solvable.append(trial)
+            else:
+                reasons[trial] = reason
+        return solvable, reasons
+
+    def _why_simulate(self, trial: Trial) -> str | None:
+        if trial.probe == "decisions" and self._method == "exact":
+            raise InputError("decisions has no exact figure.", advice='Leave it out, or use the method "auto".')
+        for policy in trial.a, trial.b:
+            trial.game.check_limits(policy)
+        if self._method == "simulate" and not trial.probe:
+            return ""
+        try:
+            if not trial.game.solvable:
+                raise trial.game.not_solvable()
+            for policy in trial.a, trial.b:
+                trial.game.check_limits(policy, exact=not trial.probe)
+        except NotSolvableError as error:
+            if not self._may_simulate(trial):
+                raise
+            return error.cause
+        return None
+
+    def _may_simulate(self, trial: Trial) -> bool:
+        return self._method == "auto" and not trial.probe
 
     def _simulate(self, reasons: dict[Trial, str], seed: int, paired: bool, keep: _Keep) -> None:
         def runs() -> Iterator[Run]:
@@ -116,8 +177,7 @@ class Bench:
                 except _PROBLEMS as error:
                     keep(trial, error)
                 else:
-                    count = self._matches or pairing.matchups[0].default_matches
-                    yield Run(trial.key, Job(pairing, seed, trial.drama), count)
+                    yield Run(trial.key, Job(pairing, seed, trial.drama), *self._extent(trial, pairing, paired))
 
         by_key = {trial.key: trial for trial in reasons}
         with closing(play(runs(), self._threads, self._executor, self._checkpoint, self._inner_progress)) as endings:
@@ -125,14 +185,29 @@ class Bench:
                 trial = by_key[key]
                 keep(
                     trial,
-                    Reading.of(ending, trial.drama, reasons[trial], paired) if isinstance(ending, Tally) else ending,
+                    Reading.of(ending, trial.drama, reasons[trial].removesuffix("."), paired)
+                    if isinstance(ending, Tally)
+                    else ending,
                 )
 
-    def _exactly(self, trials: Iterable[Trial]) -> Generator[tuple[Trial, Reading | VolleysimError]]:
+    def _extent(self, trial: Trial, pairing: Pairing, paired: bool) -> tuple[int, float | None]:
+        """The most matches to play, and the precision of the win rate at which to stop sooner."""
+        if self._precision is None:
+            return self._matches or min(pairing.matchups[0].default_matches, trial.most or MAX_MATCHES), None
+        if paired or trial.drama:  # Paired runs must be equally long, and every other chance needs the precision too.
+            return min(self._matches or MAX_MATCHES, enough_matches(self._precision)), None
+        return self._matches or MAX_MATCHES, self._precision
+
+    def _worked_out(self, trials: Iterable[Trial], seed: int) -> Generator[tuple[Trial, Reading | VolleysimError]]:
+        matches = min(self._matches or DECISION_MATCHES, DECISION_MATCHES)
         if self._executor is None:
             for trial in trials:
                 try:
-                    answer: Reading | VolleysimError = _exact_reading(self._pairing(trial), None, trial.drama)
+                    answer: Reading | VolleysimError = (
+                        read_solution(trial.game)  # It needs no tables of policies.
+                        if trial.probe == "solution"
+                        else _work_out(self._pairing(trial), None, trial.probe, trial.drama, seed, matches)
+                    )
                 except _PROBLEMS as error:
                     answer = error
                 yield trial, answer
@@ -147,7 +222,7 @@ class Bench:
                 except _PROBLEMS as error:
                     yield trial, error
                 else:
-                    workers.submit(trial, _exact_reading, parcel, trial.drama, enclose=True)
+                    workers.submit(trial, _work_out, parcel, trial.probe, trial.drama, seed, matches, enclose=True)
             while workers.busy:
                 yield from workers.answers()
         finally:
@@ -189,7 +264,11 @@ def _fits(game: Game, prepared: Policy) -> bool:
     return True
 
 
-def _exact_reading(pairing: Pairing, pace: Pace | None, drama: bool) -> Reading:
+def _work_out(pairing: Pairing, pace: Pace | None, probe: str | None, drama: bool, seed: int, matches: int) -> Reading:
+    if probe:
+        return (
+            read_solution(pairing.game) if probe == "solution" else count_decisions(pairing.matchups[0], seed, matches)
+        )
     return Reading.of(exact_result(pairing, drama).figures, drama)
 
 
@@ -198,7 +277,7 @@ def _solver_friendly(trials: Sequence[Trial]) -> list[Trial]:
     families: dict[tuple[Any, ...], int] = {}
 
     def place(trial: Trial) -> tuple[int, int]:
-        family = tuple(value for name, value in trial.game if name not in ("target", "start"))
+        family = tuple(value for name, value in parts_of(trial.game).items() if name not in ("target", "start"))
         return families.setdefault(family, len(families)), -trial.game.target
 
     return sorted(trials, key=place)

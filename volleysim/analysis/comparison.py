@@ -13,10 +13,13 @@ from numpy.typing import NDArray
 from volleysim.analysis.balancing import Balance
 from volleysim.analysis.bench import Bench
 from volleysim.analysis.findings import Finding, Row, basis_of
-from volleysim.analysis.metrics import METRICS, read_metrics, rescaled, source_of, trials_for
+from volleysim.analysis.gauge import Gauge, MoreMetrics
+from volleysim.analysis.metrics import ALL_METRICS, METRICS, rescaled
 from volleysim.analysis.options import RunOptions, takes_run_options
-from volleysim.analysis.trials import COLUMNS, Reading, estimates_from_data, estimates_to_data
-from volleysim.analysis.variants import changes_between, described
+from volleysim.analysis.trials import COLUMNS, Reading, Readings, estimates_from_data, estimates_to_data
+from volleysim.analysis.variants import changes_between
+from volleysim.core.edits.changes import differences, from_published, told
+from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Z95, Estimate, jackknife
 from volleysim.core.game import Game, checked_game
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
 
 #: Exact figures this close differ only by rounding.
 _ROUNDING = 1e-10
+_CHANCES = ("win_rate", "comeback", "close_finish", "blowout")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -54,7 +58,7 @@ class Comparison(Finding):
     @property
     def within_noise(self) -> dict[str, bool]:
         """By metric, whether the difference could be chance alone. An exact difference never is."""
-        return {name: gap.low <= 0 <= gap.high and gap.low < gap.high for name, gap in self.differences.items()}
+        return {name: is_noise(gap) for name, gap in self.differences.items()}
 
     @property
     def sentences(self) -> dict[str, str]:
@@ -63,15 +67,24 @@ class Comparison(Finding):
 
     @property
     def headline(self) -> str:
-        changed = described({name: after for name, (_, after) in self.changes.items()}) or "no change of rules"
+        changed = told(differences(self.game, self.after.game))
         noise = self.within_noise
         moved = sum(gap.value != 0 and not noise[name] for name, gap in self.differences.items())
         beyond = "" if self.method == "exact" else " beyond the noise"
-        return f"{changed} moves {moved} of {len(noise)} metrics{beyond}, with {self.policy} on both sides."
+        effect = f"moves {moved} of {len(noise)} metrics{beyond}, with {self.policy} on both sides."
+        return f"{changed}. That {effect}" if changed else f"no change of rules {effect}"
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        baseline = told(from_published(self.game))
+        return (f"Before is the published rules{f', except: {baseline}' * bool(baseline)}.", *super().caveats)
 
     @property
     def caveat(self) -> str:
-        return self.before.caveat or self.after.caveat
+        sides = {"Before": self.before.caveat, "After": self.after.caveat}
+        if self.before.caveat == self.after.caveat:
+            return self.before.caveat
+        return " ".join(f"{side} only: {caveat}" for side, caveat in sides.items() if caveat)
 
     def to_frame(self) -> pd.DataFrame:
         """By metric: `before`, `after`, the `difference` with its `low` and `high`, and `within_noise`.
@@ -92,11 +105,11 @@ class Comparison(Finding):
 
     def _shown(self, name: str) -> tuple[str, str, str]:
         gap = self.differences[name]
-        show = partial(METRICS[name].format, finer=METRICS[name].finer_for(gap))
+        show = partial(ALL_METRICS[name].format, finer=ALL_METRICS[name].finer_for(gap))
         return show(self.before.metrics[name].value), show(self.after.metrics[name].value), show(gap, signed=True)
 
     def _sentence(self, name: str) -> str:
-        label, gap, (before, after, shown) = METRICS[name].label, self.differences[name], self._shown(name)
+        label, gap, (before, after, shown) = ALL_METRICS[name].label, self.differences[name], self._shown(name)
         if self.within_noise[name]:
             return f"{label}: {before} before and {after} after. The difference, {shown}, is within the noise."
         if gap.value == 0:
@@ -126,34 +139,52 @@ class Comparison(Finding):
 
 
 @takes_run_options
-def compare(before: Game, after: Game, policy: PolicyLike = None, **options: Unpack[RunOptions]) -> Comparison:
-    """Measure every metric of `balance` under two sets of rules, on the same dice, and give each difference."""
+def compare(
+    before: Game,
+    after: Game,
+    policy: PolicyLike = None,
+    *,
+    metrics: MoreMetrics = None,
+    seconds_per_round: float | None = None,
+    **options: Unpack[RunOptions],
+) -> Comparison:
+    """Measure every metric of `balance` under two sets of rules, on the same dice, and give each difference.
+
+    `metrics` and `seconds_per_round` add more metrics, as in `balance`.
+    """
     bench = Bench(before, options)
-    if checked_game(after).name != before.name:
+    old_set, new_set = one_set(before), one_set(checked_game(after))
+    if not (old_set.name == new_set.name or isinstance(new_set, type(old_set)) or isinstance(old_set, type(new_set))):
         raise InputError(
             f"compare takes two sets of rules for one game, not {before.title} and {after.title}. Use balance on each."
         )
     player = resolve(before, policy)
-    sides = [trials_for(game, player) for game in (before, after)]
-    trials = [trial for side in sides for trial in side.values()]
-    with bench.session("compare", [player], len(trials), **{"changed rules": after.to_data()}):
-        readings = bench.measure(trials, paired=True)
-    remaining = iter(readings)
-    old, new = ({role: next(remaining) for role in side} for side in sides)
-    differences = {}
-    for name in METRICS:
-        role, figure, _, sign = source_of(name)
-        differences[name] = rescaled(difference(old[role], new[role], figure), 0, sign)
+    gauge = Gauge.of([before, after], player, METRICS, metrics, seconds_per_round)
+    trials, aspects = 2 * len(gauge.trials(before)), {"changed rules": after.to_data()}
+    with bench.session("compare", [player], trials, gauge.settings(METRICS), **aspects):
+        old, new = bench.measure_each([before, after], gauge.trials, paired=True)
     first, second = (
-        Balance(game=game, policy=player.name, metrics=read_metrics(side), **basis_of(side.values(), bench.seed))
+        Balance(game=game, policy=player.name, metrics=gauge.read(side), **basis_of(side.values(), bench.seed))
         for game, side in ((before, old), (after, new))
     )
-    return Comparison(
-        game=before, before=first, after=second, differences=differences, **basis_of(readings, bench.seed)
-    )
+    basis = basis_of([*old.values(), *new.values()], bench.seed)
+    return Comparison(game=before, before=first, after=second, differences=gaps_between(gauge, old, new), **basis)
 
 
-def difference(before: Reading, after: Reading, figure: str) -> Estimate:
+def gaps_between(gauge: Gauge, before: Readings, after: Readings) -> dict[str, Estimate]:
+    """By metric that both have: after less before."""
+    return {
+        name: rescaled(_difference(before[role], after[role], figure), 0, scale)
+        for name, (role, figure, _, scale) in gauge.sources.items()
+        if role in before and role in after
+    }
+
+
+def is_noise(gap: Estimate) -> bool:
+    return gap.low <= 0 <= gap.high and gap.low < gap.high
+
+
+def _difference(before: Reading, after: Reading, figure: str) -> Estimate:
     """After less before, with an interval that allows for the dice that the two runs share."""
     old, new = before.figures[figure], after.figures[figure]
     gap = new.value - old.value
@@ -170,4 +201,6 @@ def difference(before: Reading, after: Reading, figure: str) -> Estimate:
     paired = jackknife(np.stack([before.batches, after.batches], axis=1), change)
     # Runs that never differed show no spread, but only prove that differences are rare. This is Wilson's term for it.
     reach = math.hypot(paired.high - paired.value, Z95**2 / before.batches[:, MATCHES].sum())
-    return Estimate(gap, gap - reach, gap + reach)
+    # A few matches can make that reach absurd. A chance moves by 1 at most, and any mean by what its two sides allow.
+    least, most = (-1, 1) if figure in _CHANCES else (-max(old.high, -gap), max(new.high, gap))
+    return Estimate(gap, max(gap - reach, least), min(gap + reach, most))

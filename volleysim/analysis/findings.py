@@ -9,6 +9,7 @@ from typing import Any, Literal, Self, TypeAlias
 
 from volleysim.analysis.trials import Reading
 from volleysim.core.dice import STREAM_VERSION
+from volleysim.core.estimates import counted
 from volleysim.core.game import Game
 from volleysim.core.saved import GameLoader, Saved
 
@@ -40,7 +41,8 @@ class Finding(Saved):
         if self.matches is None:
             return "The figures are exact."
         which = "The figures are" if self.method == "simulate" else "Some figures are exact and the rest"
-        note = f"{which} simulated, with 95% intervals ({self.matches:,} matches a pairing or more, seed {self.seed})."
+        matches = counted(self.matches, "matches")
+        note = f"{which} simulated, with 95% intervals ({matches} a pairing or more, seed {self.seed})."
         return f"{note} Why not exact: {self.reason}." if self.reason else note
 
     @property

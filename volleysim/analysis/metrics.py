@@ -1,16 +1,16 @@
-"""The balance metrics: which trial gives each, and how it reads."""
+"""The balance metrics: their names, and how each reads."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from volleysim.analysis.trials import DRAMA, Reading, Trial
-from volleysim.core.estimates import Estimate
+from volleysim.core.checks import plain_name
+from volleysim.core.errors import InputError, unknown
+from volleysim.core.estimates import Estimate, counted, figure
 from volleysim.core.game import Game
-from volleysim.core.policy import Mistakes, Policy, Random
+from volleysim.core.tally import Marks
 
 MISTAKE_RATE = 0.1
 
@@ -24,9 +24,10 @@ class Metric:
     percent: bool
     decimals: int
 
-    def format(self, figure: Estimate | float, signed: bool = False, finer: int = 0) -> str:
+    def format(self, value: Estimate | float, signed: bool = False, finer: int = 0) -> str:
         """A number or an estimate as text, with `finer` more decimals than usual."""
-        return format(figure, f"{'+' if signed else ''}z.{self.decimals + finer}{'%' if self.percent else 'f'}")
+        spec = f"{'+' if signed else ''}z.{self.decimals + finer}{'%' if self.percent else 'f'}"
+        return format(value, spec) if isinstance(value, Estimate) else figure(value, spec)
 
     def finer_for(self, gap: Estimate) -> int:
         """How many more decimals it takes for a small difference not to read as none. Two at most."""
@@ -35,6 +36,7 @@ class Metric:
         return 0 if size == 0 or size > 0.5 else 1 if size > 0.05 else 2
 
 
+#: What `balance` gives unless it is asked for more.
 METRICS: Mapping[str, Metric] = {
     "first_seat": Metric("First seat wins", True, 1),
     "mean_length": Metric("Mean length", False, 2),
@@ -46,78 +48,63 @@ METRICS: Mapping[str, Metric] = {
     "close_finish": Metric("Close finishes", True, 1),
     "blowout": Metric("Blowouts", True, 1),
 }
-
-
-class Source(NamedTuple):
-    """A metric is `offset + sign * figure` in the trial with this role."""
-
-    role: str
-    figure: str
-    offset: float = 0
-    sign: int = 1
-
-
-_SOURCES = {
-    "first_seat": Source("itself", "win_rate"),
-    "skill": Source("random", "win_rate"),
-    "mistake_cost": Source("mistakes", "win_rate", 0.5, -1),
+ALL_METRICS: Mapping[str, Metric] = {
+    **METRICS,
+    "minutes": Metric("Minutes a match", False, 1),
+    "margin": Metric("Mean winning margin", False, 2),
+    "viable_picks": Metric("Viable picks", False, 0),
+    "decisions": Metric("Decisions that matter", False, 1),
 }
 
 
-def source_of(metric: str) -> Source:
-    return _SOURCES.get(metric, Source("itself", metric))
+def metric_named(name: object) -> str:
+    if (metric := plain_name(str(name))) not in ALL_METRICS:
+        problem, choices = unknown("metric", name, ALL_METRICS), ", ".join(ALL_METRICS)
+        raise InputError(problem, advice="" if choices in problem else f"Choose from: {choices}.")
+    return metric
 
 
-def trials_for(game: Game, policy: Policy, metrics: Iterable[str] = METRICS, suffix: str = "") -> dict[str, Trial]:
-    """By role, the trials that these metrics need and no others. `suffix` sets a repeat apart from the first go."""
-    metrics = set(metrics)
-    trials = {
-        "itself": Trial(f"itself{suffix}", game, policy, policy, drama=not metrics.isdisjoint(DRAMA)),
-        "random": Trial(f"random{suffix}", game, policy, Random(), swap_seats=True),
-        "mistakes": Trial(f"mistakes{suffix}", game, Mistakes(policy, MISTAKE_RATE), policy, swap_seats=True),
-    }
-    needed = {source_of(metric).role for metric in metrics}
-    return {role: trial for role, trial in trials.items() if role in needed}
-
-
-def read_metrics(readings: Mapping[str, Reading], metrics: Iterable[str] = METRICS) -> dict[str, Estimate]:
-    """The metrics from their trials' readings, by role."""
-    sources = {metric: source_of(metric) for metric in metrics}
-    return {
-        metric: rescaled(readings[role].figures[figure], offset, sign)
-        for metric, (role, figure, offset, sign) in sources.items()
-    }
-
-
-def rescaled(estimate: Estimate, offset: float, sign: int) -> Estimate:
-    low, high = sorted([offset + sign * estimate.low, offset + sign * estimate.high])
-    return Estimate(offset + sign * estimate.value, low, high)
+def rescaled(estimate: Estimate, offset: float, scale: float) -> Estimate:
+    low, high = sorted([offset + scale * estimate.low, offset + scale * estimate.high])
+    return Estimate(offset + scale * estimate.value, low, high)
 
 
 def sentences(game: Game, policy: str, metrics: Mapping[str, Estimate]) -> dict[str, str]:
     """Each metric in words that need no statistics."""
-    said = {name: _spoken(METRICS[name], estimate) for name, estimate in metrics.items()}
-    unit, cost = game.length_unit, metrics["mistake_cost"]
-    close, blowout = -(-4 * game.target // 5), 2 * game.target // 5
-    erring = _spoken(METRICS["mistake_cost"], rescaled(cost, 0.5, -1))
-    return {
-        "first_seat": f"The first seat wins {said['first_seat']} of matches: {_fairness(metrics['first_seat'])}.",
-        "mean_length": f"A match lasts {said['mean_length']} {unit} on average.",
-        "p95_length": f"19 matches in 20 are over within {said['p95_length']} {unit}.",
-        "skill": f"Against someone who plays at random, {policy} wins {said['skill']} of matches.",
-        "mistake_cost": f"A player who makes one decision in ten at random wins {erring} of matches, in place of half.",
-        "lead_changes": f"The lead changes hands {said['lead_changes']} times a match on average.",
-        "comeback": (
-            f"The side that is behind when the leader reaches {-(-game.target // 2)} "
-            f"still wins {said['comeback']} of matches."
-        ),
-        "close_finish": f"{said['close_finish']} of matches are close: the loser ends on {close} or more.",
-        "blowout": f"{said['blowout']} of matches are blowouts: the loser ends on {blowout} or less.",
-    }
+    marks, unit = Marks.of(game.target, game.start), game.length_unit
+
+    def sentence(name: str, estimate: Estimate) -> str:
+        said = _spoken(ALL_METRICS[name], rescaled(estimate, 0.5, -1) if name == "mistake_cost" else estimate)
+        within, hands = (counted(1, plural) if said == "1" else f"{said} {plural}" for plural in (unit, "hands"))
+        return {
+            "first_seat": f"The first seat wins {said} of matches: {_fairness(estimate)}.",
+            "mean_length": f"A match lasts {said} {unit} on average.",
+            "p95_length": f"19 matches in 20 are over within {within}.",
+            "skill": f"Against someone who plays at random, {policy} wins {said} of matches.",
+            "mistake_cost": (
+                f"A player who makes one decision in ten at random wins {said} of matches, in place of half."
+            ),
+            "lead_changes": f"The lead changes hands {said} times a match on average.",
+            "comeback": (
+                f"The side that is behind when the leader reaches {marks.halfway} still wins {said} of matches."
+            ),
+            "close_finish": f"{said} of matches are close: the loser ends on {marks.close} or more.",
+            "blowout": f"{said} of matches are blowouts: the loser ends on {marks.blowout} or less.",
+            "minutes": f"A match takes {said} minutes on average.",
+            "margin": f"The winner ends {said} ahead on average.",
+            "viable_picks": f"Against best play, either seat has {hands} to pick within 2 points of its best.",
+            "decisions": (
+                f"A match has {said} decisions where a random choice costs a point or more of the chance to win."
+            ),
+        }[name]
+
+    return {name: sentence(name, estimate) for name, estimate in metrics.items()}
 
 
 def _spoken(metric: Metric, estimate: Estimate) -> str:
     value, low, high = map(metric.format, (estimate.value, estimate.low, estimate.high))
+    if metric.percent and estimate.value in (0, 1):
+        return metric.format(estimate)  # What always or never happened may yet be no certainty.
     if low == high:
         return value
     return f"{value} (a rough guess)" if math.isinf(estimate.high) else f"{value} (likely {low} to {high})"

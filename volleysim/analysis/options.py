@@ -21,11 +21,13 @@ class RunOptions(TypedDict, total=False):
     """Keyword Args:
     method: "auto" is exact where the game allows it and simulates otherwise. "exact" and "simulate" insist.
     matches: How many to play for each pairing that is simulated. None is the default of `simulate`.
+    precision: Play each pairing only until its win rate is known this closely. `matches` is then the most.
     rng: The seed, on which every pairing plays. It and the rest are as for `simulate`.
     """
 
     method: Method
     matches: int | None
+    precision: float | None
     rng: Rng
     threads: int | None
     executor: ExecutorLike

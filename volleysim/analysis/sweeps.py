@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 from volleysim.analysis.bench import Bench
 from volleysim.analysis.findings import Finding, Row, basis_of
-from volleysim.analysis.metrics import METRICS
+from volleysim.analysis.gauge import Gauge, MoreMetrics
+from volleysim.analysis.metrics import ALL_METRICS, METRICS, Metric
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import Trial
 from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, variants_frame
 from volleysim.core.checks import flag
 from volleysim.core.errors import InputError
+from volleysim.core.estimates import figure
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike, resolve
 from volleysim.core.saved import GameLoader
@@ -35,8 +37,10 @@ class Sweep(Finding):
     #: The names of `a` and `b`.
     policies: tuple[str, str]
     swap_seats: bool
-    #: In the order of the grid. The figures of each are `win_rate`, `mean_length` and `p95_length`.
+    #: In the order of the grid. The figures of each are `win_rate`, `mean_length`, `p95_length` and `metrics`.
     variants: tuple[Variant, ...]
+    #: The metrics of `balance` that were asked for.
+    metrics: tuple[str, ...] = ()
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -52,26 +56,35 @@ class Sweep(Finding):
         played = [variant for variant in self.variants if not variant.problem]
         if not played:
             return "no variant can be played."
-        rates = [variant.figures["win_rate"].value for variant in played]
+        rates = [variant.figures["win_rate"] for variant in played]
+        lowest, highest = (figure(end(rates, key=float), ".1%") for end in (min, max))
         evenest = min(played, key=lambda variant: round(abs(variant.figures["win_rate"].value - 0.5), 10))
         seats = "over both seats" if self.swap_seats else "from the first seat"
         return (
-            f"{self.policies[0]} beats {self.policies[1]} {min(rates):.1%} to {max(rates):.1%} of the time {seats}; "
+            f"{self.policies[0]} beats {self.policies[1]} {lowest} to {highest} of the time {seats}; "
             f"nearest to even is {evenest.label}."
         )
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each variant: its fields, `win_rate` with `low` and `high`, `mean_length` and `p95_length` with
-        theirs (`mean_length_low` and so on), the `method`, and the `problem` where there are no figures."""
-        return variants_frame(self.variants, list(_FIGURES))
+        theirs (`mean_length_low` and so on), any more `metrics` with theirs,
+        the `method`, and the `problem` where there are no figures."""
+        return variants_frame(self.variants, list(dict.fromkeys([*_FIGURES, *self.metrics])))
+
+    @property
+    def _shown(self) -> dict[str, Metric]:
+        shown = _FIGURES | {name: ALL_METRICS[name] for name in self.metrics}
+        if "first_seat" in shown:  # It is the win rate.
+            shown = {"first_seat": shown.pop("win_rate"), **shown}
+        return shown
 
     @property
     def columns(self) -> Row:
-        return *self.fields, *_FIGURES
+        return *self.fields, *self._shown
 
     @property
     def rows(self) -> list[Row]:
-        return [variant.cells(_FIGURES) for variant in self.variants[:_PRINTED_ROWS]]
+        return [variant.cells(self._shown) for variant in self.variants[:_PRINTED_ROWS]]
 
     @property
     def caveats(self) -> tuple[str, ...]:
@@ -80,7 +93,8 @@ class Sweep(Finding):
 
     def _own_data(self) -> dict[str, Any]:
         variants = [variant.to_data() for variant in self.variants]
-        return {"policies": list(self.policies), "swap_seats": self.swap_seats, "variants": variants}
+        more = {"metrics": list(self.metrics)} if self.metrics else {}
+        return {"policies": list(self.policies), "swap_seats": self.swap_seats, "variants": variants, **more}
 
     @classmethod
     def _own_fields(cls, data: dict[str, Any], load_game: GameLoader) -> dict[str, Any]:
@@ -88,7 +102,8 @@ class Sweep(Finding):
         variants = tuple(map(Variant.from_data, data["variants"]))
         if len({tuple(variant.changes) for variant in variants}) != 1:
             raise ValueError("its variants do not share their fields")
-        return {"policies": (a, b), "swap_seats": bool(data["swap_seats"]), "variants": variants}
+        metrics = tuple(data.get("metrics", ()))
+        return {"policies": (a, b), "swap_seats": bool(data["swap_seats"]), "variants": variants, "metrics": metrics}
 
 
 @takes_run_options
@@ -99,14 +114,19 @@ def sweep(
     b: PolicyLike = None,
     *,
     swap_seats: bool = False,
+    metrics: MoreMetrics = None,
+    seconds_per_round: float | None = None,
     **options: Unpack[RunOptions],
 ) -> Sweep:
     """Play `a` against `b` under every combination of the values in `fields`, such as `{"target": range(5, 41)}`.
 
-    A name such as `"deck.ouch"` varies one entry of a field that is a table.
+    A path such as `"deck.ouch"` or `"skills.power_spike.bonus"` varies one part of a field.
 
     A variant that is invalid or never ends becomes a row that says why. Simulated variants share one seed, so
     `simulate` with that seed repeats any row.
+
+    `metrics` adds columns: "all" the metrics of `balance` that the game has, or those named. `seconds_per_round` adds
+    `minutes`. These are for `a` against itself, so leave out `b`.
     """
     bench = Bench(game, options)
     grid, swap_seats = Grid(game, fields), flag("swap_seats", swap_seats)
@@ -115,16 +135,32 @@ def sweep(
             f"the sweep has {grid.size:,} variants, and the limit is {MAX_VARIANTS:,}. Try fewer values, or use tune."
         )
     first = resolve(game, a)
-    second = first if b is a else resolve(game, b)
+    gauge = Gauge.of([game], first, (), metrics, seconds_per_round)
+    second = first if b is a or (gauge.sources and b is None) else resolve(game, b)
+    if gauge.sources and (second != first or swap_seats):
+        raise InputError(
+            "the metrics of balance are for one policy on both sides.", advice="Leave out b and swap_seats."
+        )
     rules = {point: grid.rules(point) for point in grid.points()}
-    trials = [Trial("sweep", each, first, second, swap_seats) for each in rules.values() if isinstance(each, Game)]
-    with bench.session("sweep", [first, second], len(trials), fields=grid.to_data(), swap_seats=swap_seats):
-        measured = iter(bench.measure(trials, go_on=True))
-    readings = {point: next(measured) if isinstance(each, Game) else each for point, each in rules.items()}
+
+    def trials_of(variant: Game) -> dict[str, Trial]:
+        return {"itself": Trial("sweep", variant, first, second, swap_seats)} | gauge.trials(variant)
+
+    count = sum(isinstance(each, Game) for each in rules.values()) * len(trials_of(game))
+    with bench.session(
+        "sweep", [first, second], count, gauge.settings(()), fields=grid.to_data(), swap_seats=swap_seats
+    ):
+        measured = bench.measure_each(list(rules.values()), trials_of, go_on=True)
+    variants = []
+    for point, readings in zip(rules, measured, strict=True):
+        played = not any(reading.problem for reading in readings.values())
+        figures = {name: readings["itself"].figures[name] for name in _FIGURES if played} | gauge.read(readings)
+        variants.append(Variant.of(grid.changes(point), figures, list(readings.values())))
     return Sweep(
         game=game,
         policies=(first.name, second.name),
         swap_seats=swap_seats,
-        variants=tuple(Variant.of(grid.changes(point), each.figures, [each]) for point, each in readings.items()),
-        **basis_of(readings.values(), bench.seed),
+        variants=tuple(variants),
+        metrics=tuple(gauge.sources),
+        **basis_of((reading for readings in measured for reading in readings.values()), bench.seed),
     )

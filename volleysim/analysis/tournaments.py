@@ -14,7 +14,7 @@ from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.ratings import ratings
 from volleysim.analysis.trials import Trial, estimates_from_data, estimates_to_data
 from volleysim.core.errors import InputError
-from volleysim.core.estimates import Estimate
+from volleysim.core.estimates import Estimate, figure
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy, PolicyLike, resolve
 from volleysim.core.results import estimates_frame
@@ -62,7 +62,7 @@ class Tournament(Finding):
         if rate.low - 1e-10 <= 0.5 <= rate.high + 1e-10:
             level = "are level" if rate.low == rate.high else "are too close to call"
             return f"{best} and {second} rate highest, and {level} head to head."
-        return f"{best} rates highest, and beats {second} in {rate.value:.1%} of matches."
+        return f"{best} rates highest, and beats {second} in {figure(rate, '.1%')} of matches."
 
     def to_frame(self) -> pd.DataFrame:
         """By `policy` and `opponent`: `win_rate`, `low`, `high`, and the policy's `elo`, `elo_low`, `elo_high`."""
@@ -84,7 +84,7 @@ class Tournament(Finding):
     @property
     def rows(self) -> list[Row]:
         def cell(name: str, other: str) -> str:
-            return "-" if other == name else f"{self.win_rates[name][other].value:.1%}"
+            return "-" if other == name else figure(self.win_rates[name][other], ".1%")
 
         return [(name, f"{elo:.0f}", *(cell(name, other) for other in self.elo)) for name, elo in self.elo.items()]
 

@@ -6,13 +6,13 @@ import hashlib
 import json
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core import errors, tally
-from volleysim.core.estimates import Estimate
+from volleysim.core.estimates import Distribution, Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy
 from volleysim.core.tally import Expectation, Tally
@@ -25,6 +25,8 @@ DRAMA = {
     "blowout": tally.BLOWOUT,
 }
 COLUMNS = {"win_rate": tally.WINS, "mean_length": tally.TOTAL_LENGTH, **DRAMA}
+#: What a reading has at least: of a pairing, and of each probe.
+_FIGURES = ({"win_rate", "mean_length", "p95_length"}, {"win_rate", "viable_picks"}, {"decisions"})
 
 _ERRORS = {error.__name__: error for error in (errors.RulesError, errors.PolicyError, errors.NotSolvableError)}
 
@@ -38,11 +40,17 @@ class Trial:
     b: Policy
     swap_seats: bool = False
     drama: bool = False
+    #: What to ask the solver, in place of playing `a` against `b` for the usual figures.
+    probe: Literal["solution", "decisions"] | None = None
+    #: The most matches to simulate, unless the caller gave a number or a precision.
+    most: int | None = None
 
     @cached_property
     def key(self) -> str:
         rules = json.dumps(self.game.to_data(), sort_keys=True)
-        return f"{self.role} {hashlib.sha256(rules.encode()).hexdigest()[:20]}"
+        # The first release counted drama from 0, and its checkpoints may hold such figures.
+        origin = f" from {min(self.game.start)}" if self.drama and min(self.game.start) else ""
+        return f"{self.role}{origin} {hashlib.sha256(rules.encode()).hexdigest()[:20]}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +70,9 @@ class Reading:
     def of(cls, counts: Tally | Expectation, drama: bool, reason: str = "", paired: bool = False) -> Reading:
         figures = {name: counts.estimate(column) for name, column in COLUMNS.items() if drama or name not in DRAMA}
         figures["p95_length"] = counts.length_distribution().quantile_estimate(0.95)
+        scores, matches = counts.final_scores(), counts.matches if isinstance(counts, Tally) else None
+        margins = np.bincount([abs(a - b) for a, b in scores], list(scores.values()))
+        figures["margin"] = Distribution(margins, matches).mean
         if isinstance(counts, Expectation):
             return cls(figures)
         return cls(figures, counts.matches, reason, counts.batches[:, : tally.EVENTS].copy() if paired else None)
@@ -84,10 +95,14 @@ class Reading:
             kind, message = data["problem"]
             return cls(problem=_ERRORS[kind](message))
         figures = estimates_from_data(data["figures"])
-        if figures.keys() - DRAMA.keys() != {"win_rate", "mean_length", "p95_length"}:
+        if not any(figures.keys() >= needed for needed in _FIGURES):
             raise ValueError("a run lacks some of its figures")
         batches = data["batches"] and np.array(data["batches"], np.int64).reshape(tally.BATCHES, tally.EVENTS)
         return cls(figures, data["matches"], str(data["reason"]), batches)
+
+
+#: One game's readings, by the role of their trial.
+Readings: TypeAlias = dict[str, Reading]
 
 
 def estimates_to_data(estimates: dict[str, Estimate]) -> dict[str, Any]:

@@ -5,24 +5,24 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Unpack
 
-import numpy as np
-
 from volleysim.analysis.bench import Bench
+from volleysim.analysis.checking import gauge_for
 from volleysim.analysis.findings import Finding, Row, basis_of
-from volleysim.analysis.metrics import METRICS, Metric, read_metrics, trials_for
+from volleysim.analysis.gauge import Gauge
+from volleysim.analysis.goals import Goal, Goals, goals_to_data, read_brief
+from volleysim.analysis.metrics import ALL_METRICS, Metric
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.search import Point, load_optuna, search
 from volleysim.analysis.trials import Reading
 from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, variants_frame
-from volleysim.core.checks import real, whole
-from volleysim.core.compiled.records import MAX_STEPS
-from volleysim.core.dice import seed_of
-from volleysim.core.errors import InputError, unknown
+from volleysim.core.checks import whole
+from volleysim.core.edits.changes import differences, told
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
-from volleysim.core.policy import Policy, PolicyLike, resolve
+from volleysim.core.policy import PolicyLike, resolve
 from volleysim.core.saved import GameLoader
 
 if TYPE_CHECKING:
@@ -38,7 +38,8 @@ class Tuning(Finding):
     kind: ClassVar[str] = "tuning"
 
     policy: str
-    goals: dict[str, float]
+    #: By metric: a number, or a bound or a range as text, such as "<=25%".
+    goals: dict[str, float | str]
     #: The rules that came nearest.
     best: Game
     #: In the order that the search ranked them, with those that cannot be played last. The figures of each are the
@@ -53,6 +54,10 @@ class Tuning(Finding):
     def fields(self) -> tuple[str, ...]:
         """The fields that were varied."""
         return tuple(self.variants[0].changes)
+
+    @property
+    def brief(self) -> dict[str, Goal]:
+        return {name: Goal.of(name, goal) for name, goal in self.goals.items()}
 
     @property
     def metrics(self) -> dict[str, Estimate]:
@@ -73,12 +78,23 @@ class Tuning(Finding):
 
     @property
     def headline(self) -> str:
-        goals = ", ".join(f"{name}={goal:g}" for name, goal in self.goals.items())
+        goals = ", ".join(
+            f"{name} {goal}" if goal.aim is None else f"{name}={goal.aim:g}" for name, goal in self.brief.items()
+        )
         return f"{self.variants[0].label} comes nearest to the goals ({goals}), with {self.policy} on both sides."
 
     @property
+    def words(self) -> str:
+        """How `best` differs from `game`, as a rulebook would put it."""
+        return told(differences(self.game, self.best)) or "No change"
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        return f"In words: {self.words}.", *super().caveats
+
+    @property
     def note(self) -> str:
-        tried = f"All {self.size:,} variants were tried."
+        tried = f"All {self.size:,} variants were tried." if self.size > 1 else "There was only 1 variant to try."
         if self.search == "optuna":
             tried = f"Optuna tried {len(self.variants):,} of {self.size:,} variants (seed {self.seed})."
         failed = sum(bool(variant.problem) for variant in self.variants)
@@ -105,7 +121,7 @@ class Tuning(Finding):
 
     @property
     def rows(self) -> list[Row]:
-        shown = {name: METRICS[name] for name in self.goals} | {"distance": Metric("Distance", False, 4)}
+        shown = {name: ALL_METRICS[name] for name in self.goals} | {"distance": Metric("Distance", False, 4)}
         played = [variant for variant in self.variants[: 1 + _RUNNERS_UP] if not variant.problem]
         return [(str(rank), *variant.cells(shown)) for rank, variant in enumerate(played, 1)]
 
@@ -128,10 +144,11 @@ _PLAIN = ("policy", "goals", "search", "size", "fresh_seed")
 def tune(
     game: Game,
     fields: Mapping[str, Iterable[Any]],
-    goals: Mapping[str, float],
+    goals: Goals,
     policy: PolicyLike = None,
     *,
     budget: int = 256,
+    seconds_per_round: float | None = None,
     **options: Unpack[RunOptions],
 ) -> Tuning:
     """Find the values of `fields` under which the metrics of `balance` come nearest to `goals`.
@@ -139,17 +156,20 @@ def tune(
     Args:
         game: The rules to start from.
         fields: The values to try for each field, as for `sweep`.
-        goals: The value wanted for each metric that matters, such as `{"first_seat": 0.5, "mean_length": 20}`.
+        goals: As for `check`, such as `{"first_seat": "48%..52%", "mean_length": 20}`.
         policy: Who plays both sides.
         budget: The most variants to measure. If there are more, Optuna chooses.
+        seconds_per_round: How long a volley, rally or point takes at the table, for `minutes`.
     """
     bench = Bench(game, options)
-    grid, goals, budget = Grid(game, fields), _checked_goals(goals), whole("budget", budget, 1, MAX_VARIANTS)
+    grid, budget = Grid(game, fields), whole("budget", budget, 1, MAX_VARIANTS)
+    brief, pace = read_brief({} if goals is None else goals, seconds_per_round)
     optuna = load_optuna(grid.size, budget) if grid.size > budget else None
     player, tries = resolve(game, policy), min(grid.size, budget)
-    judge = _Judge(bench, grid, goals, player)
-    aspects = {"fields": grid.to_data(), "goals": goals}
-    with bench.session("tune", [player], tries * len(trials_for(game, player, goals)), **aspects):
+    gauge = gauge_for(game, player, brief, pace)
+    judge = _Judge(bench, grid, brief, gauge)
+    aspects: dict[str, Any] = {"fields": grid.to_data(), "goals": goals_to_data(brief)}
+    with bench.session("tune", [player], tries * len(gauge.trials(game)), **aspects):
         if optuna:
             search(optuna, grid, budget, bench.seed, judge.distances)
         else:
@@ -161,7 +181,7 @@ def tune(
             raise type(problem)(f"no variant that was tried can be played. The first: {problem}")
         if judge.variants[winner].matches:
             # The winner was chosen partly for its luck, so its figures from the search flatter it.
-            fresh_seed = seed_of(np.random.SeedSequence(bench.seed, spawn_key=(1,)))
+            fresh_seed = bench.fresh_seed
             judge.measure_again(winner, best, fresh_seed)
     basis = basis_of(judge.readings, bench.seed)
     if optuna:
@@ -169,7 +189,7 @@ def tune(
     return Tuning(
         game=game,
         policy=player.name,
-        goals=goals,
+        goals=goals_to_data(brief),
         best=best,
         variants=tuple(judge.variants[point] for point in (winner, *others)),
         search="optuna" if optuna else "exhaustive",
@@ -182,47 +202,35 @@ def tune(
 class _Judge:
     """Measures variants against the goals, and remembers them."""
 
-    def __init__(self, bench: Bench, grid: Grid, goals: dict[str, float], policy: Policy) -> None:
-        self._bench, self._grid, self._goals, self._policy = bench, grid, goals, policy
+    def __init__(self, bench: Bench, grid: Grid, goals: dict[str, Goal], gauge: Gauge) -> None:
+        self._bench, self._grid, self._goals, self._gauge = bench, grid, goals, gauge
         self.variants: dict[Point, Variant] = {}
         self.readings: list[Reading] = []
 
     def distances(self, points: list[Point]) -> list[float]:
-        rules = {point: self._grid.rules(point) for point in points}
-        trials = {
-            point: trials_for(game, self._policy, self._goals)
-            for point, game in rules.items()
-            if isinstance(game, Game)
-        }
-        measured = iter(self._bench.measure([each for own in trials.values() for each in own.values()], go_on=True))
-        for point, game in rules.items():
-            self._keep(
-                point, {"": game} if isinstance(game, Reading) else {role: next(measured) for role in trials[point]}
-            )
+        measured = self._bench.measure_each(list(map(self._grid.rules, points)), self._gauge.trials, go_on=True)
+        for point, readings in zip(points, measured, strict=True):
+            self._keep(point, readings)
         return [_rank(self.variants[point]) for point in points]
 
     def measure_again(self, point: Point, game: Game, seed: int) -> None:
-        trials = trials_for(game, self._policy, self._goals, " again")
-        self._keep(point, dict(zip(trials, self._bench.measure(list(trials.values()), seed=seed), strict=True)))
+        self._keep(point, self._bench.measure_each([game], partial(self._gauge.trials, suffix=" again"), seed=seed)[0])
 
     def _keep(self, point: Point, readings: Mapping[str, Reading]) -> None:
-        figures: dict[str, Estimate] = {}
-        if not any(reading.problem for reading in readings.values()):
-            figures = read_metrics(readings, self._goals)
+        if figures := self._gauge.read(readings):
             figures["distance"] = distance(figures, self._goals)
         self.readings += readings.values()
         self.variants[point] = Variant.of(self._grid.changes(point), figures, list(readings.values()))
 
 
-def distance(metrics: Mapping[str, Estimate], goals: Mapping[str, float]) -> Estimate:
+def distance(metrics: Mapping[str, Estimate], goals: Mapping[str, Goal]) -> Estimate:
     """The root of the summed squares of the misses: a chance's as a share of 1/2, any other's as a share of its goal.
 
     The interval runs from the nearest to the farthest that the metrics' own intervals allow.
     """
     misses: list[Sequence[float]] = []
     for name, goal in goals.items():
-        scale = 0.5 if METRICS[name].percent else max(goal, 1)
-        value, low, high = ((number - goal) / scale for number in vars(metrics[name]).values())
+        value, low, high = map(goal.miss, vars(metrics[name]).values())
         misses.append((value, max(low, -high, 0), max(-low, high)))
     return Estimate(*(math.hypot(*column) for column in zip(*misses, strict=True)))
 
@@ -230,15 +238,3 @@ def distance(metrics: Mapping[str, Estimate], goals: Mapping[str, float]) -> Est
 def _rank(variant: Variant) -> float:
     """Rounded, so that variants that tie stay in the order given."""
     return math.inf if variant.problem else round(variant.figures["distance"].value, 10)
-
-
-def _checked_goals(goals: Mapping[str, float]) -> dict[str, float]:
-    if not isinstance(goals, Mapping) or not goals:
-        raise InputError(f'goals must give a value for some metrics, as in {{"first_seat": 0.5}}, not {goals!r}.')
-    for name in goals:
-        if name not in METRICS:
-            raise InputError(unknown("metric", name, METRICS))
-    return {
-        name: real(f"the goal for {name}", goal, 0, 1 if METRICS[name].percent else MAX_STEPS)
-        for name, goal in goals.items()
-    }

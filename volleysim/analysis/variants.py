@@ -14,8 +14,8 @@ from pydantic_core import to_jsonable_python
 
 from volleysim.analysis.metrics import Metric
 from volleysim.analysis.trials import Reading, estimates_from_data, estimates_to_data
-from volleysim.core.checks import plain_name
-from volleysim.core.errors import InputError, RulesError, VolleysimError, unknown
+from volleysim.core.edits.paths import checked_paths, parts_of
+from volleysim.core.errors import InputError, VolleysimError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 
@@ -68,16 +68,13 @@ class Variant:
 
 
 class Grid:
-    """The values to try for each field. A name such as "deck.ouch" stands for one entry of a field that is a table."""
+    """The values to try for each field. A path such as "deck.ouch" stands for any part of the rules."""
 
     def __init__(self, game: Game, fields: Mapping[str, Iterable[Any]]) -> None:
         if not isinstance(fields, Mapping) or not fields:
             raise InputError(f'give the fields to vary and their values, as in {{"target": [15, 21]}}, not {fields!r}.')
         self._game = game
-        self._entries = {name: entry for name in fields if (entry := _entry(game, name))}
-        for name, (field, _) in self._entries.items():
-            if field in fields:
-                raise InputError(f'"{name}" is a part of "{field}". Vary one or the other.')
+        checked_paths(game, fields)
         self.values = {name: _values(name, values) for name, values in fields.items()}
         self.size = math.prod(map(len, self.values.values()))
 
@@ -90,29 +87,14 @@ class Grid:
 
     def rules(self, point: Sequence[int]) -> Game | Reading:
         """The rules at a point, or a reading that says why they are invalid."""
-        changes = self.changes(point)
-        for name, (field, key) in self._entries.items():
-            changes[field] = {**changes.get(field, getattr(self._game, field)), key: changes.pop(name)}
         try:
             # All at once, since a lower target may be valid only with a lower start.
-            return self._game.replace(**changes)
+            return self._game.replace(**self.changes(point))
         except VolleysimError as error:
             return Reading.stopped(error)
 
     def to_data(self) -> dict[str, Any]:
         return {name: to_jsonable_python(plain(values)) for name, values in self.values.items()}
-
-
-def _entry(game: Game, name: str) -> tuple[str, Any] | None:
-    """The field and the key that a dotted name stands for. None for a whole field."""
-    field, dot, entry = str(name).partition(".")
-    if field not in type(game).model_fields:
-        raise RulesError(unknown("field", field, type(game).model_fields))
-    if not dot:
-        return None
-    if not isinstance(getattr(game, field), Mapping):
-        raise RulesError(f'{field} is not a table, so it has no entry "{entry}". Give whole values for "{field}".')
-    return field, _key(plain_name(entry))
 
 
 def _key(key: object) -> int | str:
@@ -159,8 +141,9 @@ def plain(value: Any) -> Any:
 def changes_between(before: Game, after: Game) -> dict[str, tuple[Any, Any]]:
     """What differs, with both values. A table's changed entries are named one by one; a missing one is None."""
     changes: dict[str, tuple[Any, Any]] = {}
-    for name, old in before:
-        new = getattr(after, name)
+    was, now = parts_of(before), parts_of(after)
+    for name in was | now:
+        old, new = was.get(name), now.get(name)
         if isinstance(old, Mapping) and isinstance(new, Mapping):
             changes |= {f"{name}.{key}": (old.get(key), new.get(key)) for key in {**old, **new}}
         else:

@@ -5,7 +5,7 @@ import pytest
 
 def test_compare_writes_a_page(run):
     run("rules trolley --set target=5 --out house.toml")
-    assert "target=4" in run("compare house.toml target=4 --out change.html")
+    assert "It takes 4 points to win, not 5" in run("compare house.toml target=4 --out change.html")
     assert "Trolley Volley" in Path("change.html").read_text(encoding="utf-8")
 
 

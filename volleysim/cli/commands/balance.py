@@ -1,5 +1,6 @@
 import volleysim as vs
-from volleysim.cli import jobs
+from volleysim.cli import briefs, jobs
+from volleysim.cli.briefs import Metrics, Pace
 from volleysim.cli.commands import DESIGN
 from volleysim.cli.options import DEFAULT_EFFORT, DEFAULT_OUTPUT, BothSides, Effort, GameName, Method, Output, Settings
 
@@ -12,6 +13,8 @@ def balance(
     *,
     policy: BothSides = None,
     settings: Settings = None,
+    metrics: Metrics = None,
+    seconds_per_round: Pace = None,
     method: Method = "auto",
     effort: Effort = DEFAULT_EFFORT,
     output: Output = DEFAULT_OUTPUT,
@@ -25,4 +28,12 @@ def balance(
     from volleysim.cli import inputs
 
     rules = inputs.game_of(game, settings or ())
-    jobs.finding(vs.balance, [rules, *inputs.policies_of(policy)], effort, output, method=method)
+    jobs.finding(
+        vs.balance,
+        [rules, *inputs.policies_of(policy)],
+        effort,
+        output,
+        method=method,
+        metrics=briefs.metrics_of(metrics),
+        seconds_per_round=seconds_per_round,
+    )

@@ -1,5 +1,6 @@
 import volleysim as vs
-from volleysim.cli import jobs
+from volleysim.cli import briefs, jobs
+from volleysim.cli.briefs import Metrics, Pace
 from volleysim.cli.commands import DESIGN
 from volleysim.cli.options import (
     DEFAULT_EFFORT,
@@ -26,6 +27,8 @@ def sweep(
     b: Second = None,
     settings: Settings = None,
     swap_seats: SwapSeats = False,
+    metrics: Metrics = None,
+    seconds_per_round: Pace = None,
     method: Method = "auto",
     effort: Effort = DEFAULT_EFFORT,
     output: Output = DEFAULT_OUTPUT,
@@ -43,4 +46,14 @@ def sweep(
     rules = inputs.game_of(game, settings or ())
     grid = inputs.grid_of(rules, fields)
     arguments, read = [rules, grid, *inputs.policies_of(a, b)], inputs.files_of(rules, grid)
-    jobs.finding(vs.sweep, arguments, effort, output, also_read=read, method=method, swap_seats=swap_seats)
+    jobs.finding(
+        vs.sweep,
+        arguments,
+        effort,
+        output,
+        also_read=read,
+        method=method,
+        metrics=briefs.metrics_of(metrics),
+        seconds_per_round=seconds_per_round,
+        swap_seats=swap_seats,
+    )

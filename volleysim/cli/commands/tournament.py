@@ -3,7 +3,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import volleysim as vs
-from volleysim.cli import jobs
+from volleysim.cli import briefs, jobs
 from volleysim.cli.commands import DESIGN
 from volleysim.cli.options import DEFAULT_EFFORT, DEFAULT_OUTPUT, Effort, GameName, Method, Output, Settings
 
@@ -29,5 +29,5 @@ def tournament(
     from volleysim.cli import inputs
 
     rules = inputs.game_of(game, settings or ())
-    names = [name.strip() for listed in policies for name in listed.split(",") if name.strip()]
+    names = briefs.names_in(policies)
     jobs.finding(vs.tournament, [rules, inputs.policies_of(*names) or None], effort, output, method=method)

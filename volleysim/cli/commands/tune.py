@@ -1,10 +1,10 @@
-from collections.abc import Sequence
 from typing import Annotated
 
 from cyclopts import Parameter
 
 import volleysim as vs
-from volleysim.cli import jobs, values
+from volleysim.cli import briefs, jobs, values
+from volleysim.cli.briefs import GoalFlags, Pace
 from volleysim.cli.commands import DESIGN
 from volleysim.cli.options import (
     DEFAULT_EFFORT,
@@ -26,14 +26,8 @@ def tune(
     game: GameName,
     /,
     *fields: Fields,
-    goals: Annotated[
-        list[str],
-        Parameter(
-            "--goal",
-            metavar="METRIC=AIM",
-            help="A measure from balance and its aim, as in first_seat=50%. Repeat it for each goal.",
-        ),
-    ],
+    goals: GoalFlags = None,
+    seconds_per_round: Pace = None,
     policy: BothSides = None,
     budget: Annotated[
         str | None, Parameter(metavar="N", help="The most variants to try. Past it, Optuna searches.")
@@ -49,27 +43,18 @@ def tune(
 
     For example:
       volleysim tune trolley target=10..40 derail_count=3,4 --goal mean_length=20
-      volleysim tune championship win_by=1,2 target=3..9 --goal first_seat=50%
+      volleysim tune championship win_by=1,2 target=3..9 --goal first_seat=48%..52%
     """
     from volleysim.cli import inputs
 
+    if not goals:
+        raise InputError("tune needs a goal.", advice="Give one with --goal, as in --goal first_seat=48%..52%.")
     rules = inputs.game_of(game, settings or ())
     grid = inputs.grid_of(rules, fields)
-    arguments = [rules, grid, _goals(goals), *inputs.policies_of(policy)]
+    arguments = [rules, grid, briefs.goals_of(goals), *inputs.policies_of(policy)]
     best = {".toml": lambda tuning, path: vs.save_rules(tuning.best, path)}
     search = {} if budget is None else {"budget": values.count("--budget", budget)}
+    read = [game, *inputs.files_of(rules, grid), *briefs.files_among(goals)]
     jobs.finding(
-        vs.tune, arguments, effort, output, best, [game, *inputs.files_of(rules, grid)], method=method, **search
+        vs.tune, arguments, effort, output, best, read, method=method, seconds_per_round=seconds_per_round, **search
     )
-
-
-def _goals(typed: Sequence[str]) -> dict[str, float]:
-    goals = {}
-    for goal in typed:
-        metric, text = values.named(goal, "--goal mean_length=20")
-        if (aim := values.number(text)) is None:
-            raise InputError(f'the goal for {metric} must be a number, such as 20, 0.5 or 50%, not "{text}".')
-        if metric in goals:
-            raise InputError(f"{metric} has two goals. Give one.")
-        goals[metric] = aim
-    return goals

@@ -1,0 +1,208 @@
+"""What `suggest` returns."""
+
+from __future__ import annotations
+
+from dataclasses import astuple, dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from volleysim.analysis.checking import DEFAULT_BRIEF, WORDS, judged
+from volleysim.analysis.comparison import is_noise
+from volleysim.analysis.findings import Finding, Row
+from volleysim.analysis.goals import Goal, all_met, goals_to_data, read_brief
+from volleysim.analysis.metrics import ALL_METRICS
+from volleysim.analysis.trials import estimates_from_data, estimates_to_data
+from volleysim.analysis.variants import plain
+from volleysim.core.edits.words import listed, titled
+from volleysim.core.estimates import Estimate, counted
+from volleysim.core.game import Game
+from volleysim.core.saved import GameLoader
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+#: A side effect is told if it moves a chance by this much, or any other metric by this share.
+_CHANCE_EFFECT, _SHARE_EFFECT = 0.01, 0.05
+_NAMED_DIALS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """One way to change the rules. `volleysim.save_rules(answer.game, path)` writes it as a rules file."""
+
+    game: Game
+    #: By path, the new value: `replace(**changes)` makes `game`.
+    changes: dict[str, Any]
+    #: The changes as a rulebook would put them.
+    words: str
+    #: As in a verdict.
+    met: bool | None
+    metrics: dict[str, Estimate]
+    #: By metric: this answer less the present rules.
+    differences: dict[str, Estimate]
+    #: The cards that it makes useless.
+    idle_cards: tuple[str, ...]
+
+    def to_data(self) -> dict[str, Any]:
+        figures = {name: estimates_to_data(getattr(self, name)) for name in ("metrics", "differences")}
+        return vars(self) | figures | {"game": self.game.to_data()}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Answer:
+        return cls(
+            game=load_game(data["game"]),
+            changes={path: plain(value) for path, value in data["changes"].items()},
+            words=str(data["words"]),
+            met=data["met"],
+            metrics=estimates_from_data(data["metrics"]),
+            differences=estimates_from_data(data["differences"]),
+            idle_cards=tuple(data["idle_cards"]),
+        )
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Suggestions(Finding):
+    """The smallest changes to `game` that were found to meet some goals, or else those that came nearest."""
+
+    kind: ClassVar[str] = "suggestions"
+
+    #: The name of the policy on both sides.
+    policy: str
+    goals: dict[str, Goal]
+    #: Whether the goals are the default brief.
+    default: bool
+    #: The metrics of the present rules.
+    now: dict[str, Estimate]
+    #: Best first. There is at least one, which changes nothing if no change is needed, or none helps.
+    answers: tuple[Answer, ...]
+    #: The smallest sets of goals that no variant met together.
+    conflicts: tuple[tuple[str, ...], ...]
+    #: How many variants were measured, and how many were invalid, endless or too large.
+    tried: int
+    skipped: int
+    #: The paths that might have been changed and never were.
+    untried: tuple[str, ...]
+    #: Whether it was interrupted, so that the answers are the best so far, with the figures of the search.
+    stopped: bool
+    #: The seed on which simulated answers were measured again.
+    fresh_seed: int | None
+
+    @property
+    def best(self) -> Game:
+        return self.answers[0].game
+
+    @property
+    def met(self) -> bool | None:
+        """Whether the best answer meets the goals."""
+        return self.answers[0].met
+
+    @property
+    def met_now(self) -> bool | None:
+        """Whether the present rules do."""
+        return all_met(self.goals, self.now)
+
+    @property
+    def headline(self) -> str:
+        best, opening = self.answers[0], f"with {self.policy} on both sides"
+        noise = ", as far as the noise lets one tell" * (best.met is None)
+        if best.met is False:
+            nearest = f"These {len(self.answers)} came" if self.answers[1:] else "This came"
+            return f"{opening}, no change that was tried meets every goal. {nearest} nearest."
+        if not best.changes:
+            return f"{opening}, the rules already meet every goal{noise}."
+        count = len(best.changes)
+        return f"{opening}, {counted(count, 'changes')} meet{'s' * (count == 1)} every goal{noise}."
+
+    def outcome(self, answer: Answer) -> str:
+        """What an answer does for each goal."""
+        parts = []
+        for name, goal in self.goals.items():
+            figure, verdict = judged(goal, answer.metrics[name])
+            was = f"{ALL_METRICS[name].format(self.now[name].value)} to " * bool(answer.changes)
+            parts.append(f"{name} {was}{figure}" + f" ({verdict})" * (verdict != WORDS[True]))
+        return ", ".join(parts)
+
+    def side_effects(self, answer: Answer) -> str:
+        """The other metrics that an answer clearly moves, and any card that it makes useless. It may be nothing."""
+        parts = [f"{titled(card)} becomes useless" for card in answer.idle_cards]
+        for name, gap in answer.differences.items():
+            metric, now = ALL_METRICS[name], self.now[name].value
+            least = _CHANCE_EFFECT if metric.percent else _SHARE_EFFECT * now
+            if name not in self.goals and not is_noise(gap) and abs(gap.value) > least:
+                parts.append(f"{name} {metric.format(now)} to {metric.format(answer.metrics[name])}")
+        return ", ".join(parts)
+
+    @property
+    def rows(self) -> list[Row]:
+        rows: list[Row] = [("Brief", ", ".join(f"{name} {goal}" for name, goal in self.goals.items()))]
+        for rank, answer in enumerate(self.answers, 1):
+            rows += [(f"{rank}.", f"{answer.words}."), ("", f"Goals: {self.outcome(answer)}.")]
+            if effects := self.side_effects(answer):
+                rows.append(("", f"Side effects: {effects}."))
+        return rows
+
+    @property
+    def conflict(self) -> str:
+        """Which goals could not be met, in a sentence or two, or nothing."""
+        alone = [f"{names[0]} {self.goals[names[0]]}" for names in self.conflicts if len(names) == 1]
+        parts = [f"No variant reached {listed(alone, 'or')}."] * bool(alone)
+        for names in self.conflicts:
+            if len(names) > 1:
+                fewer = "either can be met, but no variant met both" if len(names) == 2 else "no variant met them all"
+                parts.append(f"{listed(names)} conflict: {fewer}.")
+        return " ".join(parts)
+
+    @property
+    def note(self) -> str:
+        untried = listed(self.untried) if len(self.untried) <= _NAMED_DIALS else counted(len(self.untried), "values")
+        parts = [
+            "The search was stopped, so these are the best so far, with the figures of the search." * self.stopped,
+            f"It measured {counted(self.tried, 'variants')}"
+            + f", and skipped {self.skipped:,} that cannot be played" * bool(self.skipped)
+            + f", and never changed {untried}" * bool(self.untried)
+            + "."
+            if self.tried or self.skipped
+            else "",
+            super().note,
+            f"The answers were measured again on fresh dice (seed {self.fresh_seed})." * (self.fresh_seed is not None),
+        ]
+        return " ".join(filter(None, parts))
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        strong = self.game.strong_policy or self.game.default_policy
+        habits = f"A change may only suit the habits of {self.policy}. Check it with {strong} on both sides too."
+        weak = self.answers[0].changes and not self.policy.startswith(strong)
+        return *filter(None, [self.conflict, DEFAULT_BRIEF * self.default, habits * bool(weak)]), *super().caveats
+
+    def to_frame(self) -> pd.DataFrame:
+        """By `rank` from 1: the `change` in words, the number of `changes`, the `verdict`, each metric with its
+        interval (`first_seat_low` and so on), and the `idle_cards`."""
+        import pandas as pd
+
+        rows = []
+        for answer in self.answers:
+            row = {"change": answer.words, "changes": len(answer.changes), "verdict": WORDS[answer.met]}
+            for name, figure in answer.metrics.items():
+                row |= zip((name, f"{name}_low", f"{name}_high"), astuple(figure), strict=True)
+            rows.append(row | {"idle_cards": ", ".join(answer.idle_cards)})
+        return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rank"))
+
+    def _own_data(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("met", "conflicts", "untried", *_PLAIN)} | {
+            "goals": goals_to_data(self.goals),
+            "now": estimates_to_data(self.now),
+            "answers": [answer.to_data() for answer in self.answers],
+        }
+
+    @classmethod
+    def _own_fields(cls, data: dict[str, Any], load_game: GameLoader) -> dict[str, Any]:
+        return {name: data[name] for name in _PLAIN} | {
+            "goals": read_brief(dict(data["goals"]), None)[0],
+            "now": estimates_from_data(data["now"]),
+            "answers": tuple(Answer.from_data(answer, load_game) for answer in data["answers"]),
+            "conflicts": tuple(map(tuple, data["conflicts"])),
+            "untried": tuple(data["untried"]),
+        }
+
+
+_PLAIN = ("policy", "default", "tried", "skipped", "stopped", "fresh_seed")

@@ -1,0 +1,178 @@
+"""What untried changes would do, judged from those that were tried. It only chooses what to measure next.
+
+Each figure is a Gaussian process over sets of moves. With g(m, n) the likeness of two moves, which is 0 unless they
+are on one dial, the covariance of two sets is
+
+    1 + Σ g + PAIRS · Σ g·g′
+
+where the last sum is over pairs of dials. So effects add up, a number's effect runs on in a line, and what that fails
+to explain is put down to two changes acting together.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from volleysim.analysis.fixes.dials import Move
+from volleysim.analysis.goals import Goal
+from volleysim.analysis.metrics import ALL_METRICS
+from volleysim.analysis.probes import PICKS, VIABLE_GAP
+from volleysim.core.estimates import Z95, Estimate
+
+Floats: TypeAlias = NDArray[np.float64]
+#: Sets of moves, as places in a list of moves. Axes: set, move.
+Sets: TypeAlias = NDArray[np.intp]
+
+#: Beside a dial's straight line: how much it may bend, how much two dials may interact, and how far a stand-in errs.
+_BEND, _PAIRS, _STAND_IN = 0.3, 0.1, 0.3
+
+
+class Sighting(NamedTuple):
+    """What was measured for one set of moves."""
+
+    moves: tuple[Move, ...]
+    #: Some or all of the goals' metrics.
+    metrics: Mapping[str, Estimate]
+    #: Each hand's chance, under its name in the reading of a solution.
+    picks: Mapping[str, float]
+    #: Whether a quicker policy played in place of the one that was asked for.
+    stand_in: bool
+
+
+def shortfall(goal: Goal, value: Floats | float, doubt: float = 0) -> Floats:
+    """How far `value` is from meeting the goal with `doubt` to spare, on the goal's scale."""
+    spare = min(doubt, (goal.high - goal.low) / 3)
+    return np.asarray(np.maximum(np.maximum(goal.low + spare - value, value - goal.high + spare), 0) / goal.scale)
+
+
+def pick_shortfall(goal: Goal, chances: Floats) -> Floats:
+    """The same for `viable_picks`. A count is no guide, so it is how far the hands are from counting, or from not.
+
+    The last axis of `chances` is each hand's chance in the first seat and in the second, by turns.
+    """
+    ranked = -np.sort(-chances.reshape(*chances.shape[:-1], chances.shape[-1] // 2, len(PICKS)), axis=-2)
+    gaps = (ranked[..., :1, :] - ranked).max(axis=-1)
+    least, hands = math.ceil(max(goal.low, 0)), gaps.shape[-1]
+    short = np.linalg.norm(np.maximum(gaps[..., :least] - VIABLE_GAP, 0), axis=-1) + 0.25 * (least > hands)
+    if goal.high < hands:
+        short = short + np.maximum(VIABLE_GAP - gaps[..., math.floor(goal.high)], 0)
+    return np.asarray(short / 0.5)
+
+
+class Forecast:
+    """Fitted to `sightings`, of which the first is of no moves, for sets drawn from `moves`."""
+
+    def __init__(self, sightings: Sequence[Sighting], goals: Mapping[str, Goal], moves: Sequence[Move]) -> None:
+        self._goals, self._now = goals, sightings[0]
+        seen = list(dict.fromkeys(move for sighting in sightings for move in sighting.moves))
+        held = np.array([[move in sighting.moves for sighting in sightings] for move in seen], np.float64)
+        held = held.reshape(len(seen), len(sightings))
+        #: Axes: move, sighting. Its likeness to that sighting's move on the same dial.
+        self._likeness = _likeness(moves, seen) @ held
+        own = _likeness(seen, seen) @ held
+        stand_ins = np.array([sighting.stand_in for sighting in sightings], np.float64)
+        self._covariance = _covariance(held.T @ own, held.T @ own**2)
+        self._covariance += np.outer(stand_ins, stand_ins) * (10 + _STAND_IN * self._covariance)
+        self._weights = {name: self._fit_metric(name, sightings) for name in {*goals, "mean_length"} - {"viable_picks"}}
+        if "viable_picks" in goals:
+            self._fit_picks(sightings, moves)
+
+    def of(self, sets: Sets) -> tuple[Floats, Floats]:
+        """By set: how far it is expected to be from the goals, and how many times longer its matches are."""
+        alike, now = self._likeness[sets], self._now.metrics
+        covariance = _covariance(alike.sum(axis=1), (alike**2).sum(axis=1))
+        expected = {
+            name: _natural(name, _additive(name, now[name].value) + covariance @ weights)
+            for name, weights in self._weights.items()
+        }
+        misses = [
+            shortfall(goal, expected[name], _doubt(now[name])) for name, goal in self._goals.items() if name in expected
+        ]
+        if "viable_picks" in self._goals:
+            chances = np.array(list(self._now.picks.values())) + covariance @ self._by_hand
+            same_hands = pick_shortfall(self._goals["viable_picks"], chances)
+            other_hands = np.maximum(self._pick_miss(self._now) + covariance @ self._by_miss, 0)
+            misses.append(np.where(self._other_hands[sets].any(axis=1), other_hands, same_hands))
+        return np.linalg.norm(misses, axis=0), expected["mean_length"] / now["mean_length"].value
+
+    def _fit_metric(self, name: str, sightings: Sequence[Sighting]) -> Floats:
+        seen = {at: each.metrics[name] for at, each in enumerate(sightings) if name in each.metrics}
+        values = np.array([_additive(name, figure.value) for figure in seen.values()])
+        lows = np.array([_additive(name, max(figure.low, 0)) for figure in seen.values()])
+        return self._fit(list(seen), values - values[0], ((values - lows) / Z95) ** 2)
+
+    def _fit_picks(self, sightings: Sequence[Sighting], moves: Sequence[Move]) -> None:
+        """Hand by hand while the hands are those of now. Where a move makes others, only the miss can be followed."""
+        solved = {at: each for at, each in enumerate(sightings) if "viable_picks" in each.metrics}
+        same = {at: each for at, each in solved.items() if list(each.picks) == list(self._now.picks)}
+        chances = np.array([list(each.picks.values()) for each in same.values()])
+        misses = np.array([self._pick_miss(each) for each in solved.values()])
+        self._by_hand, self._by_miss = (
+            self._fit(list(same), chances - chances[0]),
+            self._fit(list(solved), misses - misses[0]),
+        )
+        reshaping = {each.moves[0].path for at, each in solved.items() if at not in same and len(each.moves) == 1}
+        self._other_hands = np.array([move.path in reshaping for move in moves])
+
+    def _pick_miss(self, sighting: Sighting) -> float:
+        return float(pick_shortfall(self._goals["viable_picks"], np.array(list(sighting.picks.values()))))
+
+    def _fit(self, seen: list[int], effects: Floats, noise: Floats | float = 0) -> Floats:
+        """The weight of each sighting in a forecast."""
+        covariance = self._covariance[np.ix_(seen, seen)]
+        covariance[np.diag_indices(len(seen))] += 1e-4 + noise / max(float(np.mean(effects**2)), 1e-12)
+        weights = np.zeros((len(self._covariance), *effects.shape[1:]))
+        weights[seen] = np.linalg.solve(covariance, effects)
+        return weights
+
+
+def measured_miss(goals: Mapping[str, Goal], sighting: Sighting) -> float:
+    """How far it is from the goals that were measured for it."""
+    misses = [
+        pick_shortfall(goal, np.array(list(sighting.picks.values())))
+        if name == "viable_picks"
+        else shortfall(goal, sighting.metrics[name].value)
+        for name, goal in goals.items()
+        if name in sighting.metrics
+    ]
+    return math.hypot(*misses)
+
+
+def _likeness(moves: Sequence[Move], others: Sequence[Move]) -> Floats:
+    likeness, by_dial = np.zeros((len(moves), len(others))), dict[str, list[int]]()
+    for at, other in enumerate(others):
+        by_dial.setdefault(other.path, []).append(at)
+    for row, move in enumerate(moves):
+        for at in by_dial.get(move.path, ()):
+            if move.steps is None:
+                likeness[row, at] = move is others[at]
+            else:
+                line = move.steps * (others[at].steps or 0)
+                likeness[row, at] = line + _BEND * min(move.size, others[at].size) * (line > 0)
+    return likeness
+
+
+def _covariance(total: Floats, squares: Floats) -> Floats:
+    return 1 + total + _PAIRS * (total**2 - squares) / 2
+
+
+def _doubt(figure: Estimate) -> float:
+    return min(figure.value - figure.low, figure.high - figure.value)
+
+
+def _additive(metric: str, value: float) -> float:
+    """On a scale where effects come nearest to adding up: the odds of a chance and the size of a count multiply."""
+    if ALL_METRICS[metric].percent:
+        value = min(max(value, 0), 1)
+        return math.log((value + 0.01) / (1.01 - value))
+    return math.log(value + 0.1)
+
+
+def _natural(metric: str, additive: Floats) -> Floats:
+    grown = np.exp(np.clip(additive, -30, 30))
+    return (1.01 * grown - 0.01) / (1 + grown) if ALL_METRICS[metric].percent else grown - 0.1

@@ -1,0 +1,257 @@
+"""The search: find what each dial does by itself, then measure the sets of moves that are forecast to do best."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from volleysim.analysis.fixes.dials import Dial, Move
+from volleysim.analysis.fixes.forecast import Forecast
+from volleysim.analysis.fixes.ledger import HARM, Entry, Ledger, Moves, burden_of, in_order, is_drastic
+from volleysim.analysis.goals import Goal
+
+#: Variants are measured this many at a time. It is fixed, so that the answer does not depend on the executor.
+_BATCH = 4
+#: Shares of the budget: for the first look at the dials, for any one variant, and kept back to look into a conflict.
+_PROBING, _DEAREST, _RESERVE = 0.35, 0.2, 0.15
+#: How many sets of each size are extended by another move, and how many variants a forecast is fitted to.
+_BEAM, _FITTED = 24, 400
+#: A forecast miss that is worth measuring even when there are answers enough. 0.02 is one point of a chance.
+_NEAR = 0.012
+#: When choosing what to measure, the miss that one more change is worth, and one more variant's price.
+_CHANGE, _PRICE = 0.006, 0.001
+#: Rounds with no progress that end a search: once it has its answers, and before.
+_PATIENCE, _LONG_PATIENCE = 4, 10
+
+
+class Hunt:
+    def __init__(self, ledger: Ledger, dials: Sequence[Dial], budget: int, most_changes: int) -> None:
+        self._ledger, self._dials, self._budget, self._most_changes = ledger, dials, budget, most_changes
+        self._unprobed: list[Move] = []
+        self._brief: Mapping[str, Goal] = {}
+        #: The metrics that every variant is measured for. The others wait until it meets these.
+        self._eager: list[str] = []
+
+    def run(self, goals: Mapping[str, Goal], count: int) -> None:
+        """Look for `count` different answers. If there is none, find out which goals stand in each other's way."""
+        ledger, self._brief = self._ledger, goals
+        self._eager = [name for name in goals if name in ledger.base.missed(goals)]
+        if not self._eager:
+            return
+        self._unprobed = self._probe_order()
+        if ledger.stand_in:
+            ledger.add([frozenset()], goals, stand_in=True)
+        while ledger.spent < _PROBING * self._budget and self._probe(goals, self._budget):
+            pass
+        self._pursue(goals, count, (1 - _RESERVE) * self._budget)
+        examined = {tuple(goals)}
+        while suspects := [names for names in self.conflicts(goals) if names not in examined]:
+            examined.add(suspects[0])
+            share = (self._budget - ledger.spent) / len(suspects)
+            self._pursue({name: goals[name] for name in suspects[0]}, 1, ledger.spent + share)
+        self._pursue(goals, count, self._budget)
+        if not self.answers(goals):
+            while lacking := [entry for entry in self._by_miss(goals)[:count] if goals.keys() - entry.metrics.keys()]:
+                ledger.measure(lacking, goals)
+
+    def answers(self, goals: Mapping[str, Goal]) -> list[Entry]:
+        """Those that meet the goals, best first, without any that only adds to a better one or changes the same."""
+        meeting = [entry for entry in self._complete(goals) if not entry.missed(goals)]
+        different: list[Entry] = []
+        for entry in sorted(meeting, key=lambda entry: entry.burden(goals)):
+            if not any(_families(better.moves) <= _families(entry.moves) for better in different):
+                different.append(entry)
+        return different
+
+    def nearest(self, goals: Mapping[str, Goal]) -> list[Entry]:
+        """For each set of goals that was missed, the variant that came nearest."""
+        complete, nearest = self._complete(goals), dict[frozenset[str], Entry]()
+        for entry in self._by_miss(goals):
+            if entry in complete and not any(missed <= entry.missed(goals) for missed in nearest):
+                nearest[entry.missed(goals)] = entry
+        return list(nearest.values())
+
+    def conflicts(self, goals: Mapping[str, Goal]) -> list[tuple[str, ...]]:
+        """The smallest sets of goals that no variant met together."""
+        met = {frozenset(entry.metrics.keys() - entry.missed(goals)) for entry in self._ledger.real}
+        found: list[tuple[str, ...]] = []
+        for size in range(1, len(goals) + 1):
+            for names in combinations(goals, size):
+                if not any(each.issuperset(names) for each in met) and not any({*names} >= {*each} for each in found):
+                    found.append(names)
+        return found
+
+    @property
+    def untried(self) -> list[str]:
+        """The dials that no variant has moved."""
+        tried = {
+            move.path for moves in (*self._ledger.invalid, *(key[0] for key in self._ledger.entries)) for move in moves
+        }
+        return [dial.path for dial in self._dials if dial.path not in tried]
+
+    def _complete(self, goals: Mapping[str, Goal]) -> list[Entry]:
+        return [entry for entry in self._ledger.real if goals.keys() <= entry.metrics.keys()]
+
+    def _by_miss(self, goals: Mapping[str, Goal]) -> list[Entry]:
+        return sorted(self._ledger.real, key=lambda entry: entry.miss(goals) + _CHANGE / 3 * burden_of(entry.moves))
+
+    def _probe_order(self) -> list[Move]:
+        """What is quick to measure and likely to matter comes first, and a number's second direction much later."""
+        waits = {}
+        for dial in sorted(self._dials, key=lambda dial: dial.obscurity)[: self._budget]:
+            later = 1
+            for move in dial.probes:
+                price = self._ledger.price(frozenset([move]), stand_in=True)
+                waits[move] = dial.obscurity * max(price, 1) * later
+                later = 12 if price and move.steps is not None else later
+        return sorted(waits, key=waits.__getitem__)
+
+    def _probe(self, goals: Mapping[str, Goal], until: float) -> bool:
+        """Try a few more moves by themselves. False if none is left that the budget allows."""
+        stand_in = bool(self._ledger.stand_in)
+        batch = self._affordable((frozenset([move]) for move in self._unprobed), until, stand_in)
+        self._unprobed = [move for move in self._unprobed if frozenset([move]) not in batch]
+        self._measure(batch, goals, stand_in)
+        return bool(batch)
+
+    def _affordable(self, wanted: Iterable[Moves], until: float, stand_in: bool = False) -> list[Moves]:
+        ledger, batch, total = self._ledger, list[Moves](), 0.0
+        for moves in wanted:
+            if total >= _BATCH or ledger.spent + total + 1 > until:
+                break
+            if (moves, stand_in) not in ledger.entries and moves not in ledger.invalid:
+                price = ledger.price(moves, stand_in)
+                if ledger.spent + total + price <= until and ledger.price(moves, True) <= max(
+                    _DEAREST * self._budget, 2
+                ):
+                    batch.append(moves)
+                    total += price
+        return batch
+
+    def _measure(self, batch: Sequence[Moves], goals: Mapping[str, Goal], stand_in: bool = False) -> None:
+        # A trained policy's variants are few, and each must teach all that it can.
+        self._ledger.add(batch, goals if self._ledger.stand_in else self._eager, stand_in)
+        self._finish_hopefuls(goals)
+
+    def _finish_hopefuls(self, goals: Mapping[str, Goal]) -> None:
+        """Measure the rest of the goals for each variant that has missed none so far, and might be a new answer."""
+        hopefuls = [entry for entry in self._ledger.real if not entry.missed(goals)]
+        for entry in sorted(hopefuls, key=lambda entry: burden_of(entry.moves)):
+            others = [answer for answer in self.answers(goals) if answer is not entry]
+            if not _is_covered(entry.moves, others, goals):
+                for name in goals:
+                    if not entry.failed and not entry.missed(goals):
+                        self._ledger.measure([entry], [name])
+                if goals is self._brief and entry.metrics and not entry.missed(goals):
+                    self._ledger.note_harms(entry, goals)
+
+    def _pursue(self, goals: Mapping[str, Goal], count: int, until: float) -> None:
+        self._finish_hopefuls(goals)
+        best, stale = self._standing(goals, count), 0
+        while self._ledger.spent + 1 <= until:
+            answers = self.answers(goals)
+            enough = len(answers) >= count
+            bar = answers[count - 1].burden(goals) if enough else np.inf
+            hopeless = stale >= (_PATIENCE if enough else _LONG_PATIENCE)
+            batch = [] if hopeless else self._affordable(self._proposals(goals, answers, bar), until)
+            self._measure(batch, goals)
+            if (now := self._standing(goals, count)) < best:
+                best, stale = now, 0
+            elif enough and not batch:
+                return
+            else:
+                stale += 1
+                # What is known leads nowhere, so look at more dials.
+                if not enough and (stale % 2 == 0 or not batch) and not self._probe(goals, until) and not batch:
+                    return
+
+    def _standing(self, goals: Mapping[str, Goal], count: int) -> tuple[float, ...]:
+        """Smaller is better: the answers that are lacking, their burden, and the nearest miss."""
+        answers = self.answers(goals)[:count]
+        miss = min(entry.miss(goals) for entry in self._ledger.real)
+        return count - len(answers), sum(entry.burden(goals) for entry in answers), round(miss, 3)
+
+    def _proposals(self, goals: Mapping[str, Goal], answers: Sequence[Entry], bar: float) -> Iterator[Moves]:
+        """Sets of moves that might be better answers than those of burden `bar`, the likeliest first, and unlike."""
+        scores = {}
+        for moves, (miss, burden) in self._forecasts(goals, answers, bar).items():
+            if bar == np.inf or miss <= _NEAR:
+                price = max(self._ledger.price(frozenset([move]), True) for move in moves)
+                scores[moves] = round(miss + _CHANGE * burden + _PRICE * price, 9)
+        offered = set()
+        for moves in sorted(scores, key=scores.__getitem__):
+            if self._ledger.rules(moves) is None:
+                self._ledger.invalid.add(moves)
+            elif (families := _families(moves)) not in offered:
+                offered.add(families)
+                yield moves
+
+    def _forecasts(
+        self, goals: Mapping[str, Goal], answers: Sequence[Entry], bar: float
+    ) -> dict[Moves, tuple[float, float]]:
+        """The miss and the burden to expect of some new sets of moves.
+
+        It is a beam search, one more move at a time, which also starts from parts of the nearest variants so far.
+        """
+        ledger, moves = self._ledger, self._trusted_moves()
+        if not moves:
+            return {}
+        places, nearest = {move: at for at, move in enumerate(moves)}, self._by_miss(goals)
+        singles = [entry for entry in ledger.entries.values() if entry.metrics and len(entry.moves) <= 1]
+        fitted = [*dict.fromkeys([*singles, *nearest[:_FITTED]])]
+        forecast = Forecast([entry.sighting for entry in fitted], goals, moves)
+        dials = np.unique([move.path for move in moves], return_inverse=True)[1]
+        known = [[places[move] for move in in_order(entry.moves) if move in places] for entry in nearest[:6]]
+        found, beam = dict[Moves, tuple[float, float]](), list[tuple[int, ...]]([()])
+        for size in range(1, int(min(self._most_changes, bar)) + 1):
+            parents = np.array([*beam, *(part for each in known for part in combinations(each, size - 1))], np.intp)
+            rows, added = np.nonzero((dials[parents][:, :, None] != dials).all(axis=1))
+            sets = np.unique(np.sort(np.column_stack([parents[rows], added]), axis=1), axis=0)
+            (misses, stretches), beam, kinds = forecast.of(sets), [], dict[frozenset[str], int]()
+            sizes = np.array([burden_of([move]) for move in moves])[sets].sum(axis=1)
+            sizes += HARM * is_drastic(stretches, self._brief)
+            for at in np.argsort((misses + _CHANGE * sizes).round(9), kind="stable"):
+                chosen = frozenset(moves[place] for place in sets[at])
+                if sizes[at] >= bar - 1e-9 or _is_covered(chosen, answers, goals):
+                    continue
+                if (chosen, False) not in ledger.entries and chosen not in ledger.invalid:
+                    found[chosen] = float(misses[at]), float(sizes[at])
+                # A beam full of one idea in several sizes would miss the others.
+                kinds[_families(chosen)] = kinds.get(_families(chosen), 0) + 1
+                if kinds[_families(chosen)] <= 2:
+                    beam.append(tuple(sets[at]))
+                    if len(beam) == _BEAM:
+                        break
+            if not beam:
+                break
+        return found
+
+    def _trusted_moves(self) -> list[Move]:
+        """Each choice that has been tried, and numbers up to twice as far as they have been, short of any failure."""
+        reach, failed = dict[str, float](), list[Move]()
+        for entry in self._ledger.entries.values():
+            if entry.metrics:
+                reach |= {move.path: max(reach.get(move.path, 0), move.size) for move in entry.moves}
+            elif len(entry.moves) == 1:
+                failed += entry.moves
+        tried = {move for entry in self._ledger.entries.values() if entry.metrics for move in entry.moves}
+
+        def is_trusted(move: Move) -> bool:
+            if move.steps is None:
+                return move in tried
+            beyond = any(bad.path == move.path and move.steps / (bad.steps or 1) >= 1 for bad in failed)
+            return move.size <= 2 * max(reach[move.path], 1) + 0.1 and not beyond
+
+        return [move for dial in self._dials if dial.path in reach for move in dial.moves if is_trusted(move)]
+
+
+def _families(moves: Moves) -> frozenset[str]:
+    return frozenset(move.family for move in moves)
+
+
+def _is_covered(moves: Moves, answers: Sequence[Entry], goals: Mapping[str, Goal]) -> bool:
+    """Whether an answer at least as good changes only things that these moves change."""
+    families, burden = _families(moves), burden_of(moves)
+    return any(_families(each.moves) <= families and each.burden(goals) <= burden for each in answers)

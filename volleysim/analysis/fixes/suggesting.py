@@ -1,0 +1,168 @@
+"""`suggest`: the smallest changes that make a game meet some goals."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Unpack
+
+from volleysim.analysis.bench import Bench
+from volleysim.analysis.checking import gauge_for
+from volleysim.analysis.comparison import gaps_between
+from volleysim.analysis.findings import basis_of
+from volleysim.analysis.fixes.answers import Answer, Suggestions
+from volleysim.analysis.fixes.dials import dials_of
+from volleysim.analysis.fixes.hunt import Hunt
+from volleysim.analysis.fixes.ledger import Entry, Ledger, in_order
+from volleysim.analysis.gauge import Gauge, count_of_picks
+from volleysim.analysis.goals import Goal, Goals, all_met, default_brief, read_brief
+from volleysim.analysis.metrics import METRICS
+from volleysim.analysis.options import RunOptions, takes_run_options
+from volleysim.analysis.trials import Readings
+from volleysim.analysis.variants import plain
+from volleysim.core.checks import whole
+from volleysim.core.edits.changes import differences, told
+from volleysim.core.game import Game
+from volleysim.core.policy import PolicyLike, resolve
+from volleysim.core.progress import Progress
+
+MAX_BUDGET, MAX_CHANGES, MAX_ANSWERS = 2000, 10, 20
+ANSWERS = 3
+_RANKS = {True: 0, None: 1, False: 2}
+
+
+@takes_run_options
+def suggest(
+    game: Game,
+    goals: Goals | None = None,
+    policy: PolicyLike = None,
+    *,
+    only: Iterable[str] | str | None = None,
+    keep: Iterable[str] | str = (),
+    max_changes: int = 5,
+    answers: int = ANSWERS,
+    budget: int = 160,
+    seconds_per_round: float | None = None,
+    on_progress: Callable[[float, str], object] | None = None,
+    **options: Unpack[RunOptions],
+) -> Suggestions:
+    """Find the fewest and smallest changes under which the rules meet `goals`. `.best` is the best answer's rules.
+
+    If it is interrupted, it returns the best so far, with `.stopped` set.
+
+    Args:
+        game: The rules to start from.
+        goals: As for `check`. None is the default brief.
+        policy: Who plays both sides.
+        only: The fields, cards or dotted paths that it may change. None is every number and choice in the rules.
+        keep: Those that it must leave alone.
+        max_changes: The most changes in an answer.
+        answers: How many different answers to look for.
+        budget: The most variants to measure. One that is slower to solve than `game` counts for that much more.
+        seconds_per_round: How long a volley, rally or point takes at the table, for `minutes`.
+        on_progress: Is given the share of the budget that is spent, and the best answer so far in words or "".
+            To stop the search, it can raise KeyboardInterrupt.
+    """
+    bench, player = Bench(game, options), resolve(game, policy)
+    brief, pace = read_brief(goals, seconds_per_round)
+    budget, count = whole("budget", budget, 1, MAX_BUDGET), whole("answers", answers, 1, MAX_ANSWERS)
+    most_changes, dials = whole("max_changes", max_changes, 1, MAX_CHANGES), dials_of(game, only, keep)
+    gauge = Gauge(player, [*gauge_for(game, player, brief, pace).sources, "mean_length"], pace)
+    bar = Progress(options.get("progress"), budget, "suggest", "variants")
+
+    def spend(price: float) -> None:
+        bar.advance(int(ledger.spent) - int(ledger.spent - price))
+        if on_progress:
+            on_progress(ledger.spent / budget, next((_words(game, best.game) for best in hunt.answers(brief)), ""))
+
+    with bench.session("suggest", [player], None, gauge.settings(())), bar:
+        ledger = Ledger(game, bench, gauge, spend)
+        hunt = Hunt(ledger, dials, budget, most_changes)
+        ledger.measure([ledger.base], gauge.sources)
+        brief = brief or default_brief(ledger.base.metrics, count_of_picks(game))
+        every = Gauge(
+            player, [*brief, *METRICS, *["viable_picks"] * (count_of_picks(game) > 1), *["minutes"] * bool(pace)], pace
+        )
+        try:
+            hunt.run(brief, count)
+            finalists, stopped = _confirmed(bench, every, ledger, hunt, brief, count), False
+        except KeyboardInterrupt:
+            shortlist = (hunt.answers(brief) or hunt.nearest(brief))[:count]
+            finalists, stopped, every = {entry: entry.readings for entry in (ledger.base, *shortlist)}, True, gauge
+    now = finalists[ledger.base]
+    if hunt.answers(brief)[:1] != [ledger.base] and ledger.base not in hunt.nearest(brief)[:1] and len(finalists) > 1:
+        del finalists[ledger.base]
+    found = [_answer(game, entry, every, now, readings, brief) for entry, readings in finalists.items()]
+    found.sort(key=lambda answer: _RANKS[answer.met])
+    found = [answer for answer in found if answer.met is not False or found[0].met is False][:count]
+    basis = basis_of([reading for readings in (now, *finalists.values()) for reading in readings.values()], bench.seed)
+    variants = [entry for entry in ledger.entries.values() if entry.moves]
+    failed = sum(entry.failed for entry in variants)
+    return Suggestions(
+        game=game,
+        policy=player.name,
+        goals=brief,
+        default=goals is None,
+        now=every.read(now),
+        answers=tuple(found),
+        conflicts=() if stopped or found[0].met is not False else tuple(hunt.conflicts(brief)),
+        tried=len(variants) - failed,
+        skipped=len(ledger.invalid) + failed,
+        untried=tuple(hunt.untried),
+        stopped=stopped,
+        fresh_seed=bench.fresh_seed if basis["matches"] and not stopped else None,
+        **basis,
+    )
+
+
+def _confirmed(
+    bench: Bench, gauge: Gauge, ledger: Ledger, hunt: Hunt, goals: Mapping[str, Goal], count: int
+) -> dict[Entry, Readings]:
+    """Every metric of the starting rules and the answers. One that fails on fresh dice makes way for the next."""
+    waiting = hunt.answers(goals)[: 2 * count + 2] or hunt.nearest(goals)[:count]
+    confirmed = _measured_afresh(bench, gauge, [ledger.base], go_on=False)
+    holding = 0
+    while waiting and holding < count:
+        batch, waiting = waiting[: count - holding], waiting[count - holding :]
+        for entry, readings in _measured_afresh(
+            bench, gauge, [each for each in batch if each.moves], go_on=True
+        ).items():
+            if metrics := gauge.read(readings):
+                ledger.note_harms(entry, goals)
+                confirmed[entry] = readings
+                holding += all_met(goals, metrics) is not False
+    return confirmed
+
+
+def _measured_afresh(bench: Bench, gauge: Gauge, entries: Sequence[Entry], go_on: bool) -> dict[Entry, Readings]:
+    """What the search found exactly is kept, unless it lacks some figures. It chose the rest partly for their luck."""
+    kept = {
+        entry.game: {role: each for role, each in entry.readings.items() if not each.matches and role != "itself"}
+        for entry in entries
+    }
+    measured = bench.measure_each(
+        [entry.game for entry in entries],
+        lambda game: {role: trial for role, trial in gauge.trials(game, " again").items() if role not in kept[game]},
+        seed=bench.fresh_seed,
+        paired=True,
+        go_on=go_on,
+    )
+    return {entry: kept[entry.game] | readings for entry, readings in zip(entries, measured, strict=True)}
+
+
+def _answer(
+    game: Game, entry: Entry, gauge: Gauge, now: Readings, readings: Readings, goals: Mapping[str, Goal]
+) -> Answer:
+    metrics = gauge.read(readings)
+    return Answer(
+        game=entry.game,
+        changes={move.path: plain(move.value) for move in in_order(entry.moves)},
+        words=_words(game, entry.game),
+        met=all_met(goals, metrics),
+        metrics=metrics,
+        differences=gaps_between(gauge, now, readings),
+        idle_cards=entry.idle,
+    )
+
+
+def _words(before: Game, after: Game) -> str:
+    return told(differences(before, after), MAX_CHANGES) or "No change"

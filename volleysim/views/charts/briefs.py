@@ -1,0 +1,97 @@
+"""The charts of a verdict and of suggested changes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+
+from volleysim.analysis import ALL_METRICS, Goal, Suggestions, Verdict
+from volleysim.analysis.checking import DEFAULT_BRIEF, judged
+from volleysim.core.estimates import Estimate
+from volleysim.core.game import Game
+from volleysim.views.charts.hooks import Kinds, Section, beside, kinds, section
+from volleysim.views.charts.workbench import chart_of
+from volleysim.views.drawing.bars import Bars
+from volleysim.views.drawing.chart import Chart, Scale, Table
+
+
+def _label(game: Game, name: str) -> str:
+    return ALL_METRICS[name].label + f" ({game.length_unit})" * name.endswith("length")
+
+
+def _against_goal(game: Game, goal: Goal, figures: Mapping[str, Estimate]) -> Bars:
+    """The line is the aim, or the end of the range that is nearest to the first figure."""
+    first = next(iter(figures.values())).value
+    line = min(goal.low, goal.high, key=lambda end: abs(end - first)) if goal.aim is None else goal.aim
+    label = f"{_label(game, goal.metric).lower()}; the goal is {goal}"
+    return Bars.of(figures, Scale(label, ALL_METRICS[goal.metric].percent, line), dots=goal.metric == "first_seat")
+
+
+def _sentence(headline: str) -> str:
+    return headline[:1].upper() + headline[1:]
+
+
+def _first_missed(goals: Mapping[str, Goal], metrics: Mapping[str, Estimate]) -> list[str]:
+    return sorted(goals, key=lambda name: {False: 0, None: 1, True: 2}[goals[name].met_by(metrics[name])])
+
+
+def verdict_chart(verdict: Verdict, name: str) -> Chart:
+    goal = verdict.goals[name]
+    figure, outcome = judged(goal, verdict.metrics[name])
+    title = f"{_label(verdict.game, name)}: {figure} against a goal of {goal} ({outcome})"
+    drawing = _against_goal(verdict.game, goal, {"these rules": verdict.metrics[name]})
+    return chart_of(verdict, f"Does it meet the brief, with {verdict.policy} on both sides?", title, drawing)
+
+
+def answers_chart(found: Suggestions, name: str) -> Chart:
+    metric, best = ALL_METRICS[name], found.answers[0]
+    figures = {"now": found.now[name]}
+    figures |= {f"answer {rank}": each.metrics[name] for rank, each in enumerate(found.answers, 1) if each.changes}
+    moved = f"goes from {metric.format(found.now[name].value)} to" if best.changes else "stays at"
+    title = f"{best.words}: “{metric.label.lower()}” {moved} {metric.format(best.metrics[name].value)}"
+    question = f"What would meet the brief, with {found.policy} on both sides?"
+    return chart_of(found, question, title, _against_goal(found.game, found.goals[name], figures))
+
+
+@kinds.register
+def _verdict_kinds(verdict: Verdict) -> Kinds:
+    return {name: partial(verdict_chart, name=name) for name in _first_missed(verdict.goals, verdict.metrics)}
+
+
+@kinds.register
+def _suggestions_kinds(found: Suggestions) -> Kinds:
+    return {name: partial(answers_chart, name=name) for name in _first_missed(found.goals, found.now)}
+
+
+@beside.register
+def _goals_table(verdict: Verdict) -> Table:
+    return Table(verdict.columns, [(_label(verdict.game, name), *cells) for name, *cells in verdict.rows])
+
+
+@beside.register
+def _answers_table(found: Suggestions) -> Table:
+    rows = [("The goal", *map(str, found.goals.values()), "")]
+    sides = [("Now", found.now, "")]
+    sides += [
+        (f"{rank}. {each.words}", each.metrics, found.side_effects(each))
+        for rank, each in enumerate(found.answers, 1)
+        if each.changes
+    ]
+    for name, metrics, effects in sides:
+        cells = (judged(goal, metrics[metric]) for metric, goal in found.goals.items())
+        rows.append((name, *(figure + f", {verdict}" * (verdict != "met") for figure, verdict in cells), effects))
+    return Table(["rules", *(_label(found.game, name) for name in found.goals), "side effects"], rows)
+
+
+@section.register
+def _verdict_section(verdict: Verdict) -> Section:
+    lead = " ".join(filter(None, [_sentence(verdict.headline), DEFAULT_BRIEF * verdict.default, verdict.note]))
+    return Section("verdict", "Verdict", [], lead, table=_goals_table(verdict))
+
+
+@section.register
+def _suggestions_section(found: Suggestions) -> Section:
+    lead = " ".join(
+        [_sentence(found.headline), *(each for each in found.caveats if each not in (DEFAULT_BRIEF, found.caveat))]
+    )
+    return Section("try", "What to try", [], lead, table=_answers_table(found) if found.answers[0].changes else None)
