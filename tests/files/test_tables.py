@@ -30,7 +30,7 @@ def test_xlsx_text_is_never_a_formula(tmp_path):
 
 @pytest.mark.parametrize("name", ["t.csv", "T.XLSX"])
 def test_a_table_reads_back_as_it_was_written(tmp_path, name):
-    texts = [*FORMULAS, "None", "NA", "007", "'tis", 'a "b" , c; d', '" ,', "Zoë 翔"]
+    texts = [*FORMULAS, "None", "NA", "007", "'tis", 'a "b" , c; d', '" ,', "Zoë 翔", "_x0041_", "<r>&</r>"]
     write_table(tmp_path / name, ["text", "n"], [[text, np.int64(at)] for at, text in enumerate(texts)])
     assert list(read_table(tmp_path / name, ["text", "n"]).rows.values()) == [
         [text, str(at)] for at, text in enumerate(texts)
@@ -72,7 +72,7 @@ def edited_workbook(path, old, new):
     [
         (b'ref="A1:B3"', b'ref="A1:A1"', ["3", "4"]),
         (b"<v>4</v>", b"<f>2+2</f><v>4</v>", ["3", "4"]),
-        (b't="n"><v>4</v>', b't="str"><f>""</f><v></v>', ["3", ""]),
+        (b"><v>4</v>", b' t="str"><f>""</f><v></v>', ["3", ""]),
     ],
     ids=["wrong size", "formula", "formula that gives nothing"],
 )

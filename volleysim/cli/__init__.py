@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import atexit
 import gc
 import io
+import os
+import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
+from volleysim.cli import terminal
 from volleysim.files.errors import VolleysimError
 
 __all__ = ["main"]
@@ -17,29 +19,38 @@ _BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run one command, and return its exit status."""
-    if arguments is None:
-        # The process is ours, and collecting Numba's objects as it ends would take a fifth of a short command's time.
-        atexit.register(gc.freeze)
-    for stream in sys.stdin, sys.stdout:
-        if isinstance(stream, io.TextIOWrapper) and stream.errors in ("strict", "surrogateescape"):
-            with suppress(io.UnsupportedOperation):  # Input that has been read from cannot be changed.
-                stream.reconfigure(errors="replace")
+    """Run one command, and return its exit status. With no `arguments`, the process is the command's own."""
     try:
-        from volleysim.cli.app import run
+        with terminal.taken_over():
+            from volleysim.cli.app import run
 
-        run(sys.argv[1:] if arguments is None else arguments)
+            run(sys.argv[1:] if arguments is None else arguments)
     except VolleysimError as error:
-        return _complain(f"error: {error}", _BAD_INPUT)
-    except KeyboardInterrupt:
-        return _complain("\nStopped.", _INTERRUPTED)
-    except BrokenPipeError:
+        terminal.note(f"error: {error}")
+        return _BAD_INPUT
+    except terminal.NobodyReads:
         return _BROKEN_PIPE
+    except BaseException as error:
+        if not _is_interrupt(error):
+            raise
+        terminal.note("\nStopped.")
+        if arguments is None:
+            _leave_the_compiler()
+        return _INTERRUPTED
     return 0
 
 
-def _complain(message: str, status: int) -> int:
-    from volleysim.cli.terminal import printable
+def _is_interrupt(error: BaseException | None) -> bool:
+    """Ctrl-C in the middle of an import can come wrapped in another error."""
+    return error is not None and (isinstance(error, KeyboardInterrupt) or _is_interrupt(error.__context__))
 
-    print(printable(message), file=sys.stderr)
-    return status
+
+def _leave_the_compiler() -> None:
+    """An orderly exit would wait for LLVM, which can take many seconds."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if getattr(sys.modules.get("volleysim.core.compiled.jit"), "is_compiling", bool)():
+        for held in gc.get_objects():
+            if issubclass(type(held), io.IOBase):
+                with suppress(Exception):
+                    held.flush()
+        os._exit(_INTERRUPTED)

@@ -8,14 +8,16 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, redirect_stdout
-from functools import partial
+from functools import partial, wraps
+from inspect import Parameter, signature
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from volleysim.cli import terminal, values
-from volleysim.cli.options import Effort, Output
+from volleysim.cli.options import Effort, Encoding, Output
 from volleysim.files.atomic import check_writable, write_bytes
 from volleysim.files.errors import InputError
 from volleysim.files.paths import as_path
+from volleysim.files.text import assumed_encoding
 
 if TYPE_CHECKING:
     from volleysim.core.saved import Saved
@@ -24,6 +26,21 @@ Answer = TypeVar("Answer", bound="Saved")
 
 _SAVED, _CHARTS = (".json", ".csv", ".xlsx"), (".png", ".svg", ".pdf")
 _CONNECT_SECONDS = 10
+
+
+def with_encoding(command: Callable[..., None]) -> Callable[..., None]:
+    """`command` with the flag --encoding, which holds for every text file that it reads."""
+
+    @wraps(command)
+    def run(*arguments: Any, encoding: str | None = None, **options: Any) -> None:
+        with assumed_encoding(encoding):
+            command(*arguments, **options)
+
+    flag = Parameter("encoding", Parameter.KEYWORD_ONLY, default=None, annotation=Encoding)
+    parameters = dict(signature(command).parameters) | {"encoding": flag}
+    run.__signature__ = signature(command).replace(parameters=list(parameters.values()))  # type: ignore[attr-defined]
+    run.__annotations__ = command.__annotations__ | {"encoding": Encoding}
+    return run
 
 
 def check_output(path: str | None, suffixes: Iterable[str], inputs: Iterable[str | None] = ()) -> None:
@@ -62,7 +79,7 @@ def answer(
         if output.out is not None:
             write.get(suffix_of(output.out), _save)(found, output.out)
     finally:  # A full disk must not cost the result.
-        terminal.say(found.to_json(), end="") if output.json else show(found)
+        terminal.document(found.to_json()) if output.json else show(found)
     if output.out is not None:
         terminal.note(f"Wrote {output.out}")
 
@@ -148,7 +165,7 @@ def _cluster(address: str | None) -> Iterator[Any]:
         if not client.nthreads():
             terminal.note(f"Waiting for a worker to join {address}")
         try:
-            yield client.get_executor()
+            yield client
         except Exception as error:
             if isinstance(error, KilledWorker | CancelledError | OSError) or client.status != "running":
                 problem = f"the cluster at {address} failed ({type(error).__name__})"

@@ -37,16 +37,6 @@ class Marks(NamedTuple):
         return cls(halfway_score(target, *start), target - way // 5, min(start) + 2 * way // 5)
 
 
-def is_close(loser: Any, target: int) -> Any:
-    """Whether the loser ended with at least 80% of the target."""
-    return loser >= 0.8 * target - 1e-9
-
-
-def is_blowout(loser: Any, target: int) -> Any:
-    """Whether the loser ended with at most 40% of the target."""
-    return loser <= 0.4 * target + 1e-9
-
-
 @dataclass(eq=False)
 class Tally:
     """64-bit counts over simulated matches, seen from policy `a`. Tallies add."""

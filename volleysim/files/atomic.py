@@ -20,7 +20,7 @@ def write_text(path: PathLike, text: str) -> None:
 
 def write_bytes(path: PathLike, content: bytes) -> None:
     """Replace the file with `content`. It keeps its permissions, and a link to it stays a link."""
-    with explained(path):
+    with _explained(path):
         target = _target(path)
         if _is_stream(target):
             target.write_bytes(content)
@@ -41,7 +41,7 @@ def write_bytes(path: PathLike, content: bytes) -> None:
 
 def check_writable(path: PathLike) -> None:
     """Raise now if writing `path` would fail later. Nothing is changed."""
-    with explained(path):
+    with _explained(path):
         target = _target(path)
         if not _is_stream(target):
             with _draft_beside(target), suppress(FileNotFoundError):
@@ -86,8 +86,7 @@ def _draft_beside(target: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def explained(path: PathLike) -> Iterator[None]:
-    """Turn the system's errors into one that names `path`."""
+def _explained(path: PathLike) -> Iterator[None]:
     try:
         yield
     except OSError as error:

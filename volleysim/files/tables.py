@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 
-from volleysim.files.atomic import explained, write_bytes, write_text
+from volleysim.files.atomic import write_bytes, write_text
 from volleysim.files.errors import InputError
 from volleysim.files.paths import PathLike, as_path
 from volleysim.files.sheets import FORMULA, Cell, Sheet, split_text
@@ -100,8 +100,7 @@ def write_table(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[o
     elif len(grid) > XLSX_ROWS:
         raise InputError(f"cannot write {path}: a sheet holds {XLSX_ROWS:,} rows (the limit). Write a .csv file.")
     else:
-        with explained(path):  # openpyxl writes each sheet to a temporary file first.
-            write_bytes(path, _xlsx(grid))
+        write_bytes(path, _xlsx(grid))
 
 
 def _plain(value: object) -> str | float | None:
@@ -124,26 +123,24 @@ def _csv(grid: list[list[str | float | None]]) -> str:
 
 
 def _xlsx(grid: list[list[str | float | None]]) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.styles import Font
-    from openpyxl.utils import get_column_letter
+    from xlsxwriter import Workbook
 
-    book = Workbook()
-    sheet = book.worksheets[0]
-    widths: dict[int, int] = {}
-    for number, row in enumerate(grid, 1):
-        for column, value in enumerate(row, 1):
-            # A workbook has no infinity, and keeps only 15 digits of a long seed.
-            if isinstance(value, str) or (value and abs(value) >= 1e15):
-                text = _NOT_IN_XML.sub("\ufffd", str(value))
-                sheet.cell(number, column, text).data_type = "s"
-                widths[column] = max(widths.get(column, 0), len(text))
-            elif value is not None:
-                sheet.cell(number, column, value)
-    for column, width in widths.items():
-        sheet.cell(1, column).font = Font(bold=True)
-        sheet.column_dimensions[get_column_letter(column)].width = min(max(width, 7), 50) + 2
-    sheet.freeze_panes = "B2"
-    file = io.BytesIO()
-    book.save(file)
+    file, widths = io.BytesIO(), dict[int, int]()
+    with Workbook(file, {"in_memory": True}) as book:
+        sheet, bold = book.add_worksheet("Sheet"), book.add_format({"bold": True})
+        for number, row in enumerate(grid):
+            for column, value in enumerate(row):
+                # A workbook has no infinity, and keeps only 15 digits of a long seed.
+                if isinstance(value, str) or (value and abs(value) >= 1e15):
+                    text = _NOT_IN_XML.sub("\ufffd", str(value))
+                    if text.startswith("<r>"):  # XlsxWriter would take it for markup.
+                        sheet.write_rich_string(number, column, text[0], text[1], text[2:])
+                    else:
+                        sheet.write_string(number, column, text, None if number else bold)
+                    widths[column] = max(widths.get(column, 0), len(text))
+                elif value is not None:
+                    sheet.write(number, column, value)
+        for column, width in widths.items():
+            sheet.set_column(column, column, min(max(width, 7), 50) + 2)
+        sheet.freeze_panes(1, 1)
     return file.getvalue()

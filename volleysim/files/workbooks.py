@@ -151,22 +151,24 @@ def _attributes(element: Element) -> dict[str, str]:
 
 
 def _survey_xlsx(sheet: Element, lengths: list[int], stale: bool) -> _Survey:
-    from openpyxl.utils import coordinate_to_tuple
+    from xlsxwriter.utility import xl_cell_to_rowcol
 
     survey, number = _Survey(), 0
     for line in sheet.iterfind("{*}sheetData/{*}row"):
-        number, column = int(line.get("r", number + 1)), 0
+        number, column = int(line.get("r", number + 1)), -1
         if number > XLSX_ROWS:
             survey.reach(number, 1, 0)
         for cell in line:
-            row, column = coordinate_to_tuple(cell.attrib["r"]) if "r" in cell.attrib else (number, column + 1)
+            row, column = (
+                xl_cell_to_rowcol(cell.attrib["r"].upper()) if "r" in cell.attrib else (number - 1, column + 1)
+            )
             kind, value = cell.get("t"), cell.findtext("{*}v")
             if len(cell) or kind not in (None, "n"):
-                survey.reach(max(row, number), column, lengths[int(value)] if kind == "s" and value else 0)
+                survey.reach(max(row + 1, number), column + 1, lengths[int(value)] if kind == "s" and value else 0)
             if kind == "e":
-                survey.unreadable[row - 1, column - 1] = Unreadable(f"it shows the error {value}")
+                survey.unreadable[row, column] = Unreadable(f"it shows the error {value}")
             elif cell.find("{*}f") is not None and ((value == "0" and stale) or (not value and kind != "str")):
-                survey.unreadable[row - 1, column - 1] = _UNCOMPUTED
+                survey.unreadable[row, column] = _UNCOMPUTED
     return survey
 
 

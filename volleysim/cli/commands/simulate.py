@@ -40,7 +40,7 @@ def simulate(
 
     For example:
       volleysim simulate trolley -a optimal -b greedy --matches 10M --seed 0
-      volleysim simulate championship --set win_by=2 --json
+      volleysim simulate championship --set win_by=2 --precision 0.1% --json
       volleysim simulate trolley -a mine.py:keep_distinct --swap-seats --exact
       volleysim simulate duel --set roster=my-cards.xlsx
     """
