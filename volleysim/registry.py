@@ -30,13 +30,19 @@ def game_class(name: object) -> type[Game]:
     if isinstance(name, str) and (ours := built_in_name(name)):
         found: type[Game] = getattr(import_module(f"volleysim.{ours}"), GAMES[ours])
         return found
+    from volleysim.core.fields import stored_name
     from volleysim.core.game import Game
 
+    named = (game for game in subclasses(Game) if isinstance(getattr(game, "name", None), str))  # type: ignore[type-abstract]
     # Where a notebook has defined a class twice, the later one wins.
-    others = {plain_name(game.name): game for game in subclasses(Game) if "name" in vars(game)}  # type: ignore[type-abstract]
-    if not isinstance(name, str) or plain_name(name) not in others:
-        raise RulesError(unknown("game", name, GAMES | others))
-    return others[plain_name(name)]
+    others = {plain_name(stored_name(game)): game for game in named}
+    if isinstance(name, str) and plain_name(name) in others:
+        return others[plain_name(name)]
+    advice = "For a class of your own, import it first. On the command line, write its file first: house.py:rules.toml"
+    if isinstance(name, str) and ":" in name:
+        base, _, own = name.partition(":")
+        raise RulesError(f"these rules are for {own:.80}, a variant of {base:.80} that is not imported.", advice=advice)
+    raise RulesError(unknown("game", name, [*GAMES, *(other for other in others if other not in GAMES)]), advice=advice)
 
 
 def subclasses(base: type[T]) -> Iterator[type[T]]:

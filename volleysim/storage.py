@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from volleysim.core.checks import plain_name
+from volleysim.core.edits.leaves import fields_of
+from volleysim.core.edits.paths import SETS, best_of, one_set
 from volleysim.core.errors import InputError, RulesError, VolleysimError, unknown
 from volleysim.core.game import Game, checked_game
 from volleysim.core.saved import RESULT_FORMAT, Saved
@@ -19,7 +21,7 @@ from volleysim.files import toml
 from volleysim.files.atomic import write_text
 from volleysim.files.paths import PathLike, as_path
 from volleysim.files.text import MEGABYTE, read_text
-from volleysim.registry import game_class, subclasses
+from volleysim.registry import built_in_name, game_class, subclasses
 
 RULES_FORMAT = 1
 MAX_RULES_FILE = 1 * MEGABYTE
@@ -32,13 +34,18 @@ _HOMES_OF_RESULTS = ("core.results", "core.solution", "analysis")
 
 def load_rules(path: PathLike) -> Game:
     """The game in a TOML rules file. A field that the file leaves out has its published value."""
-    document = toml.parse(read_text(path, MAX_RULES_FILE), path)
+    return rules_from_text(read_text(path, MAX_RULES_FILE), path, as_path(path).parent)
+
+
+def rules_from_text(text: str, name: PathLike, folder: Path | None = None) -> Game:
+    """The game in a rules file's text. With no `folder` for its paths, it may not name another file."""
+    document = toml.parse(text, name)
     try:
         fields = _by_plain_name(document)
         _check_format(fields.pop("format", RULES_FORMAT), RULES_FORMAT)
-        return _game(fields, as_path(path).parent)
+        return _game(fields, folder)
     except VolleysimError as error:
-        raise type(error)(f"{path}: {error}") from None
+        raise type(error)(f"{name}: {error.cause}", advice=error.advice) from None
 
 
 def save_rules(game: Game, path: PathLike) -> None:
@@ -51,11 +58,13 @@ def rules_text(game: Game, files: Mapping[str, str] | None = None) -> str:
 
     Every field is written, so the file means the same even if a later release changes a default.
     """
-    data = checked_game(game).to_data() | dict(files or {})
-    blocks = [
-        f"{_comment(f'{game.title}. {game.caveat()}')}{toml.assignment('game', game.name)}\nformat = {RULES_FORMAT}"
-    ]
-    for name, field in type(game).model_fields.items():
+    data = checked_game(game).to_data()
+    data = {SETS: 1} | data | one_set(game).model_dump(mode="json", context="every field") | dict(files or {})
+    heading = f"{game.title}. {game.caveat()}".rstrip()
+    if built_in_name(data["game"]) is None:
+        heading += f" These rules are for the class {type(one_set(game)).__name__}, which must be imported first."
+    blocks = [f"{_comment(heading)}{toml.assignment('game', data['game'])}\nformat = {RULES_FORMAT}"]
+    for name, field in fields_of(game).items():
         if data[name] is None and field.default is not None:
             raise RulesError(f"{name} is None, which a rules file cannot say.")
         setting = f"# {name} is not set." if data[name] is None else toml.assignment(name, data[name])
@@ -76,7 +85,7 @@ def load_result(path: PathLike) -> Any:
         # Damage must show now, and not when a figure is first asked for.
         repr(result), result.to_json()
     except VolleysimError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {error.cause}", advice=error.advice) from None
     except KeyError as error:
         raise InputError(f"{path} is damaged: {error} is missing.") from None
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
@@ -135,16 +144,22 @@ def _by_plain_name(fields: Mapping[str, Any]) -> dict[str, Any]:
     return plain
 
 
-def _game(data: dict[str, Any], folder: Path) -> Game:
+def _game(data: dict[str, Any], folder: Path | None) -> Game:
     """The inverse of `Game.to_data`. Paths are relative to `folder`."""
     fields = dict(data)
     if "game" not in fields:
-        raise RulesError('it does not name its game. Add a first line such as game = "trolley".')
+        raise RulesError("it does not name its game.", advice='Add a first line such as game = "trolley".')
     rules = game_class(fields.pop("game"))
     for name in rules.path_fields:
         if isinstance(fields.get(name), str):
+            if folder is None:
+                raise RulesError(f"{name} names another file.", advice="Leave that line out, and give the file itself.")
             fields[name] = _beside(folder, fields[name])
-    return rules(**fields)
+    sets = 1 if SETS in rules.model_fields else fields.pop(SETS, 1)
+    if strangers := [name for name in fields if name not in rules.model_fields]:
+        raise RulesError(unknown("field", strangers[0], [*rules.model_fields, SETS]))
+    game: Game = best_of(rules(**fields), sets)
+    return game
 
 
 def _beside(folder: Path, path: str) -> Path:

@@ -9,7 +9,7 @@ from examples.pig import Pig
 from tests.files.strategies import altered, damaged
 from volleysim.files import toml
 from volleysim.registry import GAMES, game_class
-from volleysim.storage import rules_text
+from volleysim.storage import rules_from_text, rules_text
 
 CARDS = vs.duel.invented_roster()
 NAMES = [card.name for card in CARDS]
@@ -20,6 +20,7 @@ GAMES_TO_SAVE = [
     vs.Championship(skills=(), hand_size=0),
     vs.Duel(deck={}, teams=(NAMES[:6], NAMES[6:13])),
     vs.Duel(roster=[CARDS[0].replace(name='"Zoë" \\ 翔 #1'), *CARDS[1:]]),
+    vs.Duel(cards=[vs.duel.BonusCard("jinx", ["pass"], -2, side="other")], deck={"jinx": 2}, draft="snake"),
     Pig(target=50),
 ]
 
@@ -46,9 +47,40 @@ def test_saved_rules_load_as_the_same_game(tmp_path, game):
 def test_every_field_is_written_under_its_description(name):
     game = game_class(name)()
     text = rules_text(game)
-    assert tomllib.loads(text).keys() == {"game", "format", *(field for field, value in game if value is not None)}
+    assert tomllib.loads(text).keys() == {
+        "game",
+        "format",
+        "sets",
+        *(field for field, value in game if value is not None),
+    }
     prose = text.replace("\n# ", " ")
     assert all(field.description in prose for field in type(game).model_fields.values())
+
+
+def test_a_house_rule_is_never_stored_or_opened_as_the_stock_game(tmp_path, load):
+    class Consolation(vs.Trolley):
+        pity: int = 1
+
+    for game in Consolation(target=3, pity=2), Consolation(target=3).replace(sets=3):
+        assert load(rules_text(game)) == game
+        vs.evaluate(game, "stay", "stay").save(tmp_path / "run.json")
+        assert vs.load_result(tmp_path / "run.json").game == game
+    assert load('game = "trolley"') == vs.Trolley()
+    with pytest.raises(vs.RulesError, match="for Other, a variant of trolley that is not imported"):
+        load(rules_text(game).replace("Consolation", "Other"))
+
+
+def test_a_game_that_takes_the_name_of_one_of_ours_does_not_pass_for_it(load):
+    class Copy(Pig):
+        name = "trolley"
+
+    assert type(load(rules_text(Copy()))) is Copy
+
+
+def test_rules_that_come_from_no_folder_cannot_name_a_file():
+    assert rules_from_text('game = "duel"\nsets = 3', "upload") == vs.Duel().replace(sets=3)
+    with pytest.raises(vs.RulesError, match="upload: roster names another file"):
+        rules_from_text('game = "duel"\nroster = "cards.csv"', "upload")
 
 
 def test_a_saved_roster_does_not_depend_on_its_file(tmp_path):

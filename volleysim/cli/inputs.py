@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
-import gc
 import os
 import sys
 import traceback
@@ -19,7 +17,7 @@ from weakref import WeakKeyDictionary
 
 from volleysim.cli import values
 from volleysim.core.checks import plain_name
-from volleysim.core.edits.paths import checked_paths, value_at
+from volleysim.core.edits.paths import checked_paths, one_set, value_at
 from volleysim.core.errors import InputError, PolicyError, VolleysimError, unknown
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
@@ -34,14 +32,11 @@ _READ: WeakKeyDictionary[Game, list[str | None]] = WeakKeyDictionary()
 
 
 def game_of(name: str, settings: Iterable[str] = ()) -> Game:
-    """A built-in game, a rules file or `file.py:Class`, with each `field=value` applied."""
+    """A built-in game, a rules file, `file.py:Class` or `file.py:rules.toml`, with each `path=value` applied."""
     if built_in_name(name):
         game = game_class(name)()  # type: ignore[call-arg]
-    elif ".py:" in name:
-        found = _defined_in(name, InputError)
-        game = found() if isinstance(found, type) and issubclass(found, Game) else found  # type: ignore[call-arg]
-        if not isinstance(game, Game):
-            raise InputError(f"{name} is not a game.")
+    elif ".py:" in name or name.endswith(".py"):
+        game = _own_game(name)
     elif as_path(name).suffix.lower() in TABLE_SUFFIXES:
         raise InputError(f"{name} is not a rules file. If it is a roster, write: duel --set roster={name}")
     elif os.path.exists(name) or as_path(name).suffix or "/" in name:
@@ -49,6 +44,33 @@ def game_of(name: str, settings: Iterable[str] = ()) -> Game:
     else:
         raise InputError(f"{unknown('game', name, GAMES)} GAME may also be a rules file.")
     return changed(game, settings)
+
+
+def _own_game(reference: str) -> Game:
+    file, _, name = reference.partition(".py:")
+    if not name:
+        file = reference.removesuffix(":")
+        defined = vars(_module(file, InputError))
+        own = [
+            key for key, value in defined.items() if _is_game_class(value) and value.__module__ == defined["__name__"]
+        ]
+        raise InputError(f"name the class too, as in {file}:{own[-1] if own else 'MyGame'}.")
+    if not name.lower().endswith(".toml"):
+        found = _defined_in(reference, InputError)
+        if not isinstance(game := found() if _is_game_class(found) else found, Game):
+            raise InputError(f"{reference} is not a game.")
+        return game
+    _module(f"{file}.py", InputError)
+    if built_in_name(stored := (game := load_rules(name)).to_data()["game"]):
+        raise InputError(
+            f"{name} holds the stock {one_set(game).title}, not a class of {file}.py.",
+            advice=f'Name the class in it, as in game = "{stored}:MyGame", or leave out {file}.py.',
+        )
+    return game
+
+
+def _is_game_class(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, Game)
 
 
 def changed(game: Game, settings: Iterable[str]) -> Game:
@@ -112,9 +134,10 @@ def _module(file: str, error: type[VolleysimError]) -> ModuleType:
     """Run a user's Python file as `python file.py` would, except that it is not `__main__`."""
     import cloudpickle
 
-    atexit.unregister(gc.freeze)  # Only the last collection flushes a file that the user's code leaves open.
     source, path = read_bytes(file), Path(os.path.abspath(as_path(file)))
     name = f"_volleysim_script_{zlib.crc32(source):x}"
+    if getattr(sys.modules.get(name), "__file__", None) == str(path):  # A second run would make its classes anew.
+        return sys.modules[name]
     module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(path))))
     module.__file__ = str(path)
     sys.modules[name] = module
@@ -123,9 +146,12 @@ def _module(file: str, error: type[VolleysimError]) -> ModuleType:
     try:
         with redirect_stdout(sys.stderr):
             exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-    except SyntaxError as problem:
-        raise error(f"{file}, line {problem.lineno}: {problem.msg}.") from None
-    except (Exception, SystemExit) as problem:
+    except BaseException as problem:
+        del sys.modules[name]
+        if isinstance(problem, KeyboardInterrupt):
+            raise
+        if isinstance(problem, SyntaxError):
+            raise error(f"{file}, line {problem.lineno}: {problem.msg}.") from None
         lines = [frame.lineno for frame in traceback.extract_tb(problem.__traceback__) if frame.filename == str(path)]
         raise error(f"{file}, line {lines[-1] if lines else 1}: {type(problem).__name__}: {problem}") from None
     cloudpickle.register_pickle_by_value(module)  # The workers of a cluster do not have the file.

@@ -2,101 +2,88 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from volleysim.cli.terminal import fits, say, table, tell
-from volleysim.core.estimates import Estimate
+from volleysim.core.edits.changes import from_published, told
+from volleysim.core.estimates import counted, figure
 from volleysim.core.game import Game
 from volleysim.core.results import Result
 from volleysim.core.solution import Solution
-from volleysim.files.toml import inline
 
-_LONGEST_VALUE = 60
-#: How many scores a side gets in the table of a solution.
+#: The most scores that a side gets in the table of a solution.
 _SCORES_SHOWN = 9
+#: The rows of a result that come before its events.
+_MAIN_ROWS = 3
 
 
-def _changes(game: Game) -> str:
-    """The fields that differ from the published rules, in a sentence."""
-    data = game.to_data()
-    spelt = {name: "none" if data[name] is None else inline(data[name]) for name in game.changes()}
-    parts = [f"{name} = {text}" if len(text) <= _LONGEST_VALUE else f"your {name}" for name, text in spelt.items()]
-    return f"Rules: {', '.join(parts)}." if parts else ""
+def _changes(game: Game, said: Sequence[str] = ()) -> str:
+    """How the rules differ from the published ones, unless that is `said` elsewhere."""
+    changes = told(from_published(game))
+    return "" if not changes or any(changes in sentence for sentence in said) else f"Changed rules: {changes}."
+
+
+def _close(caveats: Sequence[str]) -> None:
+    if caveats:
+        say()
+        tell(*caveats)
 
 
 def result(found: Result) -> None:
-    game, (a, b), exact = found.game, found.policies, found.matches is None
+    game, (a, b), rows = found.game, found.policies, found.rows
     seats = "seats alternating" if found.swap_seats else f"{a} in the first seat"
-    method = "Exact" if exact else f"{found.matches:,} match{'es' * (found.matches != 1)}, seed {found.seed}"
+    method = "Exact" if found.matches is None else f"{counted(found.matches, 'matches')}, seed {found.seed}"
     tell(f"{game.title}: {a} against {b}", _changes(game), f"{method}, {seats}.")
-
-    def row(label: str, estimate: Estimate, spec: str) -> tuple[str, ...]:
-        cells = label, format(estimate.value, spec), f"{estimate.low:{spec}} to {estimate.high:{spec}}"
-        return cells[: 2 if exact else 3]
-
-    interval = [] if exact else ["95% interval"]
-    winner = "First seat" if a == b and not found.swap_seats else a
-    headline = [
-        row(f"{winner} wins", found.win_rate, f".{_places(found.win_rate, 100)}%"),
-        row(f"Mean {game.length_unit} a match", found.length.mean, f".{_places(found.length.mean)}f"),
-        row("95% of matches end within", found.length.quantile_estimate(0.95), ".0f"),
-    ]
-    table(["", "Value", *interval], headline)
-    if events := found.event_estimates():
-        table(["Event", "Mean a match", *interval], [row(name, mean, ".4f") for name, mean in events.items()])
-    if game.caveat():
-        say()
-        tell(game.caveat())
-
-
-def _places(estimate: Estimate, scale: int = 1) -> int:
-    """Enough decimal places to tell the ends of the interval apart."""
-    width = (estimate.high - estimate.low) * scale
-    return int(np.clip(1 - np.floor(np.log10(width)), 1, 6)) if width else 4
+    table(found.columns, rows[:_MAIN_ROWS])
+    if events := rows[_MAIN_ROWS:]:
+        table(["Event", "Mean a match", *found.columns[2:]], events)
+    _close(found.caveats)
 
 
 def solution(found: Solution) -> None:
     tell(repr(found), _changes(found.game), found.game.caveat())
     if found.picks:
-        rows = [(hand, f"{first:.1%}", f"{second:.1%}") for hand, (first, second) in found.picks.items()]
+        rows = [(hand, *(figure(chance, ".1%") for chance in chances)) for hand, chances in found.picks.items()]
         table(["Best pick", "First seat", "Second seat"], rows)
-    own, other = (_spread(size) for size in found.by_score.shape)
     say()
     tell(f"The chance to win of {found.side}, by its score (down) and the other side's (across):")
-    grid = [[f"{chance:.1%}".replace("nan%", "") for chance in found.by_score[score, other]] for score in own]
+    # As many columns as the terminal has room for, each as wide as "100.0%" and its gap.
+    across = next((count for count in range(_SCORES_SHOWN, 2, -1) if fits([" " * (4 + 8 * count)])), 2)
+    own, other = _spread(len(found.by_score), _SCORES_SHOWN), _spread(found.by_score.shape[1], across)
+    grid = [["" if np.isnan(chance) else figure(chance, ".1%") for chance in found.by_score[at, other]] for at in own]
     table(["", *map(str, other)], [[str(score), *row] for score, row in zip(own, grid, strict=True)])
-    if len(own) < len(found.by_score):
-        say("\nFor every score, add --out chances.csv.")
+    if len(own) * len(other) < found.by_score.size:
+        _close(["For every score, add --out chances.csv."])
 
 
-def _spread(size: int) -> list[int]:
-    return sorted({round(score) for score in np.linspace(0, size - 1, _SCORES_SHOWN).tolist()})
+def _spread(size: int, count: int) -> list[int]:
+    return sorted({round(score) for score in np.linspace(0, size - 1, count).tolist()})
 
 
-def advice(game: Game, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    def cell(column: str, entry: object) -> str:
-        return entry if isinstance(entry, str) else format(entry, ".2%" if "chance" in column else ".4f")
+def advice(game: Game, header: Sequence[str], rows: Sequence[Sequence[Any]], caveats: Sequence[str]) -> None:
+    def cell(column: str, entry: Any) -> str:
+        return entry if isinstance(entry, str) else figure(entry, ".2%" if "chance" in column else ".4f")
 
     tell(f"{game.title}: the choices, best first. The chances suppose best play from here on.", _changes(game))
     headings = [column.replace("_", " ").capitalize() for column in header]
     table(headings, [[cell(column, entry) for column, entry in zip(header, row, strict=True)] for row in rows])
+    _close(caveats)
 
 
 def finding(found: Any) -> None:
-    """An answer from the workbench, which words itself."""
-    headline, *rest = repr(found).split("\n")
-    closing = [line for line in rest if line in (found.note, found.caveat)]
-    tell(headline, _changes(found.game))
-    body = [line for line in rest if line not in closing]
-    rows = [re.split(" {2,}", line.strip()) for line in body]
-    if rows and len(rows[0]) > 2 and len(set(map(len, rows))) == 1 and not fits(body):
-        table(rows[0], rows[1:])  # Each cell wraps within its column.
-    else:
+    """Any answer that has a `game`, a `headline`, `columns`, `rows` and `caveats`."""
+    from volleysim.analysis.findings import table_lines
+
+    columns, rows, caveats = found.columns, found.rows, found.caveats
+    tell(f"{found.game.title}: {found.headline}", _changes(found.game, caveats))
+    lines = table_lines([*filter(None, [columns]), *rows]) if rows else []
+    if len(columns) > 2 and not fits(lines):  # Each cell wraps within its column, and a short row runs on below.
+        table(columns, [row for row in rows if len(row) == len(columns)])
+        tell(*(" ".join(row) for row in rows if len(row) != len(columns)))
+    elif lines:
         say()
-        tell(*body)
-    say()
-    tell(*closing)
+        tell(*lines)
+    _close(caveats)

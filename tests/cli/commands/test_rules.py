@@ -1,8 +1,12 @@
+import io
+import ntpath
+import tomllib
 from pathlib import Path
 
 import pytest
 
 import volleysim as vs
+from volleysim.cli import main
 from volleysim.registry import GAMES, game_class
 
 
@@ -36,3 +40,23 @@ def test_a_template_does_not_replace_an_edited_file(run, attempt):
 @pytest.mark.parametrize(("command", "cause"), [("rules trolley --out cards.csv", "has no roster")])
 def test_bad_input_exits_2_with_the_cause(refusal, command, cause):
     assert cause in refusal(command)
+
+
+def test_rules_go_out_as_utf_8_through_a_pipe_that_is_not(monkeypatch):
+    pipe = io.TextIOWrapper(io.BytesIO(), encoding="cp1252")
+    monkeypatch.setattr("sys.stdout", pipe)
+    assert main(["rules", "championship", "--set", "skills.lucky_shot.name=排球"]) == 0
+    assert tomllib.loads(pipe.buffer.getvalue().decode())["skills"][-1]["name"] == "排球"
+
+
+def test_a_roster_on_another_drive_is_named_by_its_whole_path(run, monkeypatch):
+    # As Python documents for Windows, which is not at hand.
+    monkeypatch.setattr("os.path.relpath", lambda *paths: ntpath.relpath("D:/cards.csv", "C:/"))
+    run("rules duel --out house.toml --roster cards.csv")
+    assert tomllib.loads(Path("house.toml").read_text())["roster"] == Path("cards.csv").absolute().as_posix()
+
+
+def test_a_roster_file_is_kept_safe_once_a_card_of_it_is_changed(run, attempt):
+    run("rules duel --out cards.csv")
+    command = "simulate duel --set roster=cards.csv --set 'roster.Thunder Tiger.hit=1' --set sets=3 --out cards.csv"
+    assert "also uses that file" in attempt(command).err

@@ -1,6 +1,9 @@
 import inspect
 import json as json_module
 import re
+import sys
+from collections.abc import Sequence
+from contextlib import redirect_stdout
 from typing import Annotated, Any, TypeAlias
 
 from cyclopts import Group, Parameter
@@ -13,6 +16,7 @@ from volleysim.core.errors import InputError, NotSolvableError
 
 PLACE = EXACT, 20
 _TROLLEY, _CHAMPIONSHIP = Group("Trolley Volley", sort_key=1), Group("Championship", sort_key=2)
+_OWN = Group("Your own game or house rule", sort_key=3)
 Several: TypeAlias = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 
 
@@ -30,6 +34,9 @@ def advise(
         Parameter(
             group=_TROLLEY, metavar="DICE", help="The dice that offense kept, or none. Asks for defense's choice."
         ),
+    ] = None,
+    rerolls_left: Annotated[
+        str | None, Parameter(group=_TROLLEY, metavar="N", help="As a view has it. By default the volley's first.")
     ] = None,
     roll: Annotated[
         str | None,
@@ -52,6 +59,15 @@ def advise(
         bool | None,
         Parameter(group=_CHAMPIONSHIP, negative="--serves-second", help="On the pick. By default you serve first."),
     ] = None,
+    decision: Annotated[
+        str | None, Parameter(group=_OWN, metavar="PHASE", help="The phase that asks, if several do.")
+    ] = None,
+    at: Annotated[
+        list[str] | None,
+        Parameter(
+            group=_OWN, metavar="NAME=VALUE", help="What the phase shows, as in turn_total=12. Repeat it for each."
+        ),
+    ] = None,
     settings: Settings = None,
     json: Json = False,
     out: Annotated[
@@ -64,12 +80,15 @@ def advise(
       volleysim advise trolley --offense 1,3,5,6 --defense 2,5
       volleysim advise trolley --offense 1,3,5,6 --defense 2,5 --kept 3 --score 20,23
       volleysim advise championship --roll attack --value 3 --hand power_spike --score 2,3
+      volleysim advise pig.py:Pig --at turn_total=12 --score 40,55
     """
     from volleysim.cli import inputs, show
+    from volleysim.core.edits.paths import one_set
     from volleysim.core.saved import envelope
     from volleysim.files.tables import TABLE_SUFFIXES, write_table
 
-    rules = inputs.game_of(game, settings or ())
+    match = inputs.game_of(game, settings or ())
+    rules = one_set(match)
     jobs.check_output(out, TABLE_SUFFIXES)
     sides = getattr(rules, "sides", 6)
     given: dict[str, Any] = {
@@ -77,6 +96,7 @@ def advise(
         "offense": _numbers("--offense", offense, sides),
         "defense": _numbers("--defense", defense, sides),
         "kept": _numbers("--kept", kept, sides),
+        "rerolls_left": values.count("--rerolls-left", rerolls_left),
         "roll": roll,
         "value": values.count("--value", value),
         "hand": _names(hand),
@@ -85,7 +105,14 @@ def advise(
         "serves_first": serves_first,
     }
     position = {name: entry for name, entry in given.items() if entry is not None}
-    advice = _adviser(rules, position)(rules, **position)
+    adviser = getattr(getattr(vs, rules.name, None), "advise", None)
+    with redirect_stdout(sys.stderr):  # A user's phase may print.
+        if adviser is None or at or decision:
+            position |= _shown(rules, position, decision, at or ())
+            advice = rules.advise(**position)
+        else:
+            _check_flags(adviser, rules, position)
+            advice = adviser(rules, **position)
     header = list(advice.columns)
     rows = [[_worded(option), *figures] for option, *figures in advice.astype(object).values.tolist()]
     if out is not None:
@@ -95,21 +122,36 @@ def advise(
         data = envelope("advice", {"rules": rules.to_data(), "position": position, "options": options})
         terminal.say(json_module.dumps(data, indent=2))
     else:
-        show.advice(rules, header, rows)
+        scope = "The chances are for this set. What is best for the set is best for the match."
+        show.advice(rules, header, rows, [*filter(None, [scope * (match is not rules), rules.caveat()])])
 
 
-def _adviser(game: Any, position: dict[str, Any]) -> Any:
-    """The game's `advise`, once it is clear that `position` fits it."""
-    adviser = getattr(getattr(vs, game.name, None), "advise", None)
-    if adviser is None:
-        raise NotSolvableError(f"{game.title} has no exact advice. Use simulate to compare policies.")
+def _shown(game: Any, position: dict[str, Any], decision: str | None, at: Sequence[str]) -> dict[str, Any]:
+    """The arguments that pick out a decision in the game's phases."""
+    if not hasattr(game, "advise"):
+        raise NotSolvableError(f"{game.title} has no exact advice.", advice="Use simulate to compare policies.")
+    if strangers := [name for name in position if name != "score"]:
+        flag = f"--{strangers[0].replace('_', '-')}"
+        raise InputError(f"{flag} does not go with a decision of the phases.", advice="Give what it shows with --at.")
+    shown: dict[str, Any] = {"decision": decision} if decision else {}
+    for name, text in (values.named(entry, "--at turn_total=12") for entry in at):
+        if name in shown or name in position:
+            raise InputError(f"{name} is given twice.")
+        shown[name] = _frozen(values.value(text))
+    return shown
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def _check_flags(adviser: Any, game: Any, position: dict[str, Any]) -> None:
     _, *parameters = inspect.signature(adviser).parameters.values()
     flags = {parameter.name: f"--{parameter.name.replace('_', '-')}" for parameter in parameters}
     for name in position.keys() - flags.keys():
         raise InputError(f"--{name.replace('_', '-')} is not for {game.title}. It takes {', '.join(flags.values())}.")
     if missing := [flags[one.name] for one in parameters if one.default is one.empty and one.name not in position]:
         raise InputError(f"give {' and '.join(missing)}. See volleysim advise --help.")
-    return adviser
 
 
 def _worded(option: object) -> str:

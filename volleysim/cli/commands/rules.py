@@ -1,4 +1,6 @@
+import io
 import os
+import sys
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -50,20 +52,30 @@ def rules(
     if only_roster:
         roster, out = out, None
     if roster is not None and not hasattr(chosen, "roster"):
-        raise InputError(f"{chosen.title} has no roster to write to {roster}. Its rules go in a .toml file.")
+        raise InputError(f"{chosen.title} has no roster to write to {roster}.", advice="Its rules go in a .toml file.")
     for path, suffixes in (out, [".toml"]), (roster, TABLE_SUFFIXES):
         jobs.check_output(path, suffixes)
         if path is not None and as_path(path).is_file() and not force:
-            raise InputError(f"{path} exists, and may hold your edits. Give another name, or add --force.")
+            raise InputError(f"{path} exists, and may hold your edits.", advice="Give another name, or add --force.")
     files = {}
     if roster is not None:
         vs.duel.save_roster(chosen.roster, roster)  # type: ignore[attr-defined]
         terminal.note(f"Wrote {roster}. {chosen.caveat()}".rstrip())
-        files["roster"] = os.path.relpath(as_path(roster), as_path(out or ".").parent).replace(os.sep, "/")
+        files["roster"] = _way(roster, out or ".")
     policies = "".join(f"#   {name}: {description}\n" for name, description in chosen.policies().items())
     text = f"{rules_text(chosen, files)}\n# Policies, for -a, -b and --policy:\n{policies}"
     if out is not None:
         write_text(out, text)
         terminal.note(f"Wrote {out}")
     elif not only_roster:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # TOML is UTF-8, whatever the pipe is set to.
+            sys.stdout.reconfigure(encoding="utf-8")
         terminal.say(text, end="")
+
+
+def _way(target: str, file: str) -> str:
+    """How `file` names `target`."""
+    try:
+        return os.path.relpath(as_path(target), as_path(file).parent).replace(os.sep, "/")
+    except ValueError:  # On Windows there is no way from one drive to another.
+        return os.path.abspath(as_path(target)).replace(os.sep, "/")

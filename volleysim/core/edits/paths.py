@@ -137,11 +137,7 @@ def _rebuilt(node: Any, edits: Mapping[Keys, Any], above: str) -> Any:
         if not has_sets(node):
             return type(node)(**parts)
         sets = parts.pop(SETS)
-        game = type(one_set(node))(**parts)
-        if type(sets) is not int or sets != 1:
-            series = import_module("volleysim.series.rules").BestOf(game, sets)  # By name, as it is a floor above.
-            game = series if series.sets > 1 else game
-        return game
+        return best_of(type(one_set(node))(**parts), sets)
     except ValueError as error:
         if not above:
             raise
@@ -181,6 +177,12 @@ def holds_cards(node: Any) -> bool:
         return False
     names = {name for card in cards if isinstance(name := getattr(card, "name", None), str)}
     return isinstance(node, Mapping) or len(names) == len(cards)
+
+
+def best_of(game: Any, sets: object) -> Any:
+    if type(sets) is int and sets == 1:
+        return game
+    return import_module("volleysim.series.rules").BestOf(game, sets)  # By name, as it is a floor above.
 
 
 def one_set(rules: Any) -> Any:
