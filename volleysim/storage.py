@@ -20,7 +20,7 @@ from volleysim.core.saved import RESULT_FORMAT, Saved
 from volleysim.files import toml
 from volleysim.files.atomic import write_text
 from volleysim.files.paths import PathLike, as_path
-from volleysim.files.text import MEGABYTE, read_text
+from volleysim.files.text import MEGABYTE, assumed_encoding, read_text
 from volleysim.registry import built_in_name, game_class, subclasses
 
 RULES_FORMAT = 1
@@ -32,9 +32,13 @@ _MAX_LISTS = 2_000_000
 _HOMES_OF_RESULTS = ("core.results", "core.solution", "analysis")
 
 
-def load_rules(path: PathLike) -> Game:
-    """The game in a TOML rules file. A field that the file leaves out has its published value."""
-    return rules_from_text(read_text(path, MAX_RULES_FILE), path, as_path(path).parent)
+def load_rules(path: PathLike, *, encoding: str | None = None) -> Game:
+    """The game in a TOML rules file. A field that the file leaves out has its published value.
+
+    `encoding`, such as "cp1251", holds for the file and for any roster that it names, where they are not Unicode.
+    """
+    with assumed_encoding(encoding):
+        return rules_from_text(read_text(path, MAX_RULES_FILE), path, as_path(path).parent)
 
 
 def rules_from_text(text: str, name: PathLike, folder: Path | None = None) -> Game:
@@ -76,9 +80,10 @@ def _comment(text: str) -> str:
     return "".join(f"# {line}\n" for line in textwrap.wrap(text, toml.WIDTH - 2))
 
 
-def load_result(path: PathLike) -> Any:
+def load_result(path: PathLike, *, encoding: str | None = None) -> Any:
     """What `.save(path)` wrote: a result, a solution, or an answer from the workbench."""
-    data = _json(path)
+    with assumed_encoding(encoding):
+        data = _json(path)
     try:
         _check_format(data["format"], RESULT_FORMAT)
         result = _kind(data["kind"]).from_data(data, partial(_game, folder=as_path(path).parent))

@@ -9,6 +9,7 @@ from cyclopts import App, CycloptsError, Group, Parameter
 
 from volleysim._version import __version__
 from volleysim.cli import commands
+from volleysim.cli.jobs import with_encoding
 from volleysim.files.errors import InputError
 
 _HELP = """
@@ -38,7 +39,7 @@ def run(arguments: Sequence[str]) -> None:
     for _, name, _ in iter_modules(commands.__path__):
         module = import_module(f"{commands.__name__}.{name}")
         heading, place = module.PLACE
-        app.command(getattr(module, name), group=groups[heading], sort_key=place)
+        app.command(with_encoding(getattr(module, name)), group=groups[heading], sort_key=place)
     try:
         chosen, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
     except CycloptsError as error:

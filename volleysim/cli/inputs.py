@@ -37,7 +37,7 @@ def game_of(name: str, settings: Iterable[str] = ()) -> Game:
         game = game_class(name)()  # type: ignore[call-arg]
     elif ".py:" in name or name.endswith(".py"):
         game = _own_game(name)
-    elif as_path(name).suffix.lower() in TABLE_SUFFIXES:
+    elif as_path(name).suffix.lower() in (*TABLE_SUFFIXES, ".ods", ".xls"):
         raise InputError(f"{name} is not a rules file. If it is a roster, write: duel --set roster={name}")
     elif os.path.exists(name) or as_path(name).suffix or "/" in name:
         game = load_rules(name)

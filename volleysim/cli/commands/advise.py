@@ -120,7 +120,7 @@ def advise(
     if json:
         options = [dict(zip(header, row, strict=True)) for row in rows]
         data = envelope("advice", {"rules": rules.to_data(), "position": position, "options": options})
-        terminal.say(json_module.dumps(data, indent=2))
+        terminal.document(json_module.dumps(data, indent=2) + "\n")
     else:
         scope = "The chances are for this set. What is best for the set is best for the match."
         show.advice(rules, header, rows, [*filter(None, [scope * (match is not rules), rules.caveat()])])

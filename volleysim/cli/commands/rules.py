@@ -1,6 +1,4 @@
-import io
 import os
-import sys
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -68,9 +66,7 @@ def rules(
         write_text(out, text)
         terminal.note(f"Wrote {out}")
     elif not only_roster:
-        if isinstance(sys.stdout, io.TextIOWrapper):  # TOML is UTF-8, whatever the pipe is set to.
-            sys.stdout.reconfigure(encoding="utf-8")
-        terminal.say(text, end="")
+        terminal.document(text)
 
 
 def _way(target: str, file: str) -> str:
