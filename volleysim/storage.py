@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import os
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from volleysim.core.checks import plain_name
 from volleysim.core.edits.leaves import fields_of
@@ -72,12 +72,23 @@ def rules_text(game: Game, files: Mapping[str, str] | None = None) -> str:
         if data[name] is None and field.default is not None:
             raise RulesError(f"{name} is None, which a rules file cannot say.")
         setting = f"# {name} is not set." if data[name] is None else toml.assignment(name, data[name])
-        blocks.append(_comment(field.description or "") + setting)
+        blocks.append(_comment(field.description or "") + "".join(dict.fromkeys(_legend(field.annotation))) + setting)
     return "\n\n".join(blocks) + "\n"
 
 
-def _comment(text: str) -> str:
-    return "".join(f"# {line}\n" for line in textwrap.wrap(text, toml.WIDTH - 2))
+def _legend(annotation: Any, seen: tuple[Any, ...] = ()) -> Iterator[str]:
+    """A comment for each field of the cards that a field holds, indented by its depth."""
+    for name, field in getattr(annotation, "model_fields", {}).items() if annotation not in seen else ():
+        if field.description:
+            yield _comment(f"{name}: {field.description}", "  " * (len(seen) + 1))
+        yield from _legend(field.annotation, (*seen, annotation))
+    for argument in get_args(annotation):
+        yield from _legend(argument, seen)
+
+
+def _comment(text: str, indent: str = "") -> str:
+    lines = textwrap.wrap(text, toml.WIDTH - 2, initial_indent=indent, subsequent_indent=indent and f"{indent}    ")
+    return "".join(f"# {line}\n" for line in lines)
 
 
 def load_result(path: PathLike, *, encoding: str | None = None) -> Any:

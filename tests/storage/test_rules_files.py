@@ -57,6 +57,11 @@ def test_every_field_is_written_under_its_description(name):
     assert all(field.description in prose for field in type(game).model_fields.values())
 
 
+def test_the_fields_of_a_card_are_described_even_where_there_is_none_yet():
+    assert "#   amount: What it adds" in rules_text(vs.Duel())
+    assert "#     black_dice: How many" in rules_text(vs.Championship())
+
+
 def test_a_house_rule_is_never_stored_or_opened_as_the_stock_game(tmp_path, load):
     class Consolation(vs.Trolley):
         pity: int = 1

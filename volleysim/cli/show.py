@@ -50,17 +50,15 @@ def solution(found: Solution) -> None:
         table(["Best pick", "First seat", "Second seat"], rows)
     say()
     tell(f"The chance to win of {found.side}, by its score (down) and the other side's (across):")
-    # As many columns as the terminal has room for, each as wide as "100.0%" and its gap.
-    across = next((count for count in range(_SCORES_SHOWN, 2, -1) if fits([" " * (4 + 8 * count)])), 2)
-    own, other = _spread(len(found.by_score), _SCORES_SHOWN), _spread(found.by_score.shape[1], across)
+    own, other = map(_spread, found.by_score.shape)
     grid = [["" if np.isnan(chance) else figure(chance, ".1%") for chance in found.by_score[at, other]] for at in own]
     table(["", *map(str, other)], [[str(score), *row] for score, row in zip(own, grid, strict=True)])
     if len(own) * len(other) < found.by_score.size:
         _close(["For every score, add --out chances.csv."])
 
 
-def _spread(size: int, count: int) -> list[int]:
-    return sorted({round(score) for score in np.linspace(0, size - 1, count).tolist()})
+def _spread(size: int) -> list[int]:
+    return sorted({round(score) for score in np.linspace(0, size - 1, _SCORES_SHOWN).tolist()})
 
 
 def advice(game: Game, header: Sequence[str], rows: Sequence[Sequence[Any]], caveats: Sequence[str]) -> None:

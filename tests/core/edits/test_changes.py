@@ -36,6 +36,11 @@ TIP = vs.Skill(name="tip", effects=[vs.Effect(roll="attack", black_dice=0, bonus
         (DUEL, {"roster.Thunder Tiger.hit": 6}, "Thunder Tiger's hit is 6, not 8"),
         (DUEL, {"roster.Thunder Tiger.serve_6": "X"}, "Thunder Tiger's serve on a 6 is a fault, not +1"),
         (DUEL, {"deck.no_way": 1}, "The deck has 1 copy of No Way, not 6"),
+        (
+            DUEL,
+            {"cards.jinx": {"skills": ["pass"], "amount": -2, "side": "other"}},
+            "A new bonus card, Jinx, takes 2 from the other team's pass",
+        ),
         (Beach(), {"timeouts": True, "cap": 3}, "Timeouts is on, not off; Cap is 3"),
         (Beach(), {"tricks.sky_ball.power": 1}, "Sky Ball's power is 1, not 3"),
         (Beach(), {"tricks": [Trick(name="{lob}"), *Beach().tricks]}, "{Lob} is added"),

@@ -59,6 +59,14 @@ def test_a_card_set_to_none_is_taken_out():
     assert CHAMPIONSHIP.replace(**{"skills.setter_dump": None}).skills == CHAMPIONSHIP.skills[1:]
 
 
+def test_a_card_is_added_or_replaced_by_giving_its_fields():
+    jinx = {"skills": ["pass"], "amount": -2, "side": "other"}
+    game = DUEL.replace(**{"deck.jinx": 2, "cards.jinx": jinx, "cards.jinx.draw": 1, "deck.hit_boost_3": 1})
+    assert game.cards == (vs.duel.BonusCard("jinx", **jinx, draw=1),)
+    assert (game.deck["jinx"], game.deck["hit_boost_3"]) == (2, 1)
+    assert game.replace(**{"cards.Jinx": {"draw": 2}}).cards == (vs.duel.BonusCard("jinx", draw=2),)
+
+
 def test_changes_are_checked_together():
     assert vs.Trolley(start=(0, 20)).replace(**{"target": 5, "start.1": 2}) == vs.Trolley(target=5, start=(0, 2))
     assert TROLLEY.replace(**{"points.3": 1, "points": {}}).points == {3: 1}

@@ -55,9 +55,18 @@ def checked_paths(rules: BaseModel, paths: Iterable[str]) -> list[str]:
 
 
 def edited(rules: BaseModel, changes: Mapping[str, Any]) -> Any:
-    """`rules` with a new value at each path, all checked together. A card that is set to None is taken out."""
+    """`rules` with a new value at each path, all checked together.
+
+    A card is added by giving its fields at its name, and taken out by giving None.
+    """
     whole = {keys: changes[path] for path in changes if "." not in path for keys in locate(rules, path).values}
     parts = {path: value for path, value in changes.items() if "." in path}
+    for path in [path for path, value in parts.items() if isinstance(value, Mapping) or is_card(value)]:
+        field, _, name = path.partition(".")
+        keys, cards = next(iter(locate(rules, field).values.items()))
+        if _lacks_card(cards, name) and isinstance(so_far := whole.get(keys, cards), tuple | list):
+            card = parts.pop(path)
+            whole[keys] = (*so_far, card if is_card(card) else {"name": name, **card})
     entered = {_simple(path.partition(".")[0]) for path in parts}
     for keys in [keys for keys in whole if _simple(keys[0]) in entered]:
         if not isinstance(whole[keys], Mapping):  # A roster's file, or a card that is given by name, is read first.
@@ -66,6 +75,12 @@ def edited(rules: BaseModel, changes: Mapping[str, Any]) -> Any:
             entries = locate(whole[keys], path.partition(".")[2], keys[0]).values
             whole[keys] = _rebuilt(whole[keys], dict.fromkeys(entries, parts.pop(path)), keys[0])
     return _rebuilt(rules, whole | {keys: parts[path] for path in parts for keys in locate(rules, path).values}, "")
+
+
+def _lacks_card(cards: Any, name: str) -> bool:
+    if not isinstance(cards, tuple | list) or (cards and not holds_cards(cards)):
+        return False
+    return _leading_name(name, [*(card.name for card in cards), *map(str, range(len(cards)))])[0] is None
 
 
 def locate(node: Any, path: str, above: str = "", keys: Iterable[Any] = ()) -> Place:
@@ -130,6 +145,10 @@ def _rebuilt(node: Any, edits: Mapping[Keys, Any], above: str) -> Any:
     for key in dict.fromkeys(keys[0] for keys in edits):
         below = {keys[1:]: value for keys, value in edits.items() if keys[0] == key}
         parts[key] = _rebuilt(old.get(key), below, f"{above}.{spelt.get(key, key)}".lstrip("."))
+    if holds_cards(node) and not isinstance(node, Mapping):  # A card that is given by its fields keeps its name.
+        parts = {
+            at: {"name": old[at].name, **card} if isinstance(card, Mapping) else card for at, card in parts.items()
+        }
     if not is_card(node):
         kept = {key: part for key, part in parts.items() if part is not None or not is_card(old.get(key))}
         return kept if isinstance(node, Mapping) else tuple(kept.values())
