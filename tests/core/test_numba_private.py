@@ -43,7 +43,13 @@ def test_no_other_module_uses_what_numba_does_not_publish():
 @compiled
 def test_the_compiler_runs_where_it_is_told_to():
     asked = []
-    dispatcher = numba_private.Dispatcher(lambda x: x + 1, lambda run, *arguments: asked.append(1) or run(*arguments))
+
+    class Watched(numba_private.Dispatcher):
+        def run_compiler(self, *arguments):
+            asked.append(1)
+            return super().run_compiler(*arguments)
+
+    dispatcher = Watched(lambda x: x + 1, {}, {})
     assert (dispatcher(1), dispatcher(2), asked) == (2, 3, [1]), f"{CHANGED} Dispatcher._compile_for_args"
 
 
@@ -68,6 +74,14 @@ def test_a_damaged_file_in_the_cache_is_compiled_again(damage, fresh_kernel, tmp
     for hits in 0, 1:
         double = fresh_kernel()
         assert (double(4), len(double.stats.cache_hits)) == (8, hits)
+
+
+@compiled
+def test_a_kernel_can_be_rebuilt_in_another_process(fresh_kernel):
+    double = fresh_kernel()
+    rebuilt = type(double)._rebuild(**double._reduce_states() | {"uuid": "elsewhere"})
+    assert rebuilt is not double
+    assert rebuilt(2) == 4, f"{CHANGED} how a dispatcher is pickled"
 
 
 @compiled

@@ -1,6 +1,7 @@
 import json
 import shutil
 import signal
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +16,7 @@ import volleysim as vs
 from examples.pig import Hold, Pig
 from tests.analysis.calls import CALLS
 from tests.analysis.games import Untabulated, holding_at
+from tests.running.own_game import SOURCE
 from volleysim.analysis import bench
 from volleysim.core.tally import Tally
 from volleysim.running import checkpoint, runs
@@ -246,3 +248,34 @@ def test_a_real_ctrl_c_stops_a_job_of_days_and_keeps_its_count(pooled, path):
             vs.simulate(GAME, matches=10**13, rng=0, threads=2, checkpoint=path, executor=pool if pooled else None)
     assert json.loads(path.read_text())["played"]["run"]["matches"]
     assert vs.simulate(GAME, matches=1000, rng=0).matches == 1000
+
+
+@pytest.mark.parametrize("call", [vs.simulate, vs.balance])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("face % 2", "face % 3 % 2"), ("500", "501"), ('"win": 1', '"win": 2'), ("return None, None", "return 0, 0")],
+    ids=["a method", "a constant that seldom matters", "a dict", "another class"],
+)
+def test_a_change_in_a_game_s_own_code_is_noticed(call, old, new, path):
+    def game(source):
+        exec(source, notebook := {"__name__": "__main__"})
+        return notebook["Toss"]()
+
+    first = call(game(SOURCE), matches=20, checkpoint=path)
+    again = call(game("\n" + SOURCE.replace("Odd faces", "The odd faces")), matches=20, checkpoint=path)
+    assert again.to_json() == first.to_json()
+    with pytest.raises(vs.InputError, match="a change in the code of its game"):
+        call(game(SOURCE.replace(old, new)), matches=20, checkpoint=path)
+
+
+def test_a_change_in_an_installed_package_is_noticed(path, tmp_path, monkeypatch):
+    (package := tmp_path / "site-packages" / "bots").mkdir(parents=True)
+    (package / "__init__.py").write_text("from . import at\ndef bot(view): return view.options[view.score < at.AT]")
+    (package / "at.py").write_text("AT = 500")
+    monkeypatch.syspath_prepend(package.parent)
+    call = partial(vs.simulate, Untabulated(target=30), __import__("bots").bot, "hold", matches=20, checkpoint=path)
+    assert call() == call()
+    (package / "at.py").write_text("AT = 501")
+    with pytest.raises(vs.InputError, match="a change in the code of its policies"):
+        call()
+    del sys.modules["bots"], sys.modules["bots.at"]

@@ -3,16 +3,20 @@ import os
 import signal
 import sys
 import threading
+import time
 import types
-from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
+import cloudpickle
 import pytest
 
 import volleysim as vs
 from examples.pig import Pig
 from tests.analysis.calls import CALLS
 from tests.analysis.games import PartlySolvable, Untabulated, holding_at
+from tests.running.own_game import SOURCE
 from volleysim.running import executors, runs
 from volleysim.running.pairing import Pairing
 
@@ -110,8 +114,9 @@ def test_a_sweep_on_workers_goes_on_past_a_bad_variant(pool):
     assert ["IndexError" in variant.problem for variant in failing.variants] == [False, True, False]
 
 
-def test_a_function_that_cannot_travel_says_so(pool):
-    lock = threading.Lock()
+@pytest.mark.parametrize("make_lock", [threading.Lock, multiprocessing.Lock])
+def test_a_function_that_cannot_travel_says_so(pool, make_lock):
+    lock = make_lock()
     with pytest.raises(vs.PolicyError, match="cannot be sent to a worker"):
         vs.simulate(ASKED, lambda view: lock and "hold", executor=pool)
 
@@ -141,7 +146,8 @@ def test_a_worker_gets_and_builds_its_tables_once_and_keeps_a_bounded_number(mon
     executors._State.reset()
     with Watched(1) as pool:
         for seed in range(3):
-            assert vs.simulate(ASKED, matches=200, rng=seed, executor=pool) == vs.simulate(ASKED, matches=200, rng=seed)
+            call = partial(vs.simulate, ASKED, matches=200, rng=seed, threads=1)
+            assert call(executor=pool) == call()
         assert (len(built), sum(sent)) == (1, 1)
         assert len(sent) > 6
         vs.sweep(ASKED, {"target": range(5, 15)}, matches=2, executor=pool)
@@ -162,7 +168,7 @@ def test_ctrl_c_cancels_the_tasks_and_waits_for_none(monkeypatch):
     monkeypatch.setattr(executors, "wait", interrupt)
     for call in vs.simulate, vs.balance:
         with pytest.raises(KeyboardInterrupt):
-            call(GAME, executor=Stalled(3))
+            call(GAME, executor=Stalled(3), threads=3)
     assert [future.cancelled() for future in futures] == [True] * 6
 
 
@@ -170,3 +176,82 @@ def test_ctrl_c_cancels_the_tasks_and_waits_for_none(monkeypatch):
 def test_the_other_games_travel_too(game, pool):
     call = partial(vs.balance, game, lambda view: view.options[-1], matches=20, rng=0)
     assert call(executor=pool) == call()
+
+
+@pytest.mark.parametrize("home", ["__main__", "a_file_given_on_the_command_line"])
+def test_a_game_that_the_workers_cannot_import_reaches_them(home, executor, monkeypatch, request):
+    module = types.ModuleType(home)
+    if home != "__main__":
+        monkeypatch.setitem(sys.modules, home, module)
+        cloudpickle.register_pickle_by_value(module)
+        request.addfinalizer(partial(cloudpickle.unregister_pickle_by_value, module))
+    for pay in 1, 2:
+        exec(SOURCE.replace('"win": 1', f'"win": {pay}'), vars(module))
+        call = partial(vs.simulate, module.Toss(), matches=50, rng=0)
+        assert call(executor=executor) == call()
+
+
+def test_a_pool_of_threads_leaves_a_notebook_s_class_as_it_is():
+    exec(SOURCE, notebook := {"__name__": "__main__"})
+    method = notebook["Toss"].play_match
+    with ThreadPoolExecutor(1) as pool:
+        vs.simulate(notebook["Toss"](), matches=5, executor=pool)
+    assert notebook["Toss"].play_match is method
+
+
+def test_a_function_whose_module_holds_a_lock_is_imported_by_the_worker(tmp_path, monkeypatch):
+    source = "import multiprocessing\nLOCK = multiprocessing.Lock()\ndef policy(view): return LOCK and 'hold'"
+    (tmp_path / "locking.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    call = partial(vs.simulate, ASKED, __import__("locking").policy, matches=20, rng=0)
+    with ThreadPoolExecutor(1) as pool:
+        assert call(executor=pool) == call()
+
+
+def test_an_executor_of_unknown_size_is_filled():
+    class Opaque(Executor):
+        def submit(self, *task):
+            return pool.submit(lambda: [time.sleep(0.01), task[0](*task[1:])][1])
+
+    with ThreadPoolExecutor(8) as pool:
+        workers = executors.Workers(Opaque(), threads=1)
+        parcel = executors.Parcel.of(ASKED, (vs.policies.Random(),) * 2, False)
+        for _ in range(300):
+            while workers.have_room:
+                workers.submit(None, lambda pairing, pace: 0, parcel)
+            if list(workers.answers()) and workers.count == 8:
+                break
+    assert workers.count == 8
+
+
+def test_an_adaptive_cluster_is_shown_enough_waiting_work_to_grow(client):
+    wanted = []
+
+    def press_once_it_would_grow():
+        deadline = time.monotonic() + 60
+        while max(wanted, default=0) <= 2 and time.monotonic() < deadline:
+            time.sleep(0.1)
+            wanted.append(client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.adaptive_target()))
+        signal.raise_signal(signal.SIGINT)
+
+    threading.Thread(target=press_once_it_would_grow, daemon=True).start()
+    with pytest.raises(KeyboardInterrupt):
+        vs.simulate(ASKED, matches=10**9, executor=client, threads=1)
+    assert max(wanted) > 2
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@pytest.mark.parametrize("shielded", [False, True])
+def test_a_pool_whose_idle_worker_was_interrupted_is_explained_or_survives(shielded):
+    shield = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN)} if shielded else {}
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), **shield) as pool:
+        worker = pool.submit(os.getpid).result()
+        time.sleep(0.2)
+        os.kill(worker, signal.SIGINT)
+        call = partial(vs.simulate, ASKED, matches=20, rng=0)
+        if shielded:
+            assert call(executor=pool) == call()
+        else:
+            with pytest.raises(BrokenProcessPool, match=r"Open a new one.*stop button.*SIG_IGN"):
+                call(executor=pool)

@@ -35,6 +35,11 @@ def assumed_encoding(encoding: str | None) -> Iterator[None]:
         _named.reset(before)
 
 
+def other_encoding() -> str:
+    """The encoding of text that is not Unicode."""
+    return _named.get() or _WESTERN
+
+
 def read_bytes(path: PathLike, limit: int = MAX_FILE) -> bytes:
     """The file's content. No more than `limit` bytes are ever read."""
     try:
@@ -55,7 +60,7 @@ def decode(content: bytes, path: PathLike) -> str:
     """The text, with no byte-order mark and with "\\n" for every line end."""
     from charset_normalizer import from_bytes
 
-    other = _named.get() or _WESTERN
+    other = other_encoding()
     fits = from_bytes(content, cp_isolation=[*_UNICODE, other], threshold=1e9, preemptive_behaviour=False)
     # UTF-16 with no mark fits the others too, but then every other character is NUL.
     fit = min(fits, key=lambda fit: (_is_riddled(str(fit)), _UNICODE.get(fit.encoding, _OTHER)), default=None)

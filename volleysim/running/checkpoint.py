@@ -153,7 +153,10 @@ class Checkpoint:
             if (streams := data["versions"]["streams"]) != STREAM_VERSION:
                 raise self._refusal(f"was played on version {streams} of the random streams, not {STREAM_VERSION}")
             for aspect, now in self._question.items():
-                if data["question"][aspect] != now:
+                if aspect == "code":  # Version 0.1 kept none.
+                    for part in (part for part, then in data["question"].get(aspect, {}).items() if then != now[part]):
+                        raise self._refusal(f"was made before a change in the code of its {part}")
+                elif data["question"][aspect] != now:
                     raise self._refusal(f"differs in its {aspect}{_difference(data['question'][aspect], now)}")
             if type(seed := data["seed"]) is not int or not 0 <= seed < 1 << 128:
                 raise ValueError("its seed is not valid")
@@ -173,8 +176,8 @@ class Checkpoint:
 
     def _refusal(self, problem: str) -> InputError:
         return InputError(
-            f"the checkpoint {self._path} {problem}. "
-            "Repeat the first call to resume it, or delete the file or give another path to start afresh."
+            f"the checkpoint {self._path} {problem}.",
+            advice="Repeat the first call to resume it, or delete the file or give another path to start afresh.",
         )
 
 

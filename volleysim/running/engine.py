@@ -21,7 +21,7 @@ MAX_THREADS = 1024
 #: A kernel cannot be interrupted, so each call is sized to take about this many seconds at most.
 _CALL_SECONDS = 0.05
 #: And to keep its records in the processor's cache.
-_CALL_MATCHES = 1 << 13
+_CALL_MATCHES = 1 << 14
 _SLICE_SECONDS = 0.1
 #: A job this short is over before threads would have started.
 _SOLO_SECONDS = 0.002
@@ -78,7 +78,9 @@ def slices(job: Job, matches: range, threads: int) -> Generator[Tally]:
     """The tallies of consecutive slices of `matches`, in order. Close the iterator to stop the threads."""
     pace, began = Pace(), time.perf_counter()
     solo = threads == 1 or not all(matchup.threaded for matchup in job.pairing.matchups)
-    while matches and (solo or time.perf_counter() - began < _SOLO_SECONDS):
+    # Each seating plays here first, since Ctrl-C could not reach a thread that waits for the compiler.
+    first_for_threads = matches.start + len(job.pairing.matchups)
+    while matches and (solo or matches.start < first_for_threads or time.perf_counter() - began < _SOLO_SECONDS):
         size = pace.matches_in(_SLICE_SECONDS if solo else _SOLO_SECONDS)
         yield job.play(matches[:size], pace)
         matches = matches[size:]

@@ -13,7 +13,9 @@ from volleysim.running.pairing import Pairing
 
 def evaluate(game: Game, a: PolicyLike = None, b: PolicyLike = None, *, swap_seats: bool = False) -> Result:
     """What `simulate` would find with infinitely many matches."""
-    return exact_result(Pairing.of(_solvable(game), a, b, swap_seats))
+    for policy in a, b:
+        _solvable(game).check_limits(resolve(game, policy), exact=True)
+    return exact_result(Pairing.of(game, a, b, swap_seats))
 
 
 def exact_result(pairing: Pairing, drama: bool = False) -> Result:

@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
-import pickle
 import sys
 import threading
-import time
 import uuid
-import zlib
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 from volleysim._version import __version__
-from volleysim.core.errors import InputError, PolicyError, VolleysimError
-from volleysim.core.game import Game
-from volleysim.core.policy import Function, Mistakes, Policy
+from volleysim.core.errors import InputError, VolleysimError
 from volleysim.running.engine import Pace
 from volleysim.running.pairing import Pairing
+from volleysim.running.parcels import Parcel, unpacked
+
+__all__ = ["ExecutorLike", "Parcel", "Workers", "checked_executor"]
 
 
 class Cluster(Protocol):
@@ -41,13 +37,16 @@ KEPT_PAIRINGS = 4
 #: A parcel this small goes with every task, since asking for it would cost more.
 _SMALL_PARCEL = 1 << 16
 _POLL_SECONDS = 0.1
-_RECOUNT_SECONDS = 5.0
+#: Tasks to keep out for each worker. An adaptive Dask cluster grows only while each has over 5 s of work waiting.
+_DEPTH, _DASK_DEPTH = 2, 48
+#: But the parcels that wait should take no more memory than this.
+_WAITING_BYTES = 1 << 28
 
 
 def checked_executor(executor: ExecutorLike) -> Executor | None:
     if executor is None or isinstance(executor, Executor):
         return executor
-    if _is_dask_client(executor):
+    if _is_dask(executor, "distributed", "Client"):
         return checked_executor(executor.get_executor())
     raise InputError(
         f"executor must be a concurrent.futures.Executor or a Dask Client, not {executor!r}. "
@@ -55,33 +54,19 @@ def checked_executor(executor: ExecutorLike) -> Executor | None:
     )
 
 
-def _is_dask_client(value: object) -> bool:
-    # Whoever holds a client has imported Dask already.
-    return isinstance(value, getattr(sys.modules.get("distributed"), "Client", ()))
-
-
-@dataclass(frozen=True)
-class Parcel:
-    """What a worker needs to build a pairing: the rules and the prepared policies."""
-
-    token: str
-    contents: bytes
-
-    @classmethod
-    def of(cls, game: Game, policies: tuple[Policy, Policy], swap_seats: bool) -> Parcel:
-        contents = zlib.compress(_pickled(game, policies, swap_seats), 1)
-        return cls(hashlib.sha256(contents).hexdigest(), contents)
+def _is_dask(value: object, module: str, name: str) -> bool:
+    # Whoever holds such a thing has imported Dask already.
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
 class Workers(Generic[T]):
     """The tasks that one call has out on an executor, each with a label."""
 
     def __init__(self, executor: Executor, threads: int) -> None:
-        client = getattr(executor, "_client", None)
-        self._client: Any = client if _is_dask_client(client) else None
-        self._executor = executor
-        self._count: int = getattr(executor, "_max_workers", threads)
-        self._counted = -_RECOUNT_SECONDS
+        self._executor, self._guess = executor, threads
+        self._depth = _DASK_DEPTH if _is_dask(executor, "distributed.cfexecutor", "ClientExecutor") else _DEPTH
+        self._seen: set[str] = set()
+        self._largest = 1
         self._out: dict[Future[Any], tuple[T, Work, Parcel, tuple[Any, ...]]] = {}
 
     def cancel(self) -> None:
@@ -91,10 +76,8 @@ class Workers(Generic[T]):
 
     @property
     def count(self) -> int:
-        """How many tasks can run at once. A cluster may grow while the job runs."""
-        if self._client is not None and time.monotonic() - self._counted > _RECOUNT_SECONDS:
-            self._count, self._counted = max(sum(self._client.nthreads().values()), 1), time.monotonic()
-        return self._count
+        """How many tasks can run at once. An executor does not say, so this counts the workers that have answered."""
+        return max(self._guess, len(self._seen))
 
     @property
     def busy(self) -> bool:
@@ -102,70 +85,42 @@ class Workers(Generic[T]):
 
     @property
     def have_room(self) -> bool:
-        return len(self._out) < 2 * self.count
+        return len(self._out) < max(_DEPTH * self.count, min(self._depth * self.count, _WAITING_BYTES // self._largest))
 
     def submit(self, label: T, work: Work, parcel: Parcel, *arguments: Any, enclose: bool = False) -> None:
         """Have a worker call `work(pairing, pace, *arguments)`. Unless `enclose`, a large parcel goes on request."""
         contents = parcel.contents if enclose or len(parcel.contents) <= _SMALL_PARCEL else None
         # Dask would merge equal tasks from two callers, and cancelling one would then cancel both.
         unique = uuid.uuid4().hex
-        future = self._executor.submit(_serve, __version__, unique, parcel.token, contents, work, arguments)
+        self._largest = max(self._largest, len(parcel.contents))
+        with _explaining_a_broken_pool():
+            future = self._executor.submit(_serve, __version__, unique, parcel.token, contents, work, arguments)
         self._out[future] = label, work, parcel, arguments
 
     def answers(self) -> Iterator[tuple[T, Any]]:
         """What has come back after a short wait. An error in the rules or a policy comes as the answer."""
         for future in wait(self._out, _POLL_SECONDS, FIRST_COMPLETED).done:
             label, work, parcel, arguments = self._out.pop(future)
-            answer = future.result()
+            with _explaining_a_broken_pool():
+                worker, answer = future.result()
+            self._seen.add(worker)
             if answer is None:
                 self.submit(label, work, parcel, *arguments, enclose=True)
             else:
                 yield label, answer
 
 
-def _pickled(game: Game, policies: tuple[Policy, Policy], swap_seats: bool) -> bytes:
-    import cloudpickle
-
-    contents = game, *policies, swap_seats
-    try:
-        try:
-            with _by_value(_own_modules(game, policies)):
-                return bytes(cloudpickle.dumps(contents))
-        except (pickle.PicklingError, TypeError):
-            # It uses something that cannot travel, such as an open file, so the worker must import its module.
-            return bytes(cloudpickle.dumps(contents))
-    except (pickle.PicklingError, TypeError) as error:
-        raise PolicyError(
-            f'"{policies[0].name}" against "{policies[1].name}" cannot be sent to a worker: {error}. '
-            "Move the function to a module that the workers can import, or leave out executor."
-        ) from error
-
-
-def _own_modules(game: Game, policies: tuple[Policy, Policy]) -> set[str]:
-    """The modules of the user's functions. A worker may lack them, or hold an older copy of their globals."""
-    names = set()
-    for policy in policies:
-        while isinstance(policy, Mistakes):
-            policy = policy.base
-        if isinstance(policy, Function):
-            names.add(getattr(getattr(policy.function, "func", policy.function), "__module__", ""))
-    return {name for name in names & sys.modules.keys() if name.split(".")[0] != "volleysim"} - {type(game).__module__}
-
-
 @contextmanager
-def _by_value(names: set[str]) -> Iterator[None]:
-    import cloudpickle
-
-    with _State.pickling:
-        modules = [sys.modules[name] for name in names - cloudpickle.list_registry_pickle_by_value()]
-        modules = [module for module in modules if sys.modules.get(module.__name__) is module]
-        try:
-            for module in modules:
-                cloudpickle.register_pickle_by_value(module)
-            yield
-        finally:
-            for module in modules:
-                cloudpickle.unregister_pickle_by_value(module)
+def _explaining_a_broken_pool() -> Iterator[None]:
+    try:
+        yield
+    except BrokenExecutor as error:
+        raise type(error)(
+            "the pool has lost a worker, and cannot be used again. Open a new one. Ctrl-C and a notebook's stop button "
+            "end a pool's idle workers too, unless it is made with "
+            "initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN). "
+            "A worker also dies when memory runs out, or when a script lacks its if __name__ == '__main__'."
+        ) from error
 
 
 class _State:
@@ -173,11 +128,11 @@ class _State:
 
     pairings: OrderedDict[str, tuple[Pairing, Pace]]
     building: threading.Lock
-    pickling: threading.Lock
+    name: str
 
     @classmethod
     def reset(cls) -> None:
-        cls.pairings, cls.building, cls.pickling = OrderedDict(), threading.Lock(), threading.Lock()
+        cls.pairings, cls.building, cls.name = OrderedDict(), threading.Lock(), uuid.uuid4().hex
 
 
 _State.reset()
@@ -186,15 +141,20 @@ if hasattr(os, "register_at_fork"):
 
 
 def _serve(version: str, unique: str, token: str, contents: bytes | None, work: Work, arguments: Any) -> Any:
-    """One task, on the worker. None asks for the parcel."""
+    """One task, on the worker: who did it, and the answer."""
     if version != __version__:
         raise InputError(f"a worker has volleysim {__version__}, and the caller has {version}. Install the same one.")
+    return f"{_State.name} {threading.get_ident()}", _answer(token, contents, work, arguments)
+
+
+def _answer(token: str, contents: bytes | None, work: Work, arguments: Any) -> Any:
+    """None asks for the parcel."""
     try:
         with _State.building:
             if token not in _State.pairings:
                 if contents is None:
                     return None
-                _State.pairings[token] = Pairing.of(*_unpacked(contents), progress=False), Pace()
+                _State.pairings[token] = Pairing.of(*unpacked(token, contents), progress=False), Pace()
                 if len(_State.pairings) > KEPT_PAIRINGS:
                     _State.pairings.popitem(last=False)
             _State.pairings.move_to_end(token)
@@ -204,13 +164,3 @@ def _serve(version: str, unique: str, token: str, contents: bytes | None, work: 
         raise
     except VolleysimError as error:
         return error
-
-
-def _unpacked(contents: bytes) -> tuple[Game, Policy, Policy, bool]:
-    try:
-        game, a, b, swap_seats = pickle.loads(zlib.decompress(contents))
-    except (ImportError, AttributeError) as error:
-        raise InputError(
-            f"a worker cannot load the game or a policy: {error}. Install the same code on every worker."
-        ) from error
-    return game, a, b, swap_seats

@@ -1,14 +1,19 @@
-"""Telling whether a policy is still the one that a checkpoint was made with. Its name is not enough."""
+"""Telling whether a policy or a game is still the one that a checkpoint was made with. Its name is not enough.
+
+Stored checkpoints hold what `fingerprint` gave, so what it reads, bytecode and all, must stay as it is.
+"""
 
 from __future__ import annotations
 
 import dis
 import hashlib
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
-from functools import partial
+from functools import cached_property, partial
 from numbers import Number
+from pathlib import Path
 from types import CodeType, FunctionType, MethodType
 from typing import Any
 
@@ -17,11 +22,12 @@ import numpy as np
 from volleysim.core.dice import keys_of
 from volleysim.core.errors import VolleysimError
 from volleysim.core.game import Game
-from volleysim.core.policy import Function, Mistakes, Policy, Tabulated
+from volleysim.core.policy import Function, Policy, Random, Tabulated, apart_from_mistakes
 from volleysim.running.pairing import Pairing
 
 #: How many matches a function with no table plays, to show how it behaves.
 PROBE_MATCHES = 32
+_GAME_PROBE_MATCHES = 256
 
 
 def fingerprint(game: Game, policy: Policy, prepared: Policy) -> str:
@@ -30,38 +36,49 @@ def fingerprint(game: Game, policy: Policy, prepared: Policy) -> str:
     A function's digest covers its code and the constants that it reads, with those of the functions that it calls.
     What it reads from lists, dicts and objects shows in its table or, where it has none, in a few trial matches.
     """
-    table = prepared
-    while isinstance(policy, Mistakes):
-        policy = policy.base
-    while isinstance(table, Mistakes):
-        table = table.base
+    (policy, _), (table, _) = apart_from_mistakes(policy), apart_from_mistakes(prepared)
     if not isinstance(policy, Function | Tabulated):
         return prepared.name
     parts = list(_code(policy.function, set())) if isinstance(policy, Function) else []
     parts += _data(table.table) if isinstance(table, Tabulated) else _probe(game, prepared)
-    digest = hashlib.sha256()
-    for part in parts:
-        digest.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
-    return f"{prepared.name} (behaviour {digest.hexdigest()[:16]})"
+    return f"{prepared.name} (behaviour {_digest(parts)})"
 
 
-def _probe(game: Game, policy: Policy) -> Iterator[Any]:
+def own_code(game: Game, policies: Sequence[Policy]) -> dict[str, str]:
+    """Digests of what `fingerprint` and the rules leave out: a user's game, and policies' classes and packages."""
+    bases = [base for base, _ in map(apart_from_mistakes, policies)]
+    own = [base.function if isinstance(base, Function) else type(base) for base in bases]
+    games = [game, *(value for value in vars(game).values() if isinstance(value, Game))]
+    classes = tuple(type(each) for each in games if not _is_ours(type(each)))
+    parts = [*_code(classes, set(), deep=True), *(_probe(game, Random(), _GAME_PROBE_MATCHES) if classes else ())]
+    return {"game": _digest(parts), "policies": _digest(_code(tuple(own), set(), deep=True))}
+
+
+def _digest(parts: Iterable[Any]) -> str:
+    digests = (hashlib.sha256(part.encode() if isinstance(part, str) else part).digest() for part in parts)
+    return hashlib.sha256(b"".join(digests)).hexdigest()[:16]
+
+
+def _probe(game: Game, policy: Policy, matches: int = PROBE_MATCHES) -> Iterator[Any]:
     try:
-        for *_, records in Pairing.of(game, policy, policy, False).play(keys_of(0), range(PROBE_MATCHES), False):
+        for *_, records in Pairing.of(game, policy, policy, False).play(keys_of(0), range(matches), False):
             yield records.tobytes()
     except VolleysimError as error:
         yield type(error).__name__  # A sweep's own variants may still be playable.
 
 
-def _code(value: Any, seen: set[int]) -> Iterator[Any]:
-    """The parts of a function that cannot change while it runs. A memo that it fills must not change the digest."""
+def _code(value: Any, seen: set[int], deep: bool = False) -> Iterator[Any]:
+    """The parts of a function that cannot change while it runs. A memo that it fills must not change the digest.
+
+    `deep` also follows classes, and reads the source of an installed package.
+    """
     if isinstance(value, Number | str | bytes | None):
         yield repr(value)
     elif isinstance(value, frozenset):
-        yield from sorted(repr(list(_code(item, set(seen)))) for item in value)
+        yield from sorted(repr(list(_code(item, set(seen), deep))) for item in value)
     elif isinstance(value, tuple):
         for item in value:
-            yield from _code(item, seen)
+            yield from _code(item, seen, deep)
     elif isinstance(value, CodeType):
         yield value.co_code
         yield from _code((value.co_names, value.co_consts), seen)
@@ -69,7 +86,37 @@ def _code(value: Any, seen: set[int]) -> Iterator[Any]:
         yield value.name
     elif callable(value) and id(value) not in seen:
         seen.add(id(value))
-        yield from _code(_ingredients(value), seen)
+        yield from _code((_ingredients(value), _surroundings(value, seen) if deep else ()), seen, deep)
+
+
+def _is_ours(value: Any) -> bool:
+    return str(value.__module__).startswith("volleysim.")
+
+
+def _surroundings(value: Any, seen: set[int]) -> tuple[Any, ...]:
+    """An object's class, a class's members and bases, or the files of the installed package that it comes from."""
+    if not isinstance(value, FunctionType | type):
+        return (type(getattr(value, "__self__", value)),)
+    name = str(value.__module__).partition(".")[0]
+    if name in ("volleysim", "pydantic") or name in sys.stdlib_module_names - {"__main__"}:
+        return ()
+    package = sys.modules.get(name)
+    place = str(getattr(sys.modules.get(value.__module__), "__file__", ""))
+    if "site-packages" in place or "dist-packages" in place:
+        files = [file for folder in getattr(package, "__path__", ()) for file in sorted(Path(folder).rglob("*.py"))]
+        is_new = id(package) not in seen
+        seen.add(id(package))
+        return tuple(file.read_bytes() for file in files or [Path(place)] if is_new and file.is_file())
+    if not isinstance(value, type):
+        return ()
+    members = {key: _unwrapped(member) for key, member in vars(value).items()}
+    return *((key, member) for key, member in members.items() if callable(member) or key[:2] != "__"), value.__bases__
+
+
+def _unwrapped(member: Any) -> Any:
+    if isinstance(member, property | cached_property):
+        return member.fget if isinstance(member, property) else member.func
+    return member if isinstance(member, FunctionType) else getattr(member, "__wrapped__", member)
 
 
 def _ingredients(function: Any) -> tuple[Any, ...]:

@@ -31,6 +31,8 @@ class Pairing:
         game = checked_game(game)
         seatings = (1, -1) if flag("swap_seats", swap_seats) else (1,)
         first, second = resolve(game, a), resolve(game, b)
+        for policy in first, second:
+            game.check_limits(policy)
         pair = _kept_matchup if first.reusable and second.reusable else _matchup
         first = game.prepare(first, progress)
         policies = first, first if b is a else game.prepare(second, progress)

@@ -15,8 +15,9 @@ from volleysim.core.progress import Progress
 from volleysim.core.tally import WINS, Tally
 from volleysim.running.checkpoint import Checkpoint
 from volleysim.running.engine import Job, Pace, slices
-from volleysim.running.executors import Parcel, Workers
+from volleysim.running.executors import Workers
 from volleysim.running.pairing import Pairing
+from volleysim.running.parcels import Parcel
 from volleysim.running.precision import enough_matches, is_precise, next_look
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 _TASK_SECONDS = 0.25
 #: A worker hands back whatever it has not reached by then, so that a misjudged task cannot hold it.
 _LONGEST_TASK_SECONDS = 0.5
+#: Each open run holds its tables, so there are only this many more than would keep the workers busy.
+_MORE_OPEN_RUNS = 16
 
 
 @dataclass(frozen=True)
@@ -141,6 +144,8 @@ class _Dispatcher:
             underway = next((underway for underway in self._open if underway.waiting), None)
             if underway is not None:
                 self._submit(underway)
+            elif len(self._open) >= 2 * self._workers.count + _MORE_OPEN_RUNS:
+                break
             elif (underway := next(self._runs, None)) is not None:
                 pairing = underway.run.job.pairing
                 self._open[underway] = Parcel.of(pairing.game, pairing.policies, pairing.swap_seats)

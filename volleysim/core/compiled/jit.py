@@ -27,7 +27,7 @@ def kernel(function: F) -> F:
     """Compile a function that Python calls. Ctrl-C waits for it to return, so keep each call short."""
     if numba.config.DISABLE_JIT:
         return _wrapping_silently(function)
-    return cast(F, _Kernel(function, _on_another_thread, nogil=True, error_model="numpy"))
+    return cast(F, _Kernel(function, {}, {"nogil": True, "error_model": "numpy"}))
 
 
 def helper(function: F) -> F:
@@ -70,23 +70,22 @@ class _Kernel(Dispatcher):
                 raise cause from None
             raise
 
+    def run_compiler(self, compile_now: Callable[..., Any], *arguments: Any) -> Any:
+        """Compile on another thread. On this one, LLVM would hold up an interrupt or swallow it in a callback."""
+        compiled = Future[Any]()
 
-def _on_another_thread(compile_now: Callable[..., Any], *arguments: Any) -> Any:
-    """On this one, LLVM would hold up an interrupt or swallow it in a callback."""
-    compiled = Future[Any]()
+        def work() -> None:
+            try:
+                compiled.set_result(compile_now(*arguments))
+            except BaseException as error:
+                compiled.set_exception(error)
 
-    def work() -> None:
-        try:
-            compiled.set_result(compile_now(*arguments))
-        except BaseException as error:
-            compiled.set_exception(error)
-
-    threading.Thread(target=work, name=_COMPILER, daemon=True).start()
-    if not wait([compiled], _PATIENCE).done:
-        _explain_the_wait()
-    while not wait([compiled], _POLL_SECONDS).done:
-        pass
-    return compiled.result()
+        threading.Thread(target=work, name=_COMPILER, daemon=True).start()
+        if not wait([compiled], _PATIENCE).done:
+            _explain_the_wait()
+        while not wait([compiled], _POLL_SECONDS).done:
+            pass
+        return compiled.result()
 
 
 @cache

@@ -19,16 +19,20 @@ NO_RUNTIME = {"_nrt": False, "no_cpython_wrapper": True}
 class Dispatcher(CPUDispatcher):  # type: ignore[misc]
     """What `numba.njit` returns, but cached in `KernelFiles`, and with a say in where the compiler runs."""
 
-    def __init__(self, function: Callable[..., Any], run_compiler: Callable[..., Any], **options: object) -> None:
-        super().__init__(function, locals={}, targetoptions={"nopython": True, "boundscheck": None, **options})
-        self._run_compiler = run_compiler
+    def __init__(self, function: Callable[..., Any], local_types: dict[str, Any], options: dict[str, Any]) -> None:
+        """Unpickling passes these three."""
+        options = options | {"nopython": True, "boundscheck": None, "no_cfunc_wrapper": True}
+        super().__init__(function, locals=local_types, targetoptions=options)
         try:
             self._cache = _Cache(function)
         except (RuntimeError, OSError):
             warn_of_no_cache()
 
     def _compile_for_args(self, *arguments: Any) -> Any:
-        return self._run_compiler(super()._compile_for_args, *arguments)
+        return self.run_compiler(super()._compile_for_args, *arguments)
+
+    def run_compiler(self, compile_now: Callable[..., Any], *arguments: Any) -> Any:
+        return compile_now(*arguments)
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]
