@@ -43,7 +43,10 @@ class Tossing(Matchup):
         return None, None
 
 
-@pytest.mark.parametrize(("game", "value"), [(vs.Trolley(), 0.5168498127), (vs.Championship(), 0.5394943534)])
+@pytest.mark.parametrize(
+    ("game", "value"),
+    [(vs.Trolley(), 0.5168498127), pytest.param(vs.Championship(), 0.5394943534, marks=pytest.mark.slow)],
+)
 def test_the_known_values_of_a_best_of_three(game, value):
     match = BestOf(game, sets=3)
     assert vs.solve(match).value == pytest.approx(value, abs=1e-9)

@@ -15,7 +15,7 @@ from volleysim.files.errors import InputError
 _HELP = """
     Simulate, solve and balance three tabletop volleyball games.
 
-    GAME is trolley, championship, duel or a rules file. Every command has its own --help.
+    GAME is trolley, championship, duel, a rules file, or file.py:Class for your own. Every command has its own --help.
 
     For example:
       volleysim report
