@@ -99,6 +99,34 @@ def test_ctrl_c_inside_a_kernel_that_returns_an_array_is_still_ctrl_c(tmp_path):
 
 
 @posix
+@pytest.mark.parametrize("delay", [0, 0.7, 1.8])
+@pytest.mark.parametrize("ending", ["main()", "main(sys.argv[1:])"], ids=["command", "program"])
+def test_ctrl_c_during_the_first_compile_ends_cleanly(ending, delay, tmp_path):
+    code = f"""
+        import os, signal, sys, threading, time
+        from volleysim.cli import main
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+        def press():
+            while not any("compiler" in thread.name for thread in threading.enumerate()):
+                time.sleep(0.01)
+            time.sleep({delay})
+            os.kill(os.getpid(), signal.SIGINT)
+
+        log = open({str(tmp_path / "log")!r}, "w")
+        log.write("kept")
+        threading.Thread(target=press, daemon=True).start()
+        sys.argv[1:] = "simulate trolley -a stay -b stay -n 1e13".split()
+        status = {ending}
+        log.close()
+        sys.exit(status)
+    """
+    cold = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    done = subprocess.run(command(tmp_path, code), env=cold, capture_output=True, text=True, timeout=300)
+    assert (done.returncode, done.stderr, (tmp_path / "log").read_text()) == (130, "\nStopped.\n", "kept")
+
+
+@posix
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_pools_that_start_after_the_parent_has_simulated(method, tmp_path):
     code = f"""

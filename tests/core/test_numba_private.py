@@ -91,6 +91,14 @@ def test_a_helper_has_no_runtime():
         numba.njit(lambda: allocating()[0])()
 
 
+@compiled
+def test_a_helper_is_assembled_only_within_its_callers():
+    helper = jit.helper(lambda x: x + 1)
+    assert numba.njit(lambda x: helper(x))(1) == 2
+    (library,) = (found.library for found in helper.overloads.values())
+    assert type(library).__name__ == "_LinkOnly", f"{CHANGED} Compiler.compile_extra or state.library"
+
+
 def test_llvm_can_be_halted():
     called = threading.Event()
     caller = threading.Thread(target=lambda: [ffi.lib.LLVMPY_GetVersionInfo(), called.set()])

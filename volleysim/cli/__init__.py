@@ -30,6 +30,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _BAD_INPUT
     except terminal.NobodyReads:
         return _BROKEN_PIPE
+    except SystemExit as stop:  # A command's own status, such as that of a check that missed.
+        if not isinstance(stop.code, int):
+            raise
+        return stop.code
     except BaseException as error:
         if not _is_interrupt(error):
             raise

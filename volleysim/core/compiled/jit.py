@@ -12,7 +12,7 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 
-from volleysim.core.compiled.numba_private import NO_RUNTIME, Dispatcher, halt_llvm
+from volleysim.core.compiled.numba_private import KERNELS_ONLY, Dispatcher, halt_llvm
 from volleysim.core.progress import is_watched
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -31,18 +31,21 @@ def kernel(function: F) -> F:
 
 
 def helper(function: F) -> F:
-    """Compile a function that only kernels call. It may not allocate arrays."""
-    return cast(F, numba.njit(error_model="numpy", **NO_RUNTIME)(function))
+    """Compile a function that only kernels call. It may not allocate arrays.
+
+    Numba would hand a caller's `forceinline` down to it, if it did not set its own.
+    """
+    return cast(F, numba.njit(error_model="numpy", forceinline=False, **KERNELS_ONLY)(function))
 
 
 def inlined(function: F) -> F:
     """A `helper` for a hot loop: LLVM always inlines it."""
-    return cast(F, numba.njit(error_model="numpy", forceinline=True, **NO_RUNTIME)(function))
+    return cast(F, numba.njit(error_model="numpy", forceinline=True, **KERNELS_ONLY)(function))
 
 
 def also_inlined(function: F) -> F:
     """A plain Python function that kernels may call too."""
-    return cast(F, register_jitable(error_model="numpy", forceinline=True, **NO_RUNTIME)(function))
+    return cast(F, register_jitable(error_model="numpy", forceinline=True, **KERNELS_ONLY)(function))
 
 
 def is_compiling() -> bool:

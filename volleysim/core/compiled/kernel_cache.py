@@ -18,7 +18,9 @@ from typing import Any
 _ROOT = Path(__file__).parents[3]
 _IMPORT = re.compile(rb"^(?:from (volleysim[\w.]*) import (\([^)]*\)|.*)|import (volleysim[\w.]*))", re.MULTILINE)
 #: Modules that hold nothing that a kernel could compile in.
-_NEVER_COMPILED = re.compile(rb"volleysim\.(files|core\.(checks|errors|estimates|progress))\b")
+_NEVER_COMPILED = re.compile(
+    rb"volleysim\.(files|core\.(checks|edits|errors|estimates|fields|progress|results|saved))\b"
+)
 
 
 class KernelFiles:

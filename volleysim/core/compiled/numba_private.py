@@ -2,18 +2,43 @@
 
 import sys
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import numba
 from llvmlite.binding import ffi
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 from numba.core.serialize import dumps
 
 from volleysim.core.compiled.kernel_cache import KernelFiles, warn_of_no_cache
 
-#: Without Numba's runtime, passing an array costs no atomic reference count, and none can be allocated.
-NO_RUNTIME = {"_nrt": False, "no_cpython_wrapper": True}
+
+class _LinkOnly(JITCodeLibrary):  # type: ignore[misc]
+    """A helper's code, left for its callers to link in. Numba would optimise and assemble it, though it never runs."""
+
+    codegen = SimpleNamespace(set_env=lambda name, environment: None)
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        return 0
+
+
+class _HelperCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        self.state.library = _LinkOnly(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
+#: Options for code that only kernels call. Without Numba's runtime, passing an array costs no atomic reference count.
+KERNELS_ONLY = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "pipeline_class": _HelperCompiler}
 
 
 class Dispatcher(CPUDispatcher):  # type: ignore[misc]
