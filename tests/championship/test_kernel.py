@@ -7,22 +7,15 @@ from hypothesis import given
 import volleysim as vs
 from tests.championship.strategies import late_and_low, policies, seeds, variants, whimsical
 from volleysim.championship.kernel import packing
-from volleysim.core.compiled.records import EVENTS
 from volleysim.core.dice import keys_of
-from volleysim.core.game import Matchup
 from volleysim.running.pairing import Pairing
+from volleysim.testing import check_kernel
 
 NO_CARDS = vs.Championship(hands=((), ()))
 
 
 def assert_twins(game, a, b, seed=0, matches=range(3, 143, 2)):
-    paired = Pairing.of(game, a, b, swap_seats=False).matchups[0]
-    fast, readable = np.zeros((2, len(matches), EVENTS + len(game.event_names())), np.int32)
-    for drama in False, True:
-        fast[:] = 0
-        paired.play(keys_of(seed), matches, fast, drama)
-        Matchup.play(paired, keys_of(seed), matches, readable, drama)
-        np.testing.assert_array_equal(fast, readable)
+    check_kernel(Pairing.of(game, a, b, swap_seats=False).matchups[0], seed, matches)
 
 
 @given(variants(win_by=(1, 1, 2, 3)), policies(), policies(), seeds())
@@ -39,7 +32,7 @@ def test_so_they_do_when_an_exchange_needs_several_words(game, seed):
     ("a", "b"), [("optimal", "optimal"), ("random", "threshold"), ("never", "never"), (late_and_low, "clutch")]
 )
 def test_so_they_do_under_the_published_rules(a, b):
-    assert_twins(vs.Championship(), a, b)
+    assert_twins(vs.Championship(), a, b, matches=range(200))
 
 
 @pytest.mark.parametrize("policy", ["never", "random"])

@@ -5,24 +5,19 @@ from hypothesis import strategies as st
 
 import volleysim as vs
 from tests.trolley.strategies import policies, seeds, variants
-from volleysim.core.compiled.records import EVENTS
-from volleysim.core.dice import keys_of
-from volleysim.core.game import Matchup
 from volleysim.running.pairing import Pairing
+from volleysim.testing import check_kernel
 
 
-def assert_twins(game, a, b, seed, matches, drama=True):
+def assert_twins(game, a, b, seed, matches):
     (matchup,) = Pairing.of(game, a, b, swap_seats=False).matchups
-    fast, readable = np.zeros((2, len(matches), EVENTS + len(game.event_names())), np.int32)
-    matchup.play(keys_of(seed), matches, fast, drama)
-    Matchup.play(matchup, keys_of(seed), matches, readable, drama)
-    np.testing.assert_array_equal(fast, readable)
+    check_kernel(matchup, seed, matches)
     return matchup
 
 
-@given(variants(max_target=5), policies(), policies(), seeds, st.integers(0, 10**12), st.integers(1, 2), st.booleans())
-def test_kernel_and_readable_engine_play_the_same_matches(game, a, b, seed, first, step, drama):
-    assert_twins(game, a, b, seed, range(first, first + 8 * step, step), drama)
+@given(variants(max_target=5), policies(), policies(), seeds, st.integers(0, 10**12), st.integers(1, 2))
+def test_kernel_and_readable_engine_play_the_same_matches(game, a, b, seed, first, step):
+    assert_twins(game, a, b, seed, range(first, first + 8 * step, step))
 
 
 @pytest.mark.parametrize(
@@ -30,7 +25,7 @@ def test_kernel_and_readable_engine_play_the_same_matches(game, a, b, seed, firs
     [("optimal", "optimal"), ("greedy", "optimal"), ("safe", "safe"), ("random", vs.with_mistakes(None, 0.2))],
 )
 def test_twins_agree_on_the_published_rules_when_lanes_are_reused(a, b):
-    assert_twins(vs.Trolley(), a, b, 7, range(150))
+    assert_twins(vs.Trolley(), a, b, 7, range(300))
 
 
 @pytest.mark.parametrize(

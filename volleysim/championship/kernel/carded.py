@@ -7,11 +7,13 @@ play a card are found as a mask, and worked on one by one with no branch that de
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy import uint32, uint64
+from numpy import int64, uint32, uint64
 from numpy.typing import NDArray
 
 from volleysim.championship.kernel.lanes import (
     ATTACK,
+    BALL,
+    BLOCK,
     CHOICES,
     COINS,
     DEALT,
@@ -19,16 +21,16 @@ from volleysim.championship.kernel.lanes import (
     FRACTION,
     HAND,
     NUMBER,
-    PLACE,
-    PLAYED,
+    PASS,
+    PLACES,
     RECEIVER,
     RECEPTION,
     ROLL_COUNT,
+    ROLL_SHIFT,
     SCORE,
     SERVE,
-    SKIPS,
     STREAM,
-    VALUE,
+    VALUE_SHIFT,
 )
 from volleysim.championship.tables.numbering import HOLD, NO_CELL
 from volleysim.core.compiled.fastdice import GAMMA, chance, lowest_bit, mix, next_word, split, substream
@@ -48,11 +50,10 @@ from volleysim.core.compiled.vectors import (
 )
 from volleysim.core.dice import Keys
 
-#: A point or a card played: the score or the hand that follows, and how far two sides' places move. For a point those
-#: are the receiver's and the other side's; for a card, its player's and the other side's.
-CHANGE = np.dtype([("after", "i4"), ("own", "i4"), ("other", "i4")])
-#: A play: what it adds to PLAYED, and its run in `boosts`, which has an entry for each throw of its Black dice.
-CARD = np.dtype([("played", "u8"), ("start", "u4"), ("throws", "u2"), ("skill", "u1"), ("skips", "u1")])
+#: A point, a pick or a card played: the score or the hand that follows, and what it adds to PLACES.
+CHANGE = np.dtype([("after", "i8"), ("places", "i8")])
+#: A play. Its run in `boosts` has an entry for each throw of its Black dice.
+CARD = np.dtype([("start", "u4"), ("throws", "u2"), ("skill", "u1"), ("skips", "u1")])
 
 
 class Carded(NamedTuple):
@@ -68,16 +69,18 @@ class Carded(NamedTuple):
     spans: NDArray[np.int32]
     #: Axes: roll, number.
     cards: NDArray[Any]
-    #: What cards add to the value.
-    boosts: NDArray[np.int8]
+    #: What cards add to BALL.
+    boosts: NDArray[np.int32]
     #: Axis: score plus the seat that receives next. The last pair leads to the starting score.
     points: NDArray[Any]
     #: Axes: hand (the first seat's, then the second's), skill.
     spends: NDArray[Any]
     #: Whether spent cards come back after each rally.
     refreshes: bool
-    #: Axes: seat, whose place. How far a step from one hand to the next moves the seat's own place, and the other's.
-    strides: NDArray[np.int32]
+    #: Axis: hand. Two bits for each skill, which are 1 if the hand holds it.
+    holds: NDArray[np.uint64]
+    #: Axis: seat. What a step from one hand to the next adds to PLACES.
+    strides: NDArray[np.int64]
     #: Axes: seat, opening hand. Taking it, as a change from nothing; and the thresholds of the pick.
     openings: NDArray[Any]
     picks: NDArray[np.float64]
@@ -108,114 +111,115 @@ def deal(wide: Wide, narrow: Narrow, carded: Carded, lane: uint64, keys: Keys, m
             first_pick = _draw(carded.picks[0], chance(_flip(wide, lane, ZERO)))
             second_pick = _draw(carded.picks[1], chance(_flip(wide, lane, ONE)))
     first, second = carded.openings[0, first_pick], carded.openings[1, second_pick]
-    narrow[HAND, lane], narrow[PLACE, lane] = second["after"], second["own"] + first["other"]
-    narrow[HAND + 1, lane], narrow[PLACE + 1, lane] = first["after"], first["own"] + second["other"]
-    narrow[DEALT, lane], narrow[DEALT + 1, lane] = first["after"], second["after"]
-    narrow[SCORE, lane], wide[PLAYED, lane] = len(carded.points) - 2, 0
+    narrow[HAND, lane] = narrow[DEALT, lane] = first["after"]
+    narrow[HAND + 1, lane] = narrow[DEALT + 1, lane] = second["after"]
+    narrow[SCORE, lane], wide[PLACES, lane] = len(carded.points) - 2, first["places"] + second["places"]
 
 
 @inlined
-def refresh(narrow: Narrow, carded: Carded, lane: uint64) -> None:
-    """Between two rallies, give both sides back the cards that they spent."""
-    for side in range(2):
-        seat = narrow[RECEIVER, lane] ^ side
-        steps = narrow[DEALT + seat, lane] - narrow[HAND + side, lane]
-        narrow[HAND + side, lane] += steps
-        narrow[PLACE + side, lane] += steps * carded.strides[seat, 0]
-        narrow[PLACE + 1 - side, lane] += steps * carded.strides[seat, 1]
+def take_back(wide: Wide, narrow: Narrow, carded: Carded, lane: uint64) -> uint64:
+    """Give both seats their opening hands again. Returns how often each skill was played, in two bits each."""
+    played = ZERO
+    for seat in range(2):
+        dealt, left = uint32(narrow[DEALT + seat, lane]), uint32(narrow[HAND + seat, lane])
+        played += carded.holds[dealt] - carded.holds[left]
+        wide[PLACES, lane] += uint64((int64(dealt) - int64(left)) * carded.strides[seat])
+        narrow[HAND + seat, lane] = dealt
+    return played
 
 
 @inlined
 def carded_exchanges(wide: Wide, narrow: Narrow, carded: Carded, live: uint64) -> Vector:
-    """One exchange in every lane, with its serve if it has one. Returns the endings."""
-    ending = load(narrow, SKIPS)  # Any vector will do, since every lane makes a reception.
-    serving = ending == 0
-    _begin_rallies(narrow, carded, live & lanes_of(serving))
-    stream, fraction = next_word(load(wide, STREAM))
-    store(wide, FRACTION, fraction)
-    for roll in range(ROLL_COUNT):
-        side, skips = uint64(not RECEPTION <= roll <= ATTACK), load(narrow, SKIPS)
-        due = skips & 1 << roll == 0
-        if carded.fresh >> roll & 1:
-            # Without a serve, the reception already has a fresh word.
-            stream = where(serving if roll == RECEPTION else due, stream + GAMMA, stream)
-            store(wide, FRACTION, mix(stream))
-        cell = carded.origins[roll] + load(narrow, VALUE) + (skips >> roll + 1) * carded.spans[roll]
-        store(narrow, NUMBER, gather(carded.numbers, load(narrow, CHOICES + int(side)) + where(due, cell, NO_CELL)))
-        if carded.mistakes[0] or carded.mistakes[1]:
-            _make_mistakes(wide, narrow, carded, roll, side, due)
-        if carded.mixes.shape[1] > carded.mixes.shape[2]:
-            _draw_from_mixes(wide, narrow, carded, side, live)
-        _play_cards(wide, narrow, carded, roll, side, live & lanes_of(load(narrow, NUMBER) != HOLD))
-
-        value, fraction = load(narrow, VALUE), load(wide, FRACTION)
-        dice, rest = split_all(fraction, len(carded.totals) if roll == RECEPTION else carded.sides)
-        if roll == SERVE:
-            after = where(value + dice < 0, 0, value + dice + 1)
-        elif roll == RECEPTION:
-            after = gather(carded.totals, dice) - value
-            for _ in range(carded.single_dice):
-                stream, word = next_word(stream)
-                dice, rest = split_all(word, carded.sides)
-                after += dice + 1
-        else:
-            after = value - dice - 1
-        store(wide, FRACTION, where(due, rest, fraction))
-        store(narrow, VALUE, where(due, after, value))
-        if roll != SERVE:
-            ending = where(due, 8 * after + roll, ending)
-            store(narrow, SKIPS, where(due & (after <= 0), EVERY_ROLL, load(narrow, SKIPS)))
+    """One exchange in every lane, with its serve if it has one. Returns BALL at its end."""
+    serving = load(narrow, BALL) == 0
+    _begin_rallies(wide, narrow, carded, live & lanes_of(serving))
+    stream, word = next_word(load(wide, STREAM))
     store(wide, STREAM, stream)
-
-    # Where the ball went over, the other side becomes the receiver.
-    for row in range(HAND, CHOICES + 1, 2):
-        own, other = load(narrow, row), load(narrow, row + 1)
-        store(narrow, row, where(ending >= 8, other, own))
-        store(narrow, row + 1, where(ending >= 8, own, other))
-    return ending
+    store(wide, FRACTION, word)
+    # Written out, so that LLVM knows each roll.
+    _roll(wide, narrow, carded, int64(SERVE), live, serving)
+    _roll(wide, narrow, carded, int64(RECEPTION), live, serving)
+    _roll(wide, narrow, carded, int64(PASS), live, serving)
+    _roll(wide, narrow, carded, int64(ATTACK), live, serving)
+    _roll(wide, narrow, carded, int64(BLOCK), live, serving)
+    return load(narrow, BALL)
 
 
 @inlined
-def _begin_rallies(narrow: Narrow, carded: Carded, serving: uint64) -> None:
-    """Move both sides on to the new score."""
+def _roll(wide: Wide, narrow: Narrow, carded: Carded, roll: Any, live: uint64, serving: Vector) -> None:
+    side, ball = int(not RECEPTION <= roll <= ATTACK), load(narrow, BALL)
+    due, second = ball & 1 << roll == 0, load(narrow, RECEIVER) != side
+    if carded.fresh >> roll & 1:
+        # Without a serve, the reception already has a fresh word.
+        store(wide, STREAM, load(wide, STREAM) + where(serving if roll == RECEPTION else due, GAMMA, ZERO))
+        store(wide, FRACTION, mix(load(wide, STREAM)))
+    cell = carded.origins[roll] + (ball >> VALUE_SHIFT)
+    if roll > RECEPTION:
+        cell += ((ball & EVERY_ROLL) >> roll + 1) * carded.spans[roll]
+    choices = where(second, load(narrow, CHOICES + 1), load(narrow, CHOICES))
+    store(narrow, NUMBER, gather(carded.numbers, where(due, choices + cell, NO_CELL)))
+    if carded.mistakes[0] or carded.mistakes[1]:
+        _make_mistakes(wide, narrow, carded, roll, side, due, second)
+    if carded.mixes.shape[1] > carded.mixes.shape[2]:
+        _draw_from_mixes(wide, narrow, carded, side, live)
+    _play_cards(wide, narrow, carded, roll, side, live & lanes_of(load(narrow, NUMBER) != HOLD))
+
+    ball, fraction = load(narrow, BALL), load(wide, FRACTION)
+    dice, rest = split_all(fraction, len(carded.totals) if roll == RECEPTION else carded.sides)
+    store(wide, FRACTION, where(due, rest, fraction))
+    value = ball >> VALUE_SHIFT
+    if roll == SERVE:
+        store(narrow, BALL, where(due, where(value + dice < 0, 0, value + dice + 1) << VALUE_SHIFT, ball))
+        return
+    value = gather(carded.totals, dice) - value if roll == RECEPTION else value - dice - 1
+    for _ in range(carded.single_dice if roll == RECEPTION else 0):
+        stream, word = next_word(load(wide, STREAM))
+        dice, rest = split_all(word, carded.sides)
+        store(wide, STREAM, stream)
+        store(wide, FRACTION, rest)
+        value += dice + 1
+    skips = where(value > 0, ball & EVERY_ROLL, EVERY_ROLL)
+    store(narrow, BALL, where(due, value << VALUE_SHIFT | roll << ROLL_SHIFT | skips, ball))
+
+
+@inlined
+def _begin_rallies(wide: Wide, narrow: Narrow, carded: Carded, serving: uint64) -> None:
+    """Move both seats on to the new score."""
     while serving:
         lane = lowest_bit(serving)
         serving &= serving - ONE
         point = carded.points[uint32(narrow[SCORE, lane] + narrow[RECEIVER, lane])]
         narrow[SCORE, lane] = point["after"]
-        _move(narrow, carded.choices, lane, ZERO, point)
+        _move(wide, narrow, carded.choices, lane, point["places"])
 
 
 @inlined
-def _play_cards(wide: Wide, narrow: Narrow, carded: Carded, roll: int, side: uint64, playing: uint64) -> None:
+def _play_cards(wide: Wide, narrow: Narrow, carded: Carded, roll: int, side: int, playing: uint64) -> None:
     cards = carded.cards[roll]
     while playing:
         lane = lowest_bit(playing)
         playing &= playing - ONE
-        card = cards[uint32(narrow[NUMBER, lane])]
+        card, hand = cards[uint32(narrow[NUMBER, lane])], uint64(HAND) + uint32(narrow[RECEIVER, lane] ^ side)
         throw, wide[FRACTION, lane] = split(wide[FRACTION, lane], card["throws"])
-        narrow[VALUE, lane] += carded.boosts[uint64(card["start"]) + throw]
-        narrow[SKIPS, lane] |= card["skips"]
-        wide[PLAYED, lane] += card["played"]
-        spend = carded.spends[uint32(narrow[uint64(HAND) + side, lane]), card["skill"]]
-        narrow[uint64(HAND) + side, lane] = spend["after"]
-        _move(narrow, carded.choices, lane, side, spend)
+        narrow[BALL, lane] = narrow[BALL, lane] + carded.boosts[uint64(card["start"]) + throw] | card["skips"]
+        spend = carded.spends[uint32(narrow[hand, lane]), card["skill"]]
+        narrow[hand, lane] = spend["after"]
+        _move(wide, narrow, carded.choices, lane, spend["places"])
 
 
 @inlined
-def _move(narrow: Narrow, choices: NDArray[np.int32], lane: uint64, side: uint64, change: Any) -> None:
-    own, other = side + uint64(PLACE), (side ^ ONE) + uint64(PLACE)
-    place, other_place = uint32(narrow[own, lane] + change["own"]), uint32(narrow[other, lane] + change["other"])
-    narrow[own, lane], narrow[own + uint64(CHOICES - PLACE), lane] = place, choices[place]
-    narrow[other, lane], narrow[other + uint64(CHOICES - PLACE), lane] = other_place, choices[other_place]
+def _move(wide: Wide, narrow: Narrow, choices: NDArray[np.int32], lane: uint64, distance: int) -> None:
+    places = wide[PLACES, lane] = wide[PLACES, lane] + uint64(distance)
+    narrow[CHOICES, lane], narrow[CHOICES + 1, lane] = choices[uint32(places)], choices[places >> uint64(32)]
 
 
 @inlined
-def _make_mistakes(wide: Wide, narrow: Narrow, carded: Carded, roll: int, side: uint64, due: Vector) -> None:
-    """A side that may slip flips a coin whenever it has a choice, and then another for the option that it slips to."""
-    second = load(narrow, RECEIVER) != side
+def _make_mistakes(
+    wide: Wide, narrow: Narrow, carded: Carded, roll: int, side: int, due: Vector, second: Vector
+) -> None:
+    """A seat that may slip flips a coin whenever it has a choice, and then another for the option that it slips to."""
     rate = where(second, carded.mistakes[1], carded.mistakes[0])
-    counts = gather(carded.option_counts, load(narrow, HAND + int(side)) * ROLL_COUNT + roll)
+    counts = gather(carded.option_counts, where(second, load(narrow, HAND + 1), load(narrow, HAND)) * ROLL_COUNT + roll)
     asked, firsts, seconds = due & (counts > 1) & (rate > ZERO), load(wide, COINS), load(wide, COINS + 1)
     coins, word = next_word(where(second, seconds, firsts))
     store(wide, COINS, where(asked ^ asked & second, coins, firsts))
@@ -224,20 +228,19 @@ def _make_mistakes(wide: Wide, narrow: Narrow, carded: Carded, roll: int, side: 
     while slipping:
         lane = lowest_bit(slipping)
         slipping &= slipping - ONE
-        hand, word_of_lane = (
-            uint32(narrow[uint64(HAND) + side, lane]),
-            _flip(wide, lane, uint64(narrow[RECEIVER, lane]) ^ side),
-        )
-        narrow[NUMBER, lane] = carded.options[hand, roll, split(word_of_lane, carded.option_counts[hand, roll])[0]]
+        seat = uint64(narrow[RECEIVER, lane] ^ side)
+        hand = uint32(narrow[uint64(HAND) + seat, lane])
+        option = split(_flip(wide, lane, seat), carded.option_counts[hand, roll])[0]
+        narrow[NUMBER, lane] = carded.options[hand, roll, option]
 
 
 @inlined
-def _draw_from_mixes(wide: Wide, narrow: Narrow, carded: Carded, side: uint64, live: uint64) -> None:
+def _draw_from_mixes(wide: Wide, narrow: Narrow, carded: Carded, side: int, live: uint64) -> None:
     mixing = live & lanes_of(load(narrow, NUMBER) >= carded.mixes.shape[2])
     while mixing:
         lane = lowest_bit(mixing)
         mixing &= mixing - ONE
-        seat = uint64(narrow[RECEIVER, lane]) ^ side
+        seat = uint64(narrow[RECEIVER, lane] ^ side)
         narrow[NUMBER, lane] = _draw(carded.mixes[seat, narrow[NUMBER, lane]], chance(_flip(wide, lane, seat)))
 
 

@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 
 from volleysim.championship.kernel import play as kernel
 from volleysim.championship.kernel.carded import CARD, CHANGE, Carded
-from volleysim.championship.kernel.lanes import NARROW_ROWS, WIDE_ROWS
+from volleysim.championship.kernel.lanes import ROLL_SHIFT, VALUE_SHIFT
 from volleysim.championship.kernel.plain import Plain
 from volleysim.championship.match import Words
 from volleysim.championship.rolls import ROLLS, Roll, Stage, boosted, rolled
 from volleysim.championship.tables.numbering import Cases, Hands
 from volleysim.championship.tables.strategy import Strategy, Table
 from volleysim.core.compiled.records import ALL_ENDED, MAX_STEPS, Records, endless_match
-from volleysim.core.compiled.vectors import new_lanes
 from volleysim.core.dice import Keys
 from volleysim.core.tabulation import thresholds
 
@@ -36,8 +35,7 @@ class Packed:
         self._tables = cases.race, cases.rules.block == "return", MAX_STEPS, plain, carded
 
     def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
-        lanes = new_lanes(WIDE_ROWS, np.uint64), new_lanes(NARROW_ROWS, np.int32)
-        row = kernel.play(keys, matches.start, matches.step, records, drama, *lanes, *self._tables)
+        row = kernel.play(keys, matches.start, matches.step, records, drama, *self._tables)
         if row != ALL_ENDED:
             raise endless_match(matches[row])
 
@@ -52,10 +50,11 @@ def _plain(cases: Cases) -> Plain | None:
 
     # A row for each value after the reception. No ball is above the reception's highest total.
     values = np.arange(-most, most + 1)[:, None]
-    endings, going = 8 * values + ROLLS.index("reception"), values > 0
+    endings, going = values << VALUE_SHIFT | ROLLS.index("reception") << ROLL_SHIFT, values > 0
     for roll, faces in zip(ROLLS[2:], np.indices((sides,) * 3).reshape(3, -1) + 1, strict=True):
         values = rolled(roll, values, faces)
-        endings, going = np.where(going, 8 * values + ROLLS.index(roll), endings), going & (values > 0)
+        endings = np.where(going, values << VALUE_SHIFT | ROLLS.index(roll) << ROLL_SHIFT, endings)
+        going = going & (values > 0)
     totals = _totals(range(1, sides + 1), rules.reception_dice)
     served = rolled("reception", rolled("serve", 0, np.arange(1, sides + 1))[:, None], totals).ravel()
     worth = np.zeros(2 * len(served), np.int32)
@@ -80,6 +79,7 @@ def _carded(cases: Cases, strategies: Sequence[Strategy]) -> Carded:
     noise = np.array([strategy.noise for strategy in strategies])
     spends, openings = zip(*(_hands(cases, tables, kept, seat) for seat in range(2)), strict=True)
     (cards, boosts), options = _cards(cases), _options(cases, kept)
+    holds = np.concatenate([hands.holds[own] for hands, own in zip(cases.hands, kept, strict=True)])
     return Carded(
         sides=rules.sides,
         totals=_totals(range(1, rules.sides + 1), words.together).astype(np.int32),
@@ -89,10 +89,11 @@ def _carded(cases: Cases, strategies: Sequence[Strategy]) -> Carded:
         spans=np.array([cases.top[roll] + 1 for roll in ROLLS], np.int32),
         cards=cards,
         boosts=boosts,
-        points=_points(cases, tables, starts=(0, 0 if shared else len(choices[0]))),
+        points=_points(cases, tables, 0 if shared else len(choices[0])),
         spends=np.concatenate(spends),
         refreshes=rules.refresh == "rally",
-        strides=np.array([_strides(tables, seat) for seat in range(2)], np.int32),
+        holds=(holds @ 4 ** np.arange(len(cases.skills), dtype=np.int64)).astype(np.uint64),
+        strides=np.array([_stride(tables, seat) for seat in range(2)], np.int64),
         openings=np.array(openings),
         picks=thresholds(picks),
         sure_picks=(int(picks[0].argmax()), int(picks[1].argmax())),
@@ -114,46 +115,45 @@ def _reachable(hands: Hands, pick_chances: NDArray[np.float64]) -> NDArray[np.in
     return np.flatnonzero(reached)
 
 
-def _cards(cases: Cases) -> tuple[NDArray[Any], NDArray[np.int8]]:
+def _cards(cases: Cases) -> tuple[NDArray[Any], NDArray[np.int32]]:
     cards, boosts, start = np.zeros((len(ROLLS), cases.width), CARD), [np.zeros(0)], 0
     for at, roll in enumerate(ROLLS):
         for number, ((_, effect), skill) in enumerate(zip(cases.plays[roll], cases.spent[roll], strict=True), 1):
             boosts.append(boosted(roll, 0, _totals(cases.rules.black_die, effect.black_dice) + effect.bonus))
-            cards[at, number] = 1 << 2 * skill, start, len(boosts[-1]), skill, _bits(effect.skips)
+            cards[at, number] = start, len(boosts[-1]), skill, _bits(effect.skips)
             start += len(boosts[-1])
-    return cards, np.concatenate(boosts).astype(np.int8)
+    return cards, np.concatenate(boosts).astype(np.int32) << VALUE_SHIFT
 
 
-def _strides(tables: Sequence[Table], seat: int) -> tuple[int, int]:
-    return tables[seat].row_of.shape[2], int(tables[1 - seat].row_of.shape[2] > 1)
+def _stride(tables: Sequence[Table], seat: int) -> int:
+    """What a step from one of a seat's hands to the next adds to PLACES."""
+    own, other = tables[seat].row_of.shape[2], int(tables[1 - seat].row_of.shape[2] > 1)
+    return int(own << 32 * seat | other << 32 * (1 - seat))
 
 
 def _hands(cases: Cases, tables: Sequence[Table], kept: Sequence[Any], seat: int) -> tuple[NDArray[Any], NDArray[Any]]:
     """The changes that spending each card of each hand makes, and those that taking each opening hand makes."""
-    hands, first = cases.hands[seat], seat * len(kept[0])
-    own_stride, other_stride = _strides(tables, seat)
-
-    def change(before: Any, after: Any) -> NDArray[Any]:
-        return _changes(first + after, (after - before) * own_stride, (after - before) * other_stride)
-
+    hands, first, stride = cases.hands[seat], seat * len(kept[0]), _stride(tables, seat)
     left, openings = (np.searchsorted(kept[seat], some) for some in (hands.without[kept[seat]], hands.openings))
-    return change(np.arange(len(left))[:, None], left), change(0, openings)
+    steps = left - np.arange(len(left))[:, None]
+    return _changes(first + left, steps * stride), _changes(first + openings, openings * stride)
 
 
-def _points(cases: Cases, tables: Sequence[Table], starts: tuple[int, int]) -> NDArray[Any]:
+def _points(cases: Cases, tables: Sequence[Table], second_start: int) -> NDArray[Any]:
     """The change that each point makes, and last the one from nothing to the starting score."""
     size, (start, other_start) = cases.score_count, cases.rules.start
     first, second = (np.broadcast_to(table.phases, (size, size)) * table.row_of[0].size for table in tables)
-    # Axes: seat, score. Where a seat's part of `row_of` starts at that score.
-    places = np.array([first.ravel() + starts[0], second.T.ravel() + starts[1]])
+    # Axis: score. PLACES with two empty hands.
+    places = first.ravel() + (second.T.ravel().astype(np.int64) + second_start << 32)
     *scores, receiver = np.indices((size, size, 2), np.int32).reshape(3, -1)
     before = np.ravel_multi_index(scores, (size, size))
     # A point that ends the set leads nowhere, so any score will do for it.
     scored = cases.race.folded(scores[0] + receiver, scores[1] + 1 - receiver)
     after = np.ravel_multi_index(scored, (size, size), mode="clip")
-    own, other = (places[seat, after] - places[seat, before] for seat in (receiver, 1 - receiver))
     opening = start * size + other_start
-    return np.append(_changes(2 * after, own, other), _changes(np.full(2, 2 * opening), *places[::-1, opening]))
+    return np.append(
+        _changes(2 * after, places[after] - places[before]), _changes(np.full(2, 2 * opening), places[opening])
+    )
 
 
 def _options(cases: Cases, kept: Sequence[Any]) -> NDArray[np.bool_]:
@@ -170,9 +170,9 @@ def _totals(faces: Sequence[int], dice: int) -> NDArray[np.int64]:
     return reduce(np.add.outer, [faces] * dice, np.zeros(1, np.int64)).ravel()
 
 
-def _changes(after: NDArray[Any], own: Any, other: Any) -> NDArray[Any]:
+def _changes(after: NDArray[Any], places: Any) -> NDArray[Any]:
     changes = np.zeros(after.shape, CHANGE)
-    changes["after"], changes["own"], changes["other"] = after, own, other
+    changes["after"], changes["places"] = after, places
     return changes
 
 

@@ -4,19 +4,19 @@ from typing import Any
 
 from numpy import int32, int64, uint64
 
-from volleysim.championship.kernel.carded import Carded, carded_exchanges, deal, refresh
+from volleysim.championship.kernel.carded import Carded, carded_exchanges, deal, take_back
 from volleysim.championship.kernel.lanes import (
     ARMED,
+    BALL,
     FAILURES,
     MATCH,
+    NARROW_ROWS,
     NEEDS_SETTLING,
-    PLAYED,
     POINTS,
     RECEIVER,
     SERVER,
-    SKIPS,
     STREAM,
-    VALUE,
+    WIDE_ROWS,
     end_exchanges,
 )
 from volleysim.championship.kernel.plain import Plain, plain_exchanges
@@ -32,7 +32,7 @@ from volleysim.core.compiled.records import (
     close_drama,
     note_score,
 )
-from volleysim.core.compiled.vectors import ONE, ZERO, Narrow, Wide, lanes_of
+from volleysim.core.compiled.vectors import ONE, ZERO, Narrow, lanes_of, new_lanes
 from volleysim.core.dice import Keys
 from volleysim.core.race import Race
 
@@ -48,8 +48,6 @@ def play(
     step: int,
     records: Records,
     drama: bool,
-    wide: Wide,
-    narrow: Narrow,
     race: Race,
     blocks_return: bool,
     most_exchanges: int,
@@ -60,6 +58,7 @@ def play(
 
     Returns `ALL_ENDED`, or the row of a match that did not.
     """
+    wide, narrow = new_lanes(WIDE_ROWS, uint64), new_lanes(NARROW_ROWS, int32)
     # Counts are moved to the record when they must be, or after every point if something is to be done then.
     most_points = 1 if drama else _TOP_BIT
     if carded is not None:
@@ -67,6 +66,8 @@ def play(
     opening = _armed(race, race.first_score, race.second_score, most_points)
     # A lane with no match left to play goes on rolling unrecorded, since a vector has a fixed length.
     live, due, started = ZERO, ~ZERO, 0
+    # Without cards two groups of lanes take turns, so that one's matches end and start while the other's look-ups run.
+    resting = new_lanes(WIDE_ROWS, uint64), new_lanes(NARROW_ROWS, int32), live, due
     while True:
         # One loop both ends and starts matches, because each loop over a mask costs a mispredicted branch.
         while due:
@@ -75,10 +76,8 @@ def play(
             if live >> lane & ONE:
                 row = uint64(narrow[MATCH, lane])
                 over = _settle(records, row, narrow, lane, race, opening, most_points, drama)
-                if carded is not None:
-                    _count_skills(records, row, wide, lane, carded.spends.shape[1])
-                    if carded.refreshes and narrow[SKIPS, lane] == 0:
-                        refresh(narrow, carded, lane)
+                if carded is not None and (over or (carded.refreshes and narrow[BALL, lane] == 0)):
+                    _count_skills(records, row, take_back(wide, narrow, carded, lane), carded.spends.shape[1])
                 if not over:
                     if records[row, _EXCHANGES] > most_exchanges:
                         return int64(row)  # type: ignore[return-value]
@@ -88,21 +87,24 @@ def play(
                 continue
             live |= ONE << lane
             wide[STREAM, lane], narrow[MATCH, lane] = substream(keys.dice, first + started * step), started
-            narrow[VALUE, lane] = narrow[SKIPS, lane] = narrow[SERVER, lane] = narrow[FAILURES, lane] = 0
+            narrow[BALL, lane] = narrow[SERVER, lane] = narrow[FAILURES, lane] = 0
             narrow[RECEIVER, lane], narrow[POINTS, lane], narrow[ARMED, lane] = 1, opening, 0
             if carded is not None:
+                records[uint64(started), -1] = 0  # Has the record in the cache by the time that the match ends.
                 deal(wide, narrow, carded, lane, keys, first + started * step)
             if drama:
                 note_score(records, uint64(started), race.first_score, race.second_score, race.target)
             started += 1
-        if not live:
+        if not live | resting[2]:
             return ALL_ENDED
 
         if plain is not None:
-            ending = plain_exchanges(wide, narrow, plain)
+            ball = plain_exchanges(wide, narrow, plain)
         if carded is not None:
-            ending = carded_exchanges(wide, narrow, carded, live)
-        due = live & lanes_of(end_exchanges(narrow, ending, blocks_return) & NEEDS_SETTLING != 0)
+            ball = carded_exchanges(wide, narrow, carded, live)
+        due = live & lanes_of(end_exchanges(narrow, ball, blocks_return) & NEEDS_SETTLING != 0)
+        if plain is not None:
+            (wide, narrow, live, due), resting = resting, (wide, narrow, live, due)
 
 
 @inlined
@@ -152,9 +154,9 @@ def _settle(
 
 
 @inlined
-def _count_skills(records: Records, row: uint64, wide: Wide, lane: uint64, skills: int) -> None:
+def _count_skills(records: Records, row: uint64, played: uint64, skills: int) -> None:
     """The skills are a record's last columns."""
-    column, played, wide[PLAYED, lane] = uint64(records.shape[1] - skills), wide[PLAYED, lane], 0
+    column = uint64(records.shape[1] - skills)
     while column < uint64(records.shape[1]):
         records[row, column] += int32(played & uint64(3))
         played, column = played >> uint64(2), column + ONE

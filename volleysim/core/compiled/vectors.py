@@ -204,7 +204,22 @@ def gather(table: NDArray[Any], indexes: Vector) -> Vector:
     return table.ravel()[indexes].astype(np.uint64 if table.itemsize == 8 else np.int32)
 
 
+def _as_rows(pointer: Any, rows: int) -> Any:
+    return numba.carray(pointer, (rows, LANES))
+
+
+def _new_lanes(context: Any, builder: Any, signature: Any, rows: Any, dtype: Any) -> Any:
+    lanes, count = signature.return_type, signature.args[0].literal_value
+    block = ir.ArrayType(context.get_value_type(_Vector(lanes.dtype)), count)
+    with builder.goto_entry_block():
+        memory = builder.alloca(block)
+    memory.align = 64  # So that no part of a vector straddles two cache lines.
+    builder.store(block(None), memory, align=64)
+    pointer = builder.bitcast(memory, context.get_value_type(lanes.dtype).as_pointer())
+    return context.compile_internal(builder, _as_rows, lanes(types.CPointer(lanes.dtype), types.intp), [pointer, rows])
+
+
+@_compiled(lambda rows, dtype: types.Array(dtype.dtype, 2, "C") if hasattr(rows, "literal_value") else None, _new_lanes)
 def new_lanes(rows: int, dtype: Any) -> Any:
-    """Zeros for so many fields of every lane. Rows start on a cache line, so that no vector straddles two."""
-    spare = np.zeros((rows + 1) * LANES, dtype)
-    return spare[-spare.ctypes.data % 64 // spare.itemsize :][: rows * LANES].reshape(rows, LANES)
+    """Zeros for a constant number of fields. They are on the kernel's stack, so they must not outlive it."""
+    return np.zeros((rows, LANES), dtype)

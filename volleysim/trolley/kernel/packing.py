@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.compiled.records import ALL_ENDED, Records, endless_match
-from volleysim.core.compiled.vectors import new_lanes
 from volleysim.core.dice import Keys
 from volleysim.core.race import Race
 from volleysim.core.tabulation import thresholds
@@ -33,8 +32,7 @@ class Packed:
         self._tables = race, _count_bits(tables), self.fused, stepwise
 
     def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
-        lanes = new_lanes(volleys.WIDE_ROWS, np.uint64), new_lanes(kernel.NARROW_ROWS, np.int32)
-        row = kernel.play(keys, matches.start, matches.step, records, drama, *lanes, *self._tables)
+        row = kernel.play(keys, matches.start, matches.step, records, drama, *self._tables)
         if row != ALL_ENDED:
             raise endless_match(matches[row])
 
@@ -63,16 +61,22 @@ def _fused(tables: Tables, seats: Seats, target: int) -> volleys.Fused | None:
     used, which = np.unique(keep_pairs.ravel().astype(np.int64), return_inverse=True)
     attack_kept, guard_kept = np.divmod(used, len(guard.keeps))
     sizes = attack.rolls[attack_kept] * guard.rolls[guard_kept]
-    if sizes.sum() > _MAX_FUSED or max(len(used), keep_pairs.shape[1]) > _MAX_KINDS:
+    size_bits = int(sizes.max()).bit_length()
+    if sizes.sum() > _MAX_FUSED or keep_pairs.shape[1] > _MAX_KINDS or len(used) >> 31 - size_bits:
         return None
-    results = _results(tables)
-    runs = [results[_finals(attack, a)][:, _finals(guard, g)] for a, g in zip(attack_kept, guard_kept, strict=True)]
+    results, places, runs, length = _results(tables), np.zeros(len(used), np.int64), [], 0
+    # The shortest first, so that no run's place is above the number of runs.
+    for at in np.argsort(sizes, kind="stable").tolist():
+        places[at], gap = -(-length // sizes[at]), np.zeros(-length % sizes[at], results.dtype)
+        runs += gap, results[_finals(attack, attack_kept[at])][:, _finals(guard, guard_kept[at])]
+        length = (places[at] + 1) * sizes[at]
     layer_starts = both.layer_at if len(keep_pairs) > 1 else both.layer_at[:0]
     return volleys.Fused(
         kinds=kind_at.astype(np.uint16)[attack.first_roll][:, guard.first_roll].ravel(),
         two_words=tables.two_words,
         layer_starts=(layer_starts * keep_pairs.shape[1]).astype(np.int32),
-        rerolls=_runs(sizes)[which],
+        rerolls=(places << size_bits | sizes).astype(np.int32)[which],
+        size_bits=size_bits,
         results=np.concatenate(runs, axis=None),
     )
 
@@ -85,7 +89,7 @@ def _stepwise(tables: Tables, seats: Seats, target: int) -> volleys.Stepwise:
     def roller(side: Side, layer_at: NDArray[Any], firsts: Role, seconds: Role) -> volleys.Roller:
         layers = np.concatenate([firsts.layers.astype(renumbered.dtype), renumbered[seconds.layers]])
         counts, starts = side.option_counts.astype(np.int32), (layer_at * layers[0].size).astype(np.int32)
-        rerolls = _runs(side.rolls)
+        rerolls = (side.starts << 32 | side.rolls).astype(np.uint64)
         return volleys.Roller(side.first_roll.copy(), side.options, counts, rerolls, side.finals, starts, layers)
 
     offense_at, defense_at = _layers_by_scoreline(seats, target)
@@ -98,11 +102,6 @@ def _stepwise(tables: Tables, seats: Seats, target: int) -> volleys.Stepwise:
         mistakes=out_of_2_32([first.mistakes, second.mistakes]),
         results=_results(tables),
     )
-
-
-def _runs(sizes: NDArray[np.int64]) -> NDArray[np.uint64]:
-    """The size of each run of a table, and in the high half where it starts."""
-    return ((np.cumsum(sizes) - sizes) << 32 | sizes).astype(np.uint64)
 
 
 def _both_keeps(tables: Tables, seats: Seats, target: int) -> Role | None:

@@ -16,7 +16,7 @@ from volleysim.core.compiled.records import (
     close_drama,
     note_score,
 )
-from volleysim.core.compiled.vectors import ONE, ZERO, Narrow, Wide, lanes_of, load, store, where, widened
+from volleysim.core.compiled.vectors import ONE, ZERO, Narrow, Wide, lanes_of, load, new_lanes, store, where, widened
 from volleysim.core.dice import Keys
 from volleysim.core.race import Race
 from volleysim.trolley.kernel.volleys import (
@@ -25,6 +25,7 @@ from volleysim.trolley.kernel.volleys import (
     GAIN_SHIFT,
     PLACE_MASK,
     STREAM,
+    WIDE_ROWS,
     Fused,
     Stepwise,
     fused_volleys,
@@ -42,8 +43,6 @@ def play(
     step: int,
     records: Records,
     drama: bool,
-    wide: Wide,
-    narrow: Narrow,
     race: Race,
     count_bits: int,
     fused: Fused | None,
@@ -54,8 +53,11 @@ def play(
     All of a match's counts are packed in one word, `count_bits` for each. Returns `ALL_ENDED`, or the row of a match
     that did not.
     """
+    wide, narrow = new_lanes(WIDE_ROWS, np.uint64), new_lanes(NARROW_ROWS, np.int32)
     # A lane with no match left to play goes on rolling unrecorded, since a vector has a fixed length.
     live, ended = ZERO, ~ZERO
+    # Two groups of lanes take turns, so that one's matches are ended and started while the other's look-ups arrive.
+    resting = new_lanes(WIDE_ROWS, np.uint64), new_lanes(NARROW_ROWS, np.int32), live, ended, 0, 0
     started = rounds = spill_at = 0
     while True:
         while ended:
@@ -73,15 +75,16 @@ def play(
             if started < len(records):
                 wide[STREAM, lane], wide[COUNTS, lane] = substream(keys.dice, first + started * step), 0
                 narrow[MATCH, lane], narrow[BORN, lane] = started, rounds
+                records[uint64(started), -1] = 0  # Has the record in the cache by the time that the match ends.
                 if stepwise is not None:
                     wide[COINS, lane] = substream(keys.first_coins, first + started * step)
                     wide[COINS + 1, lane] = substream(keys.second_coins, first + started * step)
                 if drama:
                     note_score(records, np.uint32(started), race.first_score, race.second_score, race.target)
                 started += 1
-        if not live:
+        if not live | resting[2]:
             return ALL_ENDED
-        if rounds == spill_at:
+        if live and rounds == spill_at:
             # No count can overflow, and no match can pass its limit, before the next visit.
             oldest = _spill_counts(records, wide, narrow, live, count_bits)
             steps_left = MAX_STEPS - np.int32(np.int32(rounds) - narrow[BORN, oldest])
@@ -108,6 +111,7 @@ def play(
             leading &= leading - ONE
             first_score, second_score = _scores(narrow, lane)
             note_score(records, np.uint32(narrow[MATCH, lane]), first_score, second_score, race.target)
+        (wide, narrow, live, ended, rounds, spill_at), resting = resting, (wide, narrow, live, ended, rounds, spill_at)
 
 
 @inlined

@@ -30,8 +30,10 @@ class Fused(NamedTuple):
     two_words: bool
     #: Axis: scoreline, which is (2 × offense's score + its seat) × target + defense's score. Empty with one layer.
     layer_starts: NDArray[np.int32]
-    #: Axis: layer's start + kind. How many ordered re-rolls the keeps leave, and in the high half where they start.
-    rerolls: NDArray[np.uint64]
+    #: Axis: layer's start + kind. In the low `size_bits`, how many ordered re-rolls the keeps leave. Above that, how
+    #: many runs of that size would fit in `results` before theirs.
+    rerolls: NDArray[np.int32]
+    size_bits: int
     #: For each pair of keeps in turn, the result of each ordered re-roll.
     results: NDArray[np.uint16]
 
@@ -42,7 +44,7 @@ class Roller(NamedTuple):
     first_roll: NDArray[np.uint16]
     options: NDArray[np.uint16]
     option_counts: NDArray[np.int32]
-    #: Axis: keep. As in `Fused`, but into `finals`.
+    #: Axis: keep. How many ordered re-rolls it leaves, and in the high half where they start in `finals`.
     rerolls: NDArray[np.uint64]
     finals: NDArray[np.uint16]
     #: Axis: scoreline.
@@ -67,16 +69,16 @@ class Stepwise(NamedTuple):
 
 @inlined
 def fused_volleys(wide: Wide, scoreline: Vector, tables: Fused) -> Vector:
+    # The layer first, so that its look-up runs while the word is mixed.
+    layer = gather(tables.layer_starts, scoreline) if len(tables.layer_starts) else scoreline & 0
     stream, word = next_word(load(wide, STREAM))
     roll, fraction = split_all(word, len(tables.kinds))
     if tables.two_words:
         stream, fraction = next_word(stream)
     store(wide, STREAM, stream)
-    kind = gather(tables.kinds, roll)
-    if len(tables.layer_starts):
-        kind += gather(tables.layer_starts, scoreline)
-    reroll = gather(tables.rerolls, kind)
-    return gather(tables.results, narrowed(reroll >> HALF) + split_all(fraction, narrowed(reroll))[0])
+    reroll = gather(tables.rerolls, layer + gather(tables.kinds, roll))
+    size = reroll & (1 << tables.size_bits) - 1
+    return gather(tables.results, (reroll >> tables.size_bits) * size + split_all(fraction, size)[0])
 
 
 @inlined
