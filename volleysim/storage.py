@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from volleysim.core.checks import plain_name
-from volleysim.core.edits.leaves import fields_of
+from volleysim.core.edits.leaves import data_of, fields_of
 from volleysim.core.edits.paths import SETS, best_of, one_set
 from volleysim.core.errors import InputError, RulesError, VolleysimError, unknown
 from volleysim.core.game import Game, checked_game
@@ -62,8 +62,7 @@ def rules_text(game: Game, files: Mapping[str, str] | None = None) -> str:
 
     Every field is written, so the file means the same even if a later release changes a default.
     """
-    data = checked_game(game).to_data()
-    data = {SETS: 1} | data | one_set(game).model_dump(mode="json", context="every field") | dict(files or {})
+    data = checked_game(game).to_data() | data_of(game) | dict(files or {})
     heading = f"{game.title}. {game.caveat()}".rstrip()
     if built_in_name(data["game"]) is None:
         heading += f" These rules are for the class {type(one_set(game)).__name__}, which must be imported first."

@@ -71,7 +71,14 @@ def leaves(game: BaseModel) -> list[Leaf]:
 
 def fields_of(rules: BaseModel) -> dict[str, FieldInfo]:
     """What a path can start with: the fields, which for a best-of are those of its game, and `sets`."""
-    return type(paths.one_set(rules)).model_fields | ({SETS: _SETS} if paths.has_sets(rules) else {})
+    game: BaseModel = paths.one_set(rules)
+    return type(game).model_fields | ({SETS: _SETS} if paths.has_sets(rules) else {})
+
+
+def data_of(rules: BaseModel) -> dict[str, Any]:
+    """Each of `fields_of` as JSON types, with those that `to_data` leaves out at their defaults."""
+    data: dict[str, Any] = paths.one_set(rules).model_dump(mode="json", context="every field")
+    return data | ({SETS: paths.value_at(rules, SETS)} if paths.has_sets(rules) else {})
 
 
 class Spot(NamedTuple):
@@ -164,7 +171,7 @@ def _parts(spot: Spot, keys: Sequence[Any] = ()) -> dict[Any, Spot]:
             (*spot.names, name), values, _part_type(spot.annotation, key), "", spot.help, name if cards else spot.card
         )
         if info := infos.get(key):
-            annotation = Annotated[(info.annotation or Any, *info.metadata, None)]
+            annotation: Any = Annotated[info.annotation, info]
             part = part._replace(annotation=annotation, title=info.title or "", help=info.description or "")
         found[name if cards else key] = part
     return found
@@ -198,7 +205,7 @@ def _kind(value: Any, options: list[Any]) -> str:
 
 
 def _choices(options: list[Any]) -> tuple[Any, ...]:
-    named = [option for option in options if isinstance(option, type) and issubclass(option, Enum)]
+    named: list[Any] = [option for option in options if isinstance(option, type) and issubclass(option, Enum)]
     literal = [get_args(option) for option in options if get_origin(option) is Literal]
     return tuple(choice for choices in (*literal, *named) for choice in choices)
 

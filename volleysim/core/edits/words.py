@@ -38,7 +38,7 @@ def _start(seat: str) -> Phrase:
     return Phrase(f"{seat.capitalize()} seat's starting score", says)
 
 
-def _sets(old: Any, new: Any, _: Any) -> str:
+def _sets(old: int, new: int, _: Any) -> str:
     if new == 1:
         return f"A match is one set, not the best of {old}"
     return f"A match is the best of {new} sets" + f", not of {old}" * (old > 1)
