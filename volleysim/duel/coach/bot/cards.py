@@ -1,0 +1,141 @@
+"""The coach's bonus cards. A card is played when it gains more than it is worth in the hand.
+
+The gain depends on the stake: a point that ends a great server's run is worth several ordinary ones.
+"""
+
+from volleysim.core.compiled.jit import helper, inlined
+from volleysim.duel.bots.outlook import SURE, contest_outlook, outlook_with
+from volleysim.duel.bots.prices import MOST_BOOST, boosts_held, points_left
+from volleysim.duel.coach.bot.changes import share_ahead, swap_gain
+from volleysim.duel.coach.bot.runs import Duos, Playbook, run_of
+from volleysim.duel.tables import numbering as code
+from volleysim.duel.tables.numbering import NOTHING, Book, Hand, Table, packed, unpacked
+from volleysim.duel.tables.standing import can_be_injured, on_the_ball, playable, skill_of, verdict
+
+
+@inlined
+def price(table: Table, hand: Hand, book: Book, playbook: Playbook, card: int) -> float:
+    """What a card is worth in the hand: less as the match runs out, and less for each further copy."""
+    left = points_left(table, book)
+    return float(playbook.prices[card] * left / (left + playbook.lull + playbook.glut * max(hand[card] - 1, 0)))
+
+
+@helper
+def _stake(table: Table, book: Book, playbook: Playbook, duos: Duos) -> float:
+    """The lead that hangs on this point: the point itself, and the rest of the server's run."""
+    server = table.court[table.server, 1]
+    if server == NOTHING:
+        return 1.0
+    room = max(book.target - table.score[table.server], 0) + book.win_by - 1
+    return float(1 + playbook.nerve * min(run_of(table, book, playbook, duos, server) - 1, room))
+
+
+@inlined
+def _chance(table: Table, book: Book) -> float:
+    return contest_outlook(table, book, table.roll[table.seat], table.boost[table.seat]) / SURE
+
+
+@helper
+def _chance_if_added(table: Table, book: Book, seat: int, amount: int) -> float:
+    """The deciding team's chance to win the point, if `amount` were added to that seat's total."""
+    own, boost, other_boost = amount * (seat == table.seat), table.boost[table.seat], table.boost[1 - table.seat]
+    return outlook_with(table, book, table.roll[table.seat], boost + own, other_boost + amount - own) / SURE
+
+
+@helper
+def _chance_if_rolled(table: Table, book: Book, seat: int, now: float, least: float) -> float:
+    """The same after a new roll for that seat. Once it is plainly no more than `least`, it need not be exact."""
+    rolled, chances = table.roll[seat], 5 + now
+    for face in range(1, 7):
+        if face != rolled and chances > 6 * least:
+            table.roll[seat] = face
+            chances -= 1 - _chance(table, book)
+    table.roll[seat] = rolled
+    return chances / 6
+
+
+@helper
+def best_card(table: Table, hand: Hand, book: Book, playbook: Playbook, duos: Duos) -> int:
+    seat, other, now = table.seat, 1 - table.seat, _chance(table, book)
+    if now == 1 and not hand[code.OUCH] and book.kinds == code.FIRST_NEW:
+        return NOTHING
+    stake = _stake(table, book, playbook, duos)
+    best, most = _best_boost(table, hand, book, playbook, now, stake)
+    # A new roll can wait until the serve has been passed, and by then the opponent has picked its zones.
+    if hand[code.ROLL_AGAIN]:
+        least = now + (price(table, hand, book, playbook, code.ROLL_AGAIN) + most) / stake
+        if least < 1 and (table.contest != code.AT_SERVE or verdict(table, book)[1] != NOTHING):
+            gain = stake * (_chance_if_rolled(table, book, seat, now, least) - least)
+            if gain > 0:
+                best, most = code.ROLL_AGAIN, most + gain
+    can_freeze, victim = hand[code.FREEZE] > 0 and not table.frozen[other], on_the_ball(table, other)
+    if hand[code.OUCH] and victim != NOTHING and victim != table.setter[other]:
+        gain = stake * (1 - now) + playbook.harm[victim] * points_left(table, book)
+        gain *= 1.0 if can_freeze or table.frozen[other] else playbook.daring
+        if gain - price(table, hand, book, playbook, code.OUCH) > most and can_be_injured(table, other):
+            return code.FREEZE if can_freeze else packed(code.OUCH, victim, NOTHING)
+    if best == NOTHING or not can_freeze or now == 1 or (best >= code.FIRST_NEW and book.amount[best] == 0):
+        return best
+    # Freeze first, so that the card cannot be answered. The last one is dearer while an Ouch waits for it.
+    cost = price(table, hand, book, playbook, code.FREEZE)
+    cost *= playbook.escort if hand[code.FREEZE] == 1 and hand[code.OUCH] else 1.0
+    return code.FREEZE if playbook.cover * stake > cost else best
+
+
+@inlined
+def _best_boost(
+    table: Table, hand: Hand, book: Book, playbook: Playbook, now: float, stake: float
+) -> tuple[int, float]:
+    """The first card of the boosts, or the copies of a designer's card, that gain most, and that gain."""
+    best, most, skill = NOTHING, 0.0, skill_of(table, table.seat)
+    if now < 1 and boosts_held(table, hand):
+        for doubles in range(min(hand[skill + code.DOUBLE], 2) + 1):
+            for singles in range(doubles == 0, min(hand[skill], 2) + 1):
+                cost = singles * price(table, hand, book, playbook, skill)
+                cost += doubles * price(table, hand, book, playbook, skill + code.DOUBLE)
+                if stake * (1 - now) - cost > most:
+                    gain = stake * (_chance_if_added(table, book, table.seat, singles + 2 * doubles) - now) - cost
+                    if gain > most:
+                        best, most = skill + code.DOUBLE * (doubles > 0), gain
+    for card in range(code.FIRST_NEW, book.kinds):
+        if hand[card] and playable(table, book, card):
+            # The draw comes whenever the card is played, so only a little is gained by having it sooner.
+            cost = price(table, hand, book, playbook, card) - _drawn(table, book, playbook, card) / 8
+            for copies in range(1, min(hand[card], MOST_BOOST) + 1):
+                after = _chance_if_added(table, book, table.seat ^ book.on_other[card], copies * book.amount[card])
+                if stake * (after - now) - copies * cost > most:
+                    best, most = card, stake * (after - now) - copies * cost
+    return best, most
+
+
+@inlined
+def _drawn(table: Table, book: Book, playbook: Playbook, card: int) -> float:
+    return float(min(book.draws[card], table.pile_size) * playbook.draw_price)
+
+
+@helper
+def best_answer(table: Table, hand: Hand, book: Book, playbook: Playbook, duos: Duos) -> int:
+    """No Way, if the pending card swings more than a No Way is worth."""
+    card, player, other = unpacked(table.pending)
+    if card == code.OUCH or card == code.FREE_AGENT:
+        return code.NO_WAY if card == code.OUCH else NOTHING
+    ours = table.no_ways & 1
+    owner = table.seat ^ ours ^ 1
+    if card == code.SWAP:
+        swing = playbook.suspicion + playbook.spite * swap_gain(table, playbook, duos, owner, player, other)
+        swing *= share_ahead(table, book, playbook)
+    elif card == code.FREEZE:
+        share = playbook.insistence if ours else playbook.thaw * (hand[code.NO_WAY] - 1)
+        swing = share * _stake(table, book, playbook, duos)
+    else:
+        now = _chance(table, book)
+        if card == code.ROLL_AGAIN:
+            after = _chance_if_rolled(table, book, owner, now, -1.0)
+        else:
+            after = _chance_if_added(table, book, owner ^ book.on_other[card], book.amount[card])
+        swing = (after - now) * (2 * ours - 1) * _stake(table, book, playbook, duos)
+        swing += _drawn(table, book, playbook, card) * share_ahead(table, book, playbook)
+    cost = price(table, hand, book, playbook, code.NO_WAY)
+    if hand[code.NO_WAY] == 1 and book.deck[code.OUCH] > table.discards[code.OUCH] + hand[code.OUCH]:
+        cost *= playbook.vigil
+    return code.NO_WAY if swing > cost else NOTHING

@@ -1,0 +1,175 @@
+"""What Python calls: whole matches with a coach in one seat or both, and one decision of a coach."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from volleysim.core.compiled.jit import helper, inlined, kernel
+from volleysim.core.compiled.records import ALL_ENDED, Records, close_drama, note_score
+from volleysim.duel.coach.bot.cards import best_answer, best_card, price
+from volleysim.duel.coach.bot.changes import best_replacement, best_substitution
+from volleysim.duel.coach.bot.plans import best_swap, plan_pairs
+from volleysim.duel.coach.bot.runs import AS_SETTER, Duos, Playbook
+from volleysim.duel.coach.bot.team import best_pick, best_setter, best_starter
+from volleysim.duel.kernel.play import begin_match, play_on, write_record
+from volleysim.duel.tables import numbering as code
+from volleysim.duel.tables.numbering import NOTHING, UNASKED, Book, Hand, Table, World, packed
+
+#: The coach's decisions. The zones of a serve, a set and a hit are left to the tactician's look through the rally.
+PHASES = (code.DRAFT, code.LINE_UP, code.SETTER, code.BETWEEN, code.CONTEST, code.ANSWER, code.REPLACE)
+
+
+@kernel
+def play_coached(
+    books: NDArray[Any],
+    bots: NDArray[Any],
+    tables: NDArray[Any],
+    worlds: NDArray[Any],
+    keys: NDArray[np.uint64],
+    first: int,
+    stride: int,
+    records: Records,
+    drama: bool,
+    playbooks: NDArray[Any],
+    duos: NDArray[Any],
+    points: NDArray[Any],
+    drafts: NDArray[Any],
+    hands: NDArray[np.int16],
+) -> int:
+    """`play_matches` for seats that hand decisions over. The last three arrays take notes, unless they are empty."""
+    book, table, world, noted = books[0], tables[0], worlds[0], 0
+    limit, noting = book.target + code.MAX_EXTRA_POINTS, len(drafts) > 0
+    for row in range(len(records)):
+        begin_match(table, world, book, keys, first + row * stride)
+        for seat in range(2):
+            _forget(playbooks[seat], book)
+        option, until, dealt, held = UNASKED, 0, False, 0
+        while True:
+            if world.points == until or table.phase == code.OVER:
+                if drama:
+                    note_score(records, row, table.score[0], table.score[1], book.target)
+                if noting and dealt and noted < len(points):
+                    held = _note_point(points[noted], table, world, book, held)
+                    noted += 1
+                if table.phase == code.OVER:
+                    break
+                if world.points == limit:
+                    return row
+                until, option = world.points + 1 if drama or noting else limit, UNASKED
+            else:
+                seat = table.seat
+                option = _choice(table, world.hands[seat], book, playbooks[seat], duos[seat])
+                if noting and table.phase == code.DRAFT:
+                    _note_pick(drafts[row], table, option)
+            play_on(table, world, book, bots, until, option)
+            if noting and not dealt and table.phase > code.SETTER:
+                dealt, held = True, _note_teams(drafts[row], hands[row], table, world)
+        if drama:
+            close_drama(records, row)
+        write_record(records, row, table, world, book)
+    return ALL_ENDED
+
+
+@kernel
+def decide_coached(tables: NDArray[Any], hand: Hand, books: NDArray[Any], playbooks: NDArray[Any], duos: Duos) -> int:
+    return _choice(tables[0], hand, books[0], playbooks[0], duos)
+
+
+@inlined
+def _forget(playbook: Playbook, book: Book) -> None:
+    """Clear the coach's memory of the last match, to what `playbook_of` gives."""
+    playbook.planned, playbook.turn = 0, NOTHING
+    for player in range(book.players + 1):
+        playbook.intended[player] = NOTHING
+
+
+@inlined
+def _choice(table: Table, hand: Hand, book: Book, playbook: Playbook, duos: Duos) -> int:
+    phase = table.phase
+    if phase == code.CONTEST:
+        return best_card(table, hand, book, playbook, duos)
+    if phase == code.BETWEEN:
+        return _best_change(table, hand, book, playbook, duos)
+    if phase == code.ANSWER:
+        return best_answer(table, hand, book, playbook, duos)
+    if phase == code.DRAFT:
+        return best_pick(table, playbook)
+    if phase == code.LINE_UP:
+        return best_starter(table, book, playbook, duos)
+    return best_setter(table, playbook) if phase == code.SETTER else best_replacement(table, playbook, duos)
+
+
+@inlined
+def _best_change(table: Table, hand: Hand, book: Book, playbook: Playbook, duos: Duos) -> int:
+    """Ouch is kept for a contest, where it wins a point as well."""
+    if hand[code.FREE_AGENT] and table.face_up_size + table.face_down_size:
+        return packed(code.FREE_AGENT, best_pick(table, playbook), NOTHING)
+    if table.substituted[table.seat] or not (table.bench_size[table.seat] or hand[code.SWAP]):
+        return NOTHING
+    # One turn of serving, with one server: within it, a team that wanted no change goes on wanting none.
+    turn, server = 2 * table.score[1 - table.server] + table.server, table.court[table.server, 1]
+    team = 2 + table.bench_size[table.seat] + (table.discards[code.FREE_AGENT] << 10)
+    stale = team != playbook.planned
+    if turn != playbook.turn:
+        playbook.turn, playbook.content_with, expected = turn, NOTHING, table.seat == table.server
+        for slot in range(6):
+            expected |= playbook.their_servers[slot] == server
+        stale |= (hand[code.SWAP] > 0 and (table.seat == table.server or playbook.restless > 0)) or (
+            playbook.loose and not expected
+        )
+    if stale:
+        playbook.planned = team
+        plan_pairs(table, book, playbook, duos)
+        if hand[code.SWAP]:
+            move = best_swap(table, playbook, duos, price(table, hand, book, playbook, code.SWAP))
+            if move != NOTHING:
+                return move
+    elif server == playbook.content_with:
+        return NOTHING
+    move = best_substitution(table, book, playbook, duos)
+    playbook.content_with = server if move == NOTHING else NOTHING
+    return move
+
+
+# Notes for training and for the draft study. `practice.py` has their records.
+
+
+@helper
+def _note_pick(draft: NDArray[Any], table: Table, player: int) -> None:
+    for slot in range(table.face_up_size):
+        draft[table.face_up[slot]].face_up = 1
+    if player != NOTHING:
+        draft[player].pick = table.bench_size[0] + table.bench_size[1] + 1
+
+
+@helper
+def _note_teams(draft: NDArray[Any], hands: NDArray[np.int16], table: Table, world: World) -> int:
+    """Returns how many more cards the first seat holds."""
+    held = 0
+    for seat in range(2):
+        for position in range(1, 7):
+            if table.court[seat, position] != NOTHING:
+                draft[table.court[seat, position]].side = 1 - 2 * seat
+        for slot in range(table.bench_size[seat]):
+            draft[table.bench[seat, slot]].side = 1 - 2 * seat
+    for card in range(len(hands)):
+        hands[card] = world.hands[0, card] - world.hands[1, card]
+        held += hands[card]
+    return held
+
+
+@helper
+def _note_point(point: Any, table: Table, world: World, book: Book, held_before: int) -> int:
+    """Returns how many more cards the first seat holds."""
+    held = 0
+    for card in range(book.kinds):
+        held += world.hands[0, card] - world.hands[1, card]
+    for serving in range(2):
+        seat = table.server if serving else 1 - table.server
+        point.courts[serving, AS_SETTER] = table.setter[seat]
+        for position in range(1, 7):
+            point.courts[serving, position] = table.court[seat, position]
+    point.number, point.side_out = world.points, table.point_winner != table.server
+    point.spent = (held_before - held) * (1 - 2 * table.server)
+    return held

@@ -1,0 +1,55 @@
+"""What a serve is worth. A server keeps the serve until it loses a point, so a good one is worth a run of points.
+
+Values are in points of lead. `playbook.py` has the records that the compiled coach reads.
+"""
+
+from typing import Any, TypeAlias
+
+from numba.extending import intrinsic, overload
+
+from volleysim.core.compiled.jit import inlined
+from volleysim.duel.tables.numbering import NOTHING, Book, Table
+
+Playbook: TypeAlias = Any
+#: Axes: two players.
+Duos: TypeAlias = Any
+
+#: The setter's part in a rally is kept beside those of positions 1 to 6.
+AS_SETTER = 0
+
+
+def bit_count(bits: int) -> int:
+    return int(bits).bit_count()
+
+
+def _population(context: Any, bits: Any) -> Any:
+    return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
+
+
+_count = intrinsic(_population)
+overload(bit_count)(lambda bits: lambda bits: _count(bits))
+
+
+@inlined
+def lowest_zone(zones: int) -> int:
+    return bit_count((zones & -zones) - 1)
+
+
+@inlined
+def aces(table: Table, book: Book, duos: Duos, server: int, seat: int) -> tuple[int, int]:
+    """The pairs of rolls, as bits, on which `server` beats one of that seat's passers, and two of them."""
+    once = twice = 0
+    zones = book.serve_zones[server]
+    while zones:
+        passer = table.court[seat, lowest_zone(zones)]
+        zones &= zones - 1
+        if passer != NOTHING:
+            twice |= once & duos[server, passer].aces
+            once |= duos[server, passer].aces
+    return once, twice
+
+
+@inlined
+def run_of(table: Table, book: Book, playbook: Playbook, duos: Duos, server: int) -> float:
+    """How many points `server` can expect to serve to the receivers on court."""
+    return float(playbook.runs[server, bit_count(aces(table, book, duos, server, 1 - table.server)[0])])

@@ -1,0 +1,130 @@
+"""Seating coaches on the kernel, and playing matches with or without notes."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from volleysim.core.compiled.records import ALL_ENDED, EVENTS, FIRST_SCORE, SECOND_SCORE, Records
+from volleysim.core.dice import Keys, keys_of
+from volleysim.duel.bots.appraisal import tactician_bot
+from volleysim.duel.coach.bot.play import PHASES, decide_coached, play_coached
+from volleysim.duel.coach.lessons import Cards, Lessons, Notes
+from volleysim.duel.coach.playbook import DUO, PLAYBOOK, playbook_of
+from volleysim.duel.coach.weights import Weights
+from volleysim.duel.engine.match import endless_deuce
+from volleysim.duel.policies import Tactician
+from volleysim.duel.roster import POSITIONS
+from volleysim.duel.tables.numbering import BOT, NOTHING, PLAYED, TABLE, WORLD, Hand
+
+#: The courts have the axes of `Lessons.parts`. `spent` is how many more cards the servers' hand lost than the other.
+POINT = np.dtype(
+    (
+        np.record,
+        [("courts", np.int16, (2, POSITIONS + 1)), *((name, np.int16) for name in ("number", "side_out", "spent"))],
+    )
+)
+#: One player in one draft. `side` is 1 for the first seat's and -1 for the second's. `pick` is 0 unless taken face up.
+DRAFTED = np.dtype((np.record, [(name, np.int8) for name in ("side", "face_up", "pick")]))
+_NO_NOTES = np.zeros(0, POINT), np.zeros((0, 0), DRAFTED), np.zeros((0, 0), np.int16)
+
+
+class Seat(NamedTuple):
+    """What the kernel needs of one policy. A bot that is no coach has only the first."""
+
+    bot: NDArray[Any]
+    playbook: NDArray[Any] | None = None
+    duos: NDArray[Any] | None = None
+
+    def decides(self, table: NDArray[Any]) -> bool:
+        """Whether this is a decision for the coach, and not for its bot."""
+        return bool(self.bot[0]["hands_over"] >> table[0]["phase"] & 1)
+
+    def for_one_match(self) -> Seat:
+        """With a memory of its own."""
+        return self if self.playbook is None else self._replace(playbook=_copied(self.playbook))
+
+    def decide(self, table: NDArray[Any], hand: Hand, books: NDArray[Any]) -> int:
+        assert self.playbook is not None
+        return decide_coached(table, hand, books, self.playbook, self.duos)
+
+
+class Seating:
+    """Two seats at one game, of which at least one is a coach's."""
+
+    def __init__(
+        self, books: NDArray[Any], first: Seat, second: Seat, mistakes: tuple[float, ...] | None = None
+    ) -> None:
+        count = max(len(seat.duos) for seat in (first, second) if seat.duos is not None)
+        self._books, self._bots = books, np.zeros(2, BOT)
+        self._playbooks, self._duos = np.zeros(2, PLAYBOOK), np.zeros((2, count, count), DUO)
+        for at, seat in enumerate((first, second)):
+            _bytes(self._bots[at : at + 1])[:] = _bytes(seat.bot)
+            if seat.playbook is not None and seat.duos is not None:
+                _bytes(self._playbooks[at : at + 1])[:] = _bytes(seat.playbook)
+                _bytes(self._duos[at])[:] = _bytes(seat.duos)
+        if mistakes:
+            self._bots["mistakes"] = mistakes
+
+    def play(self, keys: Keys, matches: range, records: Records, drama: bool, notes: Any = _NO_NOTES) -> None:
+        state = np.zeros(1, TABLE), np.zeros(1, WORLD), np.array(keys, np.uint64), matches.start, matches.step
+        memories = _copied(self._playbooks)  # Each thread needs its own.
+        row = play_coached(self._books, self._bots, *state, records, drama, memories, self._duos, *notes)
+        if row != ALL_ENDED:
+            raise endless_deuce(matches[row])
+
+
+def _bytes(records: NDArray[Any]) -> NDArray[np.uint8]:
+    """Copying these is many times faster than copying field by field."""
+    return records.view(np.uint8)
+
+
+def _copied(records: NDArray[Any]) -> NDArray[Any]:
+    return _bytes(records).copy().view(records.dtype)
+
+
+class Ground:
+    """One book of rules, ready for practice. It knows the cards by their figures alone, and travels to workers."""
+
+    def __init__(self, books: NDArray[Any]) -> None:
+        self.books, book = books, books[0]
+        count = int(book["players"] + (book["guest_seat"] != NOTHING))
+        self.cards, self.tactician = Cards(book, count), Seat(tactician_bot(Tactician(), book, count))
+        self._bot = _copied(self.tactician.bot)
+        self._bot["hands_over"] = sum(1 << int(phase) for phase in PHASES)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _ground_of, (self.books.tobytes(), self.books.dtype)
+
+    def seat(self, lessons: Lessons, weights: Weights) -> Seat:
+        return Seat(self._bot, *playbook_of(self.cards, lessons, weights))
+
+    def leads(self, first: Seat, second: Seat, seed: int, matches: range) -> NDArray[np.int32]:
+        """The first seat's final lead in each match."""
+        return self._leads(Seating(self.books, first, second), seed, matches, _NO_NOTES)
+
+    def notes(
+        self, first: Seat, second: Seat, seed: int, matches: range, points: int, gift: int | None = None
+    ) -> Notes:
+        """Notes on these matches, and on at most so many of their points.
+
+        Equal hands would show only what one card is worth over another, so each `gift` deals a seat one card more.
+        """
+        books, count, cards = _copied(self.books), len(matches), self.cards
+        if gift is not None and len(kinds := np.flatnonzero(cards.deck)):
+            books["extra_seat"], books["extra_card"] = gift % 2, kinds[gift // 2 % len(kinds)]
+        seen, drafts = np.zeros(points, POINT), np.zeros((count, cards.count), DRAFTED)
+        hands = np.zeros((count, len(cards.deck)), np.int16)
+        leads = self._leads(Seating(books, first, second), seed, matches, (seen, drafts, hands))
+        return Notes(seen[: np.count_nonzero(seen["number"])], drafts, hands, leads)
+
+    def _leads(self, seating: Seating, seed: int, matches: range, notes: Any) -> NDArray[np.int32]:
+        records = np.zeros((len(matches), EVENTS + PLAYED + len(self.cards.deck)), np.int32)
+        seating.play(keys_of(seed), matches, records, False, notes)
+        return records[:, FIRST_SCORE] - records[:, SECOND_SCORE]
+
+
+def _ground_of(book: bytes, record: np.dtype[Any]) -> Ground:
+    return Ground(np.frombuffer(bytearray(book), record))

@@ -1,0 +1,121 @@
+"""Training: rounds of matches, each followed by a regression, and an evolution strategy for the weights."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from volleysim.core.dice import Stream
+from volleysim.duel.coach.crew import Crew
+from volleysim.duel.coach.lessons import Lessons, Notes, first_lessons, learn
+from volleysim.duel.coach.practice import Ground, Seat
+from volleysim.duel.coach.weights import GUESSES, SIGNED, Weights
+
+#: The matches of each round at an effort of 1. More effort adds rounds as long as all of these together.
+_ROUNDS = (500, 1500, 4000, 10_000)
+#: A task plays this many runs of matches, each with its own gift of a card and, against a rival, its own seat.
+_RUNS, _RUN = 4, 125
+#: Points are noted until there are this many for each match. They say far more than matches do, and cost more to fit.
+_POINTS = 12
+#: Above the seeds that people type, so that no result is from matches that the coach has practised.
+_SEED = 1 << 62
+#: The evolution strategy: the trials behind one step, and the matches of one trial from each seat.
+TRIALS, TRIAL_MATCHES = 48, 100
+#: A win counts as this much on top of the lead, which is the steadier signal.
+_WIN = 8.0
+
+
+class Pupil(NamedTuple):
+    """A coach at one game, and who it practises against: None for itself."""
+
+    ground: Ground
+    lessons: Lessons
+    rival: Seat | None = None
+
+
+def rounds_for(ground: Ground, effort: float) -> list[tuple[int, int]]:
+    """For each round, its tasks and the matches in each of their runs. Longer matches teach more, so fewer do."""
+    sizes = [size * min(effort, 1) for size in _ROUNDS]
+    extra = math.ceil(effort - 1)
+    sizes += [sum(_ROUNDS) * (effort - 1) / extra for _ in range(extra)]
+    length = max(ground.cards.target / 15, 1)
+    tasks = [max(round(size / _RUNS / _RUN), 1) for size in sizes]
+    return [(count, math.ceil(size / length / count / _RUNS)) for size, count in zip(sizes, tasks, strict=True)]
+
+
+def matches_in(rounds: Sequence[tuple[int, int]]) -> int:
+    return sum(tasks * _RUNS * run for tasks, run in rounds)
+
+
+def beginner(ground: Ground) -> Pupil:
+    """It prices the cards as the tactician does, at an ordinary stake."""
+    prices = ground.tactician.bot[0]["prices"][: len(ground.cards.deck)] / 500
+    return Pupil(ground, first_lessons(ground.cards, prices))
+
+
+def practise(crew: Crew, pupil: Pupil, weights: Weights, rounds: Sequence[tuple[int, int]]) -> Lessons:
+    """Once the coach has settled, in the rounds of an effort above 1, their lessons are averaged."""
+    ground, lessons, rival = pupil
+    done = averaged = 0
+    for number, (tasks, run) in enumerate(rounds):
+        seat = ground.seat(lessons, weights)
+        work = [(ground, seat, rival, done + task, run) for task in range(tasks)]
+        notes = Notes.joined(crew.run(_noted, work, _RUNS * run))
+        done, averaged = done + tasks, averaged * (number >= len(_ROUNDS)) + tasks * run
+        lessons = lessons.toward(learn(lessons, ground.cards, notes), tasks * run / averaged)
+    return lessons
+
+
+def _noted(ground: Ground, seat: Seat, rival: Seat | None, task: int, size: int) -> Notes:
+    notes, points = [], size * max(_POINTS * ground.cards.target // 15, _POINTS)
+    for run in range(_RUNS * task, _RUNS * (task + 1)):
+        first, second = (seat, rival or seat) if run & 2 else (rival or seat, seat)
+        notes.append(ground.notes(first, second, _SEED + run, range(size), points, gift=run))
+    return Notes.joined(notes)
+
+
+def evolve(crew: Crew, pupils: Sequence[Pupil], weights: Weights, steps: int, rate: float, seed: int) -> Weights:
+    """Each trial moves every weight a step up or down at random, and plays that against its mirror image.
+
+    The weights follow the winners, by `rate` steps for each point of lead. The mean of the later half is returned.
+    """
+    sizes = np.array([size for _, size in GUESSES.values()])
+    floor = np.array([-np.inf if name in SIGNED else 0 for name in GUESSES])
+    dice, path = Stream(_SEED + seed), [np.array([weights[name] for name in GUESSES])]
+
+    def named(values: np.ndarray) -> Weights:
+        return dict(zip(GUESSES, np.maximum(values, floor).round(4).tolist(), strict=True))
+
+    for step in range(steps):
+        signs = np.array([[2 * dice.below(2) - 1 for _ in GUESSES] for _ in range(TRIALS)])
+        tasks = [
+            (pupils[(step * TRIALS + at) % len(pupils)], named(path[-1] + move), named(path[-1] - move), dice.word())
+            for at, move in enumerate(signs * sizes)
+        ]
+        gains = np.array(crew.run(_trial, tasks, trial_matches(pupils[0])))
+        slopes = (signs * gains[:, None]).mean(axis=0) / 2
+        path.append(np.maximum(path[-1] + sizes * (rate * slopes).clip(-0.5, 0.5), floor))
+    return named(np.mean(path[len(path) // 2 :], axis=0))
+
+
+def trial_matches(pupil: Pupil) -> int:
+    return _trial_size(pupil.ground) * (2 if pupil.rival is None else 4)
+
+
+def _trial_size(ground: Ground) -> int:
+    return math.ceil(TRIAL_MATCHES / max(ground.cards.target / 15, 1))
+
+
+def _trial(pupil: Pupil, one: Weights, other: Weights, seed: int) -> float:
+    """How much better the first weights do, from both seats on the same dice."""
+    ground, lessons, rival = pupil
+    first, second, matches = ground.seat(lessons, one), ground.seat(lessons, other), range(_trial_size(ground))
+
+    def score(seat: Seat, opponent: Seat) -> float:
+        leads = np.array([ground.leads(seat, opponent, seed, matches), -ground.leads(opponent, seat, seed, matches)])
+        return float((leads + _WIN * np.sign(leads)).mean() / 2)
+
+    return score(first, second) if rival is None else score(first, rival) - score(second, rival)
