@@ -77,6 +77,17 @@ def test_a_house_rule_is_a_change_and_may_word_its_own_fields():
     ]
 
 
+def test_a_game_whose_name_comes_from_an_unfinished_base_is_its_own_baseline():
+    class Base(Beach):
+        name = "base"
+        height: int
+
+    class Done(Base):
+        height: int = 2
+
+    assert told(from_published(Done(height=3))) == "Height is 3, not 2"
+
+
 def neighbours(game):
     """Each leaf with each value beside its own."""
     for leaf in leaves(game):

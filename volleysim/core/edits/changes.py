@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from inspect import isabstract
 from typing import Any
 
 from pydantic import BaseModel
@@ -48,7 +49,10 @@ def differences(before: BaseModel, after: BaseModel) -> list[Change]:
 
 def from_published(game: BaseModel) -> list[Change]:
     """How a game differs from the one that it is named after, with every field at its default."""
-    return differences(namesake(type(paths.one_set(game)))(), game)
+    own = type(paths.one_set(game))
+    named = namesake(own)
+    playable = not isabstract(named) and not any(field.is_required() for field in named.model_fields.values())
+    return differences(named() if playable else own(), game)
 
 
 def told(changes: Iterable[Change], most: int = 6) -> str:
