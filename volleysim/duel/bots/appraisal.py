@@ -7,10 +7,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.duel.cards import CARDS, SKILLS
+from volleysim.duel.cards import CARDS
 from volleysim.duel.policies import Tactician
 from volleysim.duel.roster import POSITIONS, Player
-from volleysim.duel.tables.numbering import BLOCK, BOT, FAULT, HIT, PASS, SERVE, Book
+from volleysim.duel.tables.numbering import BLOCK, BOT, FAULT, HIT, NO_SKILL, NOTHING, PASS, SERVE, Book
 from volleysim.duel.view import ACROSS
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -87,8 +87,11 @@ def tactician_bot(policy: Tactician, book: Book, count: int) -> NDArray[Any]:
     bot["prices"] = _thousandths(policy.thrift * prices)
     bot["draw_price"] = _thousandths(prices @ deck / max(deck.sum(), 1))
     bot["rating"][:count] = _thousandths(against_anyone.mean(axis=(0, 1)) + _PEAK * against_anyone.max(axis=(0, 1)))
-    bot["reception"][:count], bot["setting"][:count] = _thousandths(reception), _thousandths(setting - setting.min())
-    bot["worth"][:, 1:7, :count] = _thousandths(worth + _LOOK_AHEAD * _over_the_rotation(against_anyone, _NEAR))
+    bot["setting"][:count] = _thousandths(setting - setting.min())
+    bot["worth"][:2, 1:7, :count] = _thousandths(worth + _LOOK_AHEAD * _over_the_rotation(against_anyone, _NEAR))
+    bot["worth"][2, 1:7, :count] = bot["worth"][0, 1:7, :count] + _thousandths(reception)
+    bot["worth"][3:] = bot["worth"][:3] + bot["setting"]
+    bot["worth"][..., NOTHING] = FAULT
     bot["promise"][:, 1:7, :count] = _thousandths(promise)
     bot["claim"][:, 1:7, :count] = _thousandths(promise - _LATER_USE * later)
     return bots
@@ -97,7 +100,7 @@ def tactician_bot(policy: Tactician, book: Book, count: int) -> NDArray[Any]:
 def _prices(book: Book) -> Floats:
     """What each bonus card is worth in the hand, apart from any cards that it draws."""
     swings = np.where(book["on_other"], -book["amount"], book["amount"]).clip(min=0)
-    skills = (book["skills"][:, None] >> np.arange(len(SKILLS)) & 1).sum(axis=1)
+    skills = (book["fits"][:, :NO_SKILL, None] >> np.arange(len(swings)) & 1).sum(axis=(0, 1))
     prices: Floats = _BOOST_PRICE * (1 - 0.5**swings) * (1 + _FURTHER_SKILL * (skills - 1))
     prices[[CARDS.index(card) for card in _PRICES]] = list(_PRICES.values())
     return prices

@@ -3,18 +3,16 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.core.compiled.jit import helper, inlined
+from volleysim.core.compiled.jit import helper
 from volleysim.duel.bots.outlook import blocker_total, face_ahead, hitter_total, weakest_zone
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import FAULT, NO_BLOCK, NOTHING, Book, Bot, Hand, Table, packed
-from volleysim.duel.tables.standing import can_be_injured, judged, on_the_ball, playable, total_of, verdict, zones
+from volleysim.duel.tables.numbering import FAULT, NOTHING, Book, Bot, Hand, Table, packed
+from volleysim.duel.tables.standing import can_be_injured, fitting_cards, lowest, on_the_ball, total_of, verdict, zones
 
 
 @helper
 def greedy(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
     phase, seat = table.phase, table.seat
-    if phase == code.BETWEEN:
-        return NOTHING
     if phase == code.CONTEST:
         return _turning_card(table, hand, book)
     if phase == code.SERVING or phase == code.HITTING:
@@ -26,7 +24,7 @@ def greedy(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
     if phase == code.DRAFT:
         return _highest(table.face_up, table.face_up_size, bot.rating)
     if phase == code.SETTER:
-        return _highest(table.court[seat, 1:], 6, bot.setting)
+        return _highest(table.court[seat, 1:], np.int64(6), bot.setting)
     return _highest(table.bench[seat], table.bench_size[seat], bot.rating)
 
 
@@ -60,9 +58,11 @@ def _turning_card(table: Table, hand: Hand, book: Book) -> int:
     if verdict(table, book)[0] != seat:
         return NOTHING
     face, boost, other_boost = table.roll[seat], table.boost[seat], table.boost[other]
-    least, drawing = NOTHING, NOTHING
-    for card in range(book.kinds):
-        if hand[card] and playable(table, book, card):
+    cards, least, drawing = fitting_cards(table, book), NOTHING, NOTHING
+    while cards:
+        card = lowest(cards)
+        cards &= cards - 1
+        if hand[card]:
             amount = book.amount[card]
             theirs = amount * book.on_other[card]
             if not _wins_contest(table, book, face, boost + amount - theirs, other_boost + theirs):
@@ -81,10 +81,8 @@ def _turning_card(table: Table, hand: Hand, book: Book) -> int:
     return drawing
 
 
-@inlined
+@helper
 def _wins_contest(table: Table, book: Book, face: int, boost: int, other_boost: int) -> bool:
     seat, other = table.seat, 1 - table.seat
     own, theirs = total_of(table, book, seat, face, boost), total_of(table, book, other, table.roll[other], other_boost)
-    if seat == table.attacker:
-        return not judged(table.contest, own, theirs)[0]
-    return own != NO_BLOCK and judged(table.contest, theirs, own)[0]
+    return bool(own > theirs if seat == table.attacker else own >= theirs)

@@ -58,6 +58,6 @@ def price_to_lift_a_hit(table: Table, hand: Hand, book: Book, bot: Bot, need: in
     """The price of the cheapest card that adds `need` to its own hit."""
     least = 2 * SURE
     for card in range(FIRST_NEW, book.kinds):
-        if hand[card] and book.skills[card] >> HIT & 1 and not book.on_other[card] and book.amount[card] >= need:
+        if hand[card] and book.fits[0, HIT] >> card & 1 and book.amount[card] >= need:
             least = min(least, price(table, book, bot, card))
     return least

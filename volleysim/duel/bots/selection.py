@@ -2,51 +2,61 @@
 
 from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import NOTHING, Book, Bot, Hand, Table, packed
+from volleysim.duel.tables.numbering import NOTHING, SLOTS, Book, Bot, Hand, Table, packed
+from volleysim.duel.tables.standing import at
+
+#: An option's number goes in this many bits under its value, so that `max` finds the best without a branch.
+_RANK_BITS = 12
+_LAST = (1 << _RANK_BITS) - 1
+_NO_OPTION = -1 << 60
+
+
+@inlined
+def _ranked(value: int, number: int) -> int:
+    """The lower number wins a tie."""
+    return (value << _RANK_BITS) + _LAST - number
+
+
+@inlined
+def _unranked(ranked: int) -> tuple[int, int]:
+    return ranked >> _RANK_BITS, _LAST - (ranked & _LAST)
 
 
 @helper
 def best_pick(table: Table, bot: Bot) -> int:
     """The best player in the pool. A blind pick is worth the mean of the face-down cards."""
-    setting = _best_setting(table, bot, True)
-    best, most = NOTHING, -1
+    seat, setting, best, blind = table.seat & 1, _best_setting(table, bot), _ranked(-1, 0), 0
+    for slot in range(table.bench_size[seat]):
+        setting = max(setting, bot.setting[table.bench[seat, slot] & SLOTS - 1])
     for slot in range(table.face_up_size):
-        player = table.face_up[slot]
-        value = bot.rating[player] + max(bot.setting[player] - setting, 0)
-        if value > most:
-            best, most = player, value
-    blind = 0
+        player = table.face_up[slot] & SLOTS - 1
+        best = max(best, _ranked(bot.rating[player] + max(bot.setting[player] - setting, 0), slot))
     for slot in range(table.face_down_size):
-        player = table.face_down[slot]
+        player = table.face_down[slot] & SLOTS - 1
         blind += bot.rating[player] + max(bot.setting[player] - setting, 0)
-    return NOTHING if blind > most * table.face_down_size else best
+    most, slot = _unranked(best)
+    return NOTHING if blind > most * table.face_down_size else int(table.face_up[slot])
 
 
 @inlined
-def _best_setting(table: Table, bot: Bot, with_bench: bool) -> int:
-    seat, best = table.seat, 0
+def _best_setting(table: Table, bot: Bot) -> int:
+    best = 0
     for position in range(1, 7):
-        if table.court[seat, position] != NOTHING:
-            best = max(best, bot.setting[table.court[seat, position]])
-    for slot in range(table.bench_size[seat] * with_bench):
-        best = max(best, bot.setting[table.bench[seat, slot]])
+        best = max(best, bot.setting[at(table, table.seat, position)])
     return best
 
 
 @helper
 def best_for_position(table: Table, bot: Bot) -> int:
     """The player on the bench who promises most from the position that is being filled."""
-    seat, best, most = table.seat, NOTHING, 0
-    lining_up, setting = table.phase == code.LINE_UP, _best_setting(table, bot, False)
+    seat, best, lining_up = table.seat, _NO_OPTION, table.phase == code.LINE_UP
     values = (bot.claim if lining_up else bot.promise)[int(seat == table.server), table.position]
+    # The last place in the line-up is the last chance to field a better setter.
+    setting = _best_setting(table, bot) if lining_up and table.position == 6 else -_NO_OPTION
     for slot in range(table.bench_size[seat]):
-        player = table.bench[seat, slot]
-        value = values[player]
-        if lining_up and table.position == 6:  # The last chance to field a better setter.
-            value += max(bot.setting[player] - setting, 0)
-        if best == NOTHING or value > most:
-            best, most = player, value
-    return best
+        player = table.bench[seat, slot] & SLOTS - 1
+        best = max(best, _ranked(values[player] + max(bot.setting[player] - setting, 0), slot))
+    return int(table.bench[seat, _unranked(best)[1]])
 
 
 @helper
@@ -69,25 +79,33 @@ def best_change(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
 
 @helper
 def _best_substitution(table: Table, book: Book, bot: Bot) -> int:
-    seat, best, most = table.seat, NOTHING, 0
+    """An option's number is its position, and then the slot on the bench unless the two are a pair."""
+    seat, best = table.seat & 1, _ranked(0, 0)
     serving = int(seat == table.server)
-    served_to = 0 if serving else book.serve_zones[table.court[table.server, 1]]
+    served_to = 0 if serving else book.serve_zones[at(table, table.server, 1)]
     for position in range(1, 7):
-        leaving, worth = table.court[seat, position], bot.worth[serving, position]
-        receives, sets = served_to >> position & 1, leaving == table.setter[seat]
-        now = worth[leaving] + receives * bot.reception[leaving] + sets * bot.setting[leaving]
-        partner = table.partner[leaving]
-        if partner != NOTHING:
-            gain = worth[partner] + receives * bot.reception[partner] + sets * bot.setting[partner] - now
-            if gain > most:
-                best, most = packed(code.SUBSTITUTION, leaving, partner), gain
-            continue
-        for slot in range(table.bench_size[seat]):
-            entering = table.bench[seat, slot]
-            gain = worth[entering] + receives * bot.reception[entering] + sets * bot.setting[entering] - now
-            if gain - bot.pair_price > most and table.partner[entering] == NOTHING:
-                best, most = packed(code.SUBSTITUTION, leaving, entering), gain - bot.pair_price
-    return best
+        partner = table.partner[at(table, seat, position)] & SLOTS - 1
+        best = max(best, _ranked(_gain(table, bot, serving, served_to, position, partner), position << 8))
+    for slot in range(table.bench_size[seat]):
+        entering = table.bench[seat, slot] & SLOTS - 1
+        if table.partner[entering] == NOTHING:
+            for position in range(1, 7):
+                gain = _gain(table, bot, serving, served_to, position, entering) - bot.pair_price
+                is_free = table.partner[at(table, seat, position)] == NOTHING
+                best = max(best, _ranked(gain * is_free, position << 8 | slot))
+    gain, number = _unranked(best)
+    if gain == 0:
+        return NOTHING
+    leaving = table.court[seat, number >> 8]
+    partner = table.partner[leaving]
+    return packed(code.SUBSTITUTION, leaving, table.bench[seat, number & 0xFF] if partner == NOTHING else partner)
+
+
+@inlined
+def _gain(table: Table, bot: Bot, serving: int, served_to: int, position: int, entering: int) -> int:
+    leaving = at(table, table.seat, position)
+    case = serving + (2 * served_to >> position & 2) + 3 * (leaving == table.setter[table.seat & 1])
+    return int(bot.worth[case, position, entering] - bot.worth[case, position, leaving])
 
 
 @helper
@@ -96,7 +114,7 @@ def _best_swap(table: Table, bot: Bot) -> int:
     promise = bot.promise[int(seat == table.server)]
     for one in range(1, 7):
         for other in range(one + 1, 7):
-            first, second = table.court[seat, one], table.court[seat, other]
+            first, second = at(table, seat, one), at(table, seat, other)
             gain = promise[one, second] + promise[other, first] - promise[one, first] - promise[other, second]
             if gain > most:
                 best, most = packed(code.SWAP, first, second), gain

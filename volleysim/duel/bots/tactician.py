@@ -9,26 +9,25 @@ from volleysim.duel.bots.outlook import (
     chance_with_ball,
     contest_outlook,
     face_ahead,
+    first_look,
     hitter_total,
     landing,
-    lowest_zone,
+    second_look,
     weakest_pass,
     weakest_zone,
 )
 from volleysim.duel.bots.prices import MOST_BOOST, boost_for, boosts_held, points_left, price
-from volleysim.duel.bots.selection import best_change, best_for_position, best_pick, best_setter
+from volleysim.duel.bots.selection import best_for_position, best_pick, best_setter
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import FAULT, NOTHING, Book, Bot, Hand, Table, packed, unpacked
-from volleysim.duel.tables.standing import can_be_injured, on_the_ball, skill_of, verdict, zones
+from volleysim.duel.tables.standing import at, boosted, can_be_injured, lowest, on_the_ball, skill_of, total_of, zones
 
 
 @inlined
 def tactician(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
     phase = table.phase
-    if phase == code.BETWEEN:
-        return best_change(table, hand, book, bot)
     if phase == code.CONTEST:
-        return _best_card(table, hand, book, bot)
+        return _best_card(table, hand, book, bot) if _may_gain(table, hand, book) else NOTHING
     if phase == code.SERVING or phase == code.HITTING:
         return weakest_zone(table, book, zones(table, book))
     if phase == code.SETTING:
@@ -42,13 +41,13 @@ def tactician(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
 
 @helper
 def _best_set(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
-    seat, other, origins = table.seat, 1 - table.seat, zones(table, book)
-    best, most, if_dug = lowest_zone(origins), -SURE, NOTHING
+    seat, other, origins = table.seat & 1, ~table.seat & 1, zones(table, book)
+    best, most, if_dug = lowest(origins), -SURE, NOTHING
     if origins & (origins - 1) == 0:
         return best
     face, other_face = face_ahead(table, book, seat), face_ahead(table, book, other)
     while origins:
-        origin = lowest_zone(origins)
+        origin = lowest(origins)
         origins &= origins - 1
         hit = hitter_total(table, book, seat, origin, face)
         if hit == FAULT:
@@ -56,10 +55,12 @@ def _best_set(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
             value = -SURE if table.court[seat, origin] == NOTHING else -EVEN
         else:
             block = blocker_total(table, book, other, origin, other_face)
-            dig = weakest_pass(table, book, other, book.hit_zones[table.court[seat, origin]], other_face)
-            value = landing(hit, block, dig, if_dug)
-            if value == NOTHING:
-                value = if_dug = SURE - chance_with_ball(table, book, other, other_face, face)
+            dig = weakest_pass(table, book, other, book.hit_zones[at(table, seat, origin)], other_face)
+            value, dug = landing(hit, block, dig)
+            if dug:
+                if if_dug == NOTHING:
+                    if_dug = SURE - chance_with_ball(table, book, other, other_face, face)
+                value = if_dug
             margin = 3 if block == FAULT else hit - max(block, dig)
             if -MOST_BOOST < margin <= 0 and not table.frozen[seat]:
                 value = max(value, SURE - boost_for(table, hand, book, bot, code.HIT, 1 - margin)[1])
@@ -72,37 +73,65 @@ def _best_set(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
     return best
 
 
+@inlined
+def _totals(table: Table) -> tuple[int, int]:
+    """The deciding team's total in the contest, and the other's."""
+    return (table.attack, table.defense) if table.seat == table.attacker else (table.defense, table.attack)
+
+
+@inlined
+def _may_gain(table: Table, hand: Hand, book: Book) -> bool:
+    """Whether any card is worth a thought. At most contests none is, and thinking is the costly part."""
+    own, other = _totals(table)
+    face = table.roll[table.seat & 1]
+    chance, passed = stands = first_look(table, book, face, own, other)
+    if book.kinds > code.FIRST_NEW or (points_left(table, book) < 3 and hand[code.FREEZE]):
+        return True
+    if (passed == 0) & (chance == SURE * (table.seat == table.attacker)):
+        return False
+    at_most = first_look(table, book, face, boosted(own, boosts_held(table, hand)), other)
+    return bool((at_most[0] != chance) | (at_most[1] != passed) | _may_roll(table, hand, stands) | hand[code.OUCH])
+
+
+@inlined
+def _may_roll(table: Table, hand: Hand, stands: tuple[int, int]) -> bool:
+    """A new roll can wait until the serve has been passed, and by then the opponent has picked its zones."""
+    return bool((hand[code.ROLL_AGAIN] > 0) & ((table.contest != code.AT_SERVE) | (stands[1] == 0)))
+
+
 @helper
 def _best_card(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
-    seat, other = table.seat, 1 - table.seat
-    face, boost = table.roll[seat], table.boost[seat]
-    now = contest_outlook(table, book, face, boost)
-    can_freeze = hand[code.FREEZE] and not table.frozen[other]
+    seat, other = table.seat & 1, ~table.seat & 1
+    face, (own, theirs) = table.roll[seat], _totals(table)
+    stands = first_look(table, book, face, own, theirs)
+    now, can_freeze = second_look(table, book, face, stands), hand[code.FREEZE] and not table.frozen[other]
     new, most, for_the_point = NOTHING, 0, False
     if book.kinds > code.FIRST_NEW:
         new, most, for_the_point = best_new_card(table, hand, book, bot, now)
     if now == SURE:
         return code.FREEZE if can_freeze and points_left(table, book) < 3 else new
     best = new
-    # Looking through the rally is the costly part, so it is skipped where even a sure point would not pay.
     for need in range(1, boosts_held(table, hand) + 1):
-        card, cost = boost_for(table, hand, book, bot, skill_of(table, seat), need)
-        if SURE - now - cost > most:
-            gain = contest_outlook(table, book, face, boost + need) - now - cost
+        look = first_look(table, book, face, boosted(own, need), theirs)
+        if look != stands:
+            card, cost = boost_for(table, hand, book, bot, skill_of(table, seat), need)
+            gain = second_look(table, book, face, look) - now - cost
             if gain > most:
                 best, most = card, gain
-    cost = price(table, book, bot, code.ROLL_AGAIN)
-    # A new roll can wait until the serve has been passed, and by then the opponent has picked its zones.
-    if hand[code.ROLL_AGAIN] and (table.contest != code.AT_SERVE or verdict(table, book)[1] != NOTHING):
-        chances = 5 * SURE + now
+    if _may_roll(table, hand, stands):
+        # Each face counts as a sure point until it is looked at, and it stops once the sum is too low to pay.
+        chances, cost = 5 * SURE + now, price(table, book, bot, code.ROLL_AGAIN)
+        enough = 6 * (most + now + cost + 1)
         for new_face in range(1, 7):
-            if new_face != face and chances >= 6 * (most + now + cost + 1):
-                chances -= SURE - contest_outlook(table, book, new_face, boost)
-        gain = chances // 6 - now - cost
-        if gain > most:
-            best, most = code.ROLL_AGAIN, gain
-    victim = on_the_ball(table, other)
-    if hand[code.OUCH] and victim != NOTHING and victim != table.setter[other] and can_be_injured(table, other):
+            if chances < enough:
+                break
+            if new_face != face:
+                total = total_of(table, book, table.seat, new_face, table.boost[seat])
+                chances -= SURE - second_look(table, book, new_face, first_look(table, book, new_face, total, theirs))
+        if chances >= enough:
+            best, most = code.ROLL_AGAIN, chances // 6 - now - cost
+    victim = on_the_ball(table, other) if hand[code.OUCH] else NOTHING
+    if victim != NOTHING and victim != table.setter[other] and can_be_injured(table, other):
         gain = SURE - now + _harm(table, book, bot, other, victim) - price(table, book, bot, code.OUCH)
         if gain > most:
             best = packed(code.OUCH, victim, NOTHING)

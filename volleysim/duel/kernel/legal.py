@@ -3,7 +3,7 @@
 from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import NOTHING, Book, Hand, Table, World, packed
-from volleysim.duel.tables.standing import can_be_injured, may_substitute, playable, zones
+from volleysim.duel.tables.standing import can_be_injured, fitting_cards, lowest, may_substitute, zones
 
 
 @helper
@@ -30,9 +30,10 @@ def list_options(table: Table, world: World, book: Book) -> int:
         _add(world, NOTHING)
         _add(world, code.NO_WAY)
     else:
-        for position in range(1, 7):
-            if zones(table, book) >> position & 1:
-                _add(world, position)
+        positions = zones(table, book)
+        while positions:
+            _add(world, lowest(positions))
+            positions &= positions - 1
     return int(world.option_count)
 
 
@@ -68,9 +69,11 @@ def _add_break_moves(table: Table, world: World, hand: Hand) -> None:
 @helper
 def _add_contest_moves(table: Table, world: World, book: Book, hand: Hand) -> None:
     _add(world, NOTHING)
-    for card in range(book.kinds):
-        if hand[card] and (card == code.ROLL_AGAIN or card == code.FREEZE or playable(table, book, card)):
-            _add(world, card)
+    cards = fitting_cards(table, book) | 1 << code.ROLL_AGAIN | 1 << code.FREEZE
+    while cards:
+        if hand[lowest(cards)]:
+            _add(world, lowest(cards))
+        cards &= cards - 1
     if hand[code.OUCH]:
         _add_victims(table, world)
 

@@ -17,16 +17,14 @@ from volleysim.duel.tables.numbering import (
     World,
     unpacked,
 )
-from volleysim.duel.tables.standing import across, on_the_ball, skill_of, verdict
+from volleysim.duel.tables.standing import across, add_up, on_the_ball, skill_of, verdict
 
 
 @inlined
 def step(table: Table, world: World, book: Book, option: int) -> None:
-    """Take the deciding team's option, or do what needs no decision."""
+    """Take the deciding team's option, and go on to the next decision or to the end of the point."""
     phase = table.phase
-    if phase == code.SETTLE:
-        _settle(table, world, book)
-    elif phase == code.BETWEEN:
+    if phase == code.BETWEEN:
         _between_points(table, world, book, option)
     elif phase == code.CONTEST:
         if option == NOTHING:
@@ -40,10 +38,10 @@ def step(table: Table, world: World, book: Book, option: int) -> None:
         _open_contest(table, world, book, AT_SERVE if phase == code.SERVING else AT_BLOCK)
     elif phase == code.SETTING:
         _set_to(table, world, book, option)
-    elif phase == code.HOLES:
-        _after_holes(table, world, book)
     else:
         _rare_step(table, world, book, option)
+    while table.phase == code.SETTLE:
+        _settle(table, world, book)
 
 
 @helper
@@ -102,12 +100,13 @@ def _set_to(table: Table, world: World, book: Book, origin: int) -> None:
         table.roll[table.attacker] = _die(world)
 
 
-@inlined
+@helper
 def _open_contest(table: Table, world: World, book: Book, contest: int) -> None:
-    defender = 1 - table.attacker
+    defender = ~table.attacker & 1
     table.contest, table.passes = contest, 0
     if book.by_action and not (contest == AT_BLOCK and table.court[defender, across(table.origin)] == NOTHING):
         table.roll[defender] = _die(world)
+    add_up(table, book)
     _offer_cards(table, world, book, verdict(table, book)[0])
 
 
@@ -115,9 +114,9 @@ def _open_contest(table: Table, world: World, book: Book, contest: int) -> None:
 def _offer_cards(table: Table, world: World, book: Book, seat: int) -> None:
     """Give the turn to `seat`. A team that plainly has no card for this contest passes without being asked."""
     while table.passes < 2:
-        hand, skill = world.hands[seat], skill_of(table, seat)
+        hand, skill = world.hands[seat & 1], skill_of(table, seat)
         held = hand[skill] | hand[skill + code.DOUBLE] | hand[code.ROLL_AGAIN] | hand[code.FREEZE] | hand[code.OUCH]
-        if (held or book.kinds > code.FIRST_NEW) and not table.frozen[seat]:
+        if (held or book.kinds > code.FIRST_NEW) and not table.frozen[seat & 1]:
             table.phase, table.seat = code.CONTEST, seat
             return
         table.passes += 1
@@ -128,10 +127,10 @@ def _offer_cards(table: Table, world: World, book: Book, seat: int) -> None:
 @inlined
 def _settle(table: Table, world: World, book: Book) -> None:
     loser, ending = verdict(table, book)
-    attacker, defender = table.attacker, 1 - table.attacker
+    attacker, defender = table.attacker & 1, ~table.attacker & 1
     if ending == NOTHING and table.contest == AT_BLOCK:
         if table.court[defender, table.target] != NOTHING:
-            table.hit_total = book.totals[table.court[attacker, table.origin], code.HIT, table.roll[attacker]]
+            table.hit_total = table.attack - table.boost[attacker]
             table.boost[defender] = 0
             _open_contest(table, world, book, AT_DIG)
             return
@@ -157,7 +156,7 @@ def _settle(table: Table, world: World, book: Book) -> None:
 
 @helper
 def _end_point(table: Table, world: World, book: Book, loser: int, ending: int) -> None:
-    winner = 1 - loser
+    loser, winner = loser & 1, ~loser & 1
     world.points += 1
     world.events[ending] += 1
     world.events[code.SERVER_WON] += winner == table.server
@@ -170,15 +169,16 @@ def _end_point(table: Table, world: World, book: Book, loser: int, ending: int) 
 
 
 @inlined
-def _after_holes(table: Table, world: World, book: Book) -> None:
+def after_holes(table: Table, world: World, book: Book) -> None:
     """Ask for the next hole to be filled, or go on to the break between points."""
-    for seat in (table.server, 1 - table.server):
-        for position in range(1, 7):
-            if table.court[seat, position] == NOTHING:
-                table.phase, table.seat, table.position = code.REPLACE, seat, position
-                return
-    table.phase, winner = code.BETWEEN, table.point_winner
-    if winner == NOTHING:  # An Ouch between points made the hole, so the other team's break goes on.
+    signs = 0  # Only a hole is negative.
+    for position in range(1, 7):
+        signs |= table.court[0, position] | table.court[1, position]
+    if signs < 0:
+        _ask_for_a_replacement(table)
+        return
+    table.phase, winner = code.BETWEEN, table.point_winner & 1
+    if table.point_winner == NOTHING:  # An Ouch between points made the hole, so the other team's break goes on.
         table.seat ^= 1
         return
     if winner != table.server:
@@ -190,6 +190,15 @@ def _after_holes(table: Table, world: World, book: Book) -> None:
         table.court[winner, 6] = first
     table.server = table.seat = winner
     table.point_winner = NOTHING
+
+
+@helper
+def _ask_for_a_replacement(table: Table) -> None:
+    for seat in (table.server, 1 - table.server):
+        for position in range(1, 7):
+            if table.court[seat, position] == NOTHING:
+                table.phase, table.seat, table.position = code.REPLACE, seat, position
+                return
 
 
 @inlined
@@ -245,17 +254,18 @@ def _close_chain(table: Table, world: World, book: Book) -> None:
     if not voided and _take_effect(table, world, book):
         _end_point(table, world, book, 1 - seat, code.INJURY)
     elif table.contest != NO_CONTEST:
+        add_up(table, book)
         _offer_cards(table, world, book, 1 - seat)
 
 
 @helper
 def _take_effect(table: Table, world: World, book: Book) -> bool:
     """Carry out the pending card. Returns whether that wins the point at once."""
-    seat = table.seat
+    seat = table.seat & 1
     card, player, other = unpacked(table.pending)
     if code.OUCH <= card <= code.FREE_AGENT:
         world.content = 0
-    if book.skills[card]:
+    if card < code.ROLL_AGAIN or card >= code.FIRST_NEW:
         table.boost[seat ^ book.on_other[card]] += book.amount[card]
         draw(table, world, seat, book.draws[card])
     elif card == code.ROLL_AGAIN:
@@ -296,7 +306,9 @@ def _unpair(table: Table, player: int) -> None:
 
 @helper
 def _substitute(table: Table, world: World, leaving: int, entering: int) -> None:
-    seat = table.seat
+    seat = table.seat & 1
+    # Only a new server matters to the other team's choice.
+    world.content &= 0 if leaving == table.court[table.server, 1] else 2 >> seat
     for position in range(1, 7):
         there = table.court[seat, position]
         table.court[seat, position] = entering if there == leaving else there
@@ -304,7 +316,7 @@ def _substitute(table: Table, world: World, leaving: int, entering: int) -> None
         there = table.bench[seat, slot]
         table.bench[seat, slot] = leaving if there == entering else there
     table.partner[leaving], table.partner[entering] = entering, leaving
-    table.substituted[seat], world.content = 1, 0
+    table.substituted[seat] = 1
     if table.setter[seat] == leaving:
         table.setter[seat] = entering
     world.events[code.SUBSTITUTED] += 1

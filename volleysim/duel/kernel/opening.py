@@ -75,7 +75,7 @@ def pick(table: Table, world: World, book: Book, player: int) -> None:
         table.phase, table.seat, table.position = code.LINE_UP, 0, 1
 
 
-@helper
+@inlined
 def place(table: Table, player: int) -> None:
     """Move a player from the bench to the position that is being filled."""
     seat = table.seat
@@ -96,9 +96,9 @@ def name_setter(table: Table, world: World, book: Book, player: int) -> None:
 
 @helper
 def _deal_cards(table: Table, world: World, book: Book) -> None:
-    world.pile_top = world.pile_end = 0
-    for card in range(book.kinds):
-        stack(world, card, book.deck[card])
+    world.pile_top, world.pile_end = 0, book.pile_size
+    for slot in range(book.pile_size):
+        world.pile[slot] = book.pile[slot]
     world.deck_dice, table.pile_size = substream(world.origin, code.DECK_SECTION), world.pile_end
     for turn in range(2 * book.hand_size):
         draw(table, world, turn & 1, np.int64(1))
@@ -107,18 +107,11 @@ def _deal_cards(table: Table, world: World, book: Book) -> None:
 
 
 @inlined
-def stack(world: World, card: int, copies: int) -> None:
-    for _ in range(copies):
-        world.pile[world.pile_end] = card
-        world.pile_end += 1
-
-
-@helper
 def draw(table: Table, world: World, seat: int, count: int) -> None:
     for _ in range(min(count, world.pile_end - world.pile_top)):
         world.deck_dice, card = _next_of_shuffle(world.pile, world.pile_top, world.pile_end, world.deck_dice)
         world.pile_top += 1
-        world.hands[seat, card] += 1
+        world.hands[seat & 1, card] += 1
         table.pile_size, world.content = world.pile_end - world.pile_top, 0
 
 
@@ -153,8 +146,8 @@ def _next_of_shuffle(pile: NDArray[np.int64], top: int, end: int, dice: uint64) 
 @inlined
 def remove(players: NDArray[np.int64], size: int, player: int) -> int:
     """Take a player out of a list if it is there, and return the new size."""
-    kept = 0
+    kept = 0  # Masked, as in `standing.at`.
     for slot in range(size):
-        there = players[kept] = players[slot]
+        there = players[kept & code.SLOTS - 1] = players[slot]
         kept += there != player
     return kept

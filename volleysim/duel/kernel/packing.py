@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterable
 from typing import Any, get_args
 
 import numpy as np
@@ -14,10 +13,11 @@ from volleysim.duel.engine.state import Gift, rolled
 from volleysim.duel.roster import FACES, Player, X
 from volleysim.duel.rules import Duel
 from volleysim.duel.tables.numbering import (
-    ANY_CONTEST,
     BOOK,
     CARD_KINDS,
     FAULT,
+    NO_BLOCK,
+    NO_SKILL,
     NOTHING,
     SUBSTITUTION,
     TABLE,
@@ -25,7 +25,7 @@ from volleysim.duel.tables.numbering import (
     packed,
     unpacked,
 )
-from volleysim.duel.view import Contest, Decision, Move, Option, View
+from volleysim.duel.view import Contest, Decision, Move, Option, Total, View
 
 _PHASES = {decision: phase for phase, decision in enumerate(get_args(Decision))}
 _CONTESTS = {contest: number for number, contest in enumerate((None, *get_args(Contest)))}
@@ -69,9 +69,12 @@ class Encoding:
         for code, (name, bonus) in enumerate(self.bonus_cards.items()):
             book["deck"][code] = game.deck.get(name, 0)
             if bonus:
-                book["skills"][code] = _bits(map(SKILLS.index, bonus.skills)) or ANY_CONTEST
+                skills = [*map(SKILLS.index, bonus.skills)] or range(NO_SKILL + 1)
+                book["fits"][int(bonus.side == "other"), skills] |= 1 << code
                 book["amount"][code], book["draws"][code] = bonus.amount, bonus.draw
                 book["on_other"][code] = bonus.side == "other"
+        book["pile_size"] = size = sum(game.deck.values())
+        book["pile"][:size] = np.repeat(np.arange(CARD_KINDS), book["deck"])
         for seat, team in enumerate(game.teams or ()):
             book["team_sizes"][seat] = len(team)
             book["teams"][seat, : len(team)] = [self._numbers[name] for name in team]
@@ -79,6 +82,7 @@ class Encoding:
         book["extra_seat"], book["extra_card"] = (
             (gift.seat, self._codes[gift.card]) if gift and gift.card else (NOTHING, 0)
         )
+        book["totals"][NOTHING] = [[NO_BLOCK if skill == "block" else FAULT] for skill in SKILLS]
         for number, card in enumerate(self.cards):
             book["totals"][number, :, : FACES + 1] = [_totals(card, skill) for skill in SKILLS]
             book["serve_zones"][number], book["hit_zones"][number] = _bits(card.serve_zones), _bits(card.hit_zones)
@@ -113,6 +117,9 @@ class Encoding:
                 "passes": ball.passed,
                 "digs": ball.digs,
             }
+            if ball.contest:
+                codes: dict[Total | None, int] = {X: FAULT, None: NO_BLOCK}
+                fields["attack"], fields["defense"] = (codes.get(total, total) for total in (ball.attack, ball.defense))
             if ball.contest == "dig" and isinstance(ball.attack, int):
                 fields["hit_total"] = ball.attack - teams[seat_if(ball.ours)].boost
         # A flat array of cells is several times faster to fill than a record's fields.
@@ -164,5 +171,5 @@ def _totals(card: Player, skill: str) -> list[int]:
     return [sorted(totals)[FACES // 2 - 1], *totals]
 
 
-def _bits(places: Iterable[int]) -> int:
-    return sum(1 << place for place in places)
+def _bits(zones: tuple[int, ...]) -> int:
+    return sum(1 << zone for zone in zones)

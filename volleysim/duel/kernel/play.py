@@ -19,9 +19,10 @@ from volleysim.core.compiled.records import (
     note_score,
 )
 from volleysim.duel.bots.greedy import greedy
+from volleysim.duel.bots.selection import best_change
 from volleysim.duel.bots.tactician import tactician
 from volleysim.duel.kernel.legal import list_options
-from volleysim.duel.kernel.machine import step
+from volleysim.duel.kernel.machine import after_holes, step
 from volleysim.duel.kernel.opening import set_table
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import UNASKED, Book, Bot, Hand, Table, World
@@ -62,7 +63,8 @@ def play_matches(
 @kernel
 def decide(tables: NDArray[Any], hand: Hand, books: NDArray[Any], bots: NDArray[Any]) -> int:
     """The first bot's choice, without its mistakes."""
-    return _bot_choice(tables[0], hand, books[0], bots[0])
+    table, book, bot = tables[0], books[0], bots[0]
+    return _bot_change(table, hand, book, bot) if table.phase == code.BETWEEN else _bot_choice(table, hand, book, bot)
 
 
 @inlined
@@ -87,21 +89,30 @@ def play_on(table: Table, world: World, book: Book, bots: NDArray[Any], points: 
     It also stops at a decision that the bot hands over.
     """
     while table.phase != code.OVER and world.points < points:
-        if option == UNASKED and table.phase < code.SETTLE:
-            bot = bots[table.seat]
+        if table.phase == code.HOLES:
+            after_holes(table, world, book)
+        if option == UNASKED:
+            seat = table.seat & 1
+            bot = bots[seat]
             if bot.mistakes > 0:
                 option = _mistake(table, world, book, bot)
             if option == UNASKED:
                 if bot.hands_over >> table.phase & 1:
                     return
-                seat, at_break = table.seat, table.phase == code.BETWEEN
-                if at_break and world.content >> seat & 1:
+                if table.phase != code.BETWEEN:
+                    option = _bot_choice(table, world.hands[seat], book, bot)
+                elif world.content >> seat & 1:
                     option = code.NOTHING
                 else:
-                    option = _bot_choice(table, world.hands[seat], book, bot)
-                    world.content |= (at_break & (option == code.NOTHING) & (table.substituted[seat] == 0)) << seat
+                    option = _bot_change(table, world.hands[seat], book, bot)
+                    world.content |= ((option == code.NOTHING) & (table.substituted[seat] == 0)) << seat
         step(table, world, book, option)
         option = UNASKED
+
+
+@inlined
+def _bot_change(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+    return code.NOTHING if bot.is_greedy else best_change(table, hand, book, bot)
 
 
 @inlined

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from volleysim.core.compiled.fastdice import substream
 from volleysim.core.compiled.jit import helper, kernel
 from volleysim.duel.bots.prices import price
-from volleysim.duel.kernel.opening import draw, stack
+from volleysim.duel.kernel.opening import draw
 from volleysim.duel.kernel.play import play_on
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import NOTHING, Book, Bot, Hand, Table, World
@@ -60,7 +60,9 @@ def _deal_the_unseen(table: Table, world: World, book: Book, hand: Hand, other_h
     for card in range(book.kinds):
         world.hands[table.seat, card], world.hands[1 - table.seat, card] = hand[card], 0
         extra = book.extra_seat != NOTHING and card == book.extra_card
-        stack(world, card, book.deck[card] + extra - table.discards[card] - hand[card])
+        for _ in range(book.deck[card] + extra - table.discards[card] - hand[card]):
+            world.pile[world.pile_end] = card
+            world.pile_end += 1
     draw(table, world, 1 - table.seat, other_hand_size)
 
 

@@ -24,8 +24,9 @@ def _codes(count: int, start: int = 0) -> list[int]:
     return list(np.arange(start, start + count))
 
 
-#: Room for the largest roster and a study's guest, the largest deck, and the longest list of options.
-SLOTS, PILE_SLOTS, OPTION_SLOTS = 251, 4701, 2048
+#: Room for the largest roster, a study's guest and a hole; the largest deck; and the longest list of options.
+#: As an index, NOTHING is the last slot.
+SLOTS, PILE_SLOTS, OPTION_SLOTS = 256, 4701, 2048
 
 MAX_DIGS = 100
 MAX_EXTRA_POINTS = 10_000
@@ -39,14 +40,13 @@ FAULT, NO_BLOCK = _codes(2, -1_000_000)
 #: What the table waits for: a decision, in the order of `view.Decision`, or else one of the last three.
 DRAFT, LINE_UP, SETTER, BETWEEN, SERVING, SETTING, HITTING, CONTEST, ANSWER, REPLACE, SETTLE, HOLES, OVER = _codes(13)
 NO_CONTEST, AT_SERVE, AT_BLOCK, AT_DIG = _codes(4)
-SERVE, PASS, HIT, BLOCK = _codes(4)
+#: A hole uses NO_SKILL.
+SERVE, PASS, HIT, BLOCK, NO_SKILL = _codes(5)
 #: In the order of `cards.card_table`. A skill's +1 boost has the skill's code, and its +2 boost is `DOUBLE` higher.
 #: A designer's cards run from FIRST_NEW to `book.kinds`, and there is room for CARD_KINDS in all.
 DOUBLE, CARD_KINDS = 4, 47
 ROLL_AGAIN, FREEZE, OUCH, SWAP, FREE_AGENT, NO_WAY, SMILE, FIRST_NEW = _codes(8, 8)
 (SUBSTITUTION,) = _codes(1, CARD_KINDS)
-#: Among a card's skills, the bit of one that fits any contest.
-ANY_CONTEST = 1 << 4
 #: In the order of `cards.EVENTS`. Card `i` is counted at `PLAYED + i`.
 SERVE_FAULT, PASS_FAULT, ACE, HIT_FAULT, BLOCK_FAULT, ROOF, ROLL_OFF, KILL, INJURY, STALLED = _codes(10)
 SERVER_WON, DUG, LOOP_REROLL, SUBSTITUTED, PLAYED = _codes(5, 10)
@@ -75,11 +75,15 @@ BOOK = _record(
     side_out_draw=(),
     kinds=(),
     deck=(CARD_KINDS,),
-    #: Axis: card. The fields of a `BonusCard`, with a bit for each skill. The other cards have no bit.
-    skills=(CARD_KINDS,),
+    #: The deck again, a card at a time.
+    pile_size=(),
+    pile=(PILE_SLOTS,),
+    #: Axis: card. The fields of a `BonusCard`, and 0 for the other cards.
     amount=(CARD_KINDS,),
     on_other=(CARD_KINDS,),
     draws=(CARD_KINDS,),
+    #: Axes: whether they act on the other team, the skill that that team uses. The cards that fit, as bits.
+    fits=(2, 5),
     #: Fixed teams. The sizes are 0 for a draft.
     team_sizes=(2,),
     teams=(2, 12),
@@ -113,6 +117,9 @@ TABLE = _record(
     origin=(),
     target=(),
     hit_total=(),
+    #: In a contest, the two totals with their boosts.
+    attack=(),
+    defense=(),
     passes=(),
     digs=(),
     face_up_size=(),
@@ -175,12 +182,12 @@ BOT = _record(
     prices=(CARD_KINDS,),
     #: The least gain for which two players are tied into a pair.
     pair_price=(),
-    #: Axis: player. What it is worth in the draft, and on top of that as the setter and in a zone of the server's.
+    #: Axis: player. What it is worth in the draft, and on top of that as the setter.
     rating=(SLOTS,),
     setting=(SLOTS,),
-    reception=(SLOTS,),
     #: Axes: whether its team serves, position, player. Its worth there now, and over the rotations from there on.
-    worth=(2, 8, SLOTS),
+    #: In `worth` the first index is 2 where the serve may go, and 3 higher for the setter.
+    worth=(6, 8, SLOTS),
     promise=(2, 8, SLOTS),
     #: The same axes. Its promise, less some of what it would promise in a position that is filled later.
     claim=(2, 8, SLOTS),

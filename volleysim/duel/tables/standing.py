@@ -1,8 +1,47 @@
-"""What anyone can read off the kernel's table: who is in the contest, and how it stands."""
+"""What anyone can read off the kernel's table: who is in the contest, and how it stands.
 
+The processor cannot predict a branch on a roll, so those are written as arithmetic, here and in the bots.
+Numba tests each index for a minus sign unless a mask such as `& 7` rules that out, hence `at` and `rolled`.
+"""
+
+import numpy as np
+
+from volleysim.core.compiled.fastdice import lowest_bit
 from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import AT_BLOCK, AT_DIG, AT_SERVE, FAULT, NO_BLOCK, NOTHING, Book, Table
+from volleysim.duel.tables.numbering import AT_BLOCK, AT_DIG, AT_SERVE, FAULT, NO_BLOCK, NOTHING, SLOTS, Book, Table
+
+#: Axes: contest; whether the attack is an X, or else the defense is, or it is lower, equal or higher.
+_ENDINGS = np.array(
+    [
+        [NOTHING] * 5,
+        [code.SERVE_FAULT, code.PASS_FAULT, code.ACE, NOTHING, NOTHING],
+        [code.HIT_FAULT, code.BLOCK_FAULT, NOTHING, code.ROLL_OFF, code.ROOF],
+        [code.HIT_FAULT, code.PASS_FAULT, code.KILL, NOTHING, NOTHING],
+    ]
+)
+
+
+@inlined
+def lowest(bits: int) -> int:
+    """The lowest member of a set of positions or cards."""
+    return int(np.int64(lowest_bit(np.uint64(bits))))
+
+
+@inlined
+def at(table: Table, seat: int, position: int) -> int:
+    """The player in a position, as an index. A hole has the last slot."""
+    return int(table.court[seat & 1, position & 7] & SLOTS - 1)
+
+
+@inlined
+def rolled(book: Book, player: int, skill: int, face: int) -> int:
+    return int(book.totals[player & SLOTS - 1, skill & 3, face & 7])
+
+
+@inlined
+def boosted(total: int, boost: int) -> int:
+    return total + boost if total > NO_BLOCK else total
 
 
 @inlined
@@ -14,11 +53,16 @@ def across(origin: int) -> int:
 @inlined
 def zones(table: Table, book: Book) -> int:
     """The positions that the server, setter or hitter may pick, as bits."""
-    seat = table.seat
+    seat = table.seat & 1
     if table.phase == code.SETTING:
-        return int(book.set_zones[table.setter[seat], table.roll[seat]])
-    player = table.court[seat, table.origin]
+        return set_zones(table, book, seat, table.roll[seat])
+    player = at(table, seat, table.origin)
     return int(book.serve_zones[player] if table.phase == code.SERVING else book.hit_zones[player])
+
+
+@inlined
+def set_zones(table: Table, book: Book, seat: int, face: int) -> int:
+    return int(book.set_zones[table.setter[seat & 1] & SLOTS - 1, face & 7])
 
 
 @inlined
@@ -35,16 +79,21 @@ def player_of(table: Table, seat: int) -> int:
         position = table.origin
     else:
         position = across(table.origin) if table.contest == AT_BLOCK else table.target
-    return int(table.court[seat, position])
+    return int(table.court[seat & 1, position & 7])
+
+
+@inlined
+def fitting_cards(table: Table, book: Book) -> int:
+    """As bits, the boosts and the designer's cards that the deciding team may play in this contest."""
+    own, other = skill_of(table, table.seat), skill_of(table, 1 - table.seat)
+    if table.contest == AT_BLOCK and player_of(table, 1 - table.attacker) == NOTHING:
+        own, other = (code.HIT, code.NO_SKILL) if table.seat == table.attacker else (code.NO_SKILL, code.HIT)
+    return int(book.fits[0, own] | book.fits[1, other])
 
 
 @inlined
 def playable(table: Table, book: Book, card: int) -> bool:
-    """Whether this is a boost or a designer's card, and fits the contest for the deciding team."""
-    seat = table.seat ^ book.on_other[card]
-    skill = skill_of(table, seat)
-    is_hole = skill == code.BLOCK and player_of(table, seat) == NOTHING
-    return bool(book.skills[card] & (code.ANY_CONTEST | (0 if is_hole else 1 << skill)))
+    return bool(fitting_cards(table, book) >> card & 1)
 
 
 @inlined
@@ -59,37 +108,30 @@ def total_of(table: Table, book: Book, seat: int, face: int, boost: int) -> int:
     """The team's total in the contest, if this were its roll and this the sum of its boosts."""
     if table.contest == AT_DIG and seat == table.attacker:
         return int(table.hit_total + boost)
-    player = player_of(table, seat)
-    if player == NOTHING:
-        return NO_BLOCK
-    total = book.totals[player, skill_of(table, seat), face]
-    return FAULT if total == FAULT else int(total + boost)
+    return boosted(rolled(book, player_of(table, seat), skill_of(table, seat), face), boost)
 
 
 @inlined
 def judged(contest: int, attack: int, defense: int) -> tuple[bool, int]:
     """Whether the attacker stands to lose the contest, and how the point would end: NOTHING if the ball goes on."""
-    if attack == FAULT:
-        return True, code.SERVE_FAULT if contest == AT_SERVE else code.HIT_FAULT
-    if defense == FAULT:
-        return False, code.BLOCK_FAULT if contest == AT_BLOCK else code.PASS_FAULT
-    if contest == AT_BLOCK:
-        if attack > defense:
-            return False, NOTHING
-        return True, code.ROOF if defense > attack else code.ROLL_OFF
-    if defense < attack:
-        return False, code.ACE if contest == AT_SERVE else code.KILL
-    return True, NOTHING
+    case = (attack != FAULT) * (1 + (defense != FAULT) * (1 + (defense >= attack) + (defense > attack)))
+    return defense >= attack, _ENDINGS[contest & 3, case]
 
 
-@helper
+@inlined
+def add_up(table: Table, book: Book) -> None:
+    """Work out the contest's two totals, as it opens and after each card."""
+    attacker, defender = table.attacker, table.attacker ^ 1
+    attack = total_of(table, book, attacker, table.roll[attacker & 1], table.boost[attacker & 1])
+    table.defense = total_of(table, book, defender, table.roll[defender & 1], table.boost[defender & 1])
+    table.attack = attack
+
+
+@inlined
 def verdict(table: Table, book: Book) -> tuple[int, int]:
     """The seat that stands to lose the contest as it is, and how the point would end."""
-    attacker, defender = table.attacker, 1 - table.attacker
-    attack = total_of(table, book, attacker, table.roll[attacker], table.boost[attacker])
-    defense = total_of(table, book, defender, table.roll[defender], table.boost[defender])
-    attacker_loses, ending = judged(table.contest, attack, defense)
-    return attacker if attacker_loses else defender, ending
+    attacker_loses, ending = judged(table.contest, table.attack, table.defense)
+    return (table.attacker ^ 1 ^ attacker_loses) & 1, ending
 
 
 @helper
