@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from volleysim.core.compiled.records import ALL_ENDED, Records
 from volleysim.core.dice import Keys, Stream
@@ -15,18 +14,21 @@ from volleysim.core.game import Matchup, Player
 from volleysim.core.policy import Function, Greedy, Policy, Random, apart_from_mistakes, not_for, resolve
 from volleysim.core.replay import Log
 from volleysim.duel.bots.appraisal import greedy_bot, tactician_bot
+from volleysim.duel.coach.practice import Seat, Seating
+from volleysim.duel.coach.trained import Trained, prepared
 from volleysim.duel.engine.match import endless_deuce, play
 from volleysim.duel.engine.state import Gift, Match
 from volleysim.duel.kernel import play as kernel
 from volleysim.duel.kernel.packing import Encoding
 from volleysim.duel.kernel.search import improved
-from volleysim.duel.policies import Search, Tactician
+from volleysim.duel.policies import Coach, Search, Tactician
 from volleysim.duel.rules import Duel
 from volleysim.duel.tables.numbering import BOT, TABLE, WORLD
 from volleysim.duel.view import Option, View
 
 #: A function may hand its decisions to ever new tacticians. This many are remembered.
 _KEPT_BOTS = 16
+STRONGER = 'The policy "coach" learns these rules and plays them better than the tactician. Name it to check a finding.'
 
 
 def overridden(game: Duel) -> list[str]:
@@ -46,13 +48,22 @@ class DuelMatchup(Matchup):
             )
         self.policies, self.gift = (first, second), gift
         self._encoding = Encoding(game, gift)
-        self._bots: dict[Policy, NDArray[Any]] = {}
+        self._bots: dict[Policy, Seat] = {}
+        self._coached: Seating | None = None
         bases, rates = zip(*map(self._without_mistakes, self.policies), strict=True)
         self.threaded = not overridden(game) and not any(isinstance(base, Function | Search) for base in bases)
+        has_coach = any(isinstance(base, Coach | Trained) for base in bases)
+        if has_coach and overridden(game):
+            self.notice = f"The coach practised Duel's own play, without the changes that {type(game).__name__} makes."
+        elif all(isinstance(base, Tactician) for base in bases):
+            self.notice = STRONGER
         if self.threaded:
             self.engine, self.default_matches = "kernel", 100_000
+            first_seat, second_seat = map(self.seat, bases)
+            if has_coach:
+                self._coached = Seating(self._encoding.books, first_seat, second_seat, rates)
             self._seats = np.zeros(2, BOT)
-            self._seats[:1], self._seats[1:] = map(self._bot, bases)
+            self._seats[:1], self._seats[1:] = first_seat.bot, second_seat.bot
             self._seats["mistakes"] = rates
         else:
             self.default_matches = 200 if any(isinstance(base, Search) for base in bases) else 1000
@@ -63,6 +74,9 @@ class DuelMatchup(Matchup):
     def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
         if not self.threaded:
             super().play(keys, matches, records, drama)
+            return
+        if self._coached:
+            self._coached.play(keys, matches, records, drama)
             return
         scratch = np.zeros(1, TABLE), np.zeros(1, WORLD)
         streams = np.array(keys, np.uint64)
@@ -85,29 +99,34 @@ class DuelMatchup(Matchup):
 
     def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
         first, second = self.policies
-        return partial(self._choice, first, first_coins), partial(self._choice, second, second_coins)
+        return partial(self._choice, first, first_coins, {}), partial(self._choice, second, second_coins, {})
 
-    def _choice(self, policy: Policy, coins: Stream, view: View) -> Option:
+    def _choice(self, policy: Policy, coins: Stream, memories: dict[Policy, Seat], view: View) -> Option:
+        """`memories` has the coaches that have decided for this team in this match."""
         policy, rate = self._without_mistakes(policy)
         if rate > 0 and coins.chance() < rate:
             return view.options[coins.below(len(view.options))]
         if isinstance(policy, Function):
-            return self._function_choice(policy, coins, view)
+            return self._function_choice(policy, coins, memories, view)
         encoding = self._encoding
         table, hand = encoding.table(view), encoding.hand(view)
-        bot = self._bot(Tactician() if isinstance(policy, Search) else policy)
-        option = encoding.option(view, kernel.decide(table, hand, encoding.books, bot))
+        seat = self.seat(Tactician() if isinstance(policy, Search) else policy)
+        if seat.decides(table):
+            if policy not in memories:
+                memories[policy] = seat.for_one_match()
+            return encoding.option(view, memories[policy].decide(table, hand, encoding.books))
+        option = encoding.option(view, kernel.decide(table, hand, encoding.books, seat.bot))
         if isinstance(policy, Search):
-            return improved(option, view, encoding, bot, policy.budget, coins.word())
+            return improved(option, view, encoding, seat.bot, policy.budget, coins.word())
         return option
 
-    def _function_choice(self, policy: Function, coins: Stream, view: View) -> Option:
+    def _function_choice(self, policy: Function, coins: Stream, memories: dict[Policy, Seat], view: View) -> Option:
         answer = policy.answer(view)
         if isinstance(answer, Policy):
             handed_to = resolve(self.game, answer)
             if isinstance(self._without_mistakes(handed_to)[0], Function):
                 raise PolicyError(f'policy "{policy.name}" may hand a decision only to a built-in, not to a function.')
-            return self._choice(handed_to, coins, view)
+            return self._choice(handed_to, coins, memories, view)
         choice = policy.choice(view, answer)
         if isinstance(choice, int):
             return view.options[choice]
@@ -119,14 +138,20 @@ class DuelMatchup(Matchup):
         policy, rate = apart_from_mistakes(policy)
         if isinstance(policy, Random):
             return Greedy(), 1.0
-        if not isinstance(policy, Greedy | Tactician | Search | Function):
+        if not isinstance(policy, Greedy | Tactician | Search | Coach | Trained | Function):
             raise not_for(self.game, policy)
         return policy, rate
 
-    def _bot(self, policy: Policy) -> NDArray[Any]:
-        if (bot := self._bots.get(policy)) is None:
+    def seat(self, policy: Policy) -> Seat:
+        """A built-in in the kernel's terms."""
+        if (seat := self._bots.get(policy)) is None:
             cards, book = self._encoding.cards, self._encoding.books[0]
-            bot = tactician_bot(policy, book, len(cards)) if isinstance(policy, Tactician) else greedy_bot(cards)
+            if isinstance(coach := prepared(self.game, policy, None), Trained):
+                seat = coach.seat(self._encoding)
+            elif isinstance(policy, Tactician):
+                seat = Seat(tactician_bot(policy, book, len(cards)))
+            else:
+                seat = Seat(greedy_bot(cards))
             if len(self._bots) < _KEPT_BOTS:
-                self._bots[policy] = bot
-        return bot
+                self._bots[policy] = seat
+        return seat

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any, cast
 
 from volleysim.core.checks import real, whole
 from volleysim.core.errors import PolicyError
+from volleysim.core.game import Game, Room
 from volleysim.core.policy import Greedy, Policy, Random
 
 MAX_WEIGHT = 100
 MAX_BUDGET = 1_000_000
+MIN_EFFORT, MAX_EFFORT = 0.01, 100
 _TUNED = 1.0
+_trained = Room("volleysim.duel.coach.trained")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,9 +52,35 @@ class Search(Policy):
         object.__setattr__(self, "budget", whole("Search's budget", self.budget, 1, MAX_BUDGET, PolicyError))
 
 
+@dataclass(frozen=True)
+class Coach(Policy):
+    """Learns the rules and the roster at hand by self-play, once, and keeps what it learned on disk."""
+
+    #: How much it practises, from 0.01 to 100. At 1 that is 16,000 matches.
+    effort: float = 1
+
+    def __post_init__(self) -> None:
+        effort = real("Coach's effort", self.effort, MIN_EFFORT, MAX_EFFORT, PolicyError)
+        object.__setattr__(self, "effort", int(effort) if effort.is_integer() else effort)
+
+    @property
+    def reusable(self) -> bool:
+        return False  # Each set of rules has its own.
+
+    def train(
+        self, game: Game, *, threads: int | None = None, executor: Any = None, progress: bool | None = None
+    ) -> Policy:
+        """The coach for these rules. Any call that is given a `Coach` does this; call it to choose where it runs.
+
+        The options are those of `simulate`, and the result does not depend on them.
+        """
+        return cast(Policy, _trained.train(game, self, threads=threads, executor=executor, progress=progress))
+
+
 BUILT_INS = {
     Random(): "Takes any legal option.",
     Greedy(): "Drafts by total strength, takes the best contest, and spends any card that turns one.",
     Tactician(): "Drafts for roles, looks through the rally, and prices its cards by the score.",
     Search(): "Improves on tactician by rollouts over the cards that it cannot see. Slow.",
+    Coach(): "Learns the roster by self-play, in about a second, and plans against the very team that it meets.",
 }

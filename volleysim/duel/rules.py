@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _match, _wording = Room("volleysim.duel.engine.match"), Room("volleysim.duel.engine.wording")
 _matchup, _report = Room("volleysim.duel.matchup"), Room("volleysim.duel.studies.report")
+_trained = Room("volleysim.duel.coach.trained")
 
 MAX_TEAM = 12
 MAX_WIN_BY = 10
@@ -66,6 +67,7 @@ class Duel(Game):
     length_unit: ClassVar[str] = "points"
     built_ins: ClassVar[Mapping[Policy, str]] = kept_in("volleysim.duel.policies", "BUILT_INS")
     default_policy: ClassVar[str] = "tactician"
+    strong_policy: ClassVar[str | None] = "coach"
     unclear_rules: ClassVar[Mapping[str, tuple[Any, ...]]] = {"turn_roll": ("point", "action")}
     path_fields: ClassVar[tuple[str, ...]] = ("roster",)
 
@@ -145,6 +147,9 @@ class Duel(Game):
 
     def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
         _match.play(_match.Match(self, players, dice, log))
+
+    def prepare(self, policy: Policy, progress: bool | None = None) -> Policy:
+        return cast(Policy, _trained.prepared(self, policy, progress))
 
     def matchup(self, first: Policy, second: Policy) -> Matchup:
         return cast(Matchup, _matchup.DuelMatchup(self, first, second))
