@@ -1,8 +1,11 @@
+import re
+
 import pytest
 
 import volleysim as vs
 from examples.pig import Pig
 from tests.analysis.games import PartlySolvable
+from volleysim.analysis import METRICS
 
 GAME = vs.Trolley(target=10)
 
@@ -60,3 +63,27 @@ def test_a_changed_table_is_named_by_its_entries():
 def test_two_different_games_are_refused():
     with pytest.raises(vs.InputError, match="one game"):
         vs.compare(GAME, Pig())
+
+
+@pytest.mark.parametrize("matches", [1, 2, 3, 5])
+def test_an_interval_stays_within_what_is_possible(matches):
+    found = vs.compare(vs.Trolley(target=5), vs.Trolley(target=7), method="simulate", matches=matches, rng=3)
+    for name, gap in found.differences.items():
+        before, after = found.before.metrics[name], found.after.metrics[name]
+        least, most = (-1, 1) if METRICS[name].percent else (-before.high, after.high)
+        assert least <= gap.low <= gap.value <= gap.high <= most, name
+    assert not re.search(r"\binf\b|nan|\b1 matches|\b100\.0% +\d", f"{found}\n{found.before}\n{found.sentences}")
+
+
+def test_a_best_of_and_a_house_rule_are_the_same_game():
+    class Quiet(vs.Trolley):
+        name = "quiet"
+
+    assert vs.compare(GAME, GAME.replace(sets=3), "stay").changes == {"sets": (1, 3)}
+    assert "those of Quiet" in vs.compare(GAME, Quiet(target=10), "stay").headline
+
+
+def test_precision_gives_both_sides_the_same_matches():
+    found = vs.compare(GAME, GAME.replace(target=3), method="simulate", precision=0.02, rng=0)
+    assert found.before.matches == found.after.matches == 2401
+    assert all(each.high - each.low <= 0.04 for name, each in found.after.metrics.items() if METRICS[name].percent)

@@ -75,3 +75,10 @@ def test_help_shows_the_run_options_and_no_others_are_taken(function):
     assert "method: 'Method' = 'auto', matches: 'int | None' = None" in pydoc.render_doc(function)
     with pytest.raises(TypeError, match=rf"{function.__name__}\(\) got an unexpected keyword argument 'seed'"):
         function(GAME, seed=1)
+
+
+@pytest.mark.parametrize("kind", CALLS)
+def test_a_precision_that_was_not_reached_is_said_and_stored(kind, tmp_path):
+    found = CALLS[kind](GAME, "greedy", method="simulate", precision=0.001, matches=100, rng=0)
+    found.save(tmp_path / "found.json")
+    assert "short of a precision of 0.001" in repr(vs.load_result(tmp_path / "found.json"))

@@ -6,8 +6,10 @@ import pytest
 import volleysim as vs
 from examples.pig import Pig
 from tests.analysis.games import holding_at
+from tests.analysis.tug import Tug
 from volleysim.analysis.ratings import ratings
 from volleysim.analysis.trials import Reading
+from volleysim.running.pairing import Pairing
 
 GAME = vs.Trolley(target=10)
 
@@ -75,3 +77,15 @@ def test_a_function_is_tabulated_once_and_afresh_on_every_call():
 def test_a_bad_field_of_policies_is_refused(policies, message):
     with pytest.raises(vs.VolleysimError, match=message):
         vs.tournament(GAME, policies)
+
+
+@pytest.mark.parametrize("game", [vs.Trolley(target=300), vs.Championship(target=1000, win_by=10)])
+def test_a_limit_is_found_before_any_pair_plays(game, monkeypatch):
+    monkeypatch.delattr(Pairing, "of")
+    with pytest.raises(vs.VolleysimError, match="limit"):
+        vs.tournament(game, matches=100)
+
+
+def test_a_policy_that_must_be_trained_plays_only_if_it_is_named():
+    assert vs.tournament(Tug()).policies == ("random", "optimal")
+    assert vs.tournament(Tug(), ["pupil", "random"]).policies == ("pupil", "random")

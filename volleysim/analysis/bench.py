@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from typing import Any, TypeAlias, get_args
 
 import numpy as np
@@ -15,6 +16,7 @@ from volleysim.core.checks import plain_name, whole
 from volleysim.core.dice import seed_of
 from volleysim.core.edits.paths import parts_of
 from volleysim.core.errors import InputError, NotSolvableError, PolicyError, RulesError, VolleysimError, unknown
+from volleysim.core.estimates import counted
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import Mistakes, Policy, Tabulated
 from volleysim.core.progress import Progress
@@ -24,7 +26,7 @@ from volleysim.running.checkpoint import Checkpoint
 from volleysim.running.engine import MAX_MATCHES, Job, Pace, thread_count
 from volleysim.running.exact import exact_result
 from volleysim.running.executors import Parcel, Workers, checked_executor
-from volleysim.running.fingerprint import fingerprint
+from volleysim.running.fingerprint import fingerprint, own_code
 from volleysim.running.pairing import Pairing
 from volleysim.running.precision import checked_precision, enough_matches
 from volleysim.running.runs import Run, play
@@ -76,6 +78,7 @@ class Bench:
                 "command": command,
                 "rules": self._game.to_data(),
                 "policies": [self._fingerprint(policy) for policy in policies],
+                "code": own_code(self._game, policies),
                 "settings": {"method": self._method, "matches": self._matches, **(settings or {})},
                 **aspects,
             }
@@ -170,6 +173,8 @@ class Bench:
         return self._method == "auto" and not trial.probe
 
     def _simulate(self, reasons: dict[Trial, str], seed: int, paired: bool, keep: _Keep) -> None:
+        notices: dict[Trial, str] = {}
+
         def runs() -> Iterator[Run]:
             for trial in reasons:
                 try:
@@ -177,18 +182,25 @@ class Bench:
                 except _PROBLEMS as error:
                     keep(trial, error)
                 else:
+                    notices[trial] = pairing.matchups[0].notice
                     yield Run(trial.key, Job(pairing, seed, trial.drama), *self._extent(trial, pairing, paired))
 
         by_key = {trial.key: trial for trial in reasons}
         with closing(play(runs(), self._threads, self._executor, self._checkpoint, self._inner_progress)) as endings:
             for key, ending in endings:
                 trial = by_key[key]
-                keep(
-                    trial,
-                    Reading.of(ending, trial.drama, reasons[trial].removesuffix("."), paired)
-                    if isinstance(ending, Tally)
-                    else ending,
-                )
+                if isinstance(ending, Tally):
+                    reading = Reading.of(ending, trial.drama, reasons[trial].removesuffix("."), paired)
+                    keep(trial, replace(reading, notice=self._shortfall(reading) or notices[trial]))
+                else:
+                    keep(trial, ending)
+
+    def _shortfall(self, reading: Reading) -> str:
+        rate = reading.figures["win_rate"]
+        if not self._precision or reading.matches != self._matches or (rate.high - rate.low) / 2 <= self._precision:
+            return ""
+        limit = counted(reading.matches or 0, "matches")
+        return f"It stopped at the limit of {limit}, short of a precision of {self._precision:g}."
 
     def _extent(self, trial: Trial, pairing: Pairing, paired: bool) -> tuple[int, float | None]:
         """The most matches to play, and the precision of the win rate at which to stop sooner."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import astuple, dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 import numpy as np
@@ -104,9 +103,9 @@ class Comparison(Finding):
         return pd.DataFrame(rows, index=pd.Index(list(self.differences), name="metric"), columns=columns)
 
     def _shown(self, name: str) -> tuple[str, str, str]:
-        gap = self.differences[name]
-        show = partial(ALL_METRICS[name].format, finer=ALL_METRICS[name].finer_for(gap))
-        return show(self.before.metrics[name].value), show(self.after.metrics[name].value), show(gap, signed=True)
+        gap, metric = self.differences[name], ALL_METRICS[name]
+        before, after = (metric.bare(side.metrics[name], metric.finer_for(gap)) for side in (self.before, self.after))
+        return before, after, metric.format(gap, signed=True, finer=metric.finer_for(gap))
 
     def _sentence(self, name: str) -> str:
         label, gap, (before, after, shown) = ALL_METRICS[name].label, self.differences[name], self._shown(name)

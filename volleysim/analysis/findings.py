@@ -29,6 +29,8 @@ class Finding(Saved):
     seed: int | None
     #: The version of the random streams.
     streams: int = STREAM_VERSION
+    #: What a reader should know of the runs, such as that a stronger policy exists.
+    notice: str = ""
 
     @property
     @abstractmethod
@@ -53,7 +55,7 @@ class Finding(Saved):
     @property
     def caveats(self) -> tuple[str, ...]:
         """The sentences that follow the rows."""
-        return tuple(filter(None, [self.note, self.caveat]))
+        return tuple(filter(None, [self.note, self.notice, self.caveat]))
 
     @property
     def columns(self) -> Row:
@@ -79,12 +81,12 @@ class Finding(Saved):
         return "\n".join([f"{self.game.title}: {self.headline}", *table, *self.caveats])
 
     def to_data(self) -> dict[str, Any]:
-        basis = {name: getattr(self, name) for name in _BASIS}
+        basis = {name: getattr(self, name) for name in _BASIS} | ({"notice": self.notice} if self.notice else {})
         return {"rules": self.game.to_data(), "caveat": self.caveat, **basis, **self._own_data()}
 
     @classmethod
     def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Self:
-        basis = {name: data[name] for name in _BASIS}
+        basis = {name: data[name] for name in _BASIS} | {"notice": str(data.get("notice", ""))}
         finding = cls(game=load_game(data["rules"]), **basis, **cls._own_fields(data, load_game))
         repr(finding)  # Damaged data should fail now, and not when it is first shown.
         return finding
@@ -102,6 +104,7 @@ def basis_of(readings: Iterable[Reading], seed: int) -> dict[str, Any]:
         "reason": next((reading.reason for reading in measured if reading.reason), ""),
         "matches": min(counts, default=None),
         "seed": seed if counts else None,
+        "notice": " ".join(dict.fromkeys(reading.notice for reading in measured if reading.notice)),
     }
 
 

@@ -160,9 +160,9 @@ def _ends(metric: str, typed: str) -> float | tuple[float | None, float | None]:
         raise InputError(f'{metric} is not a chance, so its goal cannot be "{typed}".', advice="Leave out the %.")
 
     def number(digits: str) -> float:
-        # In "48..52%" the sign is for both ends, but not in "0.48..52%".
-        percent = "%" in digits or ("%" in text and float(digits) > 1)
-        return round(float(digits.removesuffix("%")) / (100 if percent else 1), 14)
+        if "%" in text and "%" not in digits and 0 < float(digits) < 1:
+            raise InputError(f'the goal for {metric}, "{typed}", is ambiguous.', advice="Put a % on both ends.")
+        return round(float(digits.removesuffix("%")) / (100 if "%" in text else 1), 14)
 
     if re.fullmatch(_NUMBER, text):
         return number(text)

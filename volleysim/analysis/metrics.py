@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from volleysim.core.checks import plain_name
+from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import InputError, unknown
 from volleysim.core.estimates import Estimate, counted, figure
 from volleysim.core.game import Game
@@ -26,8 +27,15 @@ class Metric:
 
     def format(self, value: Estimate | float, signed: bool = False, finer: int = 0) -> str:
         """A number or an estimate as text, with `finer` more decimals than usual."""
-        spec = f"{'+' if signed else ''}z.{self.decimals + finer}{'%' if self.percent else 'f'}"
+        spec = self._spec(finer, signed)
         return format(value, spec) if isinstance(value, Estimate) else figure(value, spec)
+
+    def bare(self, estimate: Estimate, finer: int = 0) -> str:
+        """Without its interval. A chance that came out as 0 or 1 in the matches played is given as a bound."""
+        return figure(estimate, self._spec(finer))
+
+    def _spec(self, finer: int, signed: bool = False) -> str:
+        return f"{'+' if signed else ''}z.{self.decimals + finer}{'%' if self.percent else 'f'}"
 
     def finer_for(self, gap: Estimate) -> int:
         """How many more decimals it takes for a small difference not to read as none. Two at most."""
@@ -71,7 +79,8 @@ def rescaled(estimate: Estimate, offset: float, scale: float) -> Estimate:
 
 def sentences(game: Game, policy: str, metrics: Mapping[str, Estimate]) -> dict[str, str]:
     """Each metric in words that need no statistics."""
-    marks, unit = Marks.of(game.target, game.start), game.length_unit
+    unit, in_sets = game.length_unit, one_set(game) is not game
+    halfway, close, blowout = (counted(mark, "sets") if in_sets else mark for mark in Marks.of(game.target, game.start))
 
     def sentence(name: str, estimate: Estimate) -> str:
         said = _spoken(ALL_METRICS[name], rescaled(estimate, 0.5, -1) if name == "mistake_cost" else estimate)
@@ -85,13 +94,11 @@ def sentences(game: Game, policy: str, metrics: Mapping[str, Estimate]) -> dict[
                 f"A player who makes one decision in ten at random wins {said} of matches, in place of half."
             ),
             "lead_changes": f"The lead changes hands {said} times a match on average.",
-            "comeback": (
-                f"The side that is behind when the leader reaches {marks.halfway} still wins {said} of matches."
-            ),
-            "close_finish": f"{said} of matches are close: the loser ends on {marks.close} or more.",
-            "blowout": f"{said} of matches are blowouts: the loser ends on {marks.blowout} or less.",
+            "comeback": (f"The side that is behind when the leader reaches {halfway} still wins {said} of matches."),
+            "close_finish": f"{said} of matches are close: the loser ends on {close} or more.",
+            "blowout": f"{said} of matches are blowouts: the loser ends on {blowout} or less.",
             "minutes": f"A match takes {said} minutes on average.",
-            "margin": f"The winner ends {said} ahead on average.",
+            "margin": f"The winner ends {said}{' sets' * in_sets} ahead on average.",
             "viable_picks": f"Against best play, either seat has {hands} to pick within 2 points of its best.",
             "decisions": (
                 f"A match has {said} decisions where a random choice costs a point or more of the chance to win."
@@ -104,7 +111,7 @@ def sentences(game: Game, policy: str, metrics: Mapping[str, Estimate]) -> dict[
 def _spoken(metric: Metric, estimate: Estimate) -> str:
     value, low, high = map(metric.format, (estimate.value, estimate.low, estimate.high))
     if metric.percent and estimate.value in (0, 1):
-        return metric.format(estimate)  # What always or never happened may yet be no certainty.
+        return metric.bare(estimate)
     if low == high:
         return value
     return f"{value} (a rough guess)" if math.isinf(estimate.high) else f"{value} (likely {low} to {high})"

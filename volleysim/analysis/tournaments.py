@@ -114,11 +114,13 @@ def tournament(
 ) -> Tournament:
     """Play every pair of `policies` from both seats, and rate them.
 
-    `policies` is a list, a mapping from the names to show to policies, or None for all the game's built-ins.
+    `policies` is a list, a mapping from the names to show to policies, or None for the game's built-ins, apart from
+    one that must be trained.
     `matches` is for each pair, over both seats.
     """
     bench = Bench(game, options)
-    entrants = _entrants(game, game.policies().keys() if policies is None else policies)
+    ready = [name for name in game.policies() if name != game.strong_policy]
+    entrants = _entrants(game, ready if policies is None else policies)
     names, players = list(entrants), list(entrants.values())
     pairs = list(combinations(range(len(names)), 2))
     trials = [Trial(f"{a} v {b}", game, players[a], players[b], swap_seats=True) for a, b in pairs]

@@ -65,6 +65,8 @@ class Reading:
     #: The tally's batches without the events, where a paired interval will need them.
     batches: NDArray[np.int64] | None = None
     problem: errors.VolleysimError | None = None
+    #: What a reader of its figures should know, such as that a stronger policy exists.
+    notice: str = ""
 
     @classmethod
     def of(cls, counts: Tally | Expectation, drama: bool, reason: str = "", paired: bool = False) -> Reading:
@@ -87,7 +89,13 @@ class Reading:
             return {"problem": [type(self.problem).__name__, str(self.problem)]}
         batches = None if self.batches is None else self.batches.tolist()
         figures = estimates_to_data(self.figures)
-        return {"figures": figures, "matches": self.matches, "reason": self.reason, "batches": batches}
+        return {
+            "figures": figures,
+            "matches": self.matches,
+            "reason": self.reason,
+            "batches": batches,
+            "notice": self.notice,
+        }
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Reading:
@@ -98,7 +106,7 @@ class Reading:
         if not any(figures.keys() >= needed for needed in _FIGURES):
             raise ValueError("a run lacks some of its figures")
         batches = data["batches"] and np.array(data["batches"], np.int64).reshape(tally.BATCHES, tally.EVENTS)
-        return cls(figures, data["matches"], str(data["reason"]), batches)
+        return cls(figures, data["matches"], str(data["reason"]), batches, notice=str(data.get("notice", "")))
 
 
 #: One game's readings, by the role of their trial.

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+import volleysim as vs
+
 
 def test_compare_writes_a_page(run):
     run("rules trolley --set target=5 --out house.toml")
@@ -12,3 +14,15 @@ def test_compare_writes_a_page(run):
 @pytest.mark.parametrize(("command", "cause"), [("compare trolley", "the rules to change")])
 def test_bad_input_exits_2_with_the_cause(refusal, command, cause):
     assert cause in refusal(command)
+
+
+def test_an_owner_compares_two_versions_of_their_own_roster(attempt, run):
+    cards = [card.replace(name=f"Card {at}") for at, card in enumerate(vs.Duel().roster)]
+    vs.duel.save_roster(cards, "mine.csv")
+    ours = " ".join(run("compare duel --base roster=mine.csv 'roster.Card 3.hit=1' -n 10").split())
+    assert "Card 3's hit is 1" in ours
+    assert "Before is the published rules, except: The roster is your own" in ours
+    assert "invented:" not in ours
+    mixed = attempt("compare duel --set roster=mine.csv --set target=11 -n 10")
+    assert "Before only: The roster is invented" in " ".join(mixed.out.split())
+    assert "--base" in mixed.err

@@ -10,8 +10,9 @@ from volleysim.analysis.comparison import is_noise
 from volleysim.analysis.findings import Finding, Row
 from volleysim.analysis.goals import Goal, all_met, goals_to_data, read_brief
 from volleysim.analysis.metrics import ALL_METRICS
-from volleysim.analysis.trials import estimates_from_data, estimates_to_data
+from volleysim.analysis.trials import DRAMA, estimates_from_data, estimates_to_data
 from volleysim.analysis.variants import plain
+from volleysim.core.edits.paths import SETS
 from volleysim.core.edits.words import listed, titled
 from volleysim.core.estimates import Estimate, counted
 from volleysim.core.game import Game
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 #: A side effect is told if it moves a chance by this much, or any other metric by this share.
 _CHANCE_EFFECT, _SHARE_EFFECT = 0.01, 0.05
 _NAMED_DIALS = 5
+#: The metrics that a best-of counts in sets, so that a change of `sets` would seem to move them.
+IN_POINTS = {*DRAMA, "margin"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,7 +120,7 @@ class Suggestions(Finding):
         parts = []
         for name, goal in self.goals.items():
             figure, verdict = judged(goal, answer.metrics[name])
-            was = f"{ALL_METRICS[name].format(self.now[name].value)} to " * bool(answer.changes)
+            was = f"{ALL_METRICS[name].bare(self.now[name])} to " * bool(answer.changes)
             parts.append(f"{name} {was}{figure}" + f" ({verdict})" * (verdict != WORDS[True]))
         return ", ".join(parts)
 
@@ -125,10 +128,11 @@ class Suggestions(Finding):
         """The other metrics that an answer clearly moves, and any card that it makes useless. It may be nothing."""
         parts = [f"{titled(card)} becomes useless" for card in answer.idle_cards]
         for name, gap in answer.differences.items():
-            metric, now = ALL_METRICS[name], self.now[name].value
-            least = _CHANCE_EFFECT if metric.percent else _SHARE_EFFECT * now
-            if name not in self.goals and not is_noise(gap) and abs(gap.value) > least:
-                parts.append(f"{name} {metric.format(now)} to {metric.format(answer.metrics[name])}")
+            metric, now = ALL_METRICS[name], self.now[name]
+            least = _CHANCE_EFFECT if metric.percent else _SHARE_EFFECT * now.value
+            alike = SETS not in answer.changes or name not in IN_POINTS
+            if alike and name not in self.goals and not is_noise(gap) and abs(gap.value) > least:
+                parts.append(f"{name} {metric.bare(now)} to {metric.format(answer.metrics[name])}")
         return ", ".join(parts)
 
     @property

@@ -45,6 +45,8 @@ class Dial:
     probes: list[Move] = field(repr=False)
     #: How long it can wait. One of a thousand figures on cards is less likely to matter than the target.
     obscurity: float
+    #: Whether it makes a card another card, as a change of the roll that it is played on does.
+    recasts: bool
 
 
 def dials_of(game: Game, only: Iterable[str] | str | None, keep: Iterable[str] | str) -> list[Dial]:
@@ -76,8 +78,8 @@ def dials_of(game: Game, only: Iterable[str] | str | None, keep: Iterable[str] |
         # A card that stands out from the others is the likeliest to need a change, and toward them.
         excess = leaf.value - usual[_role(leaf)] if leaf.card and is_number(leaf.value) else 0
         obscurity = math.sqrt(crowds[leaf.field]) / (1 + min(excess**2, 9))
-        obscurity *= 4 if leaf.card and not is_number(leaf.value) else 1  # That would make it another card.
-        dials.append(Dial(leaf.path, moves, _probes(moves, up_first=excess < 0), obscurity))
+        recasts = bool(leaf.card) and not is_number(leaf.value)
+        dials.append(Dial(leaf.path, moves, _probes(moves, up_first=excess < 0), obscurity, recasts))
     return dials
 
 

@@ -28,8 +28,8 @@ Floats: TypeAlias = NDArray[np.float64]
 #: Sets of moves, as places in a list of moves. Axes: set, move.
 Sets: TypeAlias = NDArray[np.intp]
 
-#: Beside a dial's straight line: how much it may bend, how much two dials may interact, and how far a stand-in errs.
-_BEND, _PAIRS, _STAND_IN = 0.3, 0.1, 0.3
+#: Beside a dial's straight line: how much it may bend, and how much two dials may interact.
+_BEND, _PAIRS = 0.3, 0.1
 
 
 class Sighting(NamedTuple):
@@ -40,8 +40,6 @@ class Sighting(NamedTuple):
     metrics: Mapping[str, Estimate]
     #: Each hand's chance, under its name in the reading of a solution.
     picks: Mapping[str, float]
-    #: Whether a quicker policy played in place of the one that was asked for.
-    stand_in: bool
 
 
 def shortfall(goal: Goal, value: Floats | float, doubt: float = 0) -> Floats:
@@ -75,9 +73,7 @@ class Forecast:
         #: Axes: move, sighting. Its likeness to that sighting's move on the same dial.
         self._likeness = _likeness(moves, seen) @ held
         own = _likeness(seen, seen) @ held
-        stand_ins = np.array([sighting.stand_in for sighting in sightings], np.float64)
         self._covariance = _covariance(held.T @ own, held.T @ own**2)
-        self._covariance += np.outer(stand_ins, stand_ins) * (10 + _STAND_IN * self._covariance)
         self._weights = {name: self._fit_metric(name, sightings) for name in {*goals, "mean_length"} - {"viable_picks"}}
         if "viable_picks" in goals:
             self._fit_picks(sightings, moves)

@@ -40,11 +40,10 @@ class Hunt:
         self._eager = [name for name in goals if name in ledger.base.missed(goals)]
         if not self._eager:
             return
-        self._unprobed = self._probe_order()
-        if ledger.stand_in:
-            ledger.add([frozenset()], goals, stand_in=True)
+        self._unprobed, afterthoughts = self._probe_order()
         while ledger.spent < _PROBING * self._budget and self._probe(goals, self._budget):
             pass
+        self._unprobed += afterthoughts
         self._pursue(goals, count, (1 - _RESERVE) * self._budget)
         examined = {tuple(goals)}
         while suspects := [names for names in self.conflicts(goals) if names not in examined]:
@@ -75,7 +74,7 @@ class Hunt:
 
     def conflicts(self, goals: Mapping[str, Goal]) -> list[tuple[str, ...]]:
         """The smallest sets of goals that no variant met together."""
-        met = {frozenset(entry.metrics.keys() - entry.missed(goals)) for entry in self._ledger.real}
+        met = {frozenset(entry.metrics.keys() - entry.missed(goals)) for entry in self._ledger.played}
         found: list[tuple[str, ...]] = []
         for size in range(1, len(goals) + 1):
             for names in combinations(goals, size):
@@ -86,58 +85,53 @@ class Hunt:
     @property
     def untried(self) -> list[str]:
         """The dials that no variant has moved."""
-        tried = {
-            move.path for moves in (*self._ledger.invalid, *(key[0] for key in self._ledger.entries)) for move in moves
-        }
+        tried = {move.path for moves in (*self._ledger.invalid, *self._ledger.entries) for move in moves}
         return [dial.path for dial in self._dials if dial.path not in tried]
 
     def _complete(self, goals: Mapping[str, Goal]) -> list[Entry]:
-        return [entry for entry in self._ledger.real if goals.keys() <= entry.metrics.keys()]
+        return [entry for entry in self._ledger.played if goals.keys() <= entry.metrics.keys()]
 
     def _by_miss(self, goals: Mapping[str, Goal]) -> list[Entry]:
-        return sorted(self._ledger.real, key=lambda entry: entry.miss(goals) + _CHANGE / 3 * burden_of(entry.moves))
+        return sorted(self._ledger.played, key=lambda entry: entry.miss(goals) + _CHANGE / 3 * burden_of(entry.moves))
 
-    def _probe_order(self) -> list[Move]:
-        """What is quick to measure and likely to matter comes first, and a number's second direction much later."""
-        waits = {}
-        for dial in sorted(self._dials, key=lambda dial: dial.obscurity)[: self._budget]:
-            later = 1
+    def _probe_order(self) -> tuple[list[Move], list[Move]]:
+        """The moves to try by themselves, and those to try only if stuck. The quick and the likely come first."""
+        waits, afterthoughts = {}, set()
+        for dial in sorted(self._dials, key=lambda dial: dial.obscurity)[: 2 * self._budget]:
+            is_later = dial.recasts
             for move in dial.probes:
-                price = self._ledger.price(frozenset([move]), stand_in=True)
-                waits[move] = dial.obscurity * max(price, 1) * later
-                later = 12 if price and move.steps is not None else later
-        return sorted(waits, key=waits.__getitem__)
+                price = self._ledger.price(frozenset([move]))
+                waits[move] = dial.obscurity * max(price, 1) * (4 if dial.recasts else 1)
+                afterthoughts |= {move} if is_later else set()
+                is_later |= bool(price) and move.steps is not None  # One step of a number tells of the other way too.
+        moves = sorted(waits, key=waits.__getitem__)
+        return [move for move in moves if move not in afterthoughts], [move for move in moves if move in afterthoughts]
 
     def _probe(self, goals: Mapping[str, Goal], until: float) -> bool:
         """Try a few more moves by themselves. False if none is left that the budget allows."""
-        stand_in = bool(self._ledger.stand_in)
-        batch = self._affordable((frozenset([move]) for move in self._unprobed), until, stand_in)
+        batch = self._affordable((frozenset([move]) for move in self._unprobed), until)
         self._unprobed = [move for move in self._unprobed if frozenset([move]) not in batch]
-        self._measure(batch, goals, stand_in)
+        self._measure(batch, goals)
         return bool(batch)
 
-    def _affordable(self, wanted: Iterable[Moves], until: float, stand_in: bool = False) -> list[Moves]:
+    def _affordable(self, wanted: Iterable[Moves], until: float) -> list[Moves]:
         ledger, batch, total = self._ledger, list[Moves](), 0.0
         for moves in wanted:
             if total >= _BATCH or ledger.spent + total + 1 > until:
                 break
-            if (moves, stand_in) not in ledger.entries and moves not in ledger.invalid:
-                price = ledger.price(moves, stand_in)
-                if ledger.spent + total + price <= until and ledger.price(moves, True) <= max(
-                    _DEAREST * self._budget, 2
-                ):
-                    batch.append(moves)
-                    total += price
+            is_new = moves not in ledger.entries and moves not in ledger.invalid
+            if is_new and ledger.price(moves) <= min(until - ledger.spent - total, max(_DEAREST * self._budget, 2)):
+                batch.append(moves)
+                total += ledger.price(moves)
         return batch
 
-    def _measure(self, batch: Sequence[Moves], goals: Mapping[str, Goal], stand_in: bool = False) -> None:
-        # A trained policy's variants are few, and each must teach all that it can.
-        self._ledger.add(batch, goals if self._ledger.stand_in else self._eager, stand_in)
+    def _measure(self, batch: Sequence[Moves], goals: Mapping[str, Goal]) -> None:
+        self._ledger.add(batch, self._eager)
         self._finish_hopefuls(goals)
 
     def _finish_hopefuls(self, goals: Mapping[str, Goal]) -> None:
         """Measure the rest of the goals for each variant that has missed none so far, and might be a new answer."""
-        hopefuls = [entry for entry in self._ledger.real if not entry.missed(goals)]
+        hopefuls = [entry for entry in self._ledger.played if not entry.missed(goals)]
         for entry in sorted(hopefuls, key=lambda entry: burden_of(entry.moves)):
             others = [answer for answer in self.answers(goals) if answer is not entry]
             if not _is_covered(entry.moves, others, goals):
@@ -168,17 +162,17 @@ class Hunt:
                     return
 
     def _standing(self, goals: Mapping[str, Goal], count: int) -> tuple[float, ...]:
-        """Smaller is better: the answers that are lacking, their burden, and the nearest miss."""
+        """Smaller is better: the answers that are lacking, their burden apart from size, and the nearest miss."""
         answers = self.answers(goals)[:count]
-        miss = min(entry.miss(goals) for entry in self._ledger.real)
-        return count - len(answers), sum(entry.burden(goals) for entry in answers), round(miss, 3)
+        miss = min(entry.miss(goals) for entry in self._ledger.played)
+        return count - len(answers), sum(int(2 * entry.burden(goals)) for entry in answers), round(miss, 3)
 
     def _proposals(self, goals: Mapping[str, Goal], answers: Sequence[Entry], bar: float) -> Iterator[Moves]:
         """Sets of moves that might be better answers than those of burden `bar`, the likeliest first, and unlike."""
         scores = {}
         for moves, (miss, burden) in self._forecasts(goals, answers, bar).items():
-            if bar == np.inf or miss <= _NEAR:
-                price = max(self._ledger.price(frozenset([move]), True) for move in moves)
+            if miss <= _NEAR * (1 + 2 * (bar - burden)):  # A longer shot is worth it if it would save a change.
+                price = max(self._ledger.price(frozenset([move])) for move in moves)
                 scores[moves] = round(miss + _CHANGE * burden + _PRICE * price, 9)
         offered = set()
         for moves in sorted(scores, key=scores.__getitem__):
@@ -216,7 +210,7 @@ class Hunt:
                 chosen = frozenset(moves[place] for place in sets[at])
                 if sizes[at] >= bar - 1e-9 or _is_covered(chosen, answers, goals):
                     continue
-                if (chosen, False) not in ledger.entries and chosen not in ledger.invalid:
+                if chosen not in ledger.entries and chosen not in ledger.invalid:
                     found[chosen] = float(misses[at]), float(sizes[at])
                 # A beam full of one idea in several sizes would miss the others.
                 kinds[_families(chosen)] = kinds.get(_families(chosen), 0) + 1

@@ -17,18 +17,16 @@ from volleysim.analysis.fixes.forecast import Floats, Sighting, measured_miss
 from volleysim.analysis.gauge import Gauge, Source
 from volleysim.analysis.goals import Goal
 from volleysim.analysis.probes import PICKS
-from volleysim.analysis.trials import Readings, Trial
+from volleysim.analysis.trials import Readings
 from volleysim.core.errors import NotSolvableError, VolleysimError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
-from volleysim.core.policy import Optimal, resolve
+from volleysim.core.policy import Optimal
 
 Moves: TypeAlias = frozenset[Move]
 
 #: While searching, a simulated pairing gets this many matches at most. The answers get the usual number.
 SEARCH_MATCHES = 20_000
-#: What a variant takes from the budget if the policy must be trained for it.
-TRAINING_PRICE = 10
 #: In changes: what a harm counts for, a goal within the noise, and a step of a change's size.
 HARM, _DOUBT, _STEP = 1.5, 0.5, 0.02
 #: Unless a goal speaks of length, it is a harm to make a match this many times longer or shorter.
@@ -39,7 +37,6 @@ _STRETCH = 2
 class Entry:
     moves: Moves
     game: Game
-    stand_in: bool = False
     readings: Readings = field(default_factory=dict)
     #: Those that have been measured so far.
     metrics: dict[str, Estimate] = field(default_factory=dict)
@@ -56,7 +53,7 @@ class Entry:
     def sighting(self) -> Sighting:
         figures = self.readings["solution"].figures if "solution" in self.readings else {}
         picks = {name: chance.value for name, chance in figures.items() if name.startswith(PICKS)}
-        return Sighting(tuple(in_order(self.moves)), self.metrics, picks, self.stand_in)
+        return Sighting(tuple(in_order(self.moves)), self.metrics, picks)
 
     def miss(self, goals: Mapping[str, Goal]) -> float:
         return round(measured_miss(goals, self.sighting), 9)
@@ -99,25 +96,18 @@ class Ledger:
     def __init__(self, game: Game, bench: Bench, gauge: Gauge, spend: Callable[[float], None]) -> None:
         self._bench, self._gauge, self._spend = bench, gauge, spend
         self.base, self.spent = Entry(frozenset(), game), 0.0
-        #: By their moves, and whether a stand-in played.
-        self.entries = {(self.base.moves, False): self.base}
+        self.entries = {self.base.moves: self.base}
         #: The variants that were refused as rules.
         self.invalid: set[Moves] = set()
         self._games: dict[Moves, Game | None] = {}
-        policy, usual = gauge.policy, resolve(game, None)
-        #: For a policy that is trained for each variant: the game's usual one, to find out what the dials do.
-        self.stand_in = None
-        if policy != usual and policy.reusable and game.prepare(policy) is not policy:
-            self.stand_in = Gauge(usual, gauge.sources, gauge.pace)
-        if policy == Optimal() and bench.prefers_exact and "first_seat" in gauge.sources:
+        if gauge.policy == Optimal() and bench.prefers_exact and "first_seat" in gauge.sources:
             with suppress(NotSolvableError):
                 game.solve()
                 gauge.sources["first_seat"] = Source("solution", "win_rate")  # With no chain to follow.
 
     @property
-    def real(self) -> list[Entry]:
-        """Those with figures for the policy that was asked for."""
-        return [entry for entry in self.entries.values() if entry.metrics and not entry.stand_in]
+    def played(self) -> list[Entry]:
+        return [entry for entry in self.entries.values() if entry.metrics]
 
     def rules(self, moves: Moves) -> Game | None:
         if moves not in self._games:
@@ -127,29 +117,32 @@ class Ledger:
                 self._games[moves] = None
         return self._games[moves]
 
-    def price(self, moves: Moves, stand_in: bool = False) -> float:
+    def price(self, moves: Moves) -> float:
         """What measuring it takes from the budget. Invalid rules take nothing."""
-        if (game := self.rules(moves)) is None:
-            return 0
-        training = TRAINING_PRICE if self.stand_in and not stand_in else 1
-        return training * max(game.effort() / self.base.game.effort(), 1)
+        game = self.rules(moves)
+        return 0 if game is None else max(game.effort() / self.base.game.effort(), 1)
 
-    def add(self, batch: Sequence[Moves], metrics: Iterable[str], stand_in: bool = False) -> list[Entry]:
-        """Measure these metrics of new variants, and return those that can be played."""
+    def add(self, batch: Sequence[Moves], metrics: Iterable[str]) -> None:
+        """Measure these metrics of new variants."""
         games = {moves: self.rules(moves) for moves in batch}
         self.invalid |= {moves for moves, game in games.items() if game is None}
-        entries = [Entry(moves, game, stand_in) for moves, game in games.items() if game is not None]
-        self.measure(entries, metrics)
-        self.entries |= {(entry.moves, stand_in): entry for entry in entries}
-        price = sum(self.price(entry.moves, stand_in) for entry in entries)
+        entries = {moves: Entry(moves, game) for moves, game in games.items() if game is not None}
+        self.measure(list(entries.values()), metrics)
+        self.entries |= entries
+        price = sum(map(self.price, entries))
         self.spent += price
         self._spend(price)
-        return [entry for entry in entries if not entry.failed]
 
     def measure(self, entries: Sequence[Entry], metrics: Iterable[str]) -> None:
         """Give the entries what they lack of these metrics. Only the starting rules' problem is raised."""
         roles = {self._gauge.sources[name].role for name in metrics}
-        wanted = [(entry, *item) for entry in entries for item in self._trials(entry).items() if item[0] in roles]
+        wanted = [
+            (entry, role, trial)
+            for entry in entries
+            if roles - entry.readings.keys()
+            for role, trial in self._gauge.trials(entry.game, most=SEARCH_MATCHES).items()
+            if role in roles and role not in entry.readings
+        ]
         readings = self._bench.measure([trial for *_, trial in wanted], go_on=self.base not in entries)
         for (entry, role, _), reading in zip(wanted, readings, strict=True):
             entry.readings[role] = reading
@@ -161,8 +154,3 @@ class Ledger:
             entry.idle = tuple(card for card in entry.idle_cards if card not in self.base.idle_cards)
             stretch = entry.metrics["mean_length"].value / self.base.metrics["mean_length"].value
             entry.harms = len(entry.idle) + int(is_drastic(np.array(stretch), goals))
-
-    def _trials(self, entry: Entry) -> dict[str, Trial]:
-        gauge, suffix = (self.stand_in, " stand-in") if entry.stand_in and self.stand_in else (self._gauge, "")
-        trials = gauge.trials(entry.game, suffix, SEARCH_MATCHES)
-        return {role: trial for role, trial in trials.items() if role not in entry.readings}

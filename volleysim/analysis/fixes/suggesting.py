@@ -9,7 +9,7 @@ from volleysim.analysis.bench import Bench
 from volleysim.analysis.checking import gauge_for
 from volleysim.analysis.comparison import gaps_between
 from volleysim.analysis.findings import basis_of
-from volleysim.analysis.fixes.answers import Answer, Suggestions
+from volleysim.analysis.fixes.answers import IN_POINTS, Answer, Suggestions
 from volleysim.analysis.fixes.dials import dials_of
 from volleysim.analysis.fixes.hunt import Hunt
 from volleysim.analysis.fixes.ledger import Entry, Ledger, in_order
@@ -21,6 +21,7 @@ from volleysim.analysis.trials import Readings
 from volleysim.analysis.variants import plain
 from volleysim.core.checks import whole
 from volleysim.core.edits.changes import differences, told
+from volleysim.core.edits.paths import SETS, has_sets
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike, resolve
 from volleysim.core.progress import Progress
@@ -66,6 +67,8 @@ def suggest(
     brief, pace = read_brief(goals, seconds_per_round)
     budget, count = whole("budget", budget, 1, MAX_BUDGET), whole("answers", answers, 1, MAX_ANSWERS)
     most_changes, dials = whole("max_changes", max_changes, 1, MAX_CHANGES), dials_of(game, only, keep)
+    if not brief or brief.keys() & IN_POINTS:
+        dials = [dial for dial in dials if dial.path != SETS or not has_sets(game)]
     gauge = Gauge(player, [*gauge_for(game, player, brief, pace).sources, "mean_length"], pace)
     bar = Progress(options.get("progress"), budget, "suggest", "variants")
 

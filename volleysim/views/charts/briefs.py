@@ -47,8 +47,8 @@ def answers_chart(found: Suggestions, name: str) -> Chart:
     metric, best = ALL_METRICS[name], found.answers[0]
     figures = {"now": found.now[name]}
     figures |= {f"answer {rank}": each.metrics[name] for rank, each in enumerate(found.answers, 1) if each.changes}
-    moved = f"goes from {metric.format(found.now[name].value)} to" if best.changes else "stays at"
-    title = f"{best.words}: “{metric.label.lower()}” {moved} {metric.format(best.metrics[name].value)}"
+    moved = f"goes from {metric.bare(found.now[name])} to" if best.changes else "stays at"
+    title = f"{best.words}: “{metric.label.lower()}” {moved} {metric.bare(best.metrics[name])}"
     question = f"What would meet the brief, with {found.policy} on both sides?"
     return chart_of(found, question, title, _against_goal(found.game, found.goals[name], figures))
 

@@ -1,0 +1,172 @@
+import itertools
+import pickle
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import volleysim as vs
+from tests.analysis.tug import Tug
+from volleysim.analysis import bench, check, suggest
+from volleysim.analysis.fixes.dials import dials_of
+
+FAIR = {"first_seat": "49%..51%"}
+SMALL = vs.Trolley(target=10, offense_dice=3, defense_dice=1, sides=4)
+
+
+@pytest.mark.slow
+def test_it_finds_the_fewest_changes_and_then_the_smallest():
+    goals, fields = (
+        {"first_seat": "45%..55%", "viable_picks": ">=2"},
+        {"tilt": range(3, 9), "wind": range(3), "cards.ace.power": range(10)},
+    )
+    found = suggest(Tug(), goals, only=list(fields), answers=1)
+    variants = [dict(zip(fields, values, strict=True)) for values in itertools.product(*fields.values())]
+    now = {"tilt": 6, "wind": 0, "cards.ace.power": 7}
+    meeting = [
+        {path: value for path, value in each.items() if value != now[path]}
+        for each in variants
+        if check(Tug().replace(**each), goals)
+    ]
+    fewest = min(map(len, meeting))
+    assert found.answers[0].changes in [each for each in meeting if len(each) == fewest]
+    assert found.answers[0].changes["cards.ace.power"] == 4
+    assert found.best == Tug().replace(**found.answers[0].changes)
+
+
+def test_with_no_fields_named_each_answer_is_different_and_holds_when_measured_apart():
+    goals = FAIR | {"viable_picks": ">=3"}
+    found = suggest(Tug(), goals, answers=2)
+    assert found.met is True
+    assert found.met_now is False
+    first, second = ({*answer.changes} for answer in found.answers)
+    assert not first <= second
+    assert len(first) <= len(second)
+    for answer in found.answers:
+        verdict = check(answer.game, goals)
+        assert verdict.met
+        assert verdict.metrics == pytest.approx({name: answer.metrics[name] for name in goals})
+    assert "Ace's power is 3, not 7" in found.answers[0].words
+
+
+def test_side_effects_are_the_other_metrics_that_move():
+    found = suggest(Tug(), {"mean_length": ">=8"}, only="target")
+    (answer,) = found.answers
+    assert answer.changes == {"target": 6}
+    apart = vs.compare(Tug(), answer.game).differences
+    assert {name: answer.differences[name] for name in apart} == apart
+    assert "first_seat 62.9% to 65.9%" in found.side_effects(answer)
+    assert "viable_picks" not in found.side_effects(answer)
+
+
+def test_fields_can_be_fenced_off():
+    paths = [dial.path for dial in dials_of(Tug(), None, ["start", "cards.Ace", "sets"])]
+    assert paths == ["target", "tilt", "wind", "bluff", "colour", "cards.king.power", "cards.jack.power"]
+    assert [dial.path for dial in dials_of(vs.Championship(), ["black_die.5", "skills.power_spike.bonus"], ())] == [
+        "black_die.5",
+        "skills.power_spike.bonus",
+    ]
+
+
+def test_a_card_made_useless_counts_against_an_answer():
+    found = suggest(Tug(tilt=4), {"first_seat": "<=52.5%"}, only=["wind", "tilt"], answers=2)
+    assert [answer.changes for answer in found.answers] == [{"tilt": 3, "wind": 2}, {"wind": 3}]
+    assert found.answers[1].idle_cards == ("jack",)
+    assert "Jack becomes useless" in repr(found)
+
+
+def test_a_length_that_nobody_asked_for_counts_against_an_answer():
+    goals, options = {"first_seat": "<=54.1%"}, {"only": ["target", "tilt", "wind"], "answers": 1}
+    assert len(suggest(Tug(tilt=4), goals, **options).answers[0].changes) == 2
+    assert suggest(Tug(tilt=4), goals | {"mean_length": ">=1"}, **options).answers[0].changes == {"target": 1}
+
+
+def test_rules_that_meet_the_brief_are_left_alone():
+    found = suggest(Tug(), {"first_seat": ">=50%"})
+    assert (found.best, found.met, found.tried, len(found.answers)) == (Tug(), True, 0, 1)
+    assert "already meet" in found.headline
+
+
+def test_goals_that_conflict_are_named_with_the_nearest_miss():
+    goals = {"mean_length": ">=8", "p95_length": "<=7", "first_seat": ">=55%", "viable_picks": ">=4"}
+    found = suggest(Tug(), goals, only=["target", "tilt"], budget=60)
+    assert found.met is False
+    assert found.conflicts == (("viable_picks",), ("mean_length", "p95_length"))
+    assert "No variant reached viable_picks at least 4. mean_length and p95_length conflict" in repr(found)
+    assert all(answer.met is False for answer in found.answers)
+
+
+def test_what_cannot_be_played_is_counted_and_what_is_too_dear_is_named():
+    found = suggest(Tug(), FAIR, only=["colour", "start"])
+    assert found.skipped >= 1
+    assert all(answer.game.colour != "huge" for answer in found.answers)
+    assert "that cannot be played" in found.note
+    assert suggest(Tug(), FAIR, budget=2).untried
+
+
+@pytest.mark.parametrize("budget", [1, 5, 12])
+def test_the_budget_holds(budget):
+    assert 0 < suggest(Tug(), {"first_seat": "<=1%"}, budget=budget).tried <= budget
+
+
+def test_a_simulated_answer_is_measured_again_on_fresh_dice():
+    goals, options = {"mean_length": "9..13"}, {"method": "simulate", "matches": 300}
+    found = suggest(SMALL, goals, only="target", rng=0, **options)
+    again, during = (check(found.best, goals, rng=seed, **options).metrics for seed in (found.fresh_seed, found.seed))
+    assert found.answers[0].metrics["mean_length"] == again["mean_length"] != during["mean_length"]
+    assert found == suggest(SMALL, goals, only="target", rng=0, threads=1, **options)
+
+
+def test_a_policy_that_needs_training_is_trained_for_each_variant_and_is_not_fooled():
+    options = {"only": ["tilt", "wind", "bluff"], "answers": 1}
+    fooled = suggest(Tug(), FAIR, **options)
+    assert fooled.answers[0].changes == {"bluff": 6}
+    assert "Check it with pupil" in repr(fooled)
+    assert suggest(Tug(), FAIR, "pupil", **options).answers[0].changes == {"tilt": 3, "wind": 3}
+
+
+def test_an_interrupted_search_gives_the_best_so_far_and_resumes(tmp_path, monkeypatch):
+    heard = []
+
+    def stop_at_an_answer(share, best):
+        heard.append(share)
+        if best:
+            raise KeyboardInterrupt
+
+    options = {"keep": "sets", "checkpoint": tmp_path / "search.json"}
+    stopped = suggest(Tug(), FAIR, on_progress=stop_at_an_answer, **options)
+    assert (stopped.stopped, stopped.met) == (True, True)
+    assert heard == sorted(heard)
+    assert 0 < heard[-1] < 1
+    assert "best so far" in repr(stopped)
+    resumed = suggest(Tug(), FAIR, **options)
+    with ThreadPoolExecutor(2) as pool:
+        assert resumed == suggest(Tug(), FAIR, keep="sets", executor=pool)
+    monkeypatch.delattr(bench, "exact_result")
+    assert resumed == suggest(Tug(), FAIR, **options)
+
+
+def test_it_saves_loads_exports_and_pickles(tmp_path):
+    found = suggest(SMALL, {"mean_length": 12, "first_seat": "<=60%"}, only=["target", "start"])
+    verdict = check(SMALL, method="simulate", matches=1, rng=0)
+    for each in found, verdict:
+        each.save(tmp_path / "found.json")
+        each.save(tmp_path / "found.csv")
+        assert vs.load_result(tmp_path / "found.json") == each == pickle.loads(pickle.dumps(each))
+    assert found.to_frame().loc[1, "mean_length"] == found.answers[0].metrics["mean_length"].value
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"only": "tlit"}, 'Did you mean "tilt"'),
+        ({"keep": ["cards.queen"]}, "unknown card"),
+        ({"only": "tilt", "keep": "tilt"}, "no number or choice"),
+        ({"only": 3}, "must be a list"),
+        ({"budget": 0}, "at least 1"),
+        ({"max_changes": 11}, "at most 10"),
+    ],
+)
+def test_bad_options_are_refused_before_the_work(options, message, monkeypatch):
+    monkeypatch.delattr(bench.Bench, "measure")
+    with pytest.raises(vs.VolleysimError, match=message):
+        suggest(Tug(), FAIR, **options)

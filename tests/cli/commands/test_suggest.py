@@ -1,0 +1,28 @@
+import pytest
+
+import volleysim as vs
+from volleysim.analysis.fixes.hunt import Hunt
+
+COMMAND = "suggest trolley --set target=8 'mean_length<=7' --only target,start.0 --out second.toml"
+
+
+def test_an_answer_is_told_and_written_as_a_rules_file(run):
+    assert "to win, not 8" in run(COMMAND)
+    best = vs.load_rules("second.toml")
+    run(f"{COMMAND} --take 2")
+    assert best != vs.load_rules("second.toml")
+    assert all(vs.evaluate(game).length.mean.value <= 7 for game in (best, vs.load_rules("second.toml")))
+
+
+def test_ctrl_c_prints_the_best_so_far(attempt, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Hunt, "_pursue", interrupt)
+    status, out, err = attempt(COMMAND)
+    assert (status, "best so far" in " ".join(out.split()), "Stopped." in err) == (130, True, True)
+
+
+@pytest.mark.parametrize(("flags", "cause"), [("--take 4", "at most 3"), ("--keep targte", 'Did you mean "target"')])
+def test_bad_input_exits_2_with_the_cause(refusal, flags, cause):
+    assert cause in refusal(f"suggest trolley {flags}")
