@@ -4,28 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.championship.exact.induction import MAX_SWEEPS
-from volleysim.championship.exact.positions import COLUMNS, MAX_POSITIONS, Positions, too_large
-from volleysim.championship.exact.products import Floats, multiply, product
-from volleysim.championship.exact.transitions import Move
-from volleysim.championship.rolls import EVENTS, FAILURES, Stage, roller
-from volleysim.championship.tables.numbering import Cases
+from volleysim.championship.exact.positions import MAX_POSITIONS, Positions, too_large
+from volleysim.championship.exact.products import Floats
+from volleysim.championship.exact.rallies import MAX_ROUNDS, NO_EVENT, STEP, Graph, Seat, follow
+from volleysim.championship.exact.transitions import Move, moves_of
+from volleysim.championship.rolls import FAILURES, roller
+from volleysim.championship.tables.numbering import HOLD, Cases
 from volleysim.championship.tables.strategy import Strategy
 from volleysim.core.chain import MAX_LENGTH, TAIL, Chain
 from volleysim.core.compiled.records import NOBODY, halfway_leader, halfway_score
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.progress import Progress
 
-#: A ball is followed until less than this chance of it is still in play.
-_IN_PLAY = 1e-16
 #: A position this rare is dropped. All that a set may pass through then add up to less than 1e-13.
 _RARE = 1e-20
-_HASTY_ROUNDS = 100
+#: So many positions are followed together, which keeps their arrays in the processor's cache.
+_COLUMNS = 96
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class Rallies:
     ends: Floats
     #: Axes: rally, event.
     events: Floats
+    #: Axes: rally, cell. How often any card is played there.
+    played: Floats
 
 
 class Flow:
@@ -43,9 +45,13 @@ class Flow:
         self.cases, self.strategies, self.positions = cases, strategies, Positions(cases)
         self.moves = self.positions.moves
         self.columns = {name: at for at, name in enumerate(cases.rules.event_names())}
-        #: How often any card was played in all the rallies so far: by cell, and by the seats' folded scores.
+        #: How often any card was played in the set that `chain` followed: by cell, and by the seats' folded scores.
         self.played_by_cell, self.played_by_score = np.zeros(cases.cell_count), np.zeros(cases.in_play.shape)
-        self._followed = 0
+        self._followed, self._at_once = 0, min(self.positions.scores_at_once, _COLUMNS)
+        self._mixes = [np.array(strategy.mixes, np.float64, order="C") for strategy in strategies]
+        #: Axes: rally, pair, receiver, node. The chance that comes in from the start or from a larger hand.
+        self._arriving = np.zeros((self._at_once, self.positions.count, 2, self.moves.node_count))
+        self._by_pick: dict[tuple[int, int, int], Rallies] = {}
 
     def opening(self) -> Floats:
         """The chance of each pair of hands, after the pick."""
@@ -56,31 +62,58 @@ class Flow:
 
     def rallies(self, scores: NDArray[Any], servers: NDArray[Any], nodes: NDArray[Any], chances: Floats) -> Rallies:
         """Play rallies out, each from its folded scores (by seat), its server, a node, and each pair's chance."""
-        count, positions = len(servers), self.positions
-        found = Rallies(np.zeros((count, 2, positions.count)), np.zeros((count, len(self.columns))))
-        for group in np.array_split(np.arange(count), -(-count // (2 * positions.scores_at_once))):
-            # Axes: receiver, rally, pair, node. The chance that comes in from the start or from a larger hand.
-            arriving = np.zeros((2, len(group), positions.count, self.moves.node_count))
+        count, positions, graph = len(servers), self.positions, _graph(self.cases)
+        ends = np.zeros((count, 2, positions.count))
+        counts = np.zeros((count, len(self.columns) + self.cases.cell_count))
+        for first in range(0, count, self._at_once):
+            group = slice(first, first + self._at_once)
             reached = chances[group] > 0
             at, pair = np.nonzero(reached)
-            arriving[1 - servers[group[at]], at, pair, nodes[group[at]]] = chances[group[at], pair]
+            self._arriving[at, pair, 1 - servers[group][at], nodes[group][at]] = chances[group][at, pair]
             for layer in reversed(positions.layers):
                 every_at, in_layer = np.nonzero(reached[:, layer])
-                for start in range(0, len(every_at), COLUMNS):
-                    at, pair = every_at[start : start + COLUMNS], layer[in_layer[start : start + COLUMNS]]
-                    batch = _Batch(self, scores[:, group[at]], pair, arriving[:, at, pair])
-                    batch.play_out()
-                    batch.play_cards(at, arriving, reached)
-                    found.ends[group[at], :, pair] = batch.losses()[::-1].T
-                    np.add.at(found.events, group[at], batch.events.T)
+                for start in range(0, len(every_at), _COLUMNS):
+                    at, pair = every_at[start : start + _COLUMNS].copy(), layer[in_layer[start : start + _COLUMNS]]
+                    seats = tuple(self._seat(seat, scores[:, group][:, at], pair) for seat in range(2))
+                    if not follow(graph, seats, at, pair, self._arriving, reached, ends[group], counts[group]):  # type: ignore[arg-type]
+                        raise NotSolvableError(
+                            f"some rallies go on past {MAX_ROUNDS:,} exchanges (the limit).", advice="Use simulate."
+                        )
             self._followed += int(reached.sum())
             if self._followed > MAX_POSITIONS:
                 raise too_large(f"a set passes through over {MAX_POSITIONS:,} positions (the limit)")
-        found.events[:, self.columns["server_won"]] = found.ends[np.arange(count), servers].sum(axis=1)
-        np.add.at(
-            self.played_by_score, tuple(scores), found.events[:, len(EVENTS[self.cases.rules.block]) :].sum(axis=1)
-        )
-        return found
+        counts[:, self.columns["server_won"]] = ends[np.arange(count), servers].sum(axis=1)
+        return Rallies(ends, *np.hsplit(counts, [len(self.columns)]))
+
+    def _seat(self, seat: int, scores: NDArray[Any], pair: NDArray[Any]) -> Seat:
+        strategy, hands = self.strategies[seat], self.positions.hands[:, pair]
+        table = strategy.tables[seat]
+        numbers = table.rows[table.row(scores[seat], scores[1 - seat], hands[seat], hands[1 - seat])]
+        left = np.ascontiguousarray(self.positions.without[seat][pair], np.int64)
+        return Seat(numbers.astype(np.uint32), self._mixes[seat], float(strategy.noise), left)
+
+    def _refreshed(self, scores: NDArray[Any], servers: NDArray[Any], chances: Floats) -> Rallies:
+        """The same from a serve, if each pair of hands comes back. Scores that are played alike are followed once."""
+        picked, tables = np.flatnonzero(self.opening()), [self.strategies[seat].tables[seat] for seat in range(2)]
+        ends, events, played = np.zeros((len(servers), 2, self.positions.count)), [], []
+        for at, (score, server) in enumerate(zip(scores.T, servers, strict=True)):
+            key = server, tables[0].phase(*score), tables[1].phase(*score[::-1])
+            if key not in self._by_pick:
+                self._by_pick[key] = self._each_pick(score, server, picked)
+            known, weights = self._by_pick[key], chances[at, picked]
+            ends[at][:, picked] = known.ends.T * weights
+            events.append(weights @ known.events)
+            played.append(weights @ known.played)
+        return Rallies(ends, np.array(events), np.array(played))
+
+    def _each_pick(self, score: NDArray[Any], server: int, picked: NDArray[Any]) -> Rallies:
+        """One rally for each pair of hands, with the hands that are left summed out."""
+        parts = []
+        for pairs in np.array_split(picked, -(-len(picked) // self._at_once)):
+            each, certain = np.ones(len(pairs), np.intp), 1.0 * (pairs[:, None] == np.arange(self.positions.count))
+            found = self.rallies(score[:, None] * each, server * each, self.moves.serve * each, certain)
+            parts.append((found.ends.sum(axis=2), found.events, found.played))
+        return Rallies(*map(np.concatenate, zip(*parts, strict=True)))
 
     def chain(self) -> Chain:
         with Progress(None, None, "Following the set", "rallies") as bar:
@@ -106,7 +139,12 @@ class Flow:
                     f"some sets go on past {MAX_LENGTH:,} rallies (the limit).", advice="Use simulate."
                 )
             shown = np.array(race.folded(*states[:2]))
-            found = self.rallies(shown, states[2], np.full(len(numbers), self.moves.serve), chances)
+            if self.cases.refreshes:
+                found = self._refreshed(shown, states[2], chances)
+            else:
+                found = self.rallies(shown, states[2], np.full(len(numbers), self.moves.serve), chances)
+            self.played_by_cell += found.played.sum(axis=0)
+            np.add.at(self.played_by_score, tuple(shown), found.played.sum(axis=1))
             bar.advance()
             wins = found.ends.sum(axis=2)
             wins[wins.sum(axis=1) == 0] = 0.5  # A state too rare for a float to hold must still lead somewhere.
@@ -136,113 +174,31 @@ class Flow:
         return states
 
 
-class _Batch:
-    """Positions into which no more chance can come. Arrays have a column for each."""
+@lru_cache(maxsize=4)
+def _graph(cases: Cases) -> Graph:
+    moves, columns = moves_of(cases), cases.rules.event_names()
+    chances: list[Floats] = []
 
-    def __init__(self, flow: Flow, scores: Any, pair: Any, arriving: Floats) -> None:
-        self.flow, self.pair, self.moves, cases = flow, pair, flow.moves, flow.cases
-        #: Axes: receiver, node, column. How often play gets there with these hands.
-        self.visits = np.ascontiguousarray(arriving.transpose(0, 2, 1))
-        #: Axes: event, column.
-        self.events = np.zeros((len(flow.columns), len(pair)))
-        hands = flow.positions.hands[:, pair]
-        #: By receiver and stage. Axes: option, value, column.
-        self._chances: dict[tuple[int, Stage], Floats] = {
-            (roller(stage.roll, seat), stage): chances
-            for seat, strategy in enumerate(flow.strategies)
-            for stage, chances in strategy.chances(cases, seat, scores, hands, self.moves.decisions).items()
-        }
+    def step(move: Move, number: int = HOLD, skill: int = 0) -> tuple[int, ...]:
+        start, roll = sum(each.size for each in chances), move.stage.roll
+        chances.append(move.chances)
+        failure = columns.index(FAILURES[roll]) if move.can_fail else NO_EVENT
+        sources, targets = move.chances.shape
+        return move.source.start, sources, move.target.start, targets, start, roller(roll, 0), number, skill, failure
 
-    def play_out(self) -> None:
-        """Follow the ball for as long as no card is played."""
-        moves, visits = self.moves, self.visits
-        negligible = min(_IN_PLAY, visits.sum() / 1e4)
-        balls = slice(moves.reception, moves.reception + moves.top + 1)
-        # Two whole exchanges bring any ball down into the loop.
-        first, second, again = visits.copy(), np.zeros_like(visits), np.zeros_like(visits)
-        for nodes, landing in (first, second), (second, again):
-            for receiver in range(2):
-                for hold in moves.holds:
-                    nodes[receiver, hold.target] += product(hold.forward, self._held(nodes, receiver, hold))
-                self._land(nodes, receiver, landing, moves.top)
-        visits[:, balls] += second[:, balls]
-        self._go_round(again, negligible)
-
-        for receiver in range(2):
-            for hold in moves.holds:
-                reached = product(hold.forward, self._held(visits, receiver, hold))
-                visits[receiver, hold.target] += reached
-                if hold.can_fail:
-                    self._count(FAILURES[hold.stage.roll], reached[0])
-        self._count("exchange", visits[:, balls].sum(axis=(0, 1)))
-        self._count("block_return", visits[:, moves.blocked - moves.top : moves.blocked + 1].sum(axis=(0, 1)))
-
-    def play_cards(self, at: Any, arriving: Floats, reached: NDArray[np.bool_]) -> None:
-        """Hand the chance of each card played on to the smaller hands."""
-        flow, cases = self.flow, self.flow.cases
-        for (receiver, stage), chances in self._chances.items():
-            without = flow.positions.without[roller(stage.roll, receiver)]
-            for number, skill in enumerate(cases.spent[stage.roll], 1):
-                played = self.visits[receiver, cases.cells(stage)] * chances[number]
-                totals = played.sum(axis=0)
-                if len(columns := np.flatnonzero(totals)):
-                    move = self.moves.card(stage, number)
-                    results, left = product(move.forward, played).T[columns], without[self.pair[columns], skill]
-                    arriving[receiver, at[columns], left, move.target] += results
-                    reached[at[columns], left] = True
-                    flow.played_by_cell[move.source] += played.sum(axis=1)
-                    self._count(cases.skills[skill], totals)
-                    if move.can_fail:
-                        self.events[flow.columns[FAILURES[stage.roll]], columns] += results[:, 0]
-
-    def losses(self) -> Floats:
-        """Axes: the seat that loses the rally, column."""
-        return self.visits[:, self.moves.lost].sum(axis=1)  # type: ignore[no-any-return]
-
-    def _go_round(self, nodes: Floats, negligible: float) -> None:
-        """Add to `visits` every reception that comes of the balls in `nodes`.
-
-        A round turns the balls in play x into x'. It may be counted any number of times w if x + w (x' - x) is carried
-        on, so every other round takes the w that leaves least. That sums most of the geometric tail at once.
-        """
-        moves = self.moves
-        balls = slice(moves.reception, moves.reception + moves.plain_top + 1)
-        in_play, received, total = nodes[:, balls], *np.zeros((2, *nodes[:, balls].shape))
-        for rounds in range(MAX_SWEEPS):
-            before = in_play.copy() if rounds % 2 and rounds < _HASTY_ROUNDS else None
-            for receiver in range(2):
-                received[receiver] = in_play[receiver]
-                for hold in moves.loop:
-                    multiply(hold.forward, self._held(nodes, receiver, hold), nodes[receiver, hold.target])
-                in_play[receiver] = 0
-                self._land(nodes, receiver, nodes, moves.plain_top)
-            if before is not None:
-                change = in_play - before
-                size = np.einsum("sbc,sbc->c", change, change)
-                times = 1 - np.einsum("sbc,sbc->c", in_play, change) / np.maximum(size, 1e-200)
-                received *= times
-                np.add(before, times * change, out=in_play)
-            total += received
-            if rounds % 2 and abs(in_play).sum() <= negligible:
-                self.visits[:, balls] += total.clip(0)
-                return
-        raise NotSolvableError(f"some rallies go on past {MAX_SWEEPS:,} exchanges (the limit).", advice="Use simulate.")
-
-    def _held(self, nodes: Floats, receiver: int, hold: Move) -> Floats:
-        here, chances = nodes[receiver, hold.source], self._chances.get((receiver, hold.stage))
-        return here if chances is None else here * chances[0, : len(here)]
-
-    def _land(self, nodes: Floats, receiver: int, landing: Floats, top: int) -> None:
-        """Add the balls up to `top` that end one side's exchange to the receptions in `landing`."""
-        moves, own = self.moves, nodes[receiver]
-        sent = landing[1 - receiver, moves.reception + 1 : moves.reception + top + 1]
-        if not moves.returns or top == moves.top:
-            sent += own[moves.over + 1 : moves.over + top + 1]
-        if moves.returns:
-            back = top if top == moves.top else self.flow.cases.rules.sides
-            sent += own[moves.blocked + 1 : moves.blocked + top + 1]
-            returned = own[moves.blocked - back : moves.blocked + 1][::-1]
-            landing[receiver, moves.reception : moves.reception + back + 1] += returned
-
-    def _count(self, event: str, counts: Floats) -> None:
-        self.events[self.flow.columns[event]] += counts
+    held = cases.hands[0].holds.any(axis=0) | cases.hands[1].holds.any(axis=0)
+    holds, loop = ([step(move) for move in some] for some in (moves.holds, moves.loop))
+    cards = [
+        step(moves.card(stage, number), number, skill)
+        for stage in moves.decisions
+        for number, skill in enumerate(cases.spent[stage.roll], 1)
+        if held[skill]
+    ]
+    balls, (lands, crosses) = np.arange(moves.top + 1), np.zeros((2, moves.node_count), np.int64)
+    for zero in moves.over, moves.blocked:
+        lands[zero + balls[1:]], crosses[zero + balls[1:]] = moves.reception + balls[1:], 1
+    lands[moves.blocked - balls] = moves.reception + balls
+    counted = columns.index("exchange"), columns.index("block_return"), len(columns) - len(cases.skills), len(columns)
+    steps = (np.array(some, STEP) for some in (holds, loop, cards))
+    flat, lost = np.concatenate(chances, axis=None), np.array(moves.lost, np.int64)
+    return Graph(*steps, flat, lands, crosses, lost, moves.reception, len(balls), counted)  # type: ignore[call-arg, arg-type]

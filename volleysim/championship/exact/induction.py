@@ -8,6 +8,9 @@ where the first seat's best is the highest. A lost rally leads to the serve at t
 and scores only rise, so just two things go round in circles: the ball while no card is played, and deuce. Those are
 iterated until nothing moves by more than `TOLERANCE`. Positions that do not depend on each other are worked on
 together, as the columns of one array.
+
+Where spent cards come back, a rally has no bearing on the next but for its winner. V is then the chance to win the
+rally, and `volleysim.championship.exact.refreshing` makes sets of those.
 """
 
 from __future__ import annotations
@@ -79,7 +82,7 @@ class Induction:
         scores = np.argwhere(self.cases.in_play).T
         return (
             scores[:, scores.min(axis=0) == self.cases.rules.target - 1]
-            if self.cases.rules.win_by > 1
+            if self.cases.rules.win_by > 1 and not self.cases.refreshes
             else scores[:, :0]
         )
 
@@ -160,7 +163,7 @@ class _Batch:
 
     def solve(self) -> Floats:
         moves, nodes, rules = self.moves, self.nodes, self.cases.rules
-        in_deuce = rules.win_by > 1 and self.scores.min() == rules.target - 1
+        in_deuce = rules.win_by > 1 and self.scores.min() == rules.target - 1 and not self.cases.refreshes
         self._look_ahead()
         balls = nodes[:, moves.reception : moves.reception + moves.plain_top + 1]
         balls[:] = nodes[:, moves.over].mean(axis=0)
@@ -219,7 +222,8 @@ class _Batch:
         """Value a lost rally as the winner's serve at the next score."""
         for receiver in range(2):
             first, second = self.cases.race.folded(self.scores[0] + receiver, self.scores[1] + 1 - receiver)
-            self.nodes[receiver, self.moves.lost] = self.induction.values[first, second, 1 - receiver, self.pair]
+            ahead = self.induction.values[first, second, 1 - receiver, self.pair]
+            self.nodes[receiver, self.moves.lost] = receiver if self.cases.refreshes else ahead
 
     def _note_serves(self) -> None:
         for receiver in range(2):

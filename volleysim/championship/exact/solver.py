@@ -11,11 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.championship.exact.induction import Induction
+from volleysim.championship.exact.positions import check_size
+from volleysim.championship.exact.refreshing import set_chances
 from volleysim.championship.exact.transitions import moves_of
 from volleysim.championship.match import ChampionshipView, Hand, spell
 from volleysim.championship.rolls import Stage, roller
 from volleysim.championship.tables.numbering import Cases, cases_of
 from volleysim.championship.tables.strategy import Strategy, Table
+from volleysim.core.errors import NotSolvableError
 from volleysim.core.policy import TIE
 from volleysim.core.solution import Solution
 from volleysim.core.zerosum import Equilibrium, equilibrium
@@ -41,6 +44,8 @@ class Solved:
         return self.values[*start, 0][np.ix_(*(hands.openings for hands in self.cases.hands))]  # type: ignore[no-any-return]
 
     def chance(self, score: tuple[int, int], server: int, hands: Sequence[Hand]) -> float:
+        if self.cases.race.is_over(*score):
+            return float(score[0] > score[1])
         numbers = (self.cases.hands[seat].number[hand] for seat, hand in enumerate(hands))
         return float(self.values[*self.cases.race.folded(*score), server, *numbers])
 
@@ -54,9 +59,14 @@ def solved(rules: Championship) -> Solved:
 
 def solve_afresh(rules: Championship, fixed: dict[int, Strategy] | None = None) -> Solved:
     cases = cases_of(rules)
-    induction = Induction(cases, fixed)
-    tables = induction.run()
-    return Solved(cases, induction.values.reshape(*induction.values.shape[:3], *map(len, cases.hands)), tables)
+    check_size(cases)
+    # If spent cards come back and no seat looks at the score, all rallies are alike.
+    alike = cases.refreshes and all(strategy.tables[seat].phases.size == 1 for seat, strategy in (fixed or {}).items())
+    induction = Induction(cases_of(rules.replace(target=1, win_by=1, start=(0, 0))) if alike else cases, fixed)
+    tables, values = induction.run(), induction.values
+    if cases.refreshes:
+        values = set_chances(cases, values[:1, :1] if alike else values)
+    return Solved(cases, values.reshape(*values.shape[:3], *map(len, cases.hands)), tables)
 
 
 _kept_small, _kept_large = lru_cache(maxsize=32)(solve_afresh), lru_cache(maxsize=1)(solve_afresh)
@@ -94,9 +104,21 @@ def best_response(rules: Championship, opponent: Strategy) -> Strategy:
         second = Solved(cases, 1 - first.values.transpose(1, 0, 2, 4, 3)[:, :, ::-1], {1: first.tables[0]})
     else:
         second = solve_afresh(rules, {0: opponent})
+    if cases.refreshes and any(map(_pays_to_lose, (first, second))):
+        raise NotSolvableError(
+            'against this policy it can pay to lose a rally, which the solver for refresh="rally" never tries.',
+            advice="Use simulate to try policies against it.",
+        )
     worth = first.draft(rules.start) @ opponent.pick_chances(1), -opponent.pick_chances(0) @ second.draft(rules.start)
     picks = tuple(map(first_best, worth))
     return Strategy((first.tables[0], second.tables[1]), picks, np.eye(cases.width), reads_score=True)
+
+
+def _pays_to_lose(best: Solved) -> bool:
+    first, second = np.nonzero(best.cases.in_play)
+    won, lost = (best.cases.race.folded(first + 1 - winner, second + winner) for winner in range(2))
+    gains = best.values[*won, 0] - best.values[*lost, 1]
+    return bool(gains[:, *np.ix_(*(hands.openings for hands in best.cases.hands))].min() < -TIE)
 
 
 def first_best(worth: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -122,7 +144,13 @@ def option_win_chances(rules: Championship, view: ChampionshipView) -> list[floa
         move = moves.work_out(stage, play.effect if play else None, cases.top[stage.roll])
         left = hands.without[-1, cases.skills.index(play.skill)] if play else -1
         chances.append(float(move.chances[cases.values(view.roll).index(view.value or 0)] @ nodes[left, move.target]))
-    return chances
+    if not cases.refreshes:
+        return chances
+    # Those were the chances to win the rally. The set goes on with the hands as they were picked.
+    picked = getattr(view, "picked", None) or (view.hand, view.other_hand)
+    best = solved(rules.replace(hands=picked))
+    won, lost = (best.chance((score[0] + 1 - winner, score[1] + winner), winner, picked) for winner in range(2))
+    return [lost + chance * (won - lost) for chance in chances]
 
 
 def _nodes(cases: Cases, score: tuple[int, int]) -> NDArray[np.float64]:
@@ -142,8 +170,4 @@ def plain_rally(cases: Cases) -> NDArray[np.float64]:
 
 
 def first_seat_chances(rules: Championship, replay: Replay) -> list[float]:
-    best, chances = solved(rules), [pick(rules).value]
-    for step in replay.steps:
-        over = best.cases.race.is_over(*step.score)
-        chances.append(float(step.score[0] > step.score[1]) if over else best.chance(step.score, *step.position))
-    return chances
+    return [pick(rules).value, *(solved(rules).chance(step.score, *step.position) for step in replay.steps)]

@@ -54,6 +54,10 @@ def _without_mistakes(rules: Championship, policy: Policy, progress: bool | None
             return replace(strategy_of(rules, Never()), noise=1.0)
         case Eager():
             return _heuristic(cases, policy, None, _in_order(cases), [0])
+        case Clutch() | Threshold() if cases.refreshes:
+            # Holding a card for a later rally gains nothing.
+            gains = _in_order(cases) if isinstance(policy, Clutch) else _rally_gains(cases)
+            return _heuristic(cases, policy, _strengths(cases), gains, [0])
         case Clutch(within):
             margins = np.where(np.arange(cases.score_count) >= rules.target - within, 0, np.inf)
             return _heuristic(cases, policy, _strengths(cases), _in_order(cases), margins)

@@ -26,8 +26,6 @@ class Move(NamedTuple):
     target: slice
     #: Axes: source, target.
     chances: NDArray[np.float64]
-    #: The same with the axes swapped, for following chances forward.
-    forward: NDArray[np.float64]
     #: Whether the first of its targets is a lost rally.
     can_fail: bool
 
@@ -85,7 +83,7 @@ class Moves:
         source = slice(cases.origin[stage] + int(values[0]), cases.origin[stage] + top + 1)
         target = slice(zero + int(after[0]), zero + int(after[-1]) + 1)
         chances = product(to_ready, to_after)
-        return Move(stage, source, target, chances, chances.T.copy(), target.start in self.lost)
+        return Move(stage, source, target, chances, target.start in self.lost)
 
 
 moves_of = lru_cache(maxsize=2)(Moves)

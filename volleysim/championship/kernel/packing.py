@@ -91,7 +91,7 @@ def _carded(cases: Cases, strategies: Sequence[Strategy]) -> Carded:
         boosts=boosts,
         points=_points(cases, tables, 0 if shared else len(choices[0])),
         spends=np.concatenate(spends),
-        refreshes=rules.refresh == "rally",
+        refreshes=cases.refreshes,
         holds=(holds @ 4 ** np.arange(len(cases.skills), dtype=np.int64)).astype(np.uint64),
         strides=np.array([_stride(tables, seat) for seat in range(2)], np.int64),
         openings=np.array(openings),

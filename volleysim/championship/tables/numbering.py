@@ -51,6 +51,8 @@ class Cases:
 
     def __init__(self, rules: Championship, hands: tuple[Hand, Hand] | None = None) -> None:
         self.rules, self.race, dealt = rules, Race.of(rules), hands or rules.hands
+        #: Whether spent cards come back after each rally.
+        self.refreshes = rules.refresh == "rally"
         self.skills = tuple(skill.name for skill in rules.skills)
         held = hands or pools(rules)
         #: By seat.

@@ -30,8 +30,11 @@ class Table:
     #: Axes: row, cell. The number of an option or, from the cases' `width` on, of a mix.
     rows: NDArray[Any]
 
+    def phase(self, score: Any, other_score: Any) -> Any:
+        return _broadcast_index(self.phases, score, other_score)
+
     def row(self, score: Any, other_score: Any, hand: Any, other_hand: Any) -> Any:
-        return _broadcast_index(self.row_of, _broadcast_index(self.phases, score, other_score), hand, other_hand)
+        return _broadcast_index(self.row_of, self.phase(score, other_score), hand, other_hand)
 
     def only(self, hands: NDArray[np.intp], other_hands: NDArray[np.intp]) -> Table:
         """The table for some of the hands, numbered afresh, with no row that they do not use."""
