@@ -34,7 +34,7 @@ def test_the_findings_come_first_and_agree_with_the_workbench(report_file):
     opening = text[: text.index("Is it fair, whoever plays?")]
     assert vs.balance(game).sentences["first_seat"] in opening
     assert vs.balance(GAME).sentences["comeback"] in opening
-    assert "from a start of 3–0" in opening
+    assert "starts with 3 points" in opening
     assert f"to {vs.solve(game.replace(link='needed')).value:.1%}" in opening
     assert all(study.title in opening for study in game.studies().values())
     assert f"volleysim {vs.__version__}, seed 7" in text

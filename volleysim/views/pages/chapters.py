@@ -7,6 +7,9 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from volleysim.analysis import METRICS, Balance, Comparison, Sweep
+from volleysim.core.edits.changes import from_published, told
+from volleysim.core.edits.leaves import fields_of
+from volleysim.core.edits.paths import one_set
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.files import toml
@@ -86,7 +89,7 @@ def game_chapter(dossier: Dossier) -> Chapter:
     headings |= {"skill": "Skill ladder", "studies": "Inside the game", "unclear": "Unclear rules"}
     leads = {name: " ".join(map(balance.sentences.__getitem__, topic.metrics)) for name, topic in _TOPICS.items()}
     leads["unclear"] = " ".join(
-        f"The published rules leave {field} open. {type(game).model_fields[field].description or ''} "
+        f"The published rules leave {field} open. {fields_of(game)[field].description or ''} "
         f'This report reads it as "{getattr(game, field)}".'
         for field in game.unclear_rules
     )
@@ -112,10 +115,8 @@ def game_chapter(dossier: Dossier) -> Chapter:
 
 
 def _rules_in_brief(game: Game) -> str:
-    changed = ", ".join(game.changes())
-    start = f", from a start of {game.start[0]}–{game.start[1]}" if any(game.start) else ""
-    rules = f"House rules (changed: {changed})" if changed else "The standard rules"
-    return f"{rules}, to {counted(game.target, 'points')}{start}."
+    changed = told(from_published(game))
+    return f"House rules: {changed}." if changed else f"The standard rules, to {counted(game.target, 'points')}."
 
 
 def _players_in_brief(game: Game, policy: str) -> str:
@@ -164,9 +165,9 @@ def _handicaps(sweep: Sweep) -> Chart:
     rates: dict[tuple[int, int], Estimate] = {
         each.changes["start"]: each.figures["win_rate"] for each in sweep.variants if not each.problem
     }
-    start = min(rates, key=lambda start: abs(rates[start].value - 0.5), default=sweep.game.start)
+    start = min(rates, key=lambda start: abs(rates[start].value - 0.5), default=one_set(sweep.game).start)
     title = "No head start that was tried is fairer than the present start"
-    if start != sweep.game.start:
+    if start != one_set(sweep.game).start:
         title = (
             f"The fairest start tried is {start[0]}–{start[1]}: the first seat then wins {share(rates[start].value)}"
         )

@@ -7,7 +7,8 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from volleysim.analysis import Comparison, Sweep, Tournament, balance, compare, sweep, tournament
-from volleysim.analysis.bench import Method
+from volleysim.analysis.options import Method
+from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import NotSolvableError, PolicyError, RulesError
 from volleysim.core.game import Game
 from volleysim.core.results import Result
@@ -44,7 +45,7 @@ class Dossier:
         #: By section, a sentence on each thing that was left out.
         self.omissions: dict[str, list[str]] = {}
         self.policy, paces = self._players()
-        self.matches = matches or _usual_matches(paces[self.policy], game.target)
+        self.matches = matches or _usual_matches(paces[self.policy], one_set(game).target)
         self._options: dict[str, Any] = {"matches": self.matches, "rng": seed, "progress": progress}
         self.solution = self._solution()
         # A pick multiplies the states, and the other policies make dozens of pairings. Those are quicker played.
@@ -115,8 +116,9 @@ class Dossier:
         rate = self.balance.metrics["first_seat"]
         if rate.low - _EVEN <= 0.5 <= rate.high + _EVEN:
             return None
-        weaker, (first, second) = int(rate.value > 0.5), self.game.start
-        most = self.game.target - 1 - self.game.start[weaker]
+        race = one_set(self.game)
+        weaker, (first, second) = int(rate.value > 0.5), race.start
+        most = race.target - 1 - race.start[weaker]
 
         def tried(points: range) -> Sweep:
             starts = [(first + extra * (1 - weaker), second + extra * weaker) for extra in points]

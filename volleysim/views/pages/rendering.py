@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from volleysim.core.edits.leaves import data_of, fields_of
 from volleysim.core.game import Game
 from volleysim.views.drawing.chart import Table
 
@@ -24,10 +25,10 @@ def render(template: str, **values: Any) -> str:
 
 
 def rules_table(game: Game) -> Table:
-    data, changes = game.to_data(), game.changes()
+    data, changes = data_of(game), game.changes()
     rows = [
         [name + " (changed)" * (name in changes), _worded(data[name]), field.description or ""]
-        for name, field in type(game).model_fields.items()
+        for name, field in fields_of(game).items()
     ]
     return Table(["rule", "value", "meaning"], rows)
 
