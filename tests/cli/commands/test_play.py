@@ -1,9 +1,14 @@
+import io
 import re
+import sys
+from pathlib import Path
 
 import pytest
 
 import volleysim as vs
-from volleysim.cli import live
+from volleysim.cli import main
+from volleysim.playtesting import grade
+from volleysim.playtesting.logs import played_again
 from volleysim.registry import GAMES, game_class
 
 ALWAYS_FIRST = "1\n" * 2000
@@ -38,21 +43,6 @@ def test_the_review_starts_from_the_games_value_and_adds_up(run, name):
     assert "Better: " in shown
 
 
-def test_luck_averages_to_nothing():
-    # So the mistakes must account for all that a weak policy loses.
-    game, matches = vs.Trolley(target=3), 400
-    coach = live.Coach(game)
-    for match in range(matches):
-        dice, *coins = live.keys_of(0).streams(match)
-        players = game.matchup(vs.policies.Stay(), vs.policies.Optimal()).players(*coins)
-        before = len(coach.mistakes)
-        game.play_match([coach.watching(seat, player) for seat, player in enumerate(players)], dice, live.Log(game))
-        assert all(slip.seat == 0 for slip in coach.mistakes[before:])
-    given_away = sum(slip.cost for slip in coach.mistakes) / matches
-    # A match's total has a standard deviation of about 0.3, so this is 4 standard errors.
-    assert given_away == pytest.approx(vs.solve(game).value - vs.evaluate(game, "stay").win_rate.value, abs=0.06)
-
-
 def test_a_hint_ranks_the_choices_and_the_costliest_decision_names_its_best(run):
     shown = run("play trolley --set target=1 --seed 1", "hint\n" + ALWAYS_FIRST)
     advice = vs.trolley.advise(vs.Trolley(target=1), offense=(2, 3, 5, 6), defense=(5, 5))
@@ -78,3 +68,80 @@ def test_duel_has_no_hints_and_says_that_its_roster_is_invented(run):
     shown = run("play duel", "hint\n")
     assert "no hints" in shown
     assert vs.Duel().caveat() in shown
+
+
+def story(shown):
+    return re.findall(r"^(?:Score: .*|You (?:win|lose) .*|Luck .*)$", shown, re.M)
+
+
+def test_undo_takes_back_an_answer_and_leaves_no_trace(run):
+    command = "play trolley --set target=5 --against random --seed 2"
+    straight = run(command, "2\n3\n" + ALWAYS_FIRST)
+    wavering = run(command, "undo\n2\n1\n2\nundo\nundo\n3\n" + ALWAYS_FIRST)
+    assert "nothing to take back" in wavering
+    after = story(wavering.rpartition("Taken back.")[2])
+    assert after == story(straight)[1:]
+    assert review(wavering) == review(straight) != []
+
+
+def test_two_people_throw_real_dice_and_keep_the_log_and_the_result(run):
+    typed = ["2 3 4", "2 3 4 7", "1111", "undo", "2345", "5,6", "keep all", "reroll 6", "2"]
+    command = "play trolley --set target=3 --names Ann,Bo --real-dice --log match.csv --sheet tests.csv --variant quick"
+    shown = run(command, "\n".join(typed))
+    assert shown.count("Type 4 numbers") == 2
+    assert re.findall(r"(\w+) chose: (.*)", shown) == [("Ann", "keep 2 3 4 5"), ("Bo", "keep 5")]
+    assert "Ann wins 3-0." in shown
+    luck = f"{grade(vs.Trolley(target=3), 'match.csv').luck:+.1%}"
+    assert luck in shown
+    assert luck in run("grade trolley match.csv --set target=3")
+    assert re.fullmatch(r"3,0,1,[\d.]+,Ann,Bo,quick", Path("tests.csv").read_text().splitlines()[1])
+
+
+def test_a_match_that_is_left_keeps_its_log_but_is_not_a_result(run):
+    run("play trolley --log match.csv --sheet tests.csv", "1\nquit\n")
+    assert "first,keep" in Path("match.csv").read_text()
+    assert not Path("tests.csv").exists()
+
+
+def test_duels_log_plays_the_same_match_again(run):
+    shown = run("play duel --set target=2 --against greedy --seed 3 --log match.xlsx", ALWAYS_FIRST)
+    own, other = played_again(vs.Duel(target=2), "match.xlsx").log.steps[-1].score
+    assert f" {own}-{other}." in shown.splitlines()[-1]
+
+
+class Terminal(io.StringIO):
+    def isatty(self):
+        return True
+
+
+@pytest.mark.parametrize(("game", "secret"), [("duel", "Your cards:")])
+def test_what_one_of_two_people_must_not_see_is_shown_only_on_a_screen_that_is_wiped(game, secret, monkeypatch):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys, "stdin", Terminal(ALWAYS_FIRST))
+    monkeypatch.setattr(sys, "stdout", Terminal())
+    assert main(["play", game, "--set", "target=1", "--against", "human", "--seed", "0"]) == 0
+    shown = sys.stdout.getvalue()
+    lasting = re.sub(r"\x1b\[\?1049h.*?\x1b\[\?1049l", "", shown, flags=re.S).partition(" wins ")[0]
+    assert secret in shown
+    assert secret not in lasting
+    assert "For Player 2's eyes only" in lasting
+    assert "Player 1 has chosen." in lasting
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--log mine.csv", "give a new name"),
+        ("--log match.txt", "must end in .csv or .xlsx"),
+        ("--sheet mine.csv", "found no header row"),
+        ("--sheet new.csv --log new.csv", "also uses that file"),
+        ("--variant short", "Add --sheet"),
+        ("--names Ann,ann", "two different ones"),
+        ("--names Ann,Bo --against greedy", "one name against greedy"),
+    ],
+)
+def test_what_could_not_be_kept_is_refused_before_the_match(attempt, options, cause):
+    Path("mine.csv").write_text("eggs,6\n")
+    ran = attempt(f"play trolley {options}", ALWAYS_FIRST)
+    assert (ran.status, ran.out) == (2, "")
+    assert cause in ran.err

@@ -1,0 +1,75 @@
+import zipfile
+
+import openpyxl
+import pytest
+import xlsxwriter
+
+import volleysim as vs
+from volleysim.playtesting import add_match, blank_sheet
+from volleysim.playtesting.sheets import ScoreSheet
+
+
+def matches(path, encoding=None):
+    read = ScoreSheet.of(path, encoding).matches(lambda _, first, second: None)
+    return [tuple(cell for cell in match if cell == cell and cell != "") for match in read]
+
+
+@pytest.mark.parametrize("name", ["tests.csv", "tests.xlsx"])
+@pytest.mark.parametrize("blank", [False, True])
+def test_matches_are_added_to_a_blank_sheet_or_start_one(name, blank, tmp_path):
+    if blank:
+        blank_sheet(tmp_path / name)
+    add_match(tmp_path / name, (15, 9), rounds=14, minutes=6.5, players=("Zoë", "=1+1"), variant="<a & b>")
+    add_match(tmp_path / name, (0, 15))
+    assert matches(tmp_path / name) == [(15, 9, 14, 6.5, "Zoë", "=1+1", "<a & b>"), (0, 15)]
+    with pytest.raises(vs.InputError, match="may hold your matches"):
+        blank_sheet(tmp_path / name)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251"])
+def test_a_csv_file_keeps_its_bytes_and_its_manners(encoding, tmp_path):
+    path, before = tmp_path / "tests.csv", "Вечер\r\nnote;second score;first score;mins;first\r\nда;3;15;4,5;Сова"
+    path.write_bytes(before.encode(encoding))
+    add_match(path, (15, 9), rounds=14, minutes=6.5, players=("Лиса", "Bo"), encoding="cp1251")
+    assert path.read_bytes() == f"{before}\r\n;9;15;6,5;Лиса\r\n".encode(encoding)
+
+
+def test_a_workbook_keeps_its_charts_formulas_and_formats(tmp_path):
+    path = tmp_path / "tests.xlsx"
+    with xlsxwriter.Workbook(path) as book:
+        book.add_worksheet("Notes").write("A1", "Bring snacks")
+        sheet, chart = book.add_worksheet("Scores"), book.add_chart({"type": "line"})
+        sheet.write_row("B2", ["first score", "second score", "margin"])
+        sheet.write_row("B3", [15, 3])
+        sheet.write_formula("D3", "=B3-C3", None, 12)
+        sheet.write_blank("C4", None, book.add_format({"bold": True}))
+        sheet.write_blank("C9", None, book.add_format({"italic": True}))
+        chart.add_series({"values": "=Scores!$B$3:$B$9"})
+        sheet.insert_chart("F2", chart)
+
+    def parts():
+        with zipfile.ZipFile(path) as archive:
+            return {name: archive.read(name) for name in archive.namelist() if not name.endswith("sheet2.xml")}
+
+    before = parts()
+    add_match(path, (9, 16))
+    add_match(path, (17, 0))
+    assert parts() == before
+    assert matches(path) == [(15, 3), (9, 16), (17, 0)]
+    typed, computed = (openpyxl.load_workbook(path, data_only=only)["Scores"] for only in (False, True))
+    assert (typed["D3"].value, computed["D3"].value, typed["C4"].value, typed["C4"].font.b) == ("=B3-C3", 12, 16, True)
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (b"shopping,list\neggs,6\n", {}, "found no header row"),
+        (b"first score,second score\n", {"variant": "short"}, 'no column "variant"'),
+        (b"first score,second score,first\n15,3,Zo\xeb\n", {"players": ("Сова", ""), "encoding": "cp1252"}, "UTF-8"),
+    ],
+)
+def test_a_file_that_cannot_take_the_match_is_left_alone(content, options, message, tmp_path):
+    (tmp_path / "tests.csv").write_bytes(content)
+    with pytest.raises(vs.InputError, match=message):
+        add_match(tmp_path / "tests.csv", (15, 9), **options)
+    assert (tmp_path / "tests.csv").read_bytes() == content

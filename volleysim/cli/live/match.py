@@ -1,0 +1,140 @@
+"""One sitting: the match, its grade, and what is kept of it."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from volleysim.cli import show
+from volleysim.cli.live.keyboard import Keyboard, LeftError, RealDice, UndoError
+from volleysim.cli.terminal import note, say, table, tell
+from volleysim.core.dice import keys_of, seed_of
+from volleysim.core.edits.paths import one_set
+from volleysim.core.errors import NotSolvableError
+from volleysim.core.game import Game, Matchup
+from volleysim.core.policy import PolicyLike, resolve
+from volleysim.core.replay import Log
+from volleysim.playtesting import Grade, add_match
+from volleysim.playtesting.grading import graded
+from volleysim.playtesting.logs import Recording, save_log
+
+#: What the story calls a person who gave no name.
+PERSON = "Player"
+
+
+class _LiveLog(Log):
+    def __init__(self, game: Game, names: tuple[str, str], keyboard: Keyboard) -> None:
+        super().__init__(game, names=names, listener=keyboard.narrate)
+        self._narrate = keyboard.narrate
+
+    def end_step(self, score: tuple[int, int], position: Any = None) -> None:
+        super().end_step(score, position)
+        self._narrate(f"Score: {self.names[0]} {score[0]}, {self.names[1]} {score[1]}")
+        self._narrate("")
+
+
+@dataclass(frozen=True)
+class Sitting:
+    game: Game
+    names: tuple[str, str]
+    #: The person's seat and the policy in both seats, or None for two people.
+    bot: tuple[int, Matchup] | None
+    real_dice: bool
+    #: The dice are those of its match 0.
+    seed: int
+
+    @classmethod
+    def of_two(cls, game: Game, people: Sequence[str], real_dice: bool, seed: int | None) -> Sitting:
+        first, second = people or (f"{PERSON} 1", f"{PERSON} 2")
+        return cls(game, (first, second), None, real_dice, seed_of(seed))
+
+    @classmethod
+    def against(
+        cls, game: Game, policy: PolicyLike, seat: int, people: Sequence[str], real_dice: bool, seed: int | None
+    ) -> Sitting:
+        seed, opponent, person = seed_of(seed), game.prepare(resolve(game, policy)), people[0] if people else PERSON
+        names = (opponent.name, person) if seat else (person, opponent.name)
+        return cls(game, names, (seat, game.matchup(opponent, opponent)), real_dice, seed)
+
+    def play(self, log_path: str | None = None, sheet: str | None = None, variant: str = "") -> None:
+        gradable = _is_gradable(self.game)
+        keyboard, began = Keyboard(self.game, self.names, self.bot is None, gradable), time.monotonic()
+        self._introduce(keyboard)
+        recording, finished = self._match(keyboard)
+        minutes, steps = (time.monotonic() - began) / 60, recording.log.steps
+        score = steps[-1].score if steps else self.game.start
+        say(self._ending(score, finished))
+        try:
+            if log_path is not None:
+                save_log(recording.rows(), log_path)
+                note(f"Wrote {log_path}")
+        finally:  # One file that cannot be written must not cost the other.
+            if sheet is not None and finished:
+                # Only with real dice does the clock show the pace at a table.
+                timed = max(minutes, 0.01) if self.real_dice else None
+                add_match(sheet, score, rounds=len(steps), minutes=timed, players=self.names, variant=variant)
+                note(f"Added the match to {sheet}")
+        if gradable and finished:
+            grade = graded(recording)
+            _review(grade, self.bot[0]) if self.bot else show.finding(grade)
+
+    def _introduce(self, keyboard: Keyboard) -> None:
+        if self.bot:
+            seat = self.bot[0]
+            who = f"against {self.names[1 - seat]}"
+            seats = f"You are {self.names[seat]}, in the {('first', 'second')[seat]} seat."
+        else:
+            who, seats = " against ".join(self.names), f"{self.names[0]} has the first seat."
+        length = f" to {self.game.target}" * (one_set(self.game) is self.game)
+        tell(f"{self.game.title}{length}, {who} (seed {self.seed}).", self.game.caveat())
+        tell(f"{seats} {keyboard.how_to_answer}")
+        say()
+
+    def _match(self, keyboard: Keyboard) -> tuple[Recording, bool]:
+        """The match, and whether it was played to its end. An undo plays it again, on the same dice and coins."""
+        while True:
+            stream, *coins = keys_of(self.seed).streams(0)
+            players: list[Any] = [partial(keyboard.choose, seat) for seat in (0, 1)]
+            if self.bot:
+                seat, matchup = self.bot
+                players[1 - seat] = matchup.players(*coins)[1 - seat]
+            recording = Recording(_LiveLog(self.game, self.names, keyboard))
+            try:
+                recording.play(players, RealDice(keyboard, stream) if self.real_dice else stream)
+            except UndoError:
+                tell("Taken back.")
+            except LeftError:
+                return recording, False
+            else:
+                return recording, True
+
+    def _ending(self, score: tuple[int, int], finished: bool) -> str:
+        seat = self.bot[0] if self.bot else int(finished and score[1] > score[0])
+        own, other = score[seat], score[1 - seat]
+        if not finished:
+            return f"\nYou left the match at {own}-{other}."
+        if self.bot:
+            return f"You {'win' if own > other else 'lose'} {own}-{other}."
+        return f"{self.names[seat]} wins {own}-{other}.\n"
+
+
+def _is_gradable(game: Game) -> bool:
+    if not game.solvable or type(one_set(game)).option_values is Game.option_values:
+        return False
+    try:
+        game.solve()
+    except NotSolvableError:
+        tell("These rules are too large to solve, so there are no hints and no grade.")
+        return False
+    return True
+
+
+def _review(grade: Grade, seat: int) -> None:
+    table(["What decided it", "Your chance to win"], grade.account(seat, "Your mistakes", "Your opponent's mistakes"))
+    say("\nYour costliest decisions:" if grade.costliest(seat) else "\nYou made no mistakes.")
+    for slip in grade.costliest(seat):
+        say(f"\n{-slip.cost:.2%} at {slip.score}-{slip.other_score}. {slip.position}")
+        tell(f"You chose: {slip.chosen}. Better: {slip.better}.")

@@ -1,0 +1,260 @@
+"""What `playtests` returns."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import astuple, dataclass, fields
+from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from volleysim.analysis.findings import Row, table_lines
+from volleysim.core.checks import plain_name, real
+from volleysim.core.errors import InputError, PolicyError, unknown
+from volleysim.core.estimates import Z95, Estimate, counted
+from volleysim.core.game import Game
+from volleysim.core.policy import Mistakes, Policy, resolve
+from volleysim.core.saved import GameLoader, Saved
+from volleysim.playtesting import wording
+from volleysim.playtesting.figures import FIGURES, difference
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+#: A mistake rate is pinned down when its interval is no wider than this.
+PINNED = 0.3
+_PACE, _RATE = "seconds_per_round", "mistake_rate"
+_COMPARED = ("first_seat", "mean_length", "close_finish", "blowout")
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Variant:
+    """The matches of a sheet that were played under one set of rules."""
+
+    #: As in the `variant` column. Empty where that is.
+    name: str
+    game: Game
+    matches: int
+    #: By figure. One that no row gives is left out.
+    seen: dict[str, Estimate]
+    #: By figure, with the policy on both sides.
+    expected: dict[str, Estimate]
+    #: By figure, the least and the most that the model gives with equal players, from the policy down to random.
+    ranges: dict[str, tuple[float, float]]
+    seconds_per_round: Estimate | None
+    #: The model's players whose matches are most like these.
+    closest: str
+    #: How often those players would give a sheet at least this far from their own figures.
+    p_value: float
+    #: Whether equally matched players explain the matches.
+    equal_players: bool
+    #: The figures that no players explain, the worst first.
+    off: tuple[str, ...]
+
+    @property
+    def consistent(self) -> bool:
+        return not self.off
+
+    def __repr__(self) -> str:
+        return f"<Variant {self.name!r}: {counted(self.matches, 'matches')}, {'in' * bool(self.off)}consistent>"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Playtests(Saved):
+    """What was seen at the table, beside what the model expects."""
+
+    kind: ClassVar[str] = "playtests"
+
+    game: Game
+    #: By name, in the sheet's order. A sheet with no `variant` column has one, named "".
+    variants: dict[str, Variant]
+    #: By figure, over the whole sheet.
+    seen: dict[str, Estimate]
+    #: By figure, with the policy on both sides.
+    expected: dict[str, Estimate]
+    #: The measured pace, which `check` and `suggest` take. None if no match was timed.
+    seconds_per_round: Estimate | None
+    #: The share of decisions that are random, in the model's players who come closest to these.
+    mistake_rate: Estimate
+    #: The rate's standard error, were it not held between 0 and 1.
+    rate_error: float
+    #: The policy that mistakes are measured from. Only its name is saved.
+    base: Policy | str
+    #: How many matches the model played with each pair of players.
+    model_matches: int
+    seed: int
+    #: What to know about how the sheet was read.
+    notices: tuple[str, ...]
+
+    @property
+    def matches(self) -> int:
+        """How many the sheet holds."""
+        return sum(variant.matches for variant in self.variants.values())
+
+    @property
+    def consistent(self) -> bool:
+        """Whether these scores could have come from these rules, allowing for imperfect and unequal players."""
+        return not self.off
+
+    @property
+    def off(self) -> tuple[str, ...]:
+        """The figures that no players explain, the worst first."""
+        return tuple(dict.fromkeys(name for variant in self.variants.values() for name in variant.off))
+
+    @property
+    def pinned_down(self) -> bool:
+        """Whether one mistake rate describes the sheet, and is known to within an interval of 30 points."""
+        described = all(variant.equal_players for variant in self.variants.values())
+        return described and self.mistake_rate.high - self.mistake_rate.low <= PINNED
+
+    @property
+    def base_name(self) -> str:
+        return self.base if isinstance(self.base, str) else self.base.name
+
+    @property
+    def policy(self) -> Policy:
+        """These players as a policy, for `balance` and `suggest`. It is only a guess unless `pinned_down`."""
+        if isinstance(self.base, str):
+            advice = f"Use vs.with_mistakes(that policy, {self.mistake_rate.value:g})."
+            raise PolicyError(f'a saved result holds only the name of "{self.base}".', advice=advice)
+        return Mistakes(self.base, self.mistake_rate.value)
+
+    def more_matches(self, figure: str = "first_seat", within: float | None = None) -> int | None:
+        """About how many more matches would give a figure to `within` either way. None if no number is in sight.
+
+        Args:
+            figure: One of `seen`, "seconds_per_round" or "mistake_rate".
+            within: By default 0.05 for a share, 0.1 for the mistake rate, and a twentieth of any other figure.
+        """
+        known = self.seen | {_RATE: self.mistake_rate} | ({_PACE: pace} if (pace := self.seconds_per_round) else {})
+        if (name := plain_name(str(figure))) not in known:
+            raise InputError(unknown("figure in this sheet", figure, known))
+        estimate, is_share = known[name], name in FIGURES and FIGURES[name].is_share
+        usual = 0.1 if name == _RATE else 0.05 if is_share else estimate.value / 20 or 0.05
+        wanted = usual if within is None else real("within", within, 1e-9, 1e9)
+        reach = Z95 * self.rate_error if name == _RATE else (estimate.high - estimate.low) / 2
+        if is_share:  # Wilson's interval is narrower than this while the matches are few.
+            share = (estimate.low + estimate.high) / 2
+            reach = Z95 * math.sqrt(share * (1 - share) / self.matches)
+        return wording.more(self.matches, reach, wanted)
+
+    def comparisons(self) -> list[tuple[str, str, Estimate, int | None]]:
+        """Each later variant against the first: its name, a figure, the difference, and `more_matches` to settle it."""
+        first, *later = self.variants.values()
+        found = []
+        for variant in later:
+            pairs = {name: (variant.seen.get(name), first.seen.get(name)) for name in _COMPARED}
+            for name, (after, before) in (
+                pairs | {_PACE: (variant.seconds_per_round, first.seconds_per_round)}
+            ).items():
+                if after and before:
+                    gap = difference(after, before)
+                    found.append((variant.name, name, gap, wording.to_settle(first.matches + variant.matches, gap)))
+        return found
+
+    @property
+    def differences(self) -> pd.DataFrame:
+        """By `variant` and `figure`, what was seen less what was seen in the first variant.
+
+        The columns are `value`, `low`, `high`, and the `more_matches` of the two together that would settle it.
+        """
+        import pandas as pd
+
+        rows = [(variant, name, *astuple(gap), more) for variant, name, gap, more in self.comparisons()]
+        frame = pd.DataFrame(rows, columns=["variant", "figure", "value", "low", "high", "more_matches"])
+        return frame.astype({"more_matches": "Int64"}).set_index(["variant", "figure"])
+
+    def to_frame(self) -> pd.DataFrame:
+        """By `figure`, and by `variant` if there are several: `seen` and `expected` with their intervals, and `off`."""
+        import pandas as pd
+
+        rows = [
+            (variant.name, name, *astuple(seen), *astuple(variant.expected.get(name, _UNKNOWN)), name in variant.off)
+            for variant in self.variants.values()
+            for name, seen in variant.seen.items()
+        ]
+        columns = ["seen", "seen_low", "seen_high", "expected", "expected_low", "expected_high", "off"]
+        frame = pd.DataFrame(rows, columns=["variant", "figure", *columns]).set_index(["variant", "figure"])
+        return frame if len(self.variants) > 1 else frame.droplevel("variant")
+
+    @property
+    def headline(self) -> str:
+        """The main finding, in a sentence."""
+        return wording.headline(self)
+
+    @property
+    def columns(self) -> Row:
+        """The headings of `rows`."""
+        return (*["variant"] * (len(self.variants) > 1), "figure", "seen", self.base_name, "any equal players")
+
+    @property
+    def rows(self) -> list[Row]:
+        """The printed table, as text."""
+        return wording.rows(self)
+
+    @property
+    def sentences(self) -> dict[str, str]:
+        """What the sheet says, by topic."""
+        return wording.sentences(self)
+
+    @property
+    def note(self) -> str:
+        """How the model's figures were obtained."""
+        exact = all(figure.low == figure.high for figure in self.expected.values())
+        rest = f"The figures of {self.base_name} are exact, and those of other players" if exact else "The model is"
+        return f"Intervals are 95%. {rest} simulated ({self.model_matches:,} matches a pairing, seed {self.seed})."
+
+    @property
+    def caveat(self) -> str:
+        return self.game.caveat()
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        """The sentences that follow the rows."""
+        return tuple(filter(None, [*self.sentences.values(), *self.notices, self.note, self.caveat]))
+
+    def __repr__(self) -> str:
+        table = table_lines([self.columns, *self.rows])
+        return "\n".join([f"{self.game.title}: {self.headline}", *table, *self.caveats])
+
+    def to_data(self) -> dict[str, Any]:
+        told = {"caveat": self.caveat, "matches": self.matches, "consistent": self.consistent}
+        own = {"base": self.base_name, "variants": [_data(variant) for variant in self.variants.values()]}
+        return {**_data(self), **told, **own, "sentences": self.sentences}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Self:
+        def shared(data: dict[str, Any]) -> dict[str, Any]:
+            read: dict[str, Any] = {"game": load_game(data["rules"])}
+            read |= {key: {name: Estimate.from_data(own) for name, own in data[key].items()} for key in _BY_FIGURE}
+            return read | {_PACE: data[_PACE] and Estimate.from_data(data[_PACE])}
+
+        def variant(data: dict[str, Any]) -> Variant:
+            ranges = {name: (float(low), float(high)) for name, (low, high) in data["ranges"].items()}
+            plain = {name: data[name] for name in ("name", "matches", "closest", "p_value", "equal_players")}
+            return Variant(**shared(data), **plain, ranges=ranges, off=tuple(data["off"]))
+
+        common, base = shared(data), str(data["base"])
+        return cls(
+            **common,
+            variants={own["name"]: variant(own) for own in data["variants"]},
+            mistake_rate=Estimate.from_data(data[_RATE]),
+            rate_error=math.inf if data["rate_error"] is None else float(data["rate_error"]),
+            base=resolve(common["game"], base) if base in common["game"].policies() else base,
+            model_matches=int(data["model_matches"]),
+            seed=int(data["seed"]),
+            notices=tuple(data["notices"]),
+        )
+
+
+_UNKNOWN = Estimate(math.nan, math.nan, math.nan)
+_BY_FIGURE = ("seen", "expected")
+
+
+def _data(value: Any) -> Any:
+    """A result or a part of one as JSON types, in which infinity is null."""
+    if isinstance(value, Playtests | Variant):
+        return {"rules" if own.name == "game" else own.name: _data(getattr(value, own.name)) for own in fields(value)}
+    if isinstance(value, Estimate | Game):
+        return value.to_data()
+    if isinstance(value, dict):
+        return {key: _data(item) for key, item in value.items()}
+    return list(value) if isinstance(value, tuple) else None if value == math.inf else value

@@ -1,0 +1,94 @@
+"""What a sheet says of its players: how often they err, and how fast they play."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from volleysim.core.estimates import Z95, Estimate, student
+from volleysim.playtesting.model import FIRST_WINS, ROUNDS, Floats, Model, Profile
+
+_TRIED = np.linspace(0, 1, 101)
+#: The model's slope is measured over this range of rates on each side, to rise above its noise.
+_SPAN = 0.2
+
+
+class Group(NamedTuple):
+    """The matches that were played under one set of rules."""
+
+    model: Model
+    #: Their `features`.
+    rows: Floats
+    minutes: Floats
+    #: Their figures, by match.
+    values: dict[str, Floats]
+
+
+def mistake_rate(groups: Sequence[Group]) -> tuple[Estimate, float]:
+    """The one rate that best explains all the matches, and the standard error that a sheet like this gives it.
+
+    With x the sheet's mean features, and m(r) and C(r) the model's means and covariance at the rate r, it minimises
+    Q(r) = n (x - m(r))' C(r)^-1 (x - m(r)). The interval is every rate whose Q is within 1.96² of the least.
+    """
+    parts = [part for group in groups for part in _parts(group)]
+
+    def distance(model: Model, count: int, gap: Floats, at: Profile) -> float:
+        used = slice(FIRST_WINS, FIRST_WINS + len(gap))
+        precision = np.linalg.pinv(at.covariance[used, used], rtol=1e-9, hermitian=True)
+        return float(gap @ precision @ gap / (1 / count + 1 / model.matches))
+
+    def means(profile: Profile, like: Floats) -> Floats:
+        return profile.means[FIRST_WINS : FIRST_WINS + len(like)]
+
+    misfit = np.zeros(len(_TRIED))
+    for model, count, seen in parts:
+        profiles = map(model.at_rate, _TRIED)
+        misfit += [distance(model, count, seen - means(profile, seen), profile) for profile in profiles]
+    best, plausible = float(_TRIED[misfit.argmin()]), _TRIED[misfit <= misfit.min() + Z95**2]
+    half_step = _TRIED[1] / 2
+    rate = Estimate(best, max(float(plausible[0] - half_step), 0.0), min(float(plausible[-1] + half_step), 1.0))
+
+    low, high, information = max(best - _SPAN, 0), min(best + _SPAN, 1), 0.0
+    for model, count, seen in parts:
+        slope = (means(model.at_rate(high), seen) - means(model.at_rate(low), seen)) / (high - low)
+        information += distance(model, count, slope, model.at_rate(best))
+    return rate, 1 / math.sqrt(information) if information > 0 else math.inf
+
+
+def _parts(group: Group) -> list[tuple[Model, int, Floats]]:
+    """The count and the mean features of the matches whose rounds were noted, and of the others."""
+    noted = ~np.isnan(group.rows[:, ROUNDS])
+    parts = group.rows[noted, FIRST_WINS:], group.rows[~noted, FIRST_WINS:ROUNDS]
+    return [(group.model, len(rows), rows.mean(axis=0)) for rows in parts if len(rows)]
+
+
+def pace(groups: Sequence[Group], rate: Estimate) -> Estimate | None:
+    """All the seconds over all the rounds, in the matches that were timed. None if none was.
+
+    Rounds that were not noted are those that the model expects for the score. That depends on the players, so the
+    interval takes in every plausible mistake rate.
+    """
+    seconds = 60 * np.concatenate([group.minutes for group in groups])
+    timed = ~np.isnan(seconds)
+    if not timed.any():
+        return None
+
+    def ratio(at: float) -> Estimate:
+        rounds = np.concatenate([_rounds(group, at) for group in groups])[timed]
+        value, count = seconds[timed].sum() / rounds.sum(), len(rounds)
+        # Each match is left out in turn: long matches vary more, which a plain standard error would miss.
+        others = (seconds[timed].sum() - seconds[timed]) / (rounds.sum() - rounds) if count > 1 else 0
+        return student(float(value), math.sqrt((count - 1) * np.var(others)), count)
+
+    best, *ends = map(ratio, (rate.value, rate.low, rate.high))
+    doubt = [end.value - best.value for end in ends]
+    below, above = math.hypot(best.value - best.low, min(*doubt, 0)), math.hypot(best.high - best.value, max(*doubt, 0))
+    return Estimate(best.value, max(best.value - below, 0.0), best.value + above)
+
+
+def _rounds(group: Group, rate: float) -> Floats:
+    expected = np.maximum(group.rows[:, :ROUNDS] @ group.model.at_rate(rate).rounds_by_score[0], 1)
+    return np.where(np.isnan(group.rows[:, ROUNDS]), expected, group.rows[:, ROUNDS])

@@ -1,0 +1,240 @@
+"""Splitting one match's result into luck and each side's mistakes."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+
+from volleysim.analysis.findings import Row, table_lines
+from volleysim.core.checks import whole
+from volleysim.core.dice import Rng, keys_of, seed_of
+from volleysim.core.errors import InputError, NotSolvableError
+from volleysim.core.estimates import counted, figure
+from volleysim.core.game import Game, checked_game
+from volleysim.core.policy import PolicyLike
+from volleysim.core.replay import Log, Replay, seat_names
+from volleysim.core.saved import GameLoader, Saved
+from volleysim.files.paths import PathLike
+from volleysim.playtesting import logs
+from volleysim.playtesting.sources import Source
+from volleysim.running.engine import MAX_MATCHES
+from volleysim.running.pairing import Pairing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+#: A decision that costs less than this is as good as the best.
+NEGLIGIBLE = 1e-9
+COSTLIEST = 3
+
+
+class Slip(NamedTuple):
+    """A decision that gave something away."""
+
+    seat: int
+    round: int
+    #: Its side's score and the other's, before the round.
+    score: int
+    other_score: int
+    position: str
+    chosen: str
+    better: str
+    #: The chance to win that it gave away, supposing best play from then on.
+    cost: float
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Grade(Saved):
+    """One match, judged against best play. Chances are the first seat's, so that
+
+    `start + luck - mistakes[0] + mistakes[1] == result`.
+    """
+
+    kind: ClassVar[str] = "grade"
+
+    game: Game
+    #: The players' names, by seat.
+    players: tuple[str, str]
+    #: The final score, by seat.
+    score: tuple[int, int]
+    #: The chance under best play, before anything is thrown.
+    start: float
+    #: What the dice, and the guesses in secret choices, added to it.
+    luck: float
+    #: Every mistake of both sides, the costliest first.
+    slips: tuple[Slip, ...]
+    #: How many decisions each seat made.
+    decisions: tuple[int, int]
+    #: The chance at the start and after each round. Empty if the game does not give them.
+    chances: tuple[float, ...]
+    #: The seed, if policies played the match.
+    seed: int | None
+    #: The rows of the match's log.
+    log: tuple[logs.Entry, ...]
+
+    @property
+    def result(self) -> int:
+        """1 if the first seat won, and else 0."""
+        return int(self.score[0] > self.score[1])
+
+    @property
+    def mistakes(self) -> tuple[float, float]:
+        """The chance to win that each seat gave away."""
+        first, second = (sum((slip.cost for slip in self.slips if slip.seat == seat), 0.0) for seat in (0, 1))
+        return first, second
+
+    def save_log(self, path: PathLike) -> None:
+        """Write the match's log as .csv or .xlsx, for `grade` to read."""
+        logs.save_log(self.log, path)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each mistake, the costliest first."""
+        import pandas as pd
+
+        return pd.DataFrame(list(self.slips), columns=list(Slip._fields))
+
+    def account(self, seat: int, own: str, other: str) -> list[Row]:
+        """From the start to the end, in the chances of `seat`. `own` and `other` name the sides' mistakes."""
+        counts = [sum(slip.seat == side for slip in self.slips) for side in (seat, 1 - seat)]
+        return [
+            ("At the start, under best play", figure(abs(seat - self.start), ".1%")),
+            (f"{own} ({counts[0]})", f"{-self.mistakes[seat]:+z.1%}"),
+            (f"{other} ({counts[1]})", f"{self.mistakes[1 - seat]:+.1%}"),
+            ("Luck", f"{-self.luck if seat else self.luck:+z.1%}"),
+            ("At the end", f"{abs(seat - self.result):.1%}"),
+        ]
+
+    def costliest(self, seat: int) -> list[Slip]:
+        return [slip for slip in self.slips if slip.seat == seat][:COSTLIEST]
+
+    @property
+    def headline(self) -> str:
+        """Who won, and whether luck or play did more for them."""
+        winner = 1 - self.result
+        luck, play = -self.luck if winner else self.luck, self.mistakes[1 - winner] - self.mistakes[winner]
+        won = f"{self.players[winner]} won {max(self.score)}-{min(self.score)}"
+        if not self.slips:
+            return f"{won}, and nobody made a mistake."
+        return f"{won}, thanks more to {'better play than to luck' if play > luck else 'luck than to better play'}."
+
+    @property
+    def columns(self) -> Row:
+        return "What decided it", f"{self.players[0]}'s chance to win"
+
+    @property
+    def rows(self) -> list[Row]:
+        return self.account(0, *(f"{name}'s mistakes" for name in self.players))
+
+    @property
+    def caveats(self) -> tuple[str, ...]:
+        """Each side's costliest decisions, and how the figures were obtained."""
+        lines = []
+        for seat, name in enumerate(self.players):
+            slips, made = self.costliest(seat), counted(self.decisions[seat], "decisions")
+            lines.append(f"{name}'s costliest of {made}:" if slips else f"{name} made no mistake in {made}.")
+            for slip in slips:
+                where = f"{-slip.cost:.2%} in round {slip.round}, at {slip.score}-{slip.other_score}."
+                lines.append(f"  {where} {' '.join(slip.position.split())}")
+                lines.append(f"    Chose: {slip.chosen}. Better: {slip.better}.")
+        return tuple(filter(None, [*lines, self.note, self.game.caveat()]))
+
+    @property
+    def note(self) -> str:
+        seed = "" if self.seed is None else f" The match is from seed {self.seed}."
+        return f"The figures are exact. A mistake's cost supposes best play from then on.{seed}"
+
+    def __repr__(self) -> str:
+        table = table_lines([self.columns, *self.rows])
+        return "\n".join([f"{self.game.title}: {self.headline}", *table, *self.caveats])
+
+    def to_data(self) -> dict[str, Any]:
+        return {
+            "rules": self.game.to_data(),
+            **{name: getattr(self, name) for name in ("start", "luck", "result", "seed")},
+            **{name: list(getattr(self, name)) for name in (*_LISTS, "mistakes")},
+            "slips": [slip._asdict() for slip in self.slips],
+            "log": [list(entry) for entry in self.log],
+        }
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Self:
+        lists: dict[str, Any] = {name: tuple(data[name]) for name in _LISTS}
+        return cls(
+            game=load_game(data["rules"]),
+            start=float(data["start"]),
+            luck=float(data["luck"]),
+            seed=data["seed"],
+            slips=tuple(Slip(**slip) for slip in data["slips"]),
+            log=tuple(logs.Entry(*entry) for entry in data["log"]),
+            **lists,
+        )
+
+
+_LISTS = ("players", "score", "decisions", "chances")
+
+
+def grade(
+    game: Game,
+    log: Source | None = None,
+    *,
+    a: PolicyLike = None,
+    b: PolicyLike = None,
+    rng: Rng = None,
+    match: int = 0,
+    encoding: str | None = None,
+) -> Grade:
+    """Split a match's result into luck and each side's mistakes, in a game that can be solved.
+
+    Args:
+        game: The rules that were played.
+        log: The match's log: a CSV or xlsx file such as `volleysim play --log` writes, or a DataFrame.
+        a: With no log, the first seat's policy. The match is then the one that `replay` tells.
+        b: The second seat's policy.
+        rng: The seed of that match.
+        match: Its number.
+        encoding: That of a CSV file which is not Unicode.
+    """
+    if not checked_game(game).solvable:
+        raise NotSolvableError(f"{game.title} has no exact solution, so its matches cannot be graded.")
+    if log is not None:
+        if match or any(given is not None for given in (a, b, rng)):
+            raise InputError("give either a log, or the policies and the seed of a match to play, but not both.")
+        return graded(logs.played_again(game, log, encoding))
+    match, seed = whole("match", match, 0, MAX_MATCHES - 1), seed_of(rng)
+    pairing, (dice, *coins) = Pairing.of(game, a, b, False), keys_of(seed).streams(match)
+    recording = logs.Recording(Log(game, match, names=seat_names(pairing.names)))
+    recording.play(pairing.matchups[0].players(*coins), dice)
+    return graded(recording, seed)
+
+
+def graded(recording: logs.Recording, seed: int | None = None) -> Grade:
+    """Under best play the chance to win moves only by luck, so in each round luck is what the mistakes leave."""
+    log, game = recording.log, recording.log.game
+    start, scores = game.solve().value, [game.start, *(step.score for step in log.steps)]
+    slips = []
+    for seat, after, view, chosen in recording.decisions:
+        values = list(game.option_values(view))
+        if (cost := max(values) - values[chosen]) > NEGLIGIBLE:
+            best = next(at for at, value in enumerate(values) if value > max(values) - NEGLIGIBLE / 1000)
+            took, better = (game.describe_option(view, view.options[at]) for at in (chosen, best))
+            own, other = scores[after][seat], scores[after][1 - seat]
+            slips.append(Slip(seat, after + 1, own, other, game.describe_view(view), took, better, float(cost)))
+    chances: tuple[float, ...] = ()
+    with suppress(NotSolvableError):
+        story = Replay(game, log.names, seed or 0, log.match, log.opening, tuple(log.steps), log.events)
+        chances = tuple(map(float, game.win_chances(story)))
+    moved = chances[-1] - chances[0] if chances else (scores[-1][0] > scores[-1][1]) - start
+    seats = [decision.seat for decision in recording.decisions]
+    return Grade(
+        game=game,
+        players=log.names,
+        score=scores[-1],
+        start=start,
+        luck=moved + sum(-slip.cost if slip.seat else slip.cost for slip in slips),
+        slips=tuple(sorted(slips, key=lambda slip: -slip.cost)),
+        decisions=(seats.count(0), seats.count(1)),
+        chances=chances,
+        seed=seed,
+        log=tuple(recording.rows()),
+    )

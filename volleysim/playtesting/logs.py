@@ -1,0 +1,259 @@
+"""A match's log: every throw and every choice in order, from which the rules can play it again."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from volleysim.core.dice import Dice
+from volleysim.core.errors import InputError
+from volleysim.core.game import Game, Player
+from volleysim.core.replay import Log
+from volleysim.files.paths import PathLike
+from volleysim.files.sheets import Unreadable
+from volleysim.files.tables import Table, column_key, write_table
+from volleysim.playtesting import moves
+from volleysim.playtesting.sources import Source, columns_of, is_header, refusal, table_of, tidy
+
+T = TypeVar("T")
+
+COLUMNS = ("round", "who", "move")
+SEATS = ("first", "second")
+#: What `who` may say: a seat, or one of these.
+DICE, SHUFFLE, SCORE, RULES = "dice", "shuffle", "score", "rules"
+#: Rules that take more characters, as a roster does, are left out of a log.
+_LONGEST_RULES = 8000
+_MOST_LISTED = 20
+
+
+class Entry(NamedTuple):
+    round: int
+    who: str
+    move: str
+
+
+class Decision(NamedTuple):
+    seat: int
+    #: How many rounds came before it.
+    after: int
+    view: Any
+    #: The option's index.
+    chosen: int
+
+
+@dataclass
+class Recording:
+    """One match as it is played."""
+
+    log: Log
+    entries: list[Entry] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+    _scored: int = 0
+
+    def play(self, players: Sequence[Player], dice: Dice) -> None:
+        first, second = (self._watched(seat, player) for seat, player in enumerate(players))
+        try:
+            self.log.game.play_match((first, second), _WatchedDice(dice, self._note), self.log)
+        finally:
+            self._note_scores()
+
+    def _watched(self, seat: int, player: Player) -> Player:
+        def decide(view: Any) -> Any:
+            option = player(view)
+            if len(view.options) > 1:
+                at = view.options.index(option)
+                self._note(SEATS[seat], moves.written(at, view, labels_of(self.log.game, view)))
+                self.decisions.append(Decision(seat, len(self.log.steps), view, at))
+            return option
+
+        return decide
+
+    def _note(self, who: str, move: str) -> None:
+        self._note_scores()
+        self.entries.append(Entry(self._scored + 1, who, move))
+
+    def _note_scores(self) -> None:
+        for step in self.log.steps[self._scored :]:
+            self._scored += 1
+            # "3-1" would become a date in a spreadsheet.
+            self.entries.append(Entry(self._scored, SCORE, f"{step.score[0]} to {step.score[1]}"))
+
+    def rows(self) -> list[Entry]:
+        """The log, under a row that says which rules it was played by."""
+        rules = json.dumps(self.log.game.to_data(), ensure_ascii=False)
+        return [Entry(0, RULES, rules)] * (len(rules) <= _LONGEST_RULES) + self.entries
+
+
+def save_log(rows: Iterable[Entry], path: PathLike) -> None:
+    write_table(path, COLUMNS, rows)
+
+
+def labels_of(game: Game, view: Any) -> list[str]:
+    return [game.describe_option(view, option) for option in view.options]
+
+
+def faces_in(typed: str, faces: Sequence[int]) -> list[int] | None:
+    """The dice in "1 3 5", "1,3,5" or, where every face is one digit, "135". None if that is not what it holds."""
+    if not re.fullmatch(r"-?[0-9]{1,30}([ ,;]+-?[0-9]{1,30})*", typed := tidy(typed).replace("−", "-").strip(",;")):
+        return None
+    one_digit = all(0 <= face < 10 for face in faces)
+    return list(map(int, re.findall("-?[0-9]" if one_digit else "-?[0-9]+", typed)))
+
+
+def spelt_faces(faces: Sequence[int]) -> str:
+    own = sorted(set(faces))
+    return f"{own[0]} to {own[-1]}" if own[-1] - own[0] + 1 == len(own) > 2 else ", ".join(map(str, own))
+
+
+class _WatchedDice:
+    def __init__(self, dice: Dice, note: Callable[[str, str], None]) -> None:
+        self._dice, self._note = dice, note
+
+    def rewrapped(self, change: Callable[[Dice], Dice]) -> Dice:
+        """The same watch on other dice, such as those of the next set."""
+        return _WatchedDice(change(self._dice), self._note)
+
+    def roll(self, sides: int, count: int = 1) -> tuple[int, ...]:
+        if faces := self._dice.roll(sides, count):
+            self._note(DICE, " ".join(map(str, faces)))
+        return faces
+
+    def roll_faces(self, faces: Sequence[int]) -> int:
+        self._note(DICE, str(face := self._dice.roll_faces(faces)))
+        return face
+
+    def shuffled(self, items: Iterable[T]) -> list[T]:
+        pile = list(items)
+        if order := self._dice.shuffled(range(len(pile))):
+            self._note(SHUFFLE, " ".join(str(at + 1) for at in order))
+        return [pile[at] for at in order]
+
+    def new_word(self) -> None:
+        self._dice.new_word()
+
+    def section(self, number: int) -> None:
+        self._dice.section(number)
+
+
+def played_again(game: Game, source: Source, encoding: str | None = None) -> Recording:
+    """The match in a log. The first move that the rules do not allow is refused with its row and column."""
+    reader = _Reader(game, table_of(source, COLUMNS[1:], encoding))
+    recording = Recording(reader.log)
+    recording.play([reader.player(0), reader.player(1)], reader)
+    reader.finish()
+    return recording
+
+
+class _Reader:
+    """Stands in for the dice and both players, and answers from the log's rows."""
+
+    def __init__(self, game: Game, table: Table) -> None:
+        self._game, self._table, self.log = game, table, Log(game)
+        self._columns = columns_of(table, {"who": "seat|player", "move": "moves"}, COLUMNS[1:])
+        self._rows = deque(self._read())
+        self._row = table.header_row
+        #: What is left of a row of dice. One row may serve several throws, and several rows one.
+        self._faces: deque[int] = deque()
+
+    def _read(self) -> list[tuple[int, str, str]]:
+        rows, problems = [], {}
+        for number, cells in self._table.rows.items():
+            who, move = (cells[at] if at < len(cells) else "" for at in self._columns.values())
+            if not (who or move) or is_header(self._table, cells):
+                continue
+            self._row, kind = number, column_key(who).removesuffix("seat").removesuffix("player")
+            if kind not in (*SEATS, DICE, SHUFFLE, SCORE, RULES):
+                problems[number] = [self._error("who", "it must be first, second, dice, shuffle, score or rules.")]
+            elif isinstance(move, Unreadable) or not move:
+                problems[number] = [self._error("move", f"{getattr(move, 'why', 'the cell is empty')}.")]
+            elif kind == RULES:
+                self._check_rules(move)
+            else:
+                rows.append((number, kind, tidy(move)))
+        if problems:
+            raise refusal(problems)
+        return rows
+
+    def _error(self, column: str, problem: str) -> InputError:
+        return self._table.error(self._row, self._columns[column], problem)
+
+    def _check_rules(self, text: str) -> None:
+        try:
+            then = dict(json.loads(text))
+        except (ValueError, TypeError, RecursionError):
+            raise self._error("move", "these rules cannot be read. Delete the row to go by the ones given.") from None
+        now = json.loads(json.dumps(self._game.to_data()))
+        for name in (name for name in ["game", *then] if name in then and then[name] != now.get(name)):
+            played, given = (json.dumps(rules.get(name))[:80] for rules in (then, now))
+            raise self._error("move", f"the match was played with {name} = {played}, not {given}. Give those rules.")
+
+    def _check_scores(self) -> None:
+        while self._rows and self._rows[0][1] == SCORE:
+            self._row, _, typed = self._rows.popleft()
+            score = self.log.steps[-1].score if self.log.steps else self._game.start
+            if re.findall("[0-9]+", typed) != list(map(str, score)):
+                raise self._error(
+                    "move", f'by the rules the score is now {score[0]} to {score[1]}, not "{typed[:40]}".'
+                )
+
+    def _next(self, who: str, due: str) -> str:
+        if self._faces:
+            raise self._error("move", f"there are more dice than the rules throw here. Next is {due}.")
+        self._check_scores()
+        if not self._rows:
+            raise InputError(f"{self._table.path} ends at row {self._row}, before the match does. Next is {due}.")
+        self._row, kind, move = self._rows.popleft()
+        if kind != who:
+            raise self._error("who", f'the rules now call for {due}, not "{kind}".')
+        return move
+
+    def finish(self) -> None:
+        if self._faces:
+            raise self._error("move", "there are more dice than the rules throw here.")
+        self._check_scores()
+        if self._rows:
+            self._row, score = self._rows[0][0], self.log.steps[-1].score
+            raise self._error("move", f"the match was already over, at {score[0]} to {score[1]}.")
+
+    def player(self, seat: int) -> Player:
+        def decide(view: Any) -> Any:
+            labels = labels_of(self._game, view)
+            if len(labels) == 1:
+                return view.options[0]
+            typed = self._next(SEATS[seat], f"a choice by the {SEATS[seat]} seat")
+            if (at := moves.meant(typed, view, labels)) is None:
+                choices = "; ".join(labels[:_MOST_LISTED]) + "; …" * (len(labels) > _MOST_LISTED)
+                raise self._error("move", f'"{typed[:80]}" is not a legal move. The choices are: {choices}.')
+            return view.options[at]
+
+        return decide
+
+    def roll(self, sides: int, count: int = 1) -> tuple[int, ...]:
+        return tuple(self.roll_faces(range(1, sides + 1)) for _ in range(count))
+
+    def roll_faces(self, faces: Sequence[int]) -> int:
+        if not self._faces:
+            typed = self._next(DICE, "a throw of the dice")
+            if (thrown := faces_in(typed, faces)) is None:
+                raise self._error("move", f'"{typed[:40]}" is not a list of dice, such as 1 3 5.')
+            self._faces.extend(thrown)
+        if self._faces[0] not in faces:
+            raise self._error("move", f"{self._faces[0]} is not a face of this die ({spelt_faces(faces)}).")
+        return self._faces.popleft()
+
+    def shuffled(self, items: Iterable[T]) -> list[T]:
+        pile = list(items)
+        order = [int(at) for at in re.findall("[0-9]{1,9}", self._next(SHUFFLE, "a shuffle"))] if pile else []
+        if sorted(order) != list(range(1, len(pile) + 1)):
+            raise self._error("move", f"a shuffle must list each of the numbers 1 to {len(pile)} once.")
+        return [pile[at - 1] for at in order]
+
+    def new_word(self) -> None:
+        """A log has no words."""
+
+    def section(self, number: int) -> None:
+        """A log has no sections."""
