@@ -103,6 +103,15 @@ def test_a_match_that_is_left_keeps_its_log_but_is_not_a_result(run):
     assert not Path("tests.csv").exists()
 
 
+def test_ctrl_c_keeps_the_log_too(attempt, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("volleysim.cli.live.keyboard.menu", interrupt)
+    assert attempt("play trolley --log match.csv").status == 130
+    assert "1,dice," in Path("match.csv").read_text()
+
+
 def test_duels_log_plays_the_same_match_again(run):
     shown = run("play duel --set target=2 --against greedy --seed 3 --log match.xlsx", ALWAYS_FIRST)
     own, other = played_again(vs.Duel(target=2), "match.xlsx").log.steps[-1].score

@@ -87,7 +87,7 @@ class Keyboard:
         def ask() -> int:
             with self._out_of_sight(seat) if hidden else nullcontext():
                 at = self._ask(seat, view, labels, echo=not hidden)
-            tell(f"{who} has chosen." if hidden else f"{who} chose: {labels[at]}")
+            tell(f"{who} has chosen." if hidden else f"{who} chose: {' '.join(labels[at].split())}")
             return at
 
         return view.options[self._answer(ask)]

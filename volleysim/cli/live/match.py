@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -63,23 +64,34 @@ class Sitting:
         gradable = _is_gradable(self.game)
         keyboard, began = Keyboard(self.game, self.names, self.bot is None, gradable), time.monotonic()
         self._introduce(keyboard)
-        recording, finished = self._match(keyboard)
-        minutes, steps = (time.monotonic() - began) / 60, recording.log.steps
+        recording, stop = self._match(keyboard)
+        minutes, steps = max((time.monotonic() - began) / 60, 0.01), recording.log.steps
         score = steps[-1].score if steps else self.game.start
-        say(self._ending(score, finished))
-        try:
+
+        def keep_log(path: str) -> None:
+            save_log(recording.rows(), path)
+            note(f"Wrote {path}")
+
+        def keep_result(path: str) -> None:
+            timed = minutes if self.real_dice else None  # Only then does the clock show the pace at a table.
+            add_match(path, score, rounds=len(steps), minutes=timed, players=self.names, variant=variant)
+            note(f"Added the match to {path}")
+
+        # Done from the last to the first, each whatever happens to the others.
+        with ExitStack() as closing:
+            if gradable and not stop:
+                closing.callback(self._grade, recording)
+            if sheet is not None and not stop:
+                closing.callback(keep_result, sheet)
             if log_path is not None:
-                save_log(recording.rows(), log_path)
-                note(f"Wrote {log_path}")
-        finally:  # One file that cannot be written must not cost the other.
-            if sheet is not None and finished:
-                # Only with real dice does the clock show the pace at a table.
-                timed = max(minutes, 0.01) if self.real_dice else None
-                add_match(sheet, score, rounds=len(steps), minutes=timed, players=self.names, variant=variant)
-                note(f"Added the match to {sheet}")
-        if gradable and finished:
-            grade = graded(recording)
-            _review(grade, self.bot[0]) if self.bot else show.finding(grade)
+                closing.callback(keep_log, log_path)
+            if isinstance(stop, KeyboardInterrupt):
+                raise stop
+            say(self._ending(score, finished=not stop))
+
+    def _grade(self, recording: Recording) -> None:
+        grade = graded(recording)
+        _review(grade, self.bot[0]) if self.bot else show.finding(grade)
 
     def _introduce(self, keyboard: Keyboard) -> None:
         if self.bot:
@@ -93,8 +105,8 @@ class Sitting:
         tell(f"{seats} {keyboard.how_to_answer}")
         say()
 
-    def _match(self, keyboard: Keyboard) -> tuple[Recording, bool]:
-        """The match, and whether it was played to its end. An undo plays it again, on the same dice and coins."""
+    def _match(self, keyboard: Keyboard) -> tuple[Recording, BaseException | None]:
+        """The match, and what cut it short, if anything. An undo plays it again, on the same dice and coins."""
         while True:
             stream, *coins = keys_of(self.seed).streams(0)
             players: list[Any] = [partial(keyboard.choose, seat) for seat in (0, 1)]
@@ -106,10 +118,10 @@ class Sitting:
                 recording.play(players, RealDice(keyboard, stream) if self.real_dice else stream)
             except UndoError:
                 tell("Taken back.")
-            except LeftError:
-                return recording, False
+            except (LeftError, KeyboardInterrupt) as stop:
+                return recording, stop
             else:
-                return recording, True
+                return recording, None
 
     def _ending(self, score: tuple[int, int], finished: bool) -> str:
         seat = self.bot[0] if self.bot else int(finished and score[1] > score[0])
