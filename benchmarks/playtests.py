@@ -41,7 +41,9 @@ def rows():
         yield at_most(f"`playtests`: {what} for 600 rows, against 60, once the model is played", tenfold / usual, 10)
 
     def share(what, hits, target, met):
-        return Row(f"`playtests` on {len(hits)} sheets of 60: {what}", f"{np.mean(hits):.1%}", target, met(np.mean(hits)))
+        return Row(
+            f"`playtests` on {len(hits)} sheets of 60: {what}", f"{np.mean(hits):.1%}", target, met(np.mean(hits))
+        )
 
     found = {
         policy: [playtests(GAME, sheet) for sheet in sheets(GAME, policy, SHEETS)]

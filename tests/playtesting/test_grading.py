@@ -70,7 +70,7 @@ def test_a_saved_log_and_a_saved_grade_give_the_same_grade(game, name, tmp_path)
         (4, [], "ends at row 3, before the match does. Next is a throw"),
         (4, [("dice", "2"), ("dice", "3"), ("score", "5 to 0")], "row 6.*the score is now 3 to 0"),
         (4, [("dice", "2 3"), ("first", "keep 2")], "row 5.*already over, at 3 to 0"),
-        (2, [("Ann", "keep 2"), ("first", None)], '(?s)2 rows.*row 2, column "Who".*row 3, column "Move".*empty'),
+        (2, [("Red", "keep 2"), ("first", None)], '(?s)2 rows.*row 2, column "Who".*row 3, column "Move".*empty'),
     ],
 )
 def test_a_log_that_breaks_the_rules_is_refused_with_its_row_and_column(at, rows, message):

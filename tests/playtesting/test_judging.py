@@ -47,10 +47,10 @@ def test_a_misplayed_pay_table_shows_in_the_rounds():
 
 def test_a_gap_in_skill_explains_a_seats_wins_unless_the_names_show_that_they_took_turns():
     frame = sheet(SHORT, "optimal", "random")
-    for names in ["Ann"] * 60, [""] * 60, ["Ann", "Bo"] * 30:
-        others = [{"Ann": "Bo", "Bo": "ann"}.get(name) for name in names]
+    for names in ["Red"] * 60, [""] * 60, ["Red", "Blue"] * 30:
+        others = [{"Red": "Blue", "Blue": "red"}.get(name) for name in names]
         found = playtests(SHORT, frame.assign(**{"first player": names, "second player": others}))
-        assert found.consistent == ("Bo" not in names)
+        assert found.consistent == ("Blue" not in names)
         assert ("unequally matched" in str(found)) == found.consistent
 
 

@@ -30,7 +30,7 @@ def test_matches_are_added_to_a_blank_sheet_or_start_one(name, blank, tmp_path):
 def test_a_csv_file_keeps_its_bytes_and_its_manners(encoding, tmp_path):
     path, before = tmp_path / "tests.csv", "Вечер\r\nnote;second score;first score;mins;first\r\nда;3;15;4,5;Сова"
     path.write_bytes(before.encode(encoding))
-    add_match(path, (15, 9), rounds=14, minutes=6.5, players=("Лиса", "Bo"), encoding="cp1251")
+    add_match(path, (15, 9), rounds=14, minutes=6.5, players=("Лиса", "Blue"), encoding="cp1251")
     assert path.read_bytes() == f"{before}\r\n;9;15;6,5;Лиса\r\n".encode(encoding)
 
 

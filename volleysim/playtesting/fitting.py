@@ -11,7 +11,7 @@ import numpy as np
 from volleysim.core.estimates import Z95, Estimate, student
 from volleysim.playtesting.model import FIRST_WINS, ROUNDS, Floats, Model, Profile
 
-_TRIED = np.linspace(0, 1, 101)
+_TRIED = np.arange(101) / 100
 #: The model's slope is measured over this range of rates on each side, to rise above its noise.
 _SPAN = 0.2
 

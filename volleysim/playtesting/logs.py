@@ -183,10 +183,10 @@ class _Reader:
 
     def _check_rules(self, text: str) -> None:
         try:
-            then = dict(json.loads(text))
+            then = dict(json.loads(tidy(text)))
         except (ValueError, TypeError, RecursionError):
             raise self._error("move", "these rules cannot be read. Delete the row to go by the ones given.") from None
-        now = json.loads(json.dumps(self._game.to_data()))
+        now = json.loads(tidy(json.dumps(self._game.to_data(), ensure_ascii=False)))
         for name in (name for name in ["game", *then] if name in then and then[name] != now.get(name)):
             played, given = (json.dumps(rules.get(name))[:80] for rules in (then, now))
             raise self._error("move", f"the match was played with {name} = {played}, not {given}. Give those rules.")

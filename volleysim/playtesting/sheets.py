@@ -29,7 +29,8 @@ MAX_NUMBER = 1_000_000
 
 _NUMBER = re.compile(r"'?\+?([0-9]{1,15}([.,][0-9]{0,20})?|[.,][0-9]{1,20})([eE][-+]?[0-9]{1,2})?")
 _NOT_NOTED = re.compile(r"[-–—?]*|n/?a|nan|null|none", re.I)
-_SUMMARY = re.compile(r"(grand |sub-?)?totals?\b.*|(sum|averages?|avg\.?|mean|median):?", re.I)
+_SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|averages?|avg|mean|median)\b[.:]?", re.I)
+_UNITS = re.compile(r"[(\[]?([-–—]+|points|pts)[)\]]?", re.I)
 
 #: Why a variant cannot end on two scores: the column at fault and the reason. None if it can.
 Objection: TypeAlias = Callable[[str, int, int], tuple[str, str] | None]
@@ -97,13 +98,16 @@ class ScoreSheet:
         return tidy(cell) if isinstance(cell, str) else cell
 
     def _is_summary(self, cells: list[Cell]) -> bool:
-        return any(isinstance(cell, str) and _SUMMARY.fullmatch(tidy(cell)) for cell in cells)
+        """Whether a row that is no match is labelled as a total or gives units. A note on its right is no label."""
+        labels = [*cells[: self.columns[SCORES[0]]], *(self._cell(cells, name) for name in self.columns)]
+        units = all(_UNITS.fullmatch(str(self._cell(cells, name))) for name in SCORES)
+        return units or any(isinstance(cell, str) and _SUMMARY.match(tidy(cell)) for cell in labels)
 
     def _is_remark(self, cells: list[Cell]) -> bool:
-        """Whether a row at the foot is labelled as a total, even if it looks like a match, or is a lone sentence."""
-        filled = [cell for cell in cells if cell]
-        sentence = len(set(filled)) == 1 and isinstance(filled[0], str) and len(filled[0].split()) > 2
-        return sentence or self._is_summary(cells[:1])
+        """Whether a row at the foot is a total, even if it looks like a match, or a lone sentence, or a rule."""
+        lone, *others = {str(cell) for cell in cells if cell}
+        wordy = len(lone.split()) > 2 or not any(map(str.isalnum, lone))
+        return (wordy and not others) or bool(_SUMMARY.fullmatch(tidy(str(cells[0]))))
 
     def _match(self, number: int, cells: list[Cell], objection: Objection) -> tuple[Match, list[InputError]]:
         faults: list[InputError] = []

@@ -88,7 +88,7 @@ def sentences(found: Any) -> dict[str, str]:
 
 
 def _fit(variant: Any, among_others: bool) -> str:
-    where = f'In "{named(variant.name)}": ' * among_others
+    where = f'Variant "{named(variant.name)}". ' * among_others
     if variant.off:
         off = "; ".join(
             label(name, variant.game) + ", given the scores" * (name == "mean_length") for name in variant.off

@@ -37,7 +37,7 @@ def add_match(
     `score` and `players` are by seat. The rounds, minutes and names go in only if the sheet has their columns.
     """
     if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in (score, players)):
-        raise InputError('score and players must each be a pair, as in (15, 9) and ("Ann", "Bo").')
+        raise InputError('score and players must each be a pair, as in (15, 9) and ("Red", "Blue").')
     figures = [
         *(whole("a score", points, 0, MAX_NUMBER) for points in score),
         None if rounds is None else whole("rounds", rounds, 1, MAX_NUMBER),

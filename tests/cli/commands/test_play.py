@@ -86,15 +86,17 @@ def test_undo_takes_back_an_answer_and_leaves_no_trace(run):
 
 def test_two_people_throw_real_dice_and_keep_the_log_and_the_result(run):
     typed = ["2 3 4", "2 3 4 7", "1111", "undo", "2345", "5,6", "keep all", "reroll 6", "2"]
-    command = "play trolley --set target=3 --names Ann,Bo --real-dice --log match.csv --sheet tests.csv --variant quick"
+    command = (
+        "play trolley --set target=3 --names Red,Blue --real-dice --log match.csv --sheet tests.csv --variant quick"
+    )
     shown = run(command, "\n".join(typed))
     assert shown.count("Type 4 numbers") == 2
-    assert re.findall(r"(\w+) chose: (.*)", shown) == [("Ann", "keep 2 3 4 5"), ("Bo", "keep 5")]
-    assert "Ann wins 3-0." in shown
+    assert re.findall(r"(\w+) chose: (.*)", shown) == [("Red", "keep 2 3 4 5"), ("Blue", "keep 5")]
+    assert "Red wins 3-0." in shown
     luck = f"{grade(vs.Trolley(target=3), 'match.csv').luck:+.1%}"
     assert luck in shown
     assert luck in run("grade trolley match.csv --set target=3")
-    assert re.fullmatch(r"3,0,1,[\d.]+,Ann,Bo,quick", Path("tests.csv").read_text().splitlines()[1])
+    assert re.fullmatch(r"3,0,1,[\d.]+,Red,Blue,quick", Path("tests.csv").read_text().splitlines()[1])
 
 
 def test_a_match_that_is_left_keeps_its_log_but_is_not_a_result(run):
@@ -145,8 +147,8 @@ def test_what_one_of_two_people_must_not_see_is_shown_only_on_a_screen_that_is_w
         ("--sheet mine.csv", "found no header row"),
         ("--sheet new.csv --log new.csv", "also uses that file"),
         ("--variant short", "Add --sheet"),
-        ("--names Ann,ann", "two different ones"),
-        ("--names Ann,Bo --against greedy", "one name against greedy"),
+        ("--names Red,red", "two different ones"),
+        ("--names Red,Blue --against greedy", "one name against greedy"),
     ],
 )
 def test_what_could_not_be_kept_is_refused_before_the_match(attempt, options, cause):

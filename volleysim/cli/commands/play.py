@@ -45,7 +45,7 @@ def play(
     For example:
       volleysim play trolley --set target=10
       volleysim play championship --against clutch --seat second
-      volleysim play trolley --names Ann,Bo --real-dice --sheet tests.xlsx --log match.csv
+      volleysim play trolley --names Red,Blue --real-dice --sheet tests.xlsx --log match.csv
     """
     from volleysim.cli import inputs
     from volleysim.cli.live.match import Sitting
@@ -54,7 +54,7 @@ def play(
 
     rules, people = inputs.game_of(game, settings or ()), [name.strip() for name in names.split(",")] if names else []
     if len(people) > 2 or not all(people) or len({name.casefold() for name in people}) < len(people):
-        raise InputError(f'--names takes one name or two different ones, as in Ann,Bo, not "{names}".')
+        raise InputError(f'--names takes one name or two different ones, as in Red,Blue, not "{names}".')
     two = len(people) == 2 if against is None else against.casefold() in ("human", "person")
     if people and len(people) != 1 + two:
         raise InputError(f"--names needs {'two names for two people' if two else f'one name against {against}'}.")
