@@ -7,38 +7,47 @@ from volleysim import _moved  # noqa: F401
 from volleysim._version import __version__
 
 if TYPE_CHECKING:
-    from volleysim import championship, duel, policies, trolley
-    from volleysim.analysis import balance, compare, sweep, tournament, tune
+    from volleysim import championship, duel, policies, testing, trolley
+    from volleysim.analysis import balance, check, compare, suggest, sweep, tournament, tune
     from volleysim.championship import Championship, Effect, Play, Skill
     from volleysim.core.errors import InputError, NotSolvableError, PolicyError, RulesError, VolleysimError
     from volleysim.core.estimates import Distribution, Estimate
-    from volleysim.core.policy import with_mistakes
+    from volleysim.core.policy import restrict, with_mistakes
     from volleysim.core.results import Result
     from volleysim.duel import Duel
+    from volleysim.phases.game import PhasedGame
+    from volleysim.phases.table import phase
+    from volleysim.playtesting import playtests
     from volleysim.running.exact import best_response, evaluate, exploitability, solve, tabulate
     from volleysim.running.simulation import replay, sample, simulate
+    from volleysim.series.rules import BestOf
     from volleysim.storage import load_result, load_rules, save_rules
     from volleysim.trolley import Trolley
     from volleysim.views import report
 
 # Each name is imported on first use, so that `import volleysim` and `volleysim --help` do not wait for Numba.
-_SUBMODULES = ("championship", "duel", "policies", "trolley")
+_SUBMODULES = ("championship", "duel", "policies", "testing", "trolley")
 _HOMES = {
-    "analysis": ("balance", "compare", "sweep", "tournament", "tune"),
+    "analysis": ("balance", "check", "compare", "suggest", "sweep", "tournament", "tune"),
     "championship": ("Championship", "Effect", "Play", "Skill"),
     "core.errors": ("InputError", "NotSolvableError", "PolicyError", "RulesError", "VolleysimError"),
     "core.estimates": ("Distribution", "Estimate"),
-    "core.exact": ("best_response", "evaluate", "exploitability", "solve", "tabulate"),
-    "core.policy": ("with_mistakes",),
+    "running.exact": ("best_response", "evaluate", "exploitability", "solve", "tabulate"),
+    "core.policy": ("restrict", "with_mistakes"),
     "core.results": ("Result",),
-    "core.simulation": ("replay", "sample", "simulate"),
+    "running.simulation": ("replay", "sample", "simulate"),
     "duel": ("Duel",),
+    "phases.game": ("PhasedGame",),
+    "phases.table": ("phase",),
+    "playtesting": ("playtests",),
+    "series.rules": ("BestOf",),
     "storage": ("load_result", "load_rules", "save_rules"),
     "trolley": ("Trolley",),
     "views": ("report",),
 }
 
 __all__ = [
+    "BestOf",
     "Championship",
     "Distribution",
     "Duel",
@@ -46,6 +55,7 @@ __all__ = [
     "Estimate",
     "InputError",
     "NotSolvableError",
+    "PhasedGame",
     "Play",
     "PolicyError",
     "Result",
@@ -57,21 +67,27 @@ __all__ = [
     "balance",
     "best_response",
     "championship",
+    "check",
     "compare",
     "duel",
     "evaluate",
     "exploitability",
     "load_result",
     "load_rules",
+    "phase",
+    "playtests",
     "policies",
     "replay",
     "report",
+    "restrict",
     "sample",
     "save_rules",
     "simulate",
     "solve",
+    "suggest",
     "sweep",
     "tabulate",
+    "testing",
     "tournament",
     "trolley",
     "tune",

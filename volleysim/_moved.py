@@ -13,7 +13,6 @@ _HOMES = {
     "core.executors": "running.executors",
     "core.fastdice": "core.compiled.fastdice",
     "core.jit": "core.compiled.jit",
-    "core.lanes": "core.compiled.lanes",
     "core.pairing": "running.pairing",
     "core.records": "core.compiled.records",
     "core.simulation": "running.simulation",

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeAlias
 from pydantic import Field, model_validator
 
 from volleysim.core.errors import InputError, NotSolvableError, PolicyError
-from volleysim.core.fields import Rules, between
+from volleysim.core.fields import Rules, between, stored_name
 from volleysim.core.shown import Shown
 
 if TYPE_CHECKING:
@@ -70,13 +70,17 @@ class Game(Rules, Shown):
         """Each built-in policy's name, with a one-line description."""
         return {policy.name: description for policy, description in self.built_ins.items()}
 
+    def usual_policy(self) -> str:
+        """The policy that plays where none is named."""
+        return self.default_policy
+
     def studies(self, *, rng: int = 0, progress: bool | None = None) -> dict[str, Study]:
         """The game's own questions by name, each answered as a table with a chart."""
         return {}
 
     def to_data(self) -> dict[str, Any]:
         """The game's name under "game" and every field, as JSON types. The constructor takes the fields back."""
-        return {"game": self.name, **self.model_dump(mode="json")}
+        return {"game": stored_name(type(self)), **self.model_dump(mode="json")}
 
     def changes(self) -> dict[str, Any]:
         """The fields that differ from the published rules."""

@@ -131,6 +131,47 @@ class Tabulated(Policy):
         return self.label
 
 
+@dataclass(frozen=True, eq=False)
+class Restricted(Policy):
+    """`base`, without the options that `never` is true of."""
+
+    base: Any
+    never: Callable[[Any, Any], Any]
+
+    @property
+    def name(self) -> str:
+        base = self.base.name if isinstance(self.base, Policy) else self.base or "default"
+        barred = Function(self.never).name
+        return f"restricted {base}" if barred == "<lambda>" else f"{base} without {barred}"
+
+    @property
+    def reusable(self) -> bool:
+        return False
+
+    def allowed(self, view: Any) -> list[Any]:
+        """A choice must be made, so where every option is barred, none is."""
+        return [option for option in view.options if not self.never(view, option)] or list(view.options)
+
+    def kept_within(self, view: Any, chosen: Any) -> Any:
+        allowed = Function(self.allowed).answer(view)
+        return chosen if chosen in allowed else allowed[0]
+
+
+def restrict(policy: PolicyLike, *, never: Callable[[Any, Any], Any]) -> Policy:
+    """`policy`, kept to the options for which `never(view, option)` is false. It shows what a mechanic is worth.
+
+    In a phased game, "optimal" becomes the exact best play among those options, against an opponent who knows of the
+    handicap. Any other policy plays as before, and takes the first option that is allowed when its own is not.
+    """
+    if not callable(never):
+        raise PolicyError(f"never must be a function of the view and an option, not {never!r}.")
+    base = policy if policy is None or isinstance(policy, str) else _as_policy(policy)
+    if isinstance(base, Restricted):
+        inner = base.never
+        return Restricted(base.base, lambda view, option: inner(view, option) or never(view, option))
+    return Restricted(base, never)
+
+
 def with_mistakes(policy: PolicyLike, rate: float) -> Policy:
     """`policy`, except that with chance `rate` it takes a uniformly random option instead."""
     base = policy if policy is None or isinstance(policy, str) else _as_policy(policy)
@@ -141,12 +182,14 @@ def resolve(game: Game, policy: PolicyLike) -> Policy:
     """The policy object that a name, a function or None stands for in this game."""
     if policy is None or isinstance(policy, str):
         named = {built_in.name: built_in for built_in in game.built_ins}
-        name = game.default_policy if policy is None else plain_name(policy)
+        name = game.usual_policy() if policy is None else plain_name(policy)
         if name not in named:
             raise PolicyError(unknown(f"{game.title} policy", policy, named))
         return named[name]
     if isinstance(policy, Mistakes):
         return Mistakes(resolve(game, policy.base), policy.rate)
+    if isinstance(policy, Restricted):
+        return Restricted(resolve(game, policy.base), policy.never)
     return _as_policy(policy)
 
 

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 
 class Race(NamedTuple):
     """Kernels take it as it is, and read its fields. Its methods take arrays of scores too."""
@@ -27,6 +30,11 @@ class Race(NamedTuple):
         excess = (score + other_score - abs(score - other_score)) // 2 - (self.target - 1)
         excess = excess * (excess > 0)
         return score - excess, other_score - excess
+
+    def in_play(self) -> NDArray[np.bool_]:
+        """Axes: score, other score. Whether a match can stand at these folded scores."""
+        score, other = np.indices((self.score_count,) * 2)
+        return ~self.is_over(score, other) & (np.minimum(score, other) < self.target)  # type: ignore[no-any-return]
 
     @property
     def score_count(self) -> int:

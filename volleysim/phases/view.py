@@ -1,0 +1,63 @@
+"""What a policy sees of a phased game."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from volleysim.core.tabulation import View
+from volleysim.phases.table import Decision
+
+
+class PhaseView(View):
+    """What the phase shows, and the fields below. The score and what is held are the deciding side's first."""
+
+    options: tuple[Any, ...]
+    score: int
+    other_score: int
+    #: The phase's name.
+    decision: str
+    #: 0 if the deciding side is in turn, and 1 if it is the other.
+    side: int
+    #: Whether the other side is choosing at the same time.
+    secret: bool
+    held: Any
+    other_held: Any
+
+
+class Place(NamedTuple):
+    """Where a match stands: at the question after the first `count` of its `answers`."""
+
+    answers: list[Any]
+    count: int  # type: ignore[assignment]
+
+
+def known_fields(game: Any, decision: Decision) -> dict[str, Any]:
+    """All that a view holds but the score and what is held."""
+    shown = dict(decision.shown)
+    return shown | {
+        "fields": (*shown, *game.held_names, "score", "other_score", "options", "decision", "side", "secret"),
+        "options": decision.options,
+        "decision": decision.phase,
+        "side": decision.side,
+        "secret": decision.secret,
+        "_decision": decision,
+    }
+
+
+def view_of(game: Any, decision: Decision, score: Any, held: Any, **more: Any) -> PhaseView:
+    """`score` and `held` are by side."""
+    own, other = decision.side, 1 - decision.side
+    hands = dict(zip(game.held_names, map(game.show_held, (held[own], held[other])), strict=True))
+    view: PhaseView = game.view_type(**hands | known_fields(game, decision), score=score[own], other_score=score[other])
+    vars(view).update(more)
+    return view
+
+
+class RoundGoal(NamedTuple):
+    """A policy that plays each round for itself, with no regard to the match."""
+
+    #: What a round is worth to side 0, from 0 to 1, given arrays of its points and the other side's.
+    worth: Callable[[Any, Any], Any]
+    #: Whether it supposes that the other side always takes its first option. Otherwise it is minimax.
+    against_first_options: bool = False
