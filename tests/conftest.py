@@ -1,10 +1,16 @@
+import atexit
 import os
+import shutil
 import signal
 import sys
+import tempfile
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+# Set on import, so that subprocesses inherit it and no test writes to the user's cache.
+os.environ["VOLLEYSIM_CACHE_DIR"] = tempfile.mkdtemp(prefix="volleysim-tests-")
+atexit.register(shutil.rmtree, os.environ["VOLLEYSIM_CACHE_DIR"], ignore_errors=True)
 os.environ.setdefault("MPLBACKEND", "Agg")
 # A shell's background job inherits an ignored SIGINT, under which a test of Ctrl-C would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -2,11 +2,12 @@
 
 from volleysim.championship.policies import Clutch, Eager, Never, Threshold
 from volleysim.core.policy import Greedy, Optimal, Policy, Random
-from volleysim.duel.policies import Search, Tactician
+from volleysim.duel.policies import Coach, Search, Tactician
 from volleysim.trolley.policies import ExpectedPoints, Rulebook, Safe, Stay
 
 __all__ = [
     "Clutch",
+    "Coach",
     "Eager",
     "ExpectedPoints",
     "Greedy",

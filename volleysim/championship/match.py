@@ -1,30 +1,25 @@
-"""The readable engine: one set, told as the rulebook tells it."""
+"""What a side sees, holds and may play. `rules` is a `Championship` throughout."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
-from volleysim.championship.rolls import FAILURES, ROLLS, Roll, Stage, boosted, rolled, roller
+from volleysim.championship.rolls import ROLLS, Roll, roller
 from volleysim.championship.skills import Play
 from volleysim.core.dice import WORD_CAPACITY
-from volleysim.core.tabulation import View
+from volleysim.phases.view import PhaseView
 
-if TYPE_CHECKING:
-    from volleysim.championship.rules import Championship
-    from volleysim.core.dice import Dice
-    from volleysim.core.game import Player
-    from volleysim.core.replay import Log
-
-#: Names of skills, in the order of the rules' `skills`.
+#: Names of skills, in the order of the rules' `skills`. A card stands once for each use that it has left.
 Hand: TypeAlias = tuple[str, ...]
 
 #: The kernel looks the total of dice thrown together up in a table of at most this size.
 _MAX_THROW = 1 << 16
 
 
-class ChampionshipView(View):
+class ChampionshipView(PhaseView):
     """What a side knows when it picks its hand, or may play a card."""
 
     fields = ("roll", "value", "skips", "hand", "other_hand", "score", "other_score", "serves_first", "options")
@@ -36,12 +31,39 @@ class ChampionshipView(View):
     skips: tuple[Roll, ...]
     hand: Hand
     other_hand: Hand
-    score: int
-    other_score: int
-    #: On the pick, whether this side has the first serve. None on a roll.
-    serves_first: bool | None
     #: On the pick, the possible hands. On a roll, None to hold and then each `Play`.
     options: tuple[Any, ...]
+
+    # The phases and the accelerator each give some of these, and the rest follow.
+
+    @cached_property
+    def serves_first(self) -> bool | None:
+        """On the pick, whether this side has the first serve. None on a roll."""
+        return self.side == 0 if self.roll == "pick" else None
+
+    @cached_property
+    def side(self) -> int:  # type: ignore[override]
+        return int(not self.serves_first) if self.roll == "pick" else int(self.roll == "block")
+
+    @cached_property
+    def decision(self) -> str:  # type: ignore[override]
+        return "pick_cards" if self.roll == "pick" else "declare"
+
+    @cached_property
+    def secret(self) -> bool:  # type: ignore[override]
+        return self.roll == "pick"
+
+    @property
+    def picked(self) -> tuple[Hand, Hand] | None:
+        """In a match, both hands with the cards that will come back."""
+        held = vars(self).get("_held")
+        return held and (taken_back(held[self.side]), taken_back(held[1 - self.side]))  # type: ignore[no-any-return]
+
+
+class Spent(NamedTuple):
+    """In `table.held`, the place of a card that will come back after the rally."""
+
+    skill: str
 
 
 class Position(NamedTuple):
@@ -51,127 +73,39 @@ class Position(NamedTuple):
     hands: tuple[Hand, Hand]
 
 
-class Match:
-    def __init__(self, rules: Championship, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
-        self.rules, self.players, self.dice, self.log = rules, players, dice, log
-        self.score = list(rules.start)
-        self.hands: list[Hand] = [(), ()]
-        self._words = Words.of(rules)
-
-    def play(self) -> None:
-        self.hands = list(self.rules.hands or (self.pick(0), self.pick(1)))
-        for name, hand in zip(self.log.names, self.hands, strict=True):
-            self.log.say(f"{name} holds {spell(hand)}.")
-        self.log.end_opening()
-        server = 0
-        while not is_over(self.rules, *self.score):
-            winner = self.rally(server)
-            if winner == server:
-                self.log.count("server_won")
-            self.score[winner] += 1
-            server = winner
-            self.log.end_step((self.score[0], self.score[1]), Position(server, (self.hands[0], self.hands[1])))
-
-    def pick(self, seat: int) -> Hand:
-        hands = possible_hands(self.rules)
-        hand: Hand = self.ask(seat, hands, roll="pick", value=None, skips=(), serves_first=seat == 0)
-        return hand
-
-    def rally(self, server: int) -> int:
-        """Play until one side loses, and return the other."""
-        receiver = 1 - server
-        self.dice.new_word()
-        ball = max(self.roll(Stage("serve"), receiver, 0)[1], 0)
-        if "reception" in self._words.fresh:
-            self.dice.new_word()
-        while True:
-            last_roll, value = self.exchange(receiver, ball)
-            if value > 0:
-                receiver, ball = 1 - receiver, value
-            elif last_roll == "block" and self.rules.block == "return":
-                ball = abs(value)
-                self.log.count("block_return")
-                self.log.say("Blocked: the ball comes back.")
-            else:
-                self.log.count(FAILURES[last_roll])
-                self.log.say(
-                    f"{FAILURES[last_roll].replace('_', ' ').capitalize()}: {self.log.names[1 - receiver]} scores."
-                )
-                return 1 - receiver
-            self.dice.new_word()
-
-    def exchange(self, receiver: int, ball: int) -> tuple[Roll, int]:
-        """Roll from the reception on, until the value is 0 or below or the ball is over. Returns where it stopped."""
-        self.log.count("exchange")
-        stage, value = self.roll(Stage("reception"), receiver, ball)
-        while value > 0 and (following := stage.following()):
-            if following.roll in self._words.fresh:
-                self.dice.new_word()
-            stage, value = self.roll(following, receiver, value)
-        return stage.roll, value
-
-    def roll(self, stage: Stage, receiver: int, value: int) -> tuple[Stage, int]:
-        """One roll, with a card if its roller plays one. Returns what is now skipped, and the new value."""
-        roll, seat, boost = stage.roll, roller(stage.roll, receiver), 0
-        options = (None, *plays(self.rules, roll, self.hands[seat]))
-        shown = None if roll == "serve" else value
-        if play := self.ask(seat, options, roll=roll, value=shown, skips=stage.skips, serves_first=None):
-            stage, boost = stage.skipping(play.effect.skips), self.spend(seat, play)
-        faces = self.throw(self.rules.reception_dice if roll == "reception" else 1)
-        after = rolled(roll, boosted(roll, value, boost), sum(faces))
-        if self.log.narrated:
-            self.log.say(f"{self.log.names[seat]} {_told(roll, value, faces, after)}")
-        return stage, after
-
-    def spend(self, seat: int, play: Play) -> int:
-        """Give up a card, and return what it adds in its player's favour."""
-        self.hands[seat] = tuple(name for name in self.hands[seat] if name != play.skill)
-        black = [self.dice.roll_faces(self.rules.black_die) for _ in range(play.effect.black_dice)]
-        self.log.count(play.skill)
-        if self.log.narrated:
-            self.log.say(f"{self.log.names[seat]} plays {play}" + (f" and rolls {_faces(black)}." if black else "."))
-        return sum(black) + play.effect.bonus
-
-    def throw(self, count: int) -> list[int]:
-        faces: list[int] = []
-        for die in range(count):
-            if die >= self._words.together:
-                self.dice.new_word()
-            faces += self.dice.roll(self.rules.sides)
-        return faces
-
-    def ask(self, seat: int, options: tuple[Any, ...], **decision: Any) -> Any:
-        """A side's choice. Nobody is asked when there is only one option."""
-        if len(options) == 1:
-            return options[0]
-        score, other_score = folded(self.rules, self.score[seat], self.score[1 - seat])
-        hands = {"hand": self.hands[seat], "other_hand": self.hands[1 - seat]}
-        view = ChampionshipView(options=options, score=score, other_score=other_score, **hands, **decision)
-        return self.players[seat](view)
+def is_usual(view: ChampionshipView) -> bool:
+    """A house rule may ask for other choices than a pick or a play."""
+    return "roll" in view.fields and (view.roll == "pick" or all(isinstance(play, Play) for play in view.options[1:]))
 
 
-def is_over(rules: Championship, score: Any, other_score: Any) -> Any:
-    """Whether one side has the target and the lead that it needs. Takes arrays too."""
-    return ((score >= rules.target) | (other_score >= rules.target)) & (abs(score - other_score) >= rules.win_by)
+def possible_hands(rules: Any) -> tuple[Hand, ...]:
+    """Those that fit `hand_size` as a budget, and have no room for another card."""
+    costs = {skill.name: skill.cost for skill in rules.skills}
+    if set(costs.values()) <= {1}:
+        return tuple(combinations(costs, rules.hand_size))
+    hands = (hand for size in range(len(costs), -1, -1) for hand in combinations(costs, size))
+    left = {hand: rules.hand_size - sum(map(costs.__getitem__, hand)) for hand in hands}
+    return tuple(
+        hand for hand, room in left.items() if room >= 0 and all(costs[name] > room for name in costs.keys() - hand)
+    )
 
 
-def folded(rules: Championship, score: int, other_score: int) -> tuple[int, int]:
-    """Past deuce, both scores lowered equally until the lower is one short of the target."""
-    excess = max(min(score, other_score) - (rules.target - 1), 0)
-    return score - excess, other_score - excess
+def spent(hand: tuple[Any, ...], skill: str, comes_back: bool) -> tuple[Any, ...]:
+    at = hand.index(skill)
+    return (*hand[:at], *[Spent(skill)] * comes_back, *hand[at + 1 :])
 
 
-def possible_hands(rules: Championship) -> tuple[Hand, ...]:
-    return tuple(combinations((skill.name for skill in rules.skills), rules.hand_size))
+def taken_back(hand: tuple[Any, ...]) -> Hand:
+    return tuple(card.skill if isinstance(card, Spent) else card for card in hand)
 
 
-def plays(rules: Championship, roll: str, hand: Hand) -> tuple[Play, ...]:
+def plays(rules: Any, roll: str, hand: Hand) -> tuple[Play, ...]:
     """The ways to play a hand on a roll, in the order of the rules' skills and their effects."""
     held = (skill for skill in rules.skills if skill.name in hand)
     return tuple(Play(skill.name, effect) for skill in held for effect in skill.effects if effect.roll == roll)
 
 
-def pools(rules: Championship) -> tuple[Hand, Hand]:
+def pools(rules: Any) -> tuple[Hand, Hand]:
     """The cards that each seat might hold."""
     every = tuple(skill.name for skill in rules.skills) if rules.hand_size else ()
     return rules.hands or (every, every)
@@ -190,7 +124,7 @@ class Words:
     together: int
 
     @classmethod
-    def of(cls, rules: Championship) -> Words:
+    def of(cls, rules: Any) -> Words:
         together = max(dice for dice in range(1, rules.reception_dice + 1) if rules.sides**dice <= _MAX_THROW)
         first, second = pools(rules)
         fresh, spent = set(), 1
@@ -211,22 +145,23 @@ def spell(hand: Hand) -> str:
 
 def describe(view: ChampionshipView) -> str:
     if view.roll == "pick":
-        return f"Pick {len(view.options[0])} skills. You {'serve' if view.serves_first else 'receive'} first."
+        sizes, order = set(map(len, view.options)), "serve" if view.serves_first else "receive"
+        if not view.secret:
+            return f"Take a card. You {order} first. You hold {spell(view.hand)}. They hold {spell(view.other_hand)}."
+        return f"Pick {f'{sizes.pop()} skills' if len(sizes) == 1 else 'a hand'}. You {order} first."
     situation = {
         "serve": "You serve.",
         "reception": f"You receive a ball of {view.value}.",
         "block": f"You block an attack of {view.value}.",
     }.get(view.roll, f"You {view.roll} with a value of {view.value}.")
     skipped = f" There will be no {' or '.join(view.skips)}." if view.skips else ""
+    skipped += f" {'You' if view.serving else 'They'} served." if "serving" in view.fields else ""
     return f"{situation}{skipped} You hold {spell(view.hand)}. They hold {spell(view.other_hand)}."
 
 
-def _told(roll: Roll, value: int, faces: list[int], after: int) -> str:
+def told(roll: Roll) -> str:
+    """A roll's line in a replay."""
     if roll == "serve":
-        return f"serves with {_faces(faces)}: ball {max(after, 0)}."
-    verb = {"reception": f"receives a ball of {value}", "pass": "passes"}.get(roll, f"{roll}s")
-    return f"{verb} with {_faces(faces)}: value {after}."
-
-
-def _faces(faces: list[int]) -> str:
-    return " ".join(map(str, faces))
+        return "{0} serves with {dice}: ball {ball}."
+    verb = {"reception": "receives a ball of {value}", "pass": "passes"}.get(roll, f"{roll}s")
+    return f"{{{roller(roll, 0)}}} {verb} with {{dice}}: value {{after}}."

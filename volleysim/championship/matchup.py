@@ -1,25 +1,65 @@
-"""Two strategies in their seats, for the kernel, the readable engine and `evaluate`."""
+"""Ties the Championship's accelerator to the protocol, under the names that `volleysim.phases.matchup` has."""
 
 from __future__ import annotations
 
-from functools import cached_property
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 from volleysim.championship.exact import solver
+from volleysim.championship.exact import tabulate as tabulation
+from volleysim.championship.exact.chain import Flow
 from volleysim.championship.exact.tabulate import strategy_of
 from volleysim.championship.kernel.packing import Packed
-from volleysim.championship.match import spell
-from volleysim.championship.tables.numbering import cases_of
-from volleysim.championship.tables.strategy import TablePlayer
+from volleysim.championship.match import ChampionshipView, Position, Words, spell
+from volleysim.championship.policies import Clutch, Eager, Never, Threshold, by_habit
+from volleysim.championship.rolls import Stage
+from volleysim.championship.rules import Championship
+from volleysim.championship.skills import Play
+from volleysim.championship.tables.numbering import Cases, cases_of
+from volleysim.championship.tables.strategy import Strategy, TablePlayer
 from volleysim.core.game import Matchup
+from volleysim.core.policy import Policy, Tabulated
+from volleysim.phases.live import LiveTable
+from volleysim.phases.table import Call, Throw
 
 if TYPE_CHECKING:
-    from volleysim.championship.rules import Championship
     from volleysim.core.chain import Chain
     from volleysim.core.compiled.records import Records
     from volleysim.core.dice import Keys, Stream
     from volleysim.core.game import Player
-    from volleysim.core.policy import Policy
+
+#: A card that adds less than this to the chance of winning one rally is idle.
+_IDLE = 0.005
+
+
+class Table(LiveTable):
+    """Spends its random words as the kernel does."""
+
+    _just_served = False
+
+    @cached_property
+    def _words(self) -> Words:
+        return Words.of(self._game)
+
+    def _enter(self, call: Call) -> None:
+        if call.name == "declare":
+            roll = call[1][0].roll
+            if roll in self._words.fresh or (roll == "reception" and not self._just_served):
+                self._dice.new_word()
+            self._just_served = roll == "serve"
+
+    def _throw(self, throw: Throw, numbered: bool) -> Sequence[Any]:
+        faces: list[int] = []
+        for die in range(throw.dice):
+            if numbered and die >= self._words.together:
+                self._dice.new_word()
+            faces += self._dice.roll(len(throw.faces)) if numbered else [self._dice.roll_faces(throw.faces)]
+        return faces
+
+    def _position(self) -> Position:
+        first, second = map(self._game.show_held, self._held)
+        return Position(self._seat, (first, second))
 
 
 class ChampionshipMatchup(Matchup):
@@ -46,13 +86,26 @@ class ChampionshipMatchup(Matchup):
 
     @cached_property
     def _chain(self) -> Chain:
-        from volleysim.championship.exact.chain import Flow
-
         return Flow(self.cases, self.strategies).chain()
 
     @cached_property
     def _packed(self) -> Packed:
         return Packed(self.cases, self.strategies)
+
+
+pair = ChampionshipMatchup
+check_limits = tabulation.check_limits
+solve = solver.solution
+option_values = solver.option_win_chances
+win_chances = solver.first_seat_chances
+
+
+def tabulate(game: Championship, policy: Policy, progress: bool | None) -> Tabulated:
+    return Tabulated(policy.name, game, strategy_of(game, policy, progress))
+
+
+def best_response(game: Championship, policy: Policy) -> Policy:
+    return Tabulated(f"best response to {policy.name}", game, solver.best_response(game, strategy_of(game, policy)))
 
 
 def pick_values(game: Championship) -> dict[str, tuple[float, float]]:
@@ -65,10 +118,60 @@ def pick_values(game: Championship) -> dict[str, tuple[float, float]]:
 
 
 def idle_cards(game: Championship) -> tuple[str, ...]:
-    """Those that add under half a point to the chance of winning one rally, held alone against no cards."""
+    worth = _Appraisal(game)
+    return (
+        ()
+        if game._is_house_rule()
+        else tuple(skill.name for skill in game.skills if worth.strength(skill.name) < _IDLE)
+    )
 
-    def chance(*hand: str) -> float:
-        one_rally = game.replace(target=1, win_by=1, start=(0, 0), hands=(hand, ()))
-        return float(solver.solve_afresh(one_rally).values[0, 0, :, -1, 0].mean())
 
-    return tuple(skill.name for skill in game.skills if chance(skill.name) < 0.505)
+def behaviour(game: Championship, policy: Policy) -> Any:
+    """How a heuristic, or a table that the accelerator made, plays on the derived engine. None for any other."""
+    if isinstance(policy, Tabulated) and isinstance(policy.table, Strategy):
+        return partial(_from_the_table, cases_of(policy.game), policy.table)
+    return (
+        partial(by_habit, game, _Appraisal(game), policy)
+        if isinstance(policy, Never | Eager | Clutch | Threshold)
+        else None
+    )
+
+
+def _from_the_table(cases: Cases, strategy: Strategy, view: ChampionshipView) -> Any:
+    if view.roll == "pick":
+        hands = cases.hands[view.side]
+        return dict(zip([hands.names[hand] for hand in hands.openings], strategy.pick_chances(view.side), strict=True))
+    seat = int(view.hand not in cases.hands[0].number or view.other_hand not in cases.hands[1].number)
+    table, numbers = (
+        strategy.tables[seat],
+        (cases.hands[seat].number[view.hand], cases.hands[1 - seat].number[view.other_hand]),
+    )
+    scores = (view.score, view.other_score) if table.phases.size > 1 else (0, 0)
+    cells = table.rows[table.row(*scores, *numbers), cases.cells(Stage(view.roll, view.skips))]
+    mix = strategy.mixes[cells[cases.values(view.roll).index(view.value or 0)]]
+    chances = dict(zip((None, *cases.plays[view.roll]), (1 - strategy.noise) * mix, strict=False))
+    return {option: chances[option] + strategy.noise / len(view.options) for option in view.options}
+
+
+class _Appraisal:
+    """Of these dice and cards in one rally as published, which is all that the heuristics weigh."""
+
+    def __init__(self, game: Championship) -> None:
+        dice = {name: getattr(game, name) for name in ("sides", "reception_dice", "black_die", "block")}
+        skills = [skill.replace(cost=1, uses=1) for skill in game.skills if skill.effects]
+        self._cases = cases_of(Championship(target=1, skills=skills, hand_size=min(len(skills), 1), **dice))
+
+    @cached_property
+    def _strengths(self) -> dict[str, float]:
+        alone = {name: self._cases.rules.replace(hands=((name,), ())) for name in self._cases.skills}
+        return {name: solver.solve_afresh(rules).values[0, 0, :, -1, 0].mean() - 0.5 for name, rules in alone.items()}
+
+    def strength(self, skill: str) -> float:
+        return self._strengths.get(skill, 0.0)
+
+    def gain(self, view: ChampionshipView, play: Play) -> float:
+        cases, stage = self._cases, Stage(view.roll, view.skips)  # type: ignore[arg-type]
+        if stage not in cases.origin or play not in cases.plays[stage.roll]:
+            return 0.0
+        cell = cases.origin[stage] + min(max(view.value or 0, 0), cases.top[stage.roll])
+        return float(tabulation._rally_gains(cases)[cell, 1 + cases.plays[stage.roll].index(play)])

@@ -1,55 +1,49 @@
-"""The Championship's rules object, which ties the game's parts to the core protocol.
-
-The parts that need Numba are imported when first used, so that reading and writing rules stays quick.
-"""
+"""The Championship's rulebook: its fields, and its phases. Side 0 has the ball."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from math import comb
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from volleysim.championship import match
-from volleysim.championship.policies import Clutch, Eager, Never, Threshold
-from volleysim.championship.rolls import EVENTS
-from volleysim.championship.skills import MAX_BONUS, Skill, published_skills
+from volleysim.championship.match import ChampionshipView, Hand, Spent, plays, possible_hands, spell, spent, taken_back
+from volleysim.championship.rolls import EVENTS, FAILURES, Roll, Stage, boosted, rolled
+from volleysim.championship.skills import MAX_BONUS, MAX_EFFECTS, Play, Skill, published_skills
 from volleysim.core.checks import plain_name
 from volleysim.core.errors import InputError, unknown
 from volleysim.core.fields import Added, Word, between
-from volleysim.core.game import Game, Target, checked_game
-from volleysim.core.policy import Optimal, Policy, Random, Tabulated, without_functions
+from volleysim.core.game import Room, Target, checked_game, kept_in
+from volleysim.core.race import Race
+from volleysim.phases.game import PhasedGame
+from volleysim.phases.table import Call, Table, phase
 
 if TYPE_CHECKING:
-    from volleysim.core.dice import Dice
-    from volleysim.core.game import Matchup, Player
-    from volleysim.core.replay import Log, Replay
-    from volleysim.core.solution import Solution
+    from volleysim.core.policy import Policy
     from volleysim.core.study import Study
 
-MAX_SIDES, MAX_RECEPTION_DICE, MAX_FACES, MAX_SKILLS, MAX_WIN_BY = 30, 10, 30, 16, 10
+MAX_SIDES, MAX_RECEPTION_DICE, MAX_FACES, MAX_SKILLS = 30, 10, 30, 16
+_MATCHUP = Room("volleysim.championship.matchup")
 
 
-class Championship(Game):
+class Championship(PhasedGame):
     """Volleyball World Championship: serve, receive, pass, attack and block, with four skill cards to spend."""
 
     name: ClassVar[str] = "championship"
     title: ClassVar[str] = "Volleyball World Championship"
     length_unit: ClassVar[str] = "rallies"
-    built_ins: ClassVar[Mapping[Policy, str]] = {
-        Never(): "Picks the first cards, and never plays one.",
-        Random(): "Picks at random, and takes a random option on each roll, holding included.",
-        Eager(): "Picks at random, and plays a card at the first chance.",
-        Clutch(): "Picks the strongest cards, and plays them once either side is within 2 points of the target.",
-        Threshold(): "Picks the strongest cards, and plays one when it adds enough to the chance of winning the rally.",
-        Optimal(): "Picks by the equilibrium, then minimax on the chance to win the set.",
+    built_ins: ClassVar[Mapping[Policy, str]] = kept_in("volleysim.championship.policies", "BUILT_INS")
+    view_type: ClassVar[type[Any]] = ChampionshipView
+    held_names: ClassVar[tuple[str, str]] = ("hand", "other_hand")
+    _accelerator: ClassVar[Room | None] = _MATCHUP
+    unclear_rules: ClassVar[Mapping[str, tuple[Any, ...]]] = {
+        "block": ("return", "point"),
+        "refresh": ("never", "rally"),
     }
-    default_policy: ClassVar[str] = "optimal"
-    solvable: ClassVar[bool] = True
-    unclear_rules: ClassVar[Mapping[str, tuple[Any, ...]]] = {"block": ("return", "point")}
 
     target: Target = Field(default=5, description="Points that win.")
-    win_by: Annotated[int, between(1, MAX_WIN_BY)] = Field(default=1, description="The lead needed to win.")
     # With two sides or more the server can win any rally, so no rally and no deuce can go on for ever.
     sides: Annotated[int, between(2, MAX_SIDES)] = Field(default=6, description="Sides of each ordinary die.")
     reception_dice: Annotated[int, between(1, MAX_RECEPTION_DICE)] = Field(
@@ -61,9 +55,12 @@ class Championship(Game):
     skills: tuple[Skill, ...] = Field(
         default_factory=published_skills,
         description="The cards. Each has a name, and effects of which its player picks one. An effect has its roll, "
-        "the black_dice and the bonus that it adds in the player's favour, and the later rolls that it skips.",
+        "the black_dice and the bonus that it adds in the player's favour, and the later rolls that it skips. "
+        "A card's cost counts toward hand_size, and its uses are how often it can be played.",
     )
-    hand_size: Annotated[int, between(0, MAX_SKILLS)] = Field(default=4, description="How many cards each side picks.")
+    hand_size: Annotated[int, between(0, MAX_SKILLS)] = Field(
+        default=4, description="How many cards each side picks or, where cards have costs, what they may cost in all."
+    )
     hands: tuple[tuple[str, ...], tuple[str, ...]] | None = Field(
         default=None, description='The two seats\' hands, as in [["power_spike"], []]. Left out, the policies pick.'
     )
@@ -74,6 +71,123 @@ class Championship(Game):
     refresh: Annotated[Literal["never", "rally"], Word, Added] = Field(
         default="never", description='"never": a card is spent for the set. "rally": it comes back after each rally.'
     )
+    scoring: Annotated[Literal["rally", "side_out"], Word, Added] = Field(
+        default="rally",
+        description='"rally": every rally scores. "side_out": only the server scores; a receiver wins just the serve.',
+    )
+    pick: Annotated[Literal["secret", "shared"], Word, Added] = Field(
+        default="secret",
+        description='"secret": each side picks from its own cards at the same time. '
+        '"shared": the sides take turns to pick from one set, the second seat first.',
+    )
+
+    # The rules. Throughout a rally, `served` is whether side 0 served it.
+
+    def begin(self) -> Call:
+        return self.pick_cards()
+
+    @phase
+    def pick_cards(self, table: Table) -> Call:
+        """Before the set, each side picks its cards in secret. Hands are then open."""
+        table.held[0] = table.held[1] = ()
+        if self.hands:
+            return self.deal(*self.hands)
+        if self.pick == "shared":
+            return self.take_card(1)
+        hands = possible_hands(self)
+        return self.deal(*table.choose_together(hands, hands, roll="pick", value=None, skips=()))
+
+    @phase
+    def take_card(self, table: Table, side: int) -> Call:
+        """In a shared pick, the sides take one card at a time."""
+        own, other = table.held[side], table.held[1 - side]
+        if len(own) == self.hand_size:
+            return self.deal(table.held[0], table.held[1])
+        left = [(skill.name,) for skill in self.skills if skill.name not in own + other]
+        own += table.choose(side, left, roll="pick", value=None, skips=())
+        table.held[side] = tuple(skill.name for skill in self.skills if skill.name in own)
+        return self.take_card(1 - side)
+
+    @phase
+    def deal(self, table: Table, first: Hand, second: Hand) -> Call:
+        uses = {skill.name: skill.uses for skill in self.skills}
+        for side, hand in enumerate((first, second)):
+            table.held[side] = tuple(name for name in hand for _ in range(uses.get(name, 1)))
+            table.say(f"{{{side}}} holds {{hand}}.", hand=spell(hand))
+        table.end_opening()
+        return self.serve()
+
+    @phase
+    def serve(self, table: Table) -> Call:
+        return self.declare(Stage("serve"), 0, True)
+
+    @phase
+    def receive(self, table: Table, ball: int, served: bool) -> Call:
+        """Side 0 has the ball coming at it, and plays an exchange: reception, pass, attack, and the other's block."""
+        table.count("exchange")
+        return self.declare(Stage("reception"), ball, served)
+
+    @phase
+    def declare(self, table: Table, stage: Stage, value: int, served: bool) -> Call:
+        """Before a roll, with the value so far known, its roller may play one card."""
+        side = int(stage.roll == "block")
+        shown = {"roll": stage.roll, "value": None if stage.roll == "serve" else value, "skips": stage.skips}
+        if self.scoring == "side_out":
+            shown["serving"] = served != side
+        play = table.choose(side, (None, *plays(self, stage.roll, table.held[side])), **shown)
+        return self.play_card(play, stage, value, served) if play else self.throw(stage, value, 0, served)
+
+    @phase
+    def play_card(self, table: Table, play: Play, stage: Stage, value: int, served: bool) -> Call:
+        """The card is spent, and its Black dice and bonus help its player."""
+        side = int(stage.roll == "block")
+        table.held[side] = spent(table.held[side], play.skill, comes_back=self.refresh == "rally")
+        table.count(play.skill)
+        black = table.roll(self.black_die, play.effect.black_dice)
+        table.say(f"{{{side}}} plays {{play}}" + (" and rolls {black}." if black else "."), play=play, black=black)
+        return self.throw(stage.skipping(play.effect.skips), value, sum(black) + play.effect.bonus, served)
+
+    @phase
+    def throw(self, table: Table, stage: Stage, value: int, boost: int, served: bool) -> Call:
+        dice = table.roll(self.sides, self.reception_dice if stage.roll == "reception" else 1)
+        after = rolled(stage.roll, boosted(stage.roll, value, boost), sum(dice))
+        table.say(match.told(stage.roll), value=value, dice=dice, after=after, ball=max(after, 0))
+        return self.settle(stage, after, served)
+
+    @phase
+    def settle(self, table: Table, stage: Stage, value: int, served: bool) -> Call:
+        """Above 0 the ball goes on to the next roll, or over the net. At 0 or below it is lost, or blocked."""
+        if stage.roll != "serve" and value <= 0:
+            if stage.roll != "block" or self.block == "point":
+                return self.lose_rally(stage.roll, served)
+            table.count("block_return")
+            table.say("Blocked: the ball comes back.")
+            return self.receive(-value, served)
+        if stage.roll != "serve" and (following := stage.following()):
+            return self.declare(following, value, served)
+        table.swap()
+        return self.receive(max(value, 0), not served)
+
+    @phase
+    def lose_rally(self, table: Table, roll: Roll, served: bool) -> Call:
+        """Side 0 has lost the rally. The winner scores, and serves next."""
+        table.count(FAILURES[roll])
+        if not served:
+            table.count("server_won")
+        scores = self.scoring == "rally" or not served
+        table.say(
+            FAILURES[roll].replace("_", " ").capitalize() + (": {1} scores." if scores else ": {1} wins the serve.")
+        )
+        table.end_round(0, 1 if scores else 0)
+        table.swap()
+        return self.take_back(0) if self.refresh == "rally" else self.serve()
+
+    @phase
+    def take_back(self, table: Table, side: int) -> Call:
+        table.held[side] = taken_back(table.held[side])
+        return self.serve() if side else self.take_back(1)
+
+    # What the fields may say.
 
     @field_validator("black_die")
     @classmethod
@@ -117,79 +231,66 @@ class Championship(Game):
 
     @model_validator(mode="after")
     def _has_cards_to_pick(self) -> Self:
-        if self.hands is None and self.hand_size > len(self.skills):
+        costly = any(skill.cost != 1 for skill in self.skills)
+        if self.hands is not None and (costly or self.pick == "shared"):
+            what = "costs mean" if costly else 'pick="shared" means'
+            raise ValueError(f"with fixed hands there is no pick, so {what} nothing. Leave one of them out.")
+        if self.pick == "shared" and costly:
+            raise ValueError("in a shared pick the sides take one card at a time, so every cost must be 1.")
+        if self.pick == "shared" and 2 * self.hand_size > len(self.skills):
+            raise ValueError(
+                f"a shared pick of {self.hand_size} cards each needs {2 * self.hand_size} skills, but there are only "
+                f"{len(self.skills)}. Lower hand_size to {len(self.skills) // 2}."
+            )
+        if self.hands is None and not costly and self.hand_size > len(self.skills):
             raise ValueError(
                 f"hand_size is {self.hand_size}, but there are only {len(self.skills)} skills. Lower hand_size."
             )
+        for skill in () if self._is_house_rule() else self.skills:
+            if not skill.effects:
+                raise ValueError(f"{skill.name} must hold 1 to {MAX_EFFECTS} effects, unless a house rule plays it.")
         return self
 
+    # The protocol.
+
+    def show_held(self, held: Any) -> Any:
+        return tuple(card for card in held if not isinstance(card, Spent)) if isinstance(held, tuple) else held
+
     def event_names(self) -> tuple[str, ...]:
-        return (*EVENTS[self.block], *(skill.name for skill in self.skills))
+        return (*EVENTS[self.block], *(skill.name for skill in self.skills), *self.events)
 
-    def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
-        match.Match(self, players, dice, log).play()
+    def _is_covered(self) -> bool:
+        plain_cards = all(skill.cost == skill.uses == 1 for skill in self.skills)
+        return plain_cards and self.scoring == "rally" and self.pick == "secret"
 
-    def matchup(self, first: Policy, second: Policy) -> Matchup:
-        from volleysim.championship.matchup import ChampionshipMatchup
-
-        return ChampionshipMatchup(self, first, second)
-
-    def check_limits(self, policy: Policy, exact: bool = False) -> None:
-        from volleysim.championship.exact.tabulate import check_limits
-
-        check_limits(self, policy, exact)
-
-    def pick_values(self) -> dict[str, tuple[float, float]]:
-        from volleysim.championship.matchup import pick_values
-
-        return pick_values(self)
+    def _behaviour(self, policy: Policy) -> Any:
+        return _MATCHUP.behaviour(self, policy) or super()._behaviour(policy)
 
     def idle_cards(self) -> tuple[str, ...]:
-        from volleysim.championship.matchup import idle_cards
+        return _MATCHUP.idle_cards(self)  # type: ignore[no-any-return]
 
-        return idle_cards(self)
+    def effort(self) -> float:
+        def hands(cards: int, size: int) -> int:
+            return sum(comb(cards, held) for held in range(size + 1))
 
-    def prepare(self, policy: Policy, progress: bool | None = None) -> Policy:
-        return without_functions(self, policy, progress)
-
-    def tabulate(self, policy: Policy, progress: bool | None = None) -> Tabulated:
-        from volleysim.championship.exact.tabulate import strategy_of
-
-        return Tabulated(policy.name, self, strategy_of(self, policy, progress))
-
-    def solve(self) -> Solution:
-        from volleysim.championship.exact.solver import solution
-
-        return solution(self)
-
-    def best_response(self, policy: Policy) -> Policy:
-        from volleysim.championship.exact.solver import best_response
-        from volleysim.championship.exact.tabulate import strategy_of
-
-        return Tabulated(f"best response to {policy.name}", self, best_response(self, strategy_of(self, policy)))
-
-    def option_values(self, view: match.ChampionshipView) -> Sequence[float]:
-        from volleysim.championship.exact.solver import option_win_chances
-
-        return option_win_chances(self, view)
-
-    def win_chances(self, replay: Replay) -> Sequence[float]:
-        from volleysim.championship.exact.solver import first_seat_chances
-
-        return first_seat_chances(self, replay)
+        first, second = (
+            [2 ** len(hand) for hand in self.hands] if self.hands else [hands(len(self.skills), self.hand_size)] * 2
+        )
+        size = first * second / hands(6, 4) ** 2 * (Race.of(self).score_count / 5) ** 2
+        return max(size, 0.05) * (
+            1 if self._is_accelerated() else 20 * max(skill.uses for skill in self.skills or published_skills())
+        )
 
     def studies(self, *, rng: int = 0, progress: bool | None = None) -> dict[str, Study]:
-        from volleysim.championship.studies.report import studies
+        return Room("volleysim.championship.studies.report").studies(self)  # type: ignore[no-any-return]
 
-        return studies(self)
+    def describe_view(self, view: ChampionshipView) -> str:
+        return match.describe(view) if match.is_usual(view) else super().describe_view(view)
 
-    def describe_view(self, view: match.ChampionshipView) -> str:
-        return match.describe(view)
-
-    def describe_option(self, view: match.ChampionshipView, option: Any) -> str:
-        if view.roll == "pick":
-            return match.spell(option)
-        return "hold" if option is None else str(option)
+    def describe_option(self, view: ChampionshipView, option: Any) -> str:
+        if not match.is_usual(view):
+            return str(option)
+        return spell(option) if view.roll == "pick" else "hold" if option is None else str(option)
 
 
 def checked_rules(game: object) -> Championship:

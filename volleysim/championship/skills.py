@@ -8,9 +8,9 @@ from pydantic import Field, field_validator, model_validator
 
 from volleysim.championship.rolls import EVENTS, RECEIVERS_ROLLS, ROLLS, Roll, later_rolls
 from volleysim.core.checks import plain_name
-from volleysim.core.fields import Rules, Word, between
+from volleysim.core.fields import Added, Rules, Word, between
 
-MAX_BLACK_DICE, MAX_BONUS, MAX_EFFECTS, MAX_NAME = 3, 30, 8, 40
+MAX_BLACK_DICE, MAX_BONUS, MAX_EFFECTS, MAX_NAME, MAX_COST, MAX_USES = 3, 30, 8, 40, 16, 9
 
 # A skill's name heads a column beside these, in events, results and samples.
 _TAKEN_NAMES = frozenset(EVENTS["point"]) | {
@@ -56,10 +56,16 @@ class Effect(Rules):
 
 
 class Skill(Rules):
-    """A card. Its player picks one of its effects, once in the set."""
+    """A card. Its player picks one of its effects. A card with none is for a house rule to give a meaning."""
 
     name: str = Field(description="Its name, in which letter case and spaces do not matter.")
-    effects: tuple[Effect, ...] = Field(description="The ways to play it.")
+    effects: tuple[Effect, ...] = Field(default=(), description="The ways to play it.")
+    cost: Annotated[int, between(1, MAX_COST), Added] = Field(
+        default=1, description="How much of hand_size it takes up in the pick."
+    )
+    uses: Annotated[int, between(1, MAX_USES), Added] = Field(
+        default=1, description="How often it can be played before it is spent."
+    )
 
     @field_validator("name")
     @classmethod
@@ -74,7 +80,7 @@ class Skill(Rules):
     @field_validator("effects")
     @classmethod
     def _a_few_distinct(cls, effects: tuple[Effect, ...]) -> tuple[Effect, ...]:
-        if not 0 < len(effects) <= MAX_EFFECTS:
+        if len(effects) > MAX_EFFECTS:
             raise ValueError(f"must hold 1 to {MAX_EFFECTS} effects (the limit), not {len(effects)}.")
         if len(set(effects)) < len(effects):
             raise ValueError("must all differ, but one is given twice.")

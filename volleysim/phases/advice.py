@@ -14,10 +14,10 @@ from volleysim.core.errors import InputError, unknown
 from volleysim.core.race import Race
 from volleysim.phases.exact.solver import Solved, solved
 from volleysim.phases.exploring.explored import Explored, explored
-from volleysim.phases.nodes import SECRET, Floats
+from volleysim.phases.nodes import OTHER_POINTS, POINTS, SECRET, Floats
 from volleysim.phases.places import Walker
 from volleysim.phases.tables.strategy import mix_of
-from volleysim.phases.view import view_of
+from volleysim.phases.view import net_points, view_of
 
 _walker, _walking = lru_cache(maxsize=2)(Walker), threading.Lock()
 
@@ -58,7 +58,30 @@ def opening_pick(game: Any, worth: bool) -> list[dict[str, float]]:
     return by_side[:: -1 if walker.seat else 1]
 
 
-def described(game: Any, score: tuple[int, int], wanted: Mapping[str, Any]) -> tuple[Any, list[float]]:
+def opening_matrix(game: Any) -> Floats:
+    """For a match that opens with a secret choice: side 0's chance by both sides' options."""
+    graph, race = explored(game), Race.of(game)
+    walker, nodes = Walker(graph, race), graph.graph
+    children = nodes.children[nodes.starts[walker.node] : nodes.starts[walker.node + 1]]
+    return solved(graph, race).values(walker.score)[children].reshape(nodes.widths[nodes.details[walker.node]], -1)
+
+
+def expected_points(game: Any, score: tuple[int, int], wanted: Mapping[str, Any]) -> list[float]:
+    """After each option: side 0's points in this round less the other's, if both play for those alone."""
+    graph = explored(game)
+    view, worth = described(game, score, wanted, _for_points(graph, Race(game.target, game.win_by)))
+    most = max(abs(graph.graph.ends[:, POINTS] - graph.graph.ends[:, OTHER_POINTS]).max(), 1)
+    return [float((1 - 2 * share if view.side else 2 * share - 1) * most) for share in worth]
+
+
+@lru_cache(maxsize=2)
+def _for_points(graph: Explored, race: Race) -> Solved:
+    return Solved(graph, race, round_worth=net_points)
+
+
+def described(
+    game: Any, score: tuple[int, int], wanted: Mapping[str, Any], best: Solved | None = None
+) -> tuple[Any, list[float]]:
     """The view and its options' chances at the decision whose view has the `wanted` fields, at the decider's score."""
     graph, race = explored(game), Race.of(game)
     views = [
@@ -84,7 +107,8 @@ def described(game: Any, score: tuple[int, int], wanted: Mapping[str, Any]) -> t
             raise InputError(f"no such choice has {name}={value!r}. It can be {reprlib.repr(seen)[1:-1]}.")
         fitting = fits
 
-    best, found = solved(graph, race), list[tuple[int, Floats]]()
+    best = best or solved(graph, race)
+    score, found = score if best.race[:2] == race[:2] else (0, 0), list[tuple[int, Floats]]()
     for decision in np.flatnonzero(fitting).tolist():
         chances = _values(best, decision, score[:: -1 if sides[decision] else 1])
         if np.isnan(chances).any():

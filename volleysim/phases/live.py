@@ -65,12 +65,11 @@ class LiveTable(Table):
     def roll(self, die: int | Sequence[Any], count: int = 1) -> tuple[Any, ...]:
         throw = checked_throw(die, count)
         self._question()
-        if not count or len(set(throw.faces)) == 1:
-            return throw.faces[:1] * count
         fell = self._outside(self._throw, throw, isinstance(die, int))
         rolled = Rolled(sorted(fell))
         rolled.fell = fell
-        self._answers.append(tuple(rolled))
+        if throw.outcome_count > 1:
+            self._answers.append(tuple(rolled))
         return rolled
 
     def choose(self, side: int, options: Sequence[T], **shown: Hashable) -> T:
@@ -129,6 +128,8 @@ class LiveTable(Table):
         """A phase is about to be played."""
 
     def _throw(self, throw: Throw, numbered: bool) -> Sequence[Any]:
+        if throw.outcome_count == 1:
+            return throw.faces[:1] * throw.dice
         # The kernel takes a whole throw from one word.
         outcomes = len(throw.faces) ** throw.dice
         if self._spent * outcomes > WORD_CAPACITY:

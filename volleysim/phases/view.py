@@ -61,3 +61,7 @@ class RoundGoal(NamedTuple):
     worth: Callable[[Any, Any], Any]
     #: Whether it supposes that the other side always takes its first option. Otherwise it is minimax.
     against_first_options: bool = False
+
+
+def net_points(points: Any, other_points: Any) -> Any:
+    return 0.5 + 0.5 * (points - other_points) / max(abs(points - other_points).max(), 1)

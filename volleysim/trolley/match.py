@@ -1,35 +1,43 @@
-"""The readable engine: a match of Trolley Volley, as the rules tell it."""
+"""What a side sees and may keep."""
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import combinations
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from volleysim.core.dice import WORD_CAPACITY
-from volleysim.core.tabulation import View
-from volleysim.trolley.scoring import DERAIL, NO_TROLLEY, Hand, Volley
+from volleysim.phases.view import PhaseView
+from volleysim.trolley.scoring import Hand, Volley
 
-if TYPE_CHECKING:
-    from volleysim.core.dice import Dice
-    from volleysim.core.game import Player
-    from volleysim.core.replay import Log
-    from volleysim.trolley.rules import Trolley
+ROLES = "offense", "defense"
 
 
-class TrolleyView(View):
+class TrolleyView(PhaseView):
     """What one side sees when it chooses which dice to keep."""
 
     fields = ("role", "dice", "other_dice", "score", "other_score", "options")
 
     role: Literal["offense", "defense"]
     dice: Hand
-    #: Offense sees defense's roll. Defense sees the dice that offense kept.
+    #: The side that declares first sees the other's roll. The other sees the dice that were kept.
     other_dice: Hand
-    score: int
-    other_score: int
     #: See `keeps`.
     options: tuple[Hand, ...]
+    #: This round of re-rolling, and those after it.
+    rerolls_left: int = 1
+
+    # The accelerator's views give the fields above, and these follow from them.
+    secret = False
+    held = other_held = None
+
+    @cached_property
+    def side(self) -> int:  # type: ignore[override]
+        return ROLES.index(self.role)
+
+    @cached_property
+    def decision(self) -> str:  # type: ignore[override]
+        return ("declare", "answer")[self.side]
 
 
 @lru_cache(maxsize=1 << 14)
@@ -38,51 +46,15 @@ def keeps(hand: Hand) -> tuple[Hand, ...]:
     return tuple(dict.fromkeys(keep for size in range(len(hand), -1, -1) for keep in combinations(hand, size)))
 
 
+def is_keep(view: TrolleyView) -> bool:
+    """A house rule may ask for other choices too."""
+    return "role" in view.fields and "dice" in view.fields and view.options == keeps(view.dice)
+
+
 def view_of(role: str, dice: Hand, other_dice: Hand, score: int, other_score: int) -> TrolleyView:
     return TrolleyView(
         role=role, dice=dice, other_dice=other_dice, score=score, other_score=other_score, options=keeps(dice)
     )
-
-
-def play(game: Trolley, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
-    rules, score, offense = game._volley(), list(game.start), 0
-    while max(score) < game.target:
-        gain = _play_volley(rules, players, offense, score, dice, log)
-        score[offense] += gain
-        if not gain:
-            offense = 1 - offense
-        log.end_step((score[0], score[1]), position=offense)
-
-
-def _play_volley(
-    rules: Volley, players: tuple[Player, Player], offense: int, score: list[int], dice: Dice, log: Log
-) -> int:
-    """Play one volley with the seat `offense` on offense, and return what it scores."""
-    defense = 1 - offense
-
-    def roll(count: int, kept: Hand = ()) -> Hand:
-        return tuple(sorted(kept + dice.roll(rules.sides, count - len(kept))))
-
-    dice.new_word()
-    attack, guard = roll(rules.offense_dice), roll(rules.defense_dice)
-    log.say(f"{log.names[offense]} rolls {spell(attack)} on offense, {log.names[defense]} rolls {spell(guard)}.")
-    attack_kept = players[offense](view_of("offense", attack, guard, score[offense], score[defense]))
-    guard_kept = players[defense](view_of("defense", guard, attack_kept, score[defense], score[offense]))
-    if needs_two_words(rules):
-        dice.new_word()
-    attack, guard = roll(rules.offense_dice, attack_kept), roll(rules.defense_dice, guard_kept)
-    log.say(f"Offense keeps {spell(attack_kept)} and ends with {spell(attack)}.")
-    log.say(f"Defense keeps {spell(guard_kept)} and ends with {spell(guard)}.")
-
-    outcome = rules.outcome(attack, guard)
-    log.count(rules.outcomes[outcome])
-    gain = rules.gains[outcome]
-    if outcome in (DERAIL, NO_TROLLEY):
-        verdict = "Derailed" if outcome == DERAIL else "No trolley"
-    else:
-        verdict = f"Trolley {spell(tuple(rules.best_trolley(attack, guard) or ()))} scores {gain}"
-    log.say(f"{verdict}." if gain else f"{verdict}: {log.names[defense]} takes offense.")
-    return gain
 
 
 def needs_two_words(rules: Volley) -> bool:

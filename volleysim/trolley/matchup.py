@@ -1,31 +1,51 @@
-"""Two Trolley Volley policies in their seats: as players, as kernel tables, and as a Markov chain."""
+"""Ties Trolley Volley's accelerator to the protocol, under the names that `volleysim.phases.matchup` has."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from volleysim.core.chain import Chain
-from volleysim.core.compiled.records import Records
 from volleysim.core.game import Matchup
-from volleysim.core.policy import Random
+from volleysim.core.policy import Policy, Random, Tabulated
 from volleysim.core.race import Race
+from volleysim.core.solution import Solution
 from volleysim.core.tabulation import thresholds
+from volleysim.phases.live import LiveTable
+from volleysim.phases.table import Call, Throw
+from volleysim.trolley.exact import solver
 from volleysim.trolley.exact.odds import Floats, odds_of
 from volleysim.trolley.exact.tabulate import check_limits, strategy_of
 from volleysim.trolley.kernel import packing
+from volleysim.trolley.match import TrolleyView, needs_two_words
+from volleysim.trolley.policies import GOALS, Rulebook, Stay, by_habit
+from volleysim.trolley.rules import Trolley
+from volleysim.trolley.scoring import Hand
 from volleysim.trolley.tables.numbering import Tables, tables_of
 from volleysim.trolley.tables.strategy import Strategy
 
 if TYPE_CHECKING:
+    from volleysim.core.compiled.records import Records
     from volleysim.core.dice import Keys, Stream
     from volleysim.core.game import Player
-    from volleysim.core.policy import Policy
-    from volleysim.trolley.match import TrolleyView
-    from volleysim.trolley.rules import Trolley
-    from volleysim.trolley.scoring import Hand
+    from volleysim.core.replay import Replay
+
+
+class Table(LiveTable):
+    """Spends its random words as the kernel does. A replay's position is the seat on offense."""
+
+    def _enter(self, call: Call) -> None:
+        if call.name == "reroll_offense" and needs_two_words(self._game._volley()):
+            self._dice.new_word()
+
+    def _throw(self, throw: Throw, numbered: bool) -> Sequence[Any]:
+        return self._dice.roll(len(throw.faces), throw.dice)
+
+    def _position(self) -> int:
+        return self._seat
 
 
 class TrolleyMatchup(Matchup):
@@ -84,10 +104,55 @@ def _decide(tables: Tables, strategy: Strategy, coins: Stream, view: TrolleyView
     slip, coin = divmod(coins.word(), 1 << 32)
     if slip < int(packing.out_of_2_32(strategy.mistakes)):
         return view.options[coin * len(view.options) >> 32]
+    return view.options[int(np.argmax(packing.out_of_2_32(thresholds(_mix(tables, strategy, view))) > coin))]
+
+
+def _mix(tables: Tables, strategy: Strategy, view: TrolleyView) -> Floats:
     if view.role == "offense":
         role, attack, guard = strategy.offense, view.dice, view.other_dice
     else:
         role, attack, guard = strategy.defense, view.other_dice, view.dice
-    layer = role.layers[role.layer(view.score, view.other_score)]
-    mix = strategy.mixes[layer[tables.offense.numbers[attack], tables.defense.numbers[guard]]]
-    return view.options[int(np.argmax(packing.out_of_2_32(thresholds(mix)) > coin))]
+    scores, other_scores = role.layer_at.shape
+    layer = role.layers[role.layer_at[view.score if scores > 1 else 0, view.other_score if other_scores > 1 else 0]]
+    return strategy.mixes[layer[tables.offense.numbers[attack], tables.defense.numbers[guard]]]  # type: ignore[no-any-return]
+
+
+def behaviour(game: Trolley, policy: Policy) -> Any:
+    """How a built-in, or a table that the accelerator made, plays on the derived engine. None for any other."""
+    if isinstance(policy, Tabulated) and isinstance(policy.table, Strategy) and isinstance(policy.game, Trolley):
+        tables, strategy = tables_of(policy.game._volley()), policy.table
+
+        def from_the_table(view: TrolleyView) -> Any:
+            chances = (1 - strategy.mistakes) * _mix(tables, strategy, view) + strategy.mistakes / len(view.options)
+            return {option: chance for option, chance in zip(view.options, chances.tolist(), strict=False) if chance}
+
+        return from_the_table
+    return (
+        partial(by_habit, game._volley(), policy) if isinstance(policy, Random | Stay | Rulebook) else GOALS.get(policy)
+    )
+
+
+pair = TrolleyMatchup
+option_values = solver.option_win_chances
+
+
+def tabulate(game: Trolley, policy: Policy, progress: bool | None) -> Tabulated:
+    return Tabulated(policy.name, game, strategy_of(game, policy, progress))
+
+
+def solve(game: Trolley) -> Solution:
+    chances = solver.win_chances(game)
+    return Solution(game, float(chances[game.start]), chances.copy(), "the side on offense")
+
+
+def best_response(game: Trolley, policy: Policy) -> Policy:
+    return Tabulated(f"best response to {policy.name}", game, solver.best_response(game, strategy_of(game, policy)))
+
+
+def win_chances(game: Trolley, replay: Replay) -> Sequence[float]:
+    positions = [(game.start, 0), *((step.score, step.position) for step in replay.steps)]
+    return [solver.first_seat_chance(game, score, offense) for score, offense in positions]
+
+
+def pick_values(game: Trolley) -> dict[str, tuple[float, float]]:
+    return {}

@@ -1,10 +1,18 @@
-"""Trolley Volley's own heuristics. `volleysim.trolley.exact.tabulate` turns them into tables."""
+"""Trolley Volley's built-in policies."""
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
+from math import comb, prod
+from typing import Any
 
-from volleysim.core.policy import Policy
+import numpy as np
+
+from volleysim.core.policy import Greedy, Optimal, Policy, Random
+from volleysim.phases.view import RoundGoal, net_points
+from volleysim.trolley.match import TrolleyView, is_keep, keeps
 from volleysim.trolley.scoring import Hand, Volley
 
 
@@ -26,6 +34,45 @@ class Safe(Policy):
 @dataclass(frozen=True)
 class ExpectedPoints(Policy):
     """Trolley Volley: minimax on the volley's expected points."""
+
+
+BUILT_INS: Mapping[Policy, str] = {
+    Random(): "Keeps each die on a coin flip.",
+    Stay(): "Never re-rolls.",
+    Rulebook(): "Follows the published advice: offense keeps its best run, defense keeps dice that pair.",
+    Greedy(): "Plays for expected points, as if the other side kept every die that is still on the table.",
+    Safe(): "Minimax on the chance that offense scores at all.",
+    ExpectedPoints(): "Minimax on the volley's expected points.",
+    Optimal(): "Minimax on the chance to win the match, at this score.",
+}
+#: Those that weigh a whole volley. What defense scores counts against offense, and the first option keeps every die.
+GOALS = {
+    Greedy(): RoundGoal(net_points, against_first_options=True),
+    Safe(): RoundGoal(lambda points, other_points: (1 + np.sign(points - other_points)) / 2),
+    ExpectedPoints(): RoundGoal(net_points),
+}
+
+
+def by_habit(rules: Volley, policy: Policy, view: TrolleyView) -> Any:
+    """How `random`, `stay` and `rulebook` choose. They know nothing of a house rule's own choices."""
+    if isinstance(policy, Random):
+        return (
+            dict(zip(view.options, coin_flips(view.dice), strict=True))
+            if is_keep(view)
+            else dict.fromkeys(view.options, 1)
+        )
+    if isinstance(policy, Stay) or not is_keep(view):
+        return view.options[0]
+    if view.role == "offense":
+        return rulebook_offense(rules, view.dice, view.other_dice)
+    return rulebook_defense(view.dice, view.other_dice)
+
+
+def coin_flips(dice: Hand) -> tuple[float, ...]:
+    """The chance of each keep when every die is kept on a coin flip."""
+    counts = Counter(dice)
+    ways = (prod(comb(count, keep.count(face)) for face, count in counts.items()) for keep in keeps(dice))
+    return tuple(way / 2 ** len(dice) for way in ways)
 
 
 def rulebook_offense(rules: Volley, dice: Hand, defense: Hand) -> Hand:

@@ -1,57 +1,50 @@
-"""Trolley Volley's rules object, which ties the game's parts to the core protocol."""
+"""Trolley Volley's rulebook: its fields, and its phases. Side 0 is on offense."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from math import comb
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, field_serializer, field_validator, model_validator
 
-from volleysim.core.checks import whole
-from volleysim.core.errors import InputError
-from volleysim.core.fields import FrozenMap, Word, between
-from volleysim.core.game import Game, Target
-from volleysim.core.policy import Greedy, Optimal, Policy, Random, Tabulated, without_functions
-from volleysim.core.solution import Solution
-from volleysim.trolley import match
-from volleysim.trolley.exact import solver
-from volleysim.trolley.exact.tabulate import check_limits, strategy_of
-from volleysim.trolley.matchup import TrolleyMatchup
-from volleysim.trolley.policies import ExpectedPoints, Rulebook, Safe, Stay
-from volleysim.trolley.scoring import Volley
+from volleysim.core.checks import plain_name, whole
+from volleysim.core.errors import InputError, unknown
+from volleysim.core.fields import Added, FrozenMap, Word, between
+from volleysim.core.game import MAX_TARGET, Room, Target, kept_in
+from volleysim.core.race import Race
+from volleysim.phases.game import MAX_WIN_BY, PhasedGame
+from volleysim.phases.table import Call, Table, phase
+from volleysim.trolley.match import ROLES, TrolleyView, is_keep, keeps, spell
+from volleysim.trolley.scoring import Hand, Volley
 
 if TYPE_CHECKING:
-    from volleysim.core.dice import Dice
-    from volleysim.core.game import Matchup, Player
-    from volleysim.core.replay import Log, Replay
+    from volleysim.core.policy import Policy
     from volleysim.core.study import Study
 
-MAX_DICE, MAX_SIDES, MAX_POINTS = 8, 20, 1000
+MAX_DICE, MAX_SIDES, MAX_POINTS, MAX_REROLLS = 8, 20, 1000, 3
 #: The most ordered rolls of one side's dice, and the most pairs of keeps: each is a row of a table.
 MAX_ROLLS, MAX_KEEP_PAIRS = 2_000_000, 2_500_000
+#: The outcomes in which offense has no trolley.
+STOPS = "derail", "no_trolley"
+
+_Faces = Annotated[tuple[Annotated[int, between(1, MAX_SIDES)], ...] | None, Added]
 
 
-class Trolley(Game):
+class Trolley(PhasedGame):
     """Trolley Volley, by Mattica2000: roll, re-roll once, and score runs that use a defense die."""
 
     name: ClassVar[str] = "trolley"
     title: ClassVar[str] = "Trolley Volley"
     length_unit: ClassVar[str] = "volleys"
-    built_ins: ClassVar[Mapping[Policy, str]] = {
-        Random(): "Keeps each die on a coin flip.",
-        Stay(): "Never re-rolls.",
-        Rulebook(): "Follows the published advice: offense keeps its best run, defense keeps dice that pair.",
-        Greedy(): "Plays for expected points, as if the other side kept every die that is still on the table.",
-        Safe(): "Minimax on the chance that offense scores at all.",
-        ExpectedPoints(): "Minimax on the volley's expected points.",
-        Optimal(): "Minimax on the chance to win the match, at this score.",
-    }
-    default_policy: ClassVar[str] = "optimal"
-    solvable: ClassVar[bool] = True
+    built_ins: ClassVar[Mapping[Policy, str]] = kept_in("volleysim.trolley.policies", "BUILT_INS")
+    view_type: ClassVar[type[Any]] = TrolleyView
+    _accelerator: ClassVar[Room | None] = Room("volleysim.trolley.matchup")
     unclear_rules: ClassVar[Mapping[str, tuple[Any, ...]]] = {"link": ("shown", "needed")}
 
     target: Target = Field(default=25, description="Points that win.")
+    win_by: Annotated[int, between(1, MAX_WIN_BY), Added] = Field(default=1, description="The lead needed to win.")
     offense_dice: Annotated[int, between(1, MAX_DICE)] = Field(default=4, description="Dice that offense rolls.")
     defense_dice: Annotated[int, between(1, MAX_DICE)] = Field(default=2, description="Dice that defense rolls.")
     sides: Annotated[int, between(2, MAX_SIDES)] = Field(default=6, description="Sides of each die.")
@@ -65,6 +58,98 @@ class Trolley(Game):
         default="shown",
         description='"shown": a defense die shows a face of the trolley. "needed": no offense die shows that face.',
     )
+    rerolls: Annotated[int, between(0, MAX_REROLLS), Added] = Field(
+        default=1, description="Rounds of keeping and re-rolling. A kept die may be picked up in a later round."
+    )
+    defense_points: Annotated[Mapping[str, Annotated[int, between(0, MAX_POINTS)]], Added] = Field(
+        default={}, description="What defense scores for a derail and for no_trolley."
+    )
+    next_offense: Annotated[Literal["scorer", "alternate", "trailer"], Word, Added] = Field(
+        default="scorer",
+        description='"scorer": offense stays on if it scored. "alternate": the roles always swap. '
+        '"trailer": the side that is now behind takes offense, and when level it is as "scorer".',
+    )
+    declares_first: Annotated[Literal["offense", "defense"], Word, Added] = Field(
+        default="offense", description="Who picks up first, seeing both rolls. The other then sees what was kept."
+    )
+    offense_faces: _Faces = Field(default=None, description="Offense's die, in place of 1 to sides. Faces may repeat.")
+    defense_faces: _Faces = Field(default=None, description="Defense's die, in place of 1 to sides. Faces may repeat.")
+    catch_up: Annotated[int, between(0, MAX_TARGET), Added] = Field(
+        default=0, description="Offense rolls one more die in a volley that it begins this far behind. 0 is never."
+    )
+
+    # The rules.
+
+    def begin(self) -> Call:
+        return self.volley()
+
+    @phase
+    def volley(self, table: Table) -> Call:
+        """Both sides roll, in the open."""
+        behind = self.catch_up and table.score[1] - table.score[0] >= self.catch_up
+        offense = table.roll(self.offense_faces or self.sides, self.offense_dice + (1 if behind else 0))
+        defense = table.roll(self.defense_faces or self.sides, self.defense_dice)
+        table.say("{0} rolls {offense} on offense, {1} rolls {defense}.", offense=(*offense,), defense=(*defense,))
+        return self.declare(offense, defense, self.rerolls) if self.rerolls else self.settle(offense, defense)
+
+    @phase
+    def declare(self, table: Table, offense: Hand, defense: Hand, rerolls: int) -> Call:
+        """Offense chooses which dice to keep, from none to all. Or defense does, if it declares first."""
+        side = ROLES.index(self.declares_first)
+        dice, other = (defense, offense) if side else (offense, defense)
+        kept = table.choose(side, keeps(dice), role=ROLES[side], dice=dice, other_dice=other, rerolls_left=rerolls)
+        return self.answer(kept, other, len(offense), rerolls)
+
+    @phase
+    def answer(self, table: Table, declared: Hand, dice: Hand, offense_dice: int, rerolls: int) -> Call:
+        """The other side sees that choice, then makes its own."""
+        side = 1 - ROLES.index(self.declares_first)
+        kept = table.choose(side, keeps(dice), role=ROLES[side], dice=dice, other_dice=declared, rerolls_left=rerolls)
+        offense_kept, defense_kept = (declared, kept) if side else (kept, declared)
+        return self.reroll_offense(offense_kept, defense_kept, offense_dice, rerolls)
+
+    @phase
+    def reroll_offense(self, table: Table, kept: Hand, defense_kept: Hand, offense_dice: int, rerolls: int) -> Call:
+        offense = tuple(sorted(kept + table.roll(self.offense_faces or self.sides, offense_dice - len(kept))))
+        table.say("Offense keeps {kept} and ends with {dice}.", kept=kept, dice=offense)
+        return self.reroll_defense(offense, defense_kept, rerolls)
+
+    @phase
+    def reroll_defense(self, table: Table, offense: Hand, kept: Hand, rerolls: int) -> Call:
+        defense = tuple(sorted(kept + table.roll(self.defense_faces or self.sides, self.defense_dice - len(kept))))
+        table.say("Defense keeps {kept} and ends with {dice}.", kept=kept, dice=defense)
+        return self.declare(offense, defense, rerolls - 1) if rerolls > 1 else self.settle(offense, defense)
+
+    @phase
+    def settle(self, table: Table, offense: Hand, defense: Hand) -> Call:
+        """Score the final dice, and decide who has offense next."""
+        outcome, points = self.outcome(offense, defense)
+        defense_points = self.defense_points.get(outcome, 0)
+        stays_on = points > 0 and self.next_offense != "alternate"
+        if self.next_offense == "trailer":
+            lead = table.score[0] + points - table.score[1] - defense_points
+            stays_on = lead < 0 or (lead == 0 and stays_on)
+        table.count(outcome)
+        table.say(self._verdict(offense, defense, outcome) + ("." if stays_on else ": {1} takes offense."))
+        table.end_round(points, defense_points)
+        if not stays_on:
+            table.swap()
+        return self.volley()
+
+    def outcome(self, offense: Hand, defense: Hand) -> tuple[str, int]:
+        """The event that these final dice make, such as "derail" or "trolley_4", and what offense scores for it."""
+        rules = self._volley()
+        number = rules.outcome(offense, defense)
+        return rules.outcomes[number], rules.gains[number]
+
+    def _verdict(self, offense: Hand, defense: Hand, outcome: str) -> str:
+        if outcome not in STOPS:
+            run = tuple(self._volley().best_trolley(offense, defense) or ())
+            return f"Trolley {spell(run)} scores {self.outcome(offense, defense)[1]}"
+        gain = self.defense_points.get(outcome, 0)
+        return ("Derailed" if outcome == "derail" else "No trolley") + f", and defense scores {gain}" * bool(gain)
+
+    # What the fields may say.
 
     @field_validator("points", mode="plain")
     @classmethod
@@ -81,8 +166,28 @@ class Trolley(Game):
             pays[length] = whole(f"the pay for a run of {length}", pay, 0, MAX_POINTS)
         return FrozenMap(dict(sorted(pays.items())))
 
-    @field_serializer("points")
-    def _write_points(self, points: Mapping[int, int]) -> dict[int, int]:
+    @field_validator("defense_points", mode="plain")
+    @classmethod
+    def _read_defense_points(cls, points: object) -> FrozenMap[str, int]:
+        if not isinstance(points, Mapping):
+            raise ValueError(f'must map outcomes to points, as in {{"derail": 1}}, not {points!r}.')
+        pays = {plain_name(str(outcome)): pay for outcome, pay in points.items()}
+        for outcome in pays.keys() - STOPS:
+            raise ValueError(unknown("outcome", outcome, STOPS))
+        if len(pays) < len(points):
+            raise ValueError("an outcome is given twice.")
+        pays = {stop: whole(f"the pay for {stop}", pays.get(stop, 0), 0, MAX_POINTS) for stop in STOPS}
+        return FrozenMap({stop: pay for stop, pay in pays.items() if pay})
+
+    @field_validator("offense_faces", "defense_faces")
+    @classmethod
+    def _has_faces(cls, faces: Sequence[int] | None) -> Sequence[int] | None:
+        if faces is not None and not 0 < len(faces) <= MAX_SIDES:
+            raise ValueError(f"must have 1 to {MAX_SIDES} faces (the limit), not {len(faces):,}.")
+        return faces
+
+    @field_serializer("points", "defense_points")
+    def _write_points(self, points: Mapping[Any, int]) -> dict[Any, int]:
         return dict(points)
 
     @model_validator(mode="after")
@@ -99,60 +204,62 @@ class Trolley(Game):
                 f"offense_dice, defense_dice and sides make {pairs:,} pairs of keeps; "
                 f"the limit is {MAX_KEEP_PAIRS:,}. Use fewer dice or sides."
             )
-        if reason := self._volley().why_nobody_scores():
+        if self.catch_up >= max(self.target, self.win_by):
+            raise ValueError(
+                f"catch_up is {self.catch_up}, but in a match to {self.target} no side is that far behind."
+            )
+        if not self.rerolls and self.declares_first != "offense":
+            raise ValueError("with rerolls=0 nobody picks up a die, so declares_first means nothing. Leave it out.")
+        dice = (faces or range(1, self.sides + 1) for faces in (self.offense_faces, self.defense_faces))
+        # A house rule may score in other ways, and exploring it will tell.
+        if not self._is_house_rule() and (
+            reason := self._volley().why_nobody_scores(*dice, [self.defense_points.get(stop, 0) for stop in STOPS])
+        ):
             raise ValueError(f"a match could never end, because nobody can score: {reason}.")
         return self
 
     def _table_keys(self) -> dict[str, Any]:
         """What a path can name in the tables, where a missing entry counts 0."""
-        return {"points": range(2, min(self.sides, self.offense_dice + self.defense_dice) + 1)}
+        faces = max(self.sides, *self.offense_faces or (), *self.defense_faces or (), 1)
+        longest = min(faces, self.offense_dice + self.defense_dice + bool(self.catch_up))
+        return {"points": range(2, longest + 1), "defense_points": STOPS}
+
+    # The protocol.
 
     def _volley(self) -> Volley:
-        return Volley(self.offense_dice, self.defense_dice, self.sides, self.points, self.derail_count, self.link)
+        return _shared(self.offense_dice, self.defense_dice, self.sides, self.points, self.derail_count, self.link)
 
     def event_names(self) -> tuple[str, ...]:
-        return self._volley().outcomes
+        return (*self._volley().outcomes, *self.events)
 
-    def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
-        match.play(self, players, dice, log)
+    def _is_covered(self) -> bool:
+        return all(name in self._unused() for name, field in Trolley.model_fields.items() if Added in field.metadata)
 
-    def matchup(self, first: Policy, second: Policy) -> Matchup:
-        return TrolleyMatchup(self, first, second)
+    def _behaviour(self, policy: Policy) -> Any:
+        return Room("volleysim.trolley.matchup").behaviour(self, policy) or super()._behaviour(policy)
 
-    def check_limits(self, policy: Policy, exact: bool = False) -> None:
-        check_limits(self, policy, exact)
+    def effort(self) -> float:
+        def positions(offense: int, defense: int, sides: int) -> int:
+            return comb(offense + 2 * sides - 1, offense) * comb(defense + sides, defense)
 
-    def prepare(self, policy: Policy, progress: bool | None = None) -> Policy:
-        return without_functions(self, policy, progress)
-
-    def tabulate(self, policy: Policy, progress: bool | None = None) -> Tabulated:
-        return Tabulated(policy.name, self, strategy_of(self, policy, progress))
-
-    def solve(self) -> Solution:
-        chances = solver.win_chances(self)
-        return Solution(self, float(chances[self.start]), chances.copy(), "the side on offense")
-
-    def best_response(self, policy: Policy) -> Policy:
-        return Tabulated(f"best response to {policy.name}", self, solver.best_response(self, strategy_of(self, policy)))
-
-    def option_values(self, view: match.TrolleyView) -> Sequence[float]:
-        return solver.option_win_chances(self, view)
-
-    def win_chances(self, replay: Replay) -> Sequence[float]:
-        positions = [(self.start, 0), *((step.score, step.position) for step in replay.steps)]
-        return [solver.first_seat_chance(self, score, offense) for score, offense in positions]
+        size = positions(self.offense_dice + bool(self.catch_up), self.defense_dice, self.sides) / positions(4, 2, 6)
+        return size * (Race.of(self).score_count / 25) ** 2 * (1 if self._is_accelerated() else 2 + 5 * self.rerolls)
 
     def studies(self, *, rng: int = 0, progress: bool | None = None) -> dict[str, Study]:
-        from volleysim.trolley.studies.report import studies
+        return Room("volleysim.trolley.studies.report").studies(self, progress)  # type: ignore[no-any-return]
 
-        return studies(self, progress)
+    def describe_view(self, view: TrolleyView) -> str:
+        if not is_keep(view):
+            return super().describe_view(view)
+        theirs = f"{ROLES[1 - view.side].capitalize()} {'shows' if view.role == self.declares_first else 'kept'}"
+        left = f" Re-roll {self.rerolls - view.rerolls_left + 1} of {self.rerolls}." * (self.rerolls > 1)
+        return f"You are on {view.role} with {spell(view.dice)}. {theirs} {spell(view.other_dice)}.{left}"
 
-    def describe_view(self, view: match.TrolleyView) -> str:
-        theirs = "Defense shows" if view.role == "offense" else "Offense kept"
-        return f"You are on {view.role} with {match.spell(view.dice)}. {theirs} {match.spell(view.other_dice)}."
+    def describe_option(self, view: TrolleyView, option: Any) -> str:
+        return f"keep {spell(option)}" if is_keep(view) else str(option)
 
-    def describe_option(self, view: match.TrolleyView, option: tuple[int, ...]) -> str:
-        return f"keep {match.spell(option)}"
+
+_shared = lru_cache(maxsize=16)(Volley)
 
 
 def checked_trolley(game: object) -> Trolley:

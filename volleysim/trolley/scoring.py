@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations_with_replacement
@@ -61,20 +61,25 @@ class Volley:
                 if high - low in self.points and not links.isdisjoint(range(low, high)):
                     yield range(low, high)
 
-    def why_nobody_scores(self) -> str:
-        """The reason that no dice can score, or nothing if some can.
+    def why_nobody_scores(
+        self, offense_die: Sequence[int], defense_die: Sequence[int], defense_gains: Sequence[int]
+    ) -> str:
+        """The reason that no dice can score, or nothing if some can. `defense_gains` are by outcome.
 
         A re-roll may always repeat the faces that it replaced. So if any dice score, every pair of policies finishes.
         """
-        longest = min(self.sides, self.offense_dice + self.defense_dice)
-        if self.derail_count == 1:
+        longest = min(len({*offense_die, *defense_die}), self.offense_dice + self.defense_dice)
+        if self.derail_count == 1 and not defense_gains[DERAIL]:
             return "with derail_count=1 every defense die derails. Make it 2 or more"
-        if not any(pay and length <= longest for length, pay in self.points.items()):
+        if not any(defense_gains) and not any(pay and length <= longest for length, pay in self.points.items()):
             return f"points pays for no run that these dice can make; their longest is {longest}"
-        # Varied hands score soonest.
-        offenses = sorted(hands(self.offense_dice, self.sides), key=lambda hand: -len(set(hand)))
-        defenses = hands(self.defense_dice, self.sides)
-        if not any(self.gains[self.outcome(offense, defense)] for offense in offenses for defense in defenses):
+        offenses, defenses = (
+            list(combinations_with_replacement(sorted(set(die)), count))
+            for die, count in ((offense_die, self.offense_dice), (defense_die, self.defense_dice))
+        )
+        offenses.sort(key=lambda hand: -len(set(hand)))  # Varied hands score soonest.
+        gains = (*defense_gains, *self.points.values())
+        if not any(gains[self.outcome(offense, defense)] for offense in offenses for defense in defenses):
             return "every roll derails or makes no trolley. Raise derail_count or sides, or pay for a shorter run"
         return ""
 

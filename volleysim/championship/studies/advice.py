@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from volleysim.championship.match import ChampionshipView, Hand, folded, is_over, plays, possible_hands
+from volleysim.championship.match import ChampionshipView, Hand, plays, possible_hands
 from volleysim.championship.rolls import ROLLS, Stage
 from volleysim.championship.rules import Championship, checked_hand, checked_rules
 from volleysim.championship.tables.numbering import Cases
 from volleysim.core.checks import flag, plain_name, whole
 from volleysim.core.errors import InputError, unknown
+from volleysim.core.race import Race
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -105,9 +106,10 @@ def _score(game: Championship, score: Any) -> tuple[int, int]:
     if not isinstance(score, tuple | list | np.ndarray) or len(score) != 2:
         raise InputError(f"score must be two numbers, yours and theirs, as in (2, 3), not {score!r}.")
     own, other = (whole("a score", points, 0, _MAX_SCORE) for points in score)
-    if is_over(game, own, other) or (game.win_by == 1 and max(own, other) >= game.target):
+    race = Race.of(game)
+    if race.is_over(own, other) or (game.win_by == 1 and max(own, other) >= game.target):
         raise InputError(f"the set is already over at {own}-{other}: the target is {game.target}.")
-    return folded(game, own, other)
+    return race.folded(own, other)
 
 
 def _hand(game: Championship, name: str, typed: Any) -> Hand:
