@@ -7,7 +7,7 @@ from volleysim import _moved  # noqa: F401
 from volleysim._version import __version__
 
 if TYPE_CHECKING:
-    from volleysim import championship, duel, policies, testing, trolley
+    from volleysim import championship, duel, playtesting, policies, testing, trolley
     from volleysim.analysis import balance, check, compare, suggest, sweep, tournament, tune
     from volleysim.championship import Championship, Effect, Play, Skill
     from volleysim.core.errors import InputError, NotSolvableError, PolicyError, RulesError, VolleysimError
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from volleysim.duel import Duel
     from volleysim.phases.game import PhasedGame
     from volleysim.phases.table import phase
-    from volleysim.playtesting import playtests
+    from volleysim.playtesting import grade, playtests
     from volleysim.running.exact import best_response, evaluate, exploitability, solve, tabulate
     from volleysim.running.simulation import replay, sample, simulate
     from volleysim.series.rules import BestOf
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from volleysim.views import report
 
 # Each name is imported on first use, so that `import volleysim` and `volleysim --help` do not wait for Numba.
-_SUBMODULES = ("championship", "duel", "policies", "testing", "trolley")
+_SUBMODULES = ("championship", "duel", "playtesting", "policies", "testing", "trolley")
 _HOMES = {
     "analysis": ("balance", "check", "compare", "suggest", "sweep", "tournament", "tune"),
     "championship": ("Championship", "Effect", "Play", "Skill"),
@@ -39,7 +39,7 @@ _HOMES = {
     "duel": ("Duel",),
     "phases.game": ("PhasedGame",),
     "phases.table": ("phase",),
-    "playtesting": ("playtests",),
+    "playtesting": ("grade", "playtests"),
     "series.rules": ("BestOf",),
     "storage": ("load_result", "load_rules", "save_rules"),
     "trolley": ("Trolley",),
@@ -72,9 +72,11 @@ __all__ = [
     "duel",
     "evaluate",
     "exploitability",
+    "grade",
     "load_result",
     "load_rules",
     "phase",
+    "playtesting",
     "playtests",
     "policies",
     "replay",

@@ -1,11 +1,11 @@
-"""The readable engine, on scripted dice."""
+"""The phases, on scripted dice."""
 
 import pytest
 
 import volleysim as vs
-from volleysim.championship.match import Match
 from volleysim.core.dice import ScriptedDice
 from volleysim.core.replay import Log
+from volleysim.phases.live import LiveTable
 
 NO_CARDS = vs.Championship(hands=((), ()))
 
@@ -18,15 +18,38 @@ def first_card(view):
     return view.options[1]
 
 
+class Scripted(LiveTable):
+    """Plays a part of a set. The first seat has the ball."""
+
+    def play_until(self, call, ends):
+        self._held = list(self._game.hands)
+        while not ends(call):
+            call = self._run(self._game, call)
+        return call
+
+    def rally(self):
+        """The winner."""
+        self._run(self._game, self.play_until(self._game.serve(), lambda call: call.name == "lose_rally"))
+        return self._seat
+
+    def exchange(self, ball):
+        """The second seat receives. Returns the last roll, and the value that it left."""
+
+        def ends(call):
+            return call.name == "settle" and (call.arguments["value"] <= 0 or not call.arguments["stage"].following())
+
+        self.swap()
+        stage, value, _ = self.play_until(self._game.receive(ball, False), ends).arguments.values()
+        return stage.roll, value
+
+
 def table(game, faces, players=(hold, hold)):
-    match = Match(game, players, ScriptedDice(faces), Log(game))
-    match.hands = list(game.hands)
-    return match
+    return Scripted(game, players, ScriptedDice(faces), Log(game))
 
 
 def counted(match):
-    assert not match.dice.faces, "some dice were not rolled"
-    return {event: count for event, count in match.log.events.items() if count}
+    assert not match._dice.faces, "some dice were not rolled"
+    return {event: count for event, count in match._log.events.items() if count and event != "server_won"}
 
 
 @pytest.mark.parametrize(
@@ -36,7 +59,7 @@ def counted(match):
 )
 def test_published_examples_that_end_the_rally(faces, event):
     match = table(NO_CARDS, faces)
-    assert match.rally(server=0) == 0
+    assert match.rally() == 0
     assert counted(match) == {"exchange": 1, event: 1}
 
 
@@ -51,19 +74,19 @@ def test_published_examples_that_end_the_rally(faces, event):
 def test_published_examples_that_go_on(faces, next_ball, winner):
     lines = []
     log = Log(NO_CARDS, listener=lines.append)
-    assert Match(NO_CARDS, (hold, hold), ScriptedDice([*faces, 1, 1, 1, 6]), log).rally(server=0) == winner
+    assert Scripted(NO_CARDS, (hold, hold), ScriptedDice([*faces, 1, 1, 1, 6]), log).rally() == winner
     assert [line for line in lines if "receives" in line][1].startswith(next_ball)
 
 
 def test_a_block_to_exactly_zero_returns_a_ball_of_zero():
     match = table(NO_CARDS, [2, 1, 5, 3, 1, 3, 3, 1, 1, 1, 3])
-    assert match.rally(server=0) == 0
+    assert match.rally() == 0
     assert counted(match) == {"exchange": 2, "block_return": 1, "failed_pass": 1}
 
 
 def test_under_the_other_reading_a_block_wins_the_rally():
     match = table(NO_CARDS.replace(block="point"), [2, 1, 5, 3, 1, 3, 5])
-    assert match.rally(server=0) == 0
+    assert match.rally() == 0
     assert counted(match) == {"exchange": 1, "blocked": 1}
 
 
@@ -79,32 +102,32 @@ def test_under_the_other_reading_a_block_wins_the_rally():
 )
 def test_each_skill_follows_its_formula(hands, faces, ending):
     match = table(vs.Championship(hands=hands), [3, 3, 3, *faces], (first_card, first_card))
-    assert match.exchange(receiver=1, ball=2) == ending
+    assert match.exchange(ball=2) == ending
     assert counted(match) == {"exchange": 1, sum(hands, ())[0]: 1}
-    assert match.hands == [(), ()]
+    assert match._held == [(), ()]
 
 
 def test_a_jump_float_serve_adds_to_the_ball():
     match = table(vs.Championship(hands=(("jump_float_serve",), ())), [9, 3, 4, 4, 4], (first_card, hold))
-    assert match.rally(server=0) == 0
+    assert match.rally() == 0
     assert counted(match) == {"exchange": 1, "failed_reception": 1, "jump_float_serve": 1}
 
 
 def test_a_serve_taken_below_zero_is_a_ball_of_zero():
     game = vs.Championship(black_die=(-5,), hands=(("jump_float_serve",), ()))
     match = table(game, [-5, 2, 1, 1, 1, 2, 1], (first_card, hold))
-    assert match.rally(server=0) == 0
+    assert match.rally() == 0
     assert counted(match) == {"exchange": 1, "failed_attack": 1, "jump_float_serve": 1}
 
 
 def test_a_lucky_shot_can_save_a_reception_and_is_then_spent():
     match = table(vs.Championship(hands=((), ("lucky_shot",))), [9, 1, 1, 1, 1, 1, 1], (hold, first_card))
-    assert match.exchange(receiver=1, ball=6) == ("block", 3)
+    assert match.exchange(ball=6) == ("block", 3)
 
 
 def test_a_dump_that_stays_at_zero_is_a_failed_pass():
     match = table(vs.Championship(hands=((), ("setter_dump",))), [2, 1, 2, 2, 1, 4], (hold, first_card))
-    assert match.rally(server=0) == 0
+    assert match.rally() == 0
     assert counted(match) == {"exchange": 1, "failed_pass": 1, "setter_dump": 1}
 
 
@@ -113,7 +136,7 @@ def test_a_skip_is_carried_past_the_next_roll_and_shown():
     game = vs.Championship(skills=[quick, "back_row_attack"], hands=((), ("quick", "back_row_attack")))
     views = []
     match = table(game, [3, 3, 3, 1, 4, 2], (hold, lambda view: views.append(view) or view.options[1]))
-    assert match.exchange(receiver=1, ball=2) == ("attack", 10)
+    assert match.exchange(ball=2) == ("attack", 10)
     assert [(view.roll, view.value, view.skips) for view in views] == [("pass", 7, ()), ("attack", 8, ("block",))]
 
 

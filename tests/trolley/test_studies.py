@@ -91,8 +91,9 @@ def test_the_cheat_sheet_follows_the_rules_that_it_is_given(sheet):
     assert own.exploitability < vs.exploitability(variant, sheet)
 
 
-def test_studies_work_on_small_variants_and_leave_out_what_cannot_be_solved():
+def test_studies_work_on_small_variants_and_say_what_cannot_be_solved():
     small = vs.Trolley(target=3, offense_dice=1, defense_dice=1, sides=2, points={2: 1}).studies()
     assert list(small) == ["expected_points", "volley_points", "keeps", "leaks", "cheat_sheet"]
-    assert list(GAME.replace(target=80).studies()) == ["expected_points", "volley_points", "keeps"]
+    large = GAME.replace(target=80).studies()
+    assert [name for name, study in large.items() if "does not apply" in study.title] == ["leaks", "cheat_sheet"]
     assert list(GAME.replace(target=1000).studies()) == ["expected_points", "volley_points"]

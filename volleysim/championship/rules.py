@@ -231,6 +231,9 @@ class Championship(PhasedGame):
 
     @model_validator(mode="after")
     def _has_cards_to_pick(self) -> Self:
+        for skill in () if self._is_house_rule() else self.skills:
+            if not skill.effects:
+                raise ValueError(f"{skill.name} must hold 1 to {MAX_EFFECTS} effects, unless a house rule plays it.")
         costly = any(skill.cost != 1 for skill in self.skills)
         if self.hands is not None and (costly or self.pick == "shared"):
             what = "costs mean" if costly else 'pick="shared" means'
@@ -246,9 +249,6 @@ class Championship(PhasedGame):
             raise ValueError(
                 f"hand_size is {self.hand_size}, but there are only {len(self.skills)} skills. Lower hand_size."
             )
-        for skill in () if self._is_house_rule() else self.skills:
-            if not skill.effects:
-                raise ValueError(f"{skill.name} must hold 1 to {MAX_EFFECTS} effects, unless a house rule plays it.")
         return self
 
     # The protocol.

@@ -32,6 +32,7 @@ def advise(
     score: tuple[int, int] | None = None,
     skips: Iterable[str] = (),
     serves_first: bool = True,
+    serving: bool | None = None,
 ) -> pd.DataFrame:
     """Each `option` of one decision with its `win_chance`, best first, if both sides play optimally afterwards.
 
@@ -44,11 +45,14 @@ def advise(
         score: Yours, then theirs. None is the start.
         skips: Later rolls of this exchange that a card has already skipped.
         serves_first: On the pick, whether you have the first serve.
+        serving: Under side-out scoring, whether you served this rally.
     """
     import pandas as pd
 
     from volleysim.core.policy import TIE
 
+    if not checked_rules(game)._is_accelerated():
+        return _derived(game, roll, value, hand, other_hand, score, skips, flag("serves_first", serves_first), serving)
     view = _view(checked_rules(game), roll, value, hand, other_hand, score, skips, flag("serves_first", serves_first))
     chances, order = np.array(game.option_values(view)), []
     waiting = np.ones(len(chances), bool)
@@ -57,6 +61,38 @@ def advise(
         waiting[order[-1]] = False
     options = pd.Series([view.options[at] for at in order], dtype=object)
     return pd.DataFrame({"option": options, "win_chance": chances[order]})
+
+
+def _derived(
+    game: Championship,
+    roll: Any,
+    value: Any,
+    hand: Any,
+    other_hand: Any,
+    score: Any,
+    skips: Any,
+    serves_first: bool,
+    serving: bool | None,
+) -> pd.DataFrame:
+    order = [skill.name for skill in game.skills]
+    hands = [
+        [plain_name(card) for card in _names(name, typed)]
+        for name, typed in (("hand", hand), ("other_hand", other_hand))
+    ]
+    own, other = (tuple(sorted(cards, key=lambda card: [*order, card].index(card))) for cards in hands)
+    shown: dict[str, Any] = {"roll": plain_name(str(roll)), "hand": own, "other_hand": other, "value": value}
+    if shown["roll"] == "pick":
+        shown["side"] = int(not serves_first)
+    else:
+        shown["skips"] = tuple(later for later in ROLLS if later in map(plain_name, _names("skips", skips)))
+        if game.scoring == "side_out":
+            shown |= {} if serving is None else {"serving": flag("serving", serving)}
+        if shown["roll"] in ROLLS and not plays(game, shown["roll"], own):
+            raise InputError(f"no card in hand can be played on the {shown['roll']}, so there is nothing to choose.")
+    ranked: pd.DataFrame = game.advise(
+        score=game.start[:: 1 if serves_first else -1] if score is None else score, **shown
+    )
+    return ranked
 
 
 def _view(

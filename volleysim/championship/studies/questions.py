@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import combinations
 from math import comb
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.championship.match import spell
+from volleysim.championship.match import Hand, possible_hands, spell
 from volleysim.championship.rules import Championship, checked_rules
+from volleysim.core.errors import NotSolvableError
+from volleysim.core.game import Room
 from volleysim.core.policy import PolicyLike, resolve
+from volleysim.phases.table import Call, Table, phase
 
 if TYPE_CHECKING:
     import pandas as pd
+
+#: Past this many skills, or this many on the derived engine, there are too many hands to weigh them all.
+_MOST_SKILLS, _MOST_DERIVED_SKILLS = 12, 8
+_ADVICE = Room("volleysim.phases.advice")
 
 
 def skill_values(game: Championship) -> pd.DataFrame:
@@ -22,26 +32,70 @@ def skill_values(game: Championship) -> pd.DataFrame:
 
     - `alone_first`, `alone_second`: the chance that a side with only this card wins, from each seat.
     - `shapley`: the win chance that it adds to a hand, averaged over both seats and every order of the cards.
-    - `played`: the chance that it is played in a set, when held alone, over both seats.
+    - `played`: how often it is played in a set, when held alone, over both seats.
     - `roll`: the roll that it is most often played on, and `value`: the mean value so far on that roll.
     - `score`, `other_score`: the mean scores when it is played.
+
+    Those last four are blank under rules that the accelerator does not cover, and `shapley` is past 12 skills (8 under
+    those rules).
     """
     import pandas as pd
 
-    from volleysim.championship.exact.solver import solved
-
     names = tuple(skill.name for skill in checked_rules(game).skills)
-    holding_first, holding_second = (solved(game.replace(hands=hands)) for hands in ((names, ()), ((), names)))
-    hands = holding_first.cases.hands[0]
-    first, second = holding_first.values[*game.start, 0, :, 0], 1 - holding_second.values[*game.start, 0, 0]
-    worth, rows = (first + second) / 2, []
-    for at, name in enumerate(names):
-        holders, alone = np.flatnonzero(hands.holds[:, at]), hands.number[name,]
-        shares = [1 / (len(names) * comb(len(names) - 1, size - 1)) for size in hands.sizes[holders]]
-        shapley = (shares * (worth[holders] - worth[hands.without[holders, at]])).sum()
-        rows.append((first[alone], second[alone], shapley, *usage(game, name).summary()))
+    tuned = with_hands(game, (), ())._is_accelerated() and game.refresh == "never"
+    largest = len(names) if len(names) <= (_MOST_SKILLS if tuned else _MOST_DERIVED_SKILLS) else 1
+    hands = [hand for size in range(largest + 1) for hand in combinations(names, size)]
+    first, second = (
+        dict(zip(hands, (_tuned_chances if tuned else _derived_chances)(game, hands, seat), strict=True))
+        for seat in range(2)
+    )
+    worth, rows = {hand: (first[hand] + second[hand]) / 2 for hand in hands}, []
+    for name in names:
+        added = (
+            (worth[hand] - worth[tuple(card for card in hand if card != name)]) / comb(len(names) - 1, len(hand) - 1)
+            for hand in hands
+            if name in hand
+        )
+        shapley = sum(added) / len(names) if largest == len(names) else np.nan
+        used = usage(game, name).summary() if tuned else (_mean_plays(game, name), None, np.nan, np.nan, np.nan)
+        rows.append((first[name,], second[name,], shapley, *used))
     columns = ["alone_first", "alone_second", "shapley", "played", "roll", "value", "score", "other_score"]
     return pd.DataFrame(rows, index=pd.Index(names, name="skill"), columns=columns)
+
+
+def with_hands(game: Championship, first: Hand, second: Hand) -> Championship:
+    """The rules without their pick."""
+    return game.replace(hands=(first, second), pick="secret", skills=[skill.replace(cost=1) for skill in game.skills])
+
+
+def _tuned_chances(game: Championship, hands: Sequence[Hand], seat: int) -> list[float]:
+    """The chance that each hand wins from this seat against no cards. One solution holds all that is left of a hand."""
+    from volleysim.championship.exact.solver import solved
+
+    largest = [hand for hand in hands if len(hand) == len(hands[-1])]
+    chances = {}
+    for whole in largest:
+        best = solved(with_hands(game, *(whole, ())[:: -1 if seat else 1]))
+        by_hand = best.values[*game.start, 0].ravel()
+        chances |= dict(zip(best.cases.hands[seat].names, (1 - by_hand if seat else by_hand).tolist(), strict=True))
+    return [chances[hand] for hand in hands]
+
+
+def _derived_chances(game: Championship, hands: Sequence[Hand], seat: int) -> list[float]:
+    class AnyHand(type(game)):  # type: ignore[misc]
+        @phase
+        def pick_cards(self, table: Table) -> Call:
+            return self.deal(*(table.choose(seat, hands, any_hand=True), ())[:: -1 if seat else 1])  # type: ignore[no-any-return]
+
+    score = game.start[:: -1 if seat else 1]
+    return _ADVICE.described(AnyHand(**dict(game)), score, {"any_hand": True})[1] if len(hands) > 1 else [np.nan]  # type: ignore[no-any-return]
+
+
+def _mean_plays(game: Championship, name: str) -> float:
+    from volleysim.running.exact import evaluate
+
+    results = (evaluate(with_hands(game, *((name,), ())[::order])) for order in (1, -1))
+    return sum(result.event_estimates()[name].value for result in results) / 2
 
 
 @dataclass(frozen=True)
@@ -61,6 +115,7 @@ class Usage:
         return min(played, 1.0), roll, value, _mean(self.by_score.sum(axis=1)), _mean(self.by_score.sum(axis=0))
 
 
+@lru_cache(maxsize=16)
 def usage(game: Championship, name: str) -> Usage:
     from volleysim.championship.exact.chain import Flow
     from volleysim.championship.exact.solver import optimal
@@ -69,7 +124,7 @@ def usage(game: Championship, name: str) -> Usage:
     size = cases_of(game).score_count
     by_score, by_value = np.zeros((size, size)), dict[str, Any]()
     for order in 1, -1:
-        rules = game.replace(hands=((name,), ())[::order])
+        rules = with_hands(game, *((name,), ())[::order])
         cases = cases_of(rules)
         flow = Flow(cases, [optimal(rules)] * 2)
         flow.chain()
@@ -90,7 +145,15 @@ def draft_matrix(game: Championship) -> pd.DataFrame:
 
     from volleysim.championship.exact.solver import solved
 
-    best = solved(checked_rules(game))
+    if checked_rules(game).pick == "shared":
+        raise NotSolvableError("in a shared pick the sides take turns, so no hand is set against another in secret.")
+    if not game._is_accelerated():
+        firsts, seconds = ([hand] for hand in game.hands) if game.hands else [possible_hands(game)] * 2
+        chances = _ADVICE.opening_matrix(game) if len(firsts) > 1 else [[game.solve().value]]
+        return pd.DataFrame(
+            chances, pd.Index(map(spell, firsts), name="first"), pd.Index(map(spell, seconds), name="second")
+        )
+    best = solved(game)
     first, second = (
         pd.Index([spell(hands.names[hand]) for hand in hands.openings], name=seat)
         for hands, seat in zip(best.cases.hands, ("first", "second"), strict=True)
@@ -110,7 +173,12 @@ def rally(game: Championship, a: PolicyLike = None, b: PolicyLike = None) -> pd.
     from volleysim.championship.exact.tabulate import strategy_of
     from volleysim.championship.tables.numbering import cases_of
 
-    cases = cases_of(checked_rules(game))
+    if not checked_rules(game)._is_accelerated():
+        raise NotSolvableError(
+            "a rally is followed ball by ball only under the published scoring, pick and cards' costs and uses.",
+            advice="Use evaluate, whose events say how the rallies end.",
+        )
+    cases = cases_of(game)
     flow = Flow(cases, [strategy_of(game, resolve(game, policy)) for policy in (a, b)])
     balls = np.arange(min(cases.top["reception"], cases.top["pass"]) + 1)
     scores, openings = np.tile(np.array(game.start)[:, None], len(balls)), np.tile(flow.opening(), (len(balls), 1))

@@ -9,11 +9,13 @@ import numpy as np
 
 from volleysim.championship.exact import solver
 from volleysim.championship.exact.chain import Flow
-from volleysim.championship.match import Hand
+from volleysim.championship.match import Hand, possible_hands, spell
 from volleysim.championship.rolls import FAILURES
-from volleysim.championship.studies.questions import draft_matrix, rally, skill_values, usage
+from volleysim.championship.studies.questions import draft_matrix, rally, skill_values, usage, with_hands
 from volleysim.championship.tables.numbering import cases_of
+from volleysim.core.errors import NotSolvableError
 from volleysim.core.study import Study
+from volleysim.phases.studies import answered
 
 if TYPE_CHECKING:
     from volleysim.championship.rules import Championship
@@ -25,18 +27,21 @@ _ALIKE = 0.0005
 
 
 def studies(game: Championship) -> dict[str, Study]:
-    found = {}
+    wanted = {}
     if game.skills:
-        found["skill_values"] = _skill_values(game)
-    if len(cases_of(game).hands[0].openings) > 1:
-        found["draft_matrix"] = _draft(game)
+        wanted["skill_values"] = "What is each skill worth?", _skill_values
+    if game.hands is None and len(possible_hands(game)) > 1:
+        wanted["draft_matrix"] = "Which cards should you pick?", _draft if game.pick == "secret" else _first_card
     if game.skills:
-        found["when_to_play"] = _timing(game)
-    return found | {"rally": _rally(game)}
+        wanted["when_to_play"] = "When should you play each skill?", _timing
+    return answered(game, wanted | {"rally": ("How do rallies end?", _rally)}, None)
 
 
-def _skill_values(game: Championship) -> Study:
-    worth = skill_values(game)["shapley"].sort_values(ascending=False, kind="stable")
+def _skill_values(game: Championship, question: str) -> Study:
+    values = skill_values(game)
+    every_order = values["shapley"].notna().all()
+    alone = (values["alone_first"] + values["alone_second"]) / 2 - 0.5
+    worth = (values["shapley"] if every_order else alone).sort_values(ascending=False, kind="stable")
     best, least = (f"{100 * value:.1f}" for value in worth.iloc[[0, -1]])
     leaders = [_words(name) for name in worth.index[worth > worth.iloc[0] - _ALIKE]]
     if len(leaders) == len(worth):
@@ -47,20 +52,23 @@ def _skill_values(game: Championship) -> Study:
             f"of win chance; {_words(worth.index[-1])} adds {least}"
         )
     return Study(
-        question="What is each skill worth?",
+        question=question,
         title=title,
         table=worth.rename(index=_words).to_frame("win chance added"),
         chart="bars",
         measure="win chance added",
         percent=True,
         note="Shapley values: what a card adds against an empty hand, averaged over both seats and every order of "
-        "collecting the cards. Exact, under optimal play.",
+        "collecting the cards. Exact, under optimal play."
+        if every_order
+        else "What a card adds when held alone against an empty hand, over both seats. Exact, under optimal play.",
     )
 
 
-def _draft(game: Championship) -> Study:
-    hands, (value, rows, columns) = cases_of(game).hands[0], solver.pick(game)
-    options, matrix = [hands.names[hand] for hand in hands.openings], draft_matrix(game)
+def _draft(game: Championship, question: str) -> Study:
+    options, matrix, solution = possible_hands(game), draft_matrix(game), game.solve()
+    rows, columns = np.array([solution.picks.get(spell(hand), (0, 0)) for hand in options]).T
+    value = solution.value
     if rows.max() < 1 or columns.max() < 1:
         counts = np.count_nonzero(rows), np.count_nonzero(columns)
         title = f"No one hand is best: the first seat mixes {counts[0]} and the second {counts[1]}"
@@ -71,11 +79,11 @@ def _draft(game: Championship) -> Study:
             title = f"The first seat should take {first}; the second {second}"
     strength = matrix.to_numpy().mean(axis=1) - matrix.to_numpy().mean(axis=0)
     shown = np.lexsort((-strength, rows + columns == 0))[:_MOST_HANDS]
-    labels, legend = _labels([options[hand] for hand in shown], cases_of(game).skills)
+    labels, legend = _labels([options[hand] for hand in shown], tuple(skill.name for skill in game.skills))
     table = matrix.iloc[shown, shown].set_axis(labels, axis=0).set_axis(labels, axis=1)
     cut = f" These are the strongest {len(shown)} of {len(options):,} hands." if len(shown) < len(options) else ""
     return Study(
-        question="Which cards should you pick?",
+        question=question,
         title=title,
         table=table.rename_axis(index="first seat's hand", columns="second seat's hand"),
         chart="heatmap",
@@ -83,6 +91,21 @@ def _draft(game: Championship) -> Study:
         percent=True,
         reference=0.5,
         note=f"With the best picks the first seat wins {value:.1%}. {legend}{cut} Exact, under optimal play.",
+    )
+
+
+def _first_card(game: Championship, question: str) -> Study:
+    ranked = game.advise(roll="pick", hand=(), other_hand=(), score=game.start[::-1])
+    chances = ranked.set_index(ranked["option"].map(lambda hand: _words(hand[0])).rename("first card"))["win_chance"]
+    return Study(
+        question=question,
+        title=f"The second seat should open the pick with {chances.index[0]}",
+        table=chances.to_frame("second seat's chance to win"),
+        chart="bars",
+        measure="second seat's chance to win",
+        percent=True,
+        reference=0.5,
+        note="Exact, with the best picks and play from then on.",
     )
 
 
@@ -95,9 +118,15 @@ def _labels(hands: Sequence[Hand], skills: Hand) -> tuple[list[str], str]:
     return [" ".join(short[name] for name in hand) for hand in hands], f"{legend}."
 
 
-def _timing(game: Championship) -> Study:
+def _timing(game: Championship, question: str) -> Study:
     import pandas as pd
 
+    if game.refresh == "rally":
+        raise NotSolvableError("cards come back after each rally, so none is worth saving for a later score.")
+    if not with_hands(game, (), ())._is_accelerated():
+        raise NotSolvableError(
+            "plays are counted by score only under rally scoring, for cards of one use as published."
+        )
     shares = {}
     for skill in game.skills:
         by_score = usage(game, skill.name).by_score
@@ -111,7 +140,7 @@ def _timing(game: Championship) -> Study:
     if late.max() - late.min() < _ALIKE:
         subject = "Each skill" if len(late) > 1 else _start(late.index[0])
     return Study(
-        question="When should you play each skill?",
+        question=question,
         title=f"{subject} is played at set point in {late.max():.0%} of sets",
         table=table,
         chart="heatmap",
@@ -122,15 +151,19 @@ def _timing(game: Championship) -> Study:
     )
 
 
-def _rally(game: Championship) -> Study:
-    plain = game.replace(target=1, win_by=1, start=(0, 0), hands=((), ()))
+def _rally(game: Championship, question: str) -> Study:
+    if game._is_house_rule():
+        raise NotSolvableError("it follows the published rally ball by ball, and a house rule may play it another way.")
+    plain = game.replace(
+        target=1, win_by=1, start=(0, 0), skills=(), hands=((), ()), scoring="rally", pick="secret", refresh="never"
+    )
     by_ball = rally(plain, "never", "never")
     failures = [event for event in FAILURES.values() if event in by_ball]
     cases = cases_of(plain)
     served = dict(zip(plain.event_names(), Flow(cases, [solver.optimal(plain)] * 2).chain().events[0], strict=True))
     commonest = max(failures, key=served.__getitem__)
     return Study(
-        question="How do rallies end?",
+        question=question,
         title=f"Without cards the server wins {served['server_won']:.0%} of rallies, and {served[commonest]:.0%} end "
         + ("in a block" if commonest == "blocked" else f"in a {_words(commonest)}"),
         table=by_ball[failures].rename(columns=_words).rename_axis(index="incoming ball", columns="ending"),

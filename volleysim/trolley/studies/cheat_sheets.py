@@ -53,13 +53,18 @@ class CheatSheet(Tabulated):
 def cheat_sheet(game: Trolley) -> CheatSheet:
     """At most ten plain rules for the two roles together that come close to optimal play in this game."""
     game = checked_trolley(game)
+    if not game.replace(win_by=1)._is_accelerated():
+        raise NotSolvableError(
+            "a cheat sheet's words describe the published volley, and these rules play it another way.",
+            advice="Use advise for a position, or make a sheet for the published volley and evaluate it here.",
+        )
     tables = tables_of(game._volley())
     if (positions := len(tables.offense.keeps) * len(tables.defense.hands)) > MAX_POSITIONS:
         raise NotSolvableError(
             f"these dice make {positions:,} positions; a cheat sheet can weigh {MAX_POSITIONS:,} (the limit). "
             "Use fewer dice or sides, or simulate a policy of your own."
         )
-    sheets = _sheets(game)
+    sheets = _sheets(game.replace(win_by=1))
     least_saving = _WORTHWHILE * sum(sheet.cost for sheet in sheets)
     # Each role's closing "any other die" rule counts toward the ten.
     while sum(len(sheet.rules) + 1 for sheet in sheets) < MAX_RULES:

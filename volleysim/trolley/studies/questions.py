@@ -10,9 +10,10 @@ import numpy as np
 from volleysim.core.checks import whole
 from volleysim.core.errors import InputError
 from volleysim.core.policy import TIE, PolicyLike
+from volleysim.phases import advice
 from volleysim.running.pairing import Pairing
 from volleysim.trolley.exact import solver
-from volleysim.trolley.match import keeps, spell, view_of
+from volleysim.trolley.match import ROLES, keeps, spell, view_of
 from volleysim.trolley.matchup import TrolleyMatchup
 from volleysim.trolley.rules import Trolley, checked_trolley
 from volleysim.trolley.scoring import Hand
@@ -25,8 +26,13 @@ def volley(game: Trolley, a: PolicyLike = None, b: PolicyLike = None) -> pd.Seri
     """The exact chance of each number of points in the match's first volley, with `a` on offense and `b` on defense."""
     import pandas as pd
 
-    matchup = TrolleyMatchup(game, *Pairing.of(checked_trolley(game), a, b, swap_seats=False).policies)
-    chances = pd.Series(matchup.volleys(0)[game.start], index=pd.Index(game._volley().gains, name="points"))
+    (matchup,) = Pairing.of(checked_trolley(game), a, b, swap_seats=False).matchups
+    if isinstance(matchup, TrolleyMatchup):
+        chances = pd.Series(matchup.volleys(0)[game.start], index=pd.Index(game._volley().gains, name="points"))
+    else:
+        chain = matchup.chain()
+        first = chain.steps[[0]].tocoo()
+        chances = pd.Series(first.data, index=pd.Index(chain.scores[first.col, 0] - game.start[0], name="points"))
     return chances.groupby(level=0).sum().rename("chance")
 
 
@@ -34,49 +40,69 @@ def advise(
     game: Trolley,
     *,
     offense: Iterable[int] | None = None,
-    defense: Iterable[int],
+    defense: Iterable[int] | None = None,
     score: tuple[int, int] | None = None,
     kept: Iterable[int] | None = None,
+    rerolls_left: int | None = None,
 ) -> pd.DataFrame:
     """Every keep, best first, with its `expected_points` and `win_chance`.
 
     Args:
         game: The rules.
-        offense: Offense's roll. It may be left out when `kept` is given.
-        defense: Defense's roll.
+        offense: Offense's roll.
+        defense: Defense's roll. The roll of the side that declares first may be left out when `kept` is given.
         score: The score of the side that asks, then the other side's. None is the match's first volley.
-        kept: The dice that offense kept. Giving them asks for defense's choice.
+        kept: The dice kept by the side that declares first, normally offense. Giving them asks for the other's choice.
+        rerolls_left: This round of re-rolling, and those after it. None is the first round.
 
     `win_chance` is that of the side that asks, under optimal play from then on. `expected_points` is what offense
-    scores in this volley; in advice to offense, against a defense that plays to concede least.
+    scores in this volley, less what defense does, if both play the rest of the volley for points.
     """
     import pandas as pd
 
     game = checked_trolley(game)
-    if score is None:
-        score = game.start if kept is None else (game.start[1], game.start[0])
-    guard, scores = _hand(game, "defense", defense, game.defense_dice), _scores(game, score)
-    attack = None if offense is None else _hand(game, "offense", offense, game.offense_dice)
+    if not game.rerolls:
+        raise InputError("with rerolls=0 nobody chooses which dice to keep.")
+    left = game.rerolls if rerolls_left is None else whole("rerolls_left", rerolls_left, 1, game.rerolls)
+    first = ROLES.index(game.declares_first)
+    side = first if kept is None else 1 - first
+    scores = game._checked_score(game.start[:: -1 if side else 1] if score is None else _scores(game, score))
+    behind = scores[1 - side] - scores[side]
+    counts = game.offense_dice + (0 < game.catch_up <= behind), game.defense_dice
+    rolls = [
+        None if dice is None else _hand(game, at, ROLES[at], dice, counts[at])
+        for at, dice in enumerate((offense, defense))
+    ]
+    own, seen = rolls[side], rolls[1 - side]
     if kept is not None:
-        keep = _hand(game, "kept", kept, game.offense_dice, exactly=False)
-        if attack is not None and keep not in keeps(attack):
-            raise InputError(f"kept ({spell(keep)}) must be among offense's dice ({spell(attack)}).")
-        view = view_of("defense", guard, keep, *scores)
-    elif attack is not None:
-        view = view_of("offense", attack, guard, *scores)
+        seen, roll = _hand(game, first, "kept", kept, counts[first], exactly=False), rolls[first]
+        if roll is not None and seen not in keeps(roll):
+            raise InputError(f"kept ({spell(seen)}) must be among {ROLES[first]}'s dice ({spell(roll)}).")
+    if rolls[1 - first] is None:
+        raise InputError(f"give {ROLES[1 - first]}'s roll as {ROLES[1 - first]}=.")
+    if own is None or seen is None:
+        raise InputError(f"give {ROLES[first]}'s roll as {ROLES[first]}=, or the dice that it kept as kept=.")
+
+    if game._is_accelerated():
+        view = view_of(ROLES[side], own, seen, *scores)
+        chances = np.array(game.option_values(view))
+        points = solver.option_worths(game, view, np.array(game._volley().gains, np.float64))
     else:
-        raise InputError("give offense's roll as offense=, or the dice that it kept as kept=.")
-    chances = np.array(solver.option_win_chances(game, view))
-    points = solver.option_worths(game, view, np.array(game._volley().gains, np.float64))
+        shown = {"role": ROLES[side], "dice": own, "other_dice": seen, "rerolls_left": left}
+        view, worth = advice.described(game, scores, shown)
+        chances, points = np.array(worth), advice.expected_points(game, scores, shown)
     frame = pd.DataFrame({"keep": view.options, "expected_points": points, "win_chance": chances})
     shortfall = np.where(chances >= chances.max() - TIE, 0, chances.max() - chances)
     return frame.iloc[np.argsort(shortfall, kind="stable")].reset_index(drop=True)
 
 
-def _hand(game: Trolley, name: str, dice: Iterable[int], count: int, exactly: bool = True) -> Hand:
+def _hand(game: Trolley, side: int, name: str, dice: Iterable[int], count: int, exactly: bool = True) -> Hand:
     if isinstance(dice, str) or not isinstance(dice, Iterable):
         raise InputError(f"{name} must be a sequence of faces, such as (2, 5), not {dice!r}.")
-    hand = tuple(sorted(whole(f"each die of {name}", face, 1, game.sides) for face in dice))
+    faces = (game.offense_faces, game.defense_faces)[side]
+    hand = tuple(sorted(whole(f"each die of {name}", face, 1, max(faces or [game.sides])) for face in dice))
+    if faces and not set(hand) <= set(faces):
+        raise InputError(f"{ROLES[side]}'s die has no {min(set(hand) - set(faces))}. Its faces are {spell(faces)}.")
     if len(hand) > count or (exactly and len(hand) < count):
         raise InputError(f"{name} must have {'' if exactly else 'at most '}{count} dice, not {len(hand)}.")
     return hand
@@ -85,4 +111,4 @@ def _hand(game: Trolley, name: str, dice: Iterable[int], count: int, exactly: bo
 def _scores(game: Trolley, score: tuple[int, int]) -> list[int]:
     if not isinstance(score, tuple | list) or len(score) != 2:
         raise InputError(f"score must be two numbers, yours and then the other side's, not {score!r}.")
-    return [whole("each score", points, 0, game.target - 1) for points in score]
+    return [whole("each score", points, 0, game.target - 1 if game.win_by == 1 else 10**9) for points in score]

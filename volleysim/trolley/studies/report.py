@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from volleysim.core.errors import NotSolvableError
-from volleysim.core.progress import Progress
 from volleysim.core.study import Study
+from volleysim.phases.studies import answered
 from volleysim.running.exact import exploitability
 from volleysim.trolley.exact.solver import decisions
 from volleysim.trolley.match import spell
@@ -20,36 +21,45 @@ from volleysim.trolley.studies.questions import advise, volley
 #: The opening roll of the published example, which is bent to fit other dice.
 _EXAMPLE = (1, 3, 5, 6), (2, 5)
 #: The most decisions for which the studies work out eight best responses.
-_MAX_EXPLOITED = 30_000_000
+_MAX_EXPLOITED, _MAX_EFFORT = 30_000_000, 40
 
 
 def studies(game: Trolley, progress: bool | None) -> dict[str, Study]:
-    """Those that need the solution, or a best response to every policy, are left out when the rules are too large."""
-    wanted, found = [_expected_points, _volley_points, _keeps], {}
-    if decisions(game) <= _MAX_EXPLOITED:
-        wanted += [_leaks, _cheat_sheet]
-    with Progress(progress, len(wanted), game.title, "studies") as bar:
-        for study in wanted:
-            with suppress(NotSolvableError):
-                found[study.__name__.lstrip("_")] = study(game)
-            bar.advance()
-    return found
+    wanted = {
+        "expected_points": ("How much does re-rolling well add?", _expected_points),
+        "volley_points": ("What does a volley score?", _volley_points),
+        "keeps": ("How much does one choice of keep matter?", _keeps),
+        "leaks": ("How good is the published advice?", _leaks),
+        "cheat_sheet": ("What should I re-roll?", _cheat_sheet),
+    }
+    return answered(game, wanted, progress)
 
 
+def _check_choices(game: Trolley, many_replies: bool = False) -> None:
+    if not game.rerolls:
+        raise NotSolvableError("with rerolls=0 nobody chooses which dice to keep.")
+    if many_replies and (decisions(game) > _MAX_EXPLOITED or game.effort() > _MAX_EFFORT):
+        raise NotSolvableError("it needs several best responses, and these rules are too large to wait for them.")
+
+
+@lru_cache(maxsize=1)
 def _volleys(game: Trolley) -> pd.DataFrame:
     """By policy on offense, the chance of each number of points against a defense that concedes least."""
     rows = {}
     for name in game.policies():
         with suppress(NotSolvableError):
             rows[name] = volley(game, name, "expected_points")
-    return pd.DataFrame(rows).T.rename_axis(index="policy on offense")
+    if not rows:
+        raise NotSolvableError("these rules are too large to work out a volley exactly.")
+    return pd.DataFrame(rows).fillna(0.0).sort_index().T.rename_axis(index="policy on offense")
 
 
-def _expected_points(game: Trolley) -> Study:
+def _expected_points(game: Trolley, question: str) -> Study:
+    _check_choices(game)
     volleys = _volleys(game)
     points = (volleys @ volleys.columns.to_numpy()).sort_values(ascending=False)
     return Study(
-        question="How much does re-rolling well add?",
+        question=question,
         title=f"The best re-rolls score {points.iloc[0]:.2f} a volley; never re-rolling scores {points['stay']:.2f}",
         table=points.to_frame("expected points"),
         chart="bars",
@@ -58,11 +68,11 @@ def _expected_points(game: Trolley) -> Study:
     )
 
 
-def _volley_points(game: Trolley) -> Study:
+def _volley_points(game: Trolley, question: str) -> Study:
     volleys = _volleys(game)
     return Study(
-        question="What does a volley score?",
-        title=f"At best, offense scores in {1 - volleys[0].min():.0%} of volleys",
+        question=question,
+        title=f"At best, offense scores in {1 - volleys.get(0, pd.Series([0])).min():.0%} of volleys",
         table=volleys.rename(columns=str).rename_axis(columns="points scored"),
         chart="stacked",
         measure="share of volleys",
@@ -71,16 +81,29 @@ def _volley_points(game: Trolley) -> Study:
     )
 
 
-def _keeps(game: Trolley) -> Study:
-    offense, defense = (
-        tuple(sorted(min(int(face), game.sides) for face in np.resize(roll, count)))
-        for roll, count in zip(_EXAMPLE, (game.offense_dice, game.defense_dice), strict=True)
+def _keeps(game: Trolley, question: str) -> Study:
+    _check_choices(game)
+    extra = bool(game.catch_up) and game.start[1] - game.start[0] >= game.catch_up
+    dice = zip(
+        _EXAMPLE, (game.offense_dice + extra, game.defense_dice), (game.offense_faces, game.defense_faces), strict=True
     )
-    advice = advise(game, offense=offense, defense=defense, score=game.start)
+    offense, defense = (
+        tuple(
+            sorted(
+                min(faces or range(1, game.sides + 1), key=lambda own: abs(own - int(face)))
+                for face in np.resize(roll, count)
+            )
+        )
+        for roll, count, faces in dice
+    )
+    if game.declares_first == "defense":
+        advice = advise(game, offense=offense, kept=defense, score=game.start)
+    else:
+        advice = advise(game, offense=offense, defense=defense, score=game.start)
     advice = advice.sort_values("expected_points", ascending=False, kind="stable").head(16)
     labels = pd.Index([spell(keep) for keep in advice["keep"]], name="dice kept")
     return Study(
-        question="How much does one choice of keep matter?",
+        question=question,
         title=f"With {spell(offense)} against {spell(defense)}, keeping {labels[0]} scores most",
         table=pd.DataFrame({"expected points": advice["expected_points"].to_numpy()}, index=labels),
         chart="bars",
@@ -89,10 +112,11 @@ def _keeps(game: Trolley) -> Study:
     )
 
 
-def _leaks(game: Trolley) -> Study:
+def _leaks(game: Trolley, question: str) -> Study:
+    _check_choices(game, many_replies=True)
     chances = pd.Series({name: 0.5 + exploitability(game, name) for name in game.policies()}).sort_values()
     return Study(
-        question="How good is the published advice?",
+        question=question,
         title=f"A perfect opponent beats the rulebook's advice {chances['rulebook']:.0%} of the time",
         table=chances.rename_axis("policy").to_frame("beaten"),
         chart="bars",
@@ -103,12 +127,13 @@ def _leaks(game: Trolley) -> Study:
     )
 
 
-def _cheat_sheet(game: Trolley) -> Study:
+def _cheat_sheet(game: Trolley, question: str) -> Study:
+    _check_choices(game, many_replies=True)
     sheet = cheat_sheet(game)
     rules = {f"Offense {number}": rule for number, rule in enumerate(sheet.offense, 1)}
     rules |= {f"Defense {number}": rule for number, rule in enumerate(sheet.defense, 1)}
     return Study(
-        question="What should I re-roll?",
+        question=question,
         title=f"These {len(rules)} rules win {0.5 - sheet.loss:.0%} of matches against optimal play",
         table=pd.Series(rules).rename_axis("rule").to_frame("what to do"),
         chart="table",
