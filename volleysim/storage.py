@@ -29,7 +29,7 @@ MAX_RESULT_FILE = 50 * MEGABYTE
 
 #: An empty list takes twenty times more memory than it does in the file.
 _MAX_LISTS = 2_000_000
-_HOMES_OF_RESULTS = ("core.results", "core.solution", "analysis")
+_HOMES_OF_RESULTS = ("core.results", "core.solution", "analysis", "playtesting")
 
 
 def load_rules(path: PathLike, *, encoding: str | None = None) -> Game:

@@ -99,11 +99,11 @@ class BestOf(Game):
     def effort(self) -> float:
         return 2 * self.game.effort()
 
-    def studies(self, *, rng: int = 0, progress: bool | None = None) -> dict[str, Study]:
+    def studies(self, *, rng: int = 0, progress: bool | None = None, **options: Any) -> dict[str, Study]:
         scope = "These figures are for one set, since each starts afresh."
         return {
             name: dataclasses.replace(study, note=f"{scope} {study.note}".rstrip())
-            for name, study in self.game.studies(rng=rng, progress=progress).items()
+            for name, study in self.game.studies(rng=rng, progress=progress, **options).items()
         }
 
     def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:

@@ -33,6 +33,8 @@ def keys_of_set(keys: Keys, number: int) -> Keys:
 
 def stream_of_set(stream: T, number: int) -> T:
     """What `keys_of_set` makes of a match's stream. Scripted dice just go on."""
+    if rewrapped := getattr(stream, "rewrapped", None):  # Dice that are being logged stand in front of a stream.
+        return rewrapped(lambda inner: stream_of_set(inner, number))  # type: ignore[no-any-return]
     if not isinstance(stream, Stream) or not number:
         return stream
     state = stream._origin
