@@ -279,3 +279,17 @@ def test_a_change_in_an_installed_package_is_noticed(path, tmp_path, monkeypatch
     with pytest.raises(vs.InputError, match="a change in the code of its policies"):
         call()
     del sys.modules["bots"], sys.modules["bots.at"]
+
+
+def test_a_change_in_a_phase_is_noticed(path):
+    def game(old="", new=""):
+        exec(
+            (Path(__file__).parents[2] / "examples" / "pig.py").read_text().replace(old, new),
+            script := {"__name__": "own"},
+        )
+        return script["Pig"](target=10)
+
+    call = partial(vs.simulate, a="random", b="random", matches=20, checkpoint=path)
+    assert call(game()).figures == call(game()).figures
+    with pytest.raises(vs.InputError, match="a change in the code of its game"):
+        call(game("face == 1", "face == 1 or total == 500"))

@@ -38,7 +38,10 @@ def best_response(game: Game, policy: PolicyLike) -> Policy:
 def exploitability(game: Game, policy: PolicyLike) -> float:
     """A best response's chance to beat `policy`, averaged over both seats, less 1/2. It is 0 for optimal play."""
     prepared = _solvable(game).prepare(resolve(game, policy))
-    edge = evaluate(game, game.best_response(prepared), prepared, swap_seats=True).win_rate.value - 0.5
+    reply = game.best_response(prepared)
+    # A reply that was derived from phases knows its own chance, and its chain may be too large to follow.
+    chance = getattr(reply, "chance", None)
+    edge = (evaluate(game, reply, prepared, swap_seats=True).win_rate.value if chance is None else chance) - 0.5
     return 0.0 if abs(edge) < 10 * TIE else edge
 
 

@@ -20,10 +20,12 @@ from typing import Any
 import numpy as np
 
 from volleysim.core.dice import keys_of
+from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import VolleysimError
 from volleysim.core.game import Game
-from volleysim.core.policy import Function, Policy, Random, Tabulated, apart_from_mistakes
+from volleysim.core.policy import Function, Policy, Random, Restricted, Tabulated, apart_from_mistakes
 from volleysim.running.pairing import Pairing
+from volleysim.running.restricting import functions_in, layers
 
 #: How many matches a function with no table plays, to show how it behaves.
 PROBE_MATCHES = 32
@@ -37,7 +39,7 @@ def fingerprint(game: Game, policy: Policy, prepared: Policy) -> str:
     What it reads from lists, dicts and objects shows in its table or, where it has none, in a few trial matches.
     """
     (policy, _), (table, _) = apart_from_mistakes(policy), apart_from_mistakes(prepared)
-    if not isinstance(policy, Function | Tabulated):
+    if not isinstance(policy, Function | Restricted | Tabulated):
         return prepared.name
     parts = list(_code(policy.function, set())) if isinstance(policy, Function) else []
     parts += _data(table.table) if isinstance(table, Tabulated) else _probe(game, prepared)
@@ -46,10 +48,8 @@ def fingerprint(game: Game, policy: Policy, prepared: Policy) -> str:
 
 def own_code(game: Game, policies: Sequence[Policy]) -> dict[str, str]:
     """Digests of what `fingerprint` and the rules leave out: a user's game, and policies' classes and packages."""
-    bases = [base for base, _ in map(apart_from_mistakes, policies)]
-    own = [base.function if isinstance(base, Function) else type(base) for base in bases]
-    games = [game, *(value for value in vars(game).values() if isinstance(value, Game))]
-    classes = tuple(type(each) for each in games if not _is_ours(type(each)))
+    own = [*functions_in(*policies), *(type(layer) for policy in policies for layer in layers(policy))]
+    classes = () if (kind := type(one_set(game))).__module__.startswith("volleysim.") else (kind,)
     parts = [*_code(classes, set(), deep=True), *(_probe(game, Random(), _GAME_PROBE_MATCHES) if classes else ())]
     return {"game": _digest(parts), "policies": _digest(_code(tuple(own), set(), deep=True))}
 
@@ -87,10 +87,6 @@ def _code(value: Any, seen: set[int], deep: bool = False) -> Iterator[Any]:
     elif callable(value) and id(value) not in seen:
         seen.add(id(value))
         yield from _code((_ingredients(value), _surroundings(value, seen) if deep else ()), seen, deep)
-
-
-def _is_ours(value: Any) -> bool:
-    return str(value.__module__).startswith("volleysim.")
 
 
 def _surroundings(value: Any, seen: set[int]) -> tuple[Any, ...]:
@@ -160,6 +156,6 @@ def _data(value: Any) -> Iterator[Any]:
     elif isinstance(value, Mapping):
         yield from _data(list(value.items()))
     elif is_dataclass(value):
-        yield from _data([getattr(value, field.name) for field in fields(value)])
+        yield from _data([getattr(value, field.name) for field in fields(value) if field.compare])
     else:
         yield from _data(getattr(value, "__dict__", None))

@@ -16,6 +16,7 @@ from volleysim.core.game import Game, Matchup, checked_game
 from volleysim.core.policy import Policy, PolicyLike, resolve
 from volleysim.core.results import Result
 from volleysim.core.tally import Expectation, Tally
+from volleysim.running.restricting import matchup, prepared
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,9 @@ class Pairing:
         first, second = resolve(game, a), resolve(game, b)
         for policy in first, second:
             game.check_limits(policy)
-        pair = _kept_matchup if first.reusable and second.reusable else _matchup
-        first = game.prepare(first, progress)
-        policies = first, first if b is a else game.prepare(second, progress)
+        pair = _kept_matchup if first.reusable and second.reusable else matchup
+        first = prepared(game, first, progress)
+        policies = first, first if b is a else prepared(game, second, progress)
         return cls(game, policies, tuple(pair(game, *policies[::order]) for order in seatings))
 
     @property
@@ -48,9 +49,9 @@ class Pairing:
 
     def result(self, seed: int | None, figures: Tally | Expectation, notice: str = "") -> Result:
         """What was found, with what the matchups say of themselves. Why play is slow matters only if it was played."""
-        notices = [getattr(matchup, "notice", "") for matchup in self.matchups if seed is not None]
+        notices = [seating.notice for seating in self.matchups if seed is not None]
         notice = " ".join(dict.fromkeys(filter(None, [*notices, notice])))
-        engine = " and ".join(dict.fromkeys(matchup.engine for matchup in self.matchups))
+        engine = " and ".join(dict.fromkeys(seating.engine for seating in self.matchups))
         return Result(self.game, self.names, self.swap_seats, seed, figures, engine=engine, notice=notice)
 
     def empty_tally(self) -> Tally:
@@ -59,15 +60,11 @@ class Pairing:
     def play(self, keys: Keys, matches: range, drama: bool) -> Iterator[tuple[int, range, Records]]:
         """For each seating: the seat of `a`, its share of the consecutive `matches`, and their records."""
         seatings, width = len(self.matchups), columns.EVENTS + len(self.game.event_names())
-        for a_seat, matchup in enumerate(self.matchups):
+        for a_seat, seating in enumerate(self.matchups):
             if own := matches[(a_seat - matches.start) % seatings :: seatings]:
                 records = np.zeros((len(own), width), np.int32)
-                matchup.play(keys, own, records, drama)
+                seating.play(keys, own, records, drama)
                 yield a_seat, own, records
 
 
-def _matchup(game: Game, first: Policy, second: Policy) -> Matchup:
-    return game.matchup(first, second)
-
-
-_kept_matchup = lru_cache(maxsize=4)(_matchup)
+_kept_matchup = lru_cache(maxsize=4)(matchup)

@@ -16,9 +16,11 @@ from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
+from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import InputError, PolicyError
 from volleysim.core.game import Game
-from volleysim.core.policy import Function, Policy, apart_from_mistakes
+from volleysim.core.policy import Policy
+from volleysim.running.restricting import functions_in
 
 #: The rules, both policies, and whether they swap seats.
 Things: TypeAlias = tuple[Game, Policy, Policy, bool]
@@ -58,7 +60,7 @@ def unpacked(token: str, contents: bytes) -> Things:
 def _pickled(things: Things) -> bytes:
     game, a, b, _ = things
     # If a function uses something that cannot travel, such as a lock, the worker must import its module.
-    with suppress(Exception), _by_value(_modules_of_functions(a, b) - {type(game).__module__}):
+    with suppress(Exception), _by_value(_modules_of_functions(a, b) - {type(one_set(game)).__module__}):
         return _dumps(things)
     try:
         with _by_value(set()):
@@ -89,14 +91,13 @@ def _dumps(things: Things) -> bytes:
     return file.getvalue()
 
 
-def _memoised(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:
+def _memoised(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
     return lru_cache(**parameters)(function)
 
 
 def _modules_of_functions(*policies: Policy) -> set[str]:
     """A worker may lack the modules of the user's functions, or hold an older copy of their globals."""
-    functions = [base.function for base, _ in map(apart_from_mistakes, policies) if isinstance(base, Function)]
-    names = {getattr(getattr(function, "func", function), "__module__", "") for function in functions}
+    names = {getattr(getattr(function, "func", function), "__module__", "") for function in functions_in(*policies)}
     return {name for name in names & sys.modules.keys() if name.split(".")[0] != "volleysim"}
 
 
