@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from volleysim.core.estimates import Z95, Estimate, student
-from volleysim.playtesting.model import FIRST_WINS, ROUNDS, Floats, Model, Profile
+from volleysim.playtesting.model import FIRST_WINS, RATES, ROUNDS, Floats, Model, Profile
 
 _TRIED = np.arange(101) / 100
 #: The model's slope is measured over this range of rates on each side, to rise above its noise.
@@ -37,7 +37,9 @@ def mistake_rate(groups: Sequence[Group]) -> tuple[Estimate, float]:
 
     def distance(model: Model, count: int, gap: Floats, at: Profile) -> float:
         used = slice(FIRST_WINS, FIRST_WINS + len(gap))
-        precision = np.linalg.pinv(at.covariance[used, used], rtol=1e-9, hermitian=True)
+        # A figure that never varies at one rate, as under perfect play, must still count against that rate.
+        covariance = 0.99 * at.covariance + 0.01 * model.equal_profiles[len(RATES) - 1].covariance
+        precision = np.linalg.pinv(covariance[used, used], rtol=1e-9, hermitian=True)
         return float(gap @ precision @ gap / (1 / count + 1 / model.matches))
 
     def means(profile: Profile, like: Floats) -> Floats:
