@@ -13,9 +13,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import volleysim as vs
-from examples.pig import Hold, Pig
 from tests.analysis.calls import CALLS
 from tests.analysis.games import Untabulated, holding_at
+from tests.release.pig import Hold, Pig
 from tests.running.own_game import SOURCE
 from volleysim.analysis import bench
 from volleysim.core.tally import Tally

@@ -13,9 +13,9 @@ import cloudpickle
 import pytest
 
 import volleysim as vs
-from examples.pig import Pig
 from tests.analysis.calls import CALLS
 from tests.analysis.games import PartlySolvable, Untabulated, holding_at
+from tests.release.pig import Pig
 from tests.running.own_game import SOURCE
 from volleysim.running import executors, runs
 from volleysim.running.pairing import Pairing
@@ -255,3 +255,22 @@ def test_a_pool_whose_idle_worker_was_interrupted_is_explained_or_survives(shiel
         else:
             with pytest.raises(BrokenProcessPool, match=r"Open a new one.*stop button.*SIG_IGN"):
                 call(executor=pool)
+
+
+def test_a_notebook_s_house_rule_reaches_the_workers(pool):
+    source = """if True:
+        class Generous(vs.Trolley):
+            @vs.phase
+            def settle(self, table, offense, defense):
+                table.end_round(PAY * (sum(offense) > sum(defense) - 3))
+                table.swap()
+                return self.begin()
+    """
+    found = []
+    for pay in 1, 2:
+        exec(source, notebook := {"__name__": "__main__", "vs": vs, "PAY": pay})
+        game = notebook["Generous"](target=3, offense_dice=2, defense_dice=1, sides=5).replace(sets=3)
+        call = partial(vs.simulate, game, "random", "random", matches=200, rng=0)
+        found.append(call(executor=pool))
+        assert found[-1] == call()
+    assert found[0].length.mean.low > found[1].length.mean.high
