@@ -21,6 +21,8 @@ GAMES_TO_SAVE = [
     vs.Duel(deck={}, teams=(NAMES[:6], NAMES[6:13])),
     vs.Duel(roster=[CARDS[0].replace(name='"Zoë" \\ 翔 #1'), *CARDS[1:]]),
     vs.Duel(cards=[vs.duel.BonusCard("jinx", ["pass"], -2, side="other")], deck={"jinx": 2}, draft="snake"),
+    vs.Trolley(rerolls=2, defense_points={"derail": 1}, defense_faces=(1, 1, 6), next_offense="trailer"),
+    vs.Championship(refresh="rally").replace(**{"skills.lucky_shot.cost": 2, "skills.power_spike.uses": 2}),
     Pig(target=50),
 ]
 
@@ -66,7 +68,7 @@ def test_a_house_rule_is_never_stored_or_opened_as_the_stock_game(tmp_path, load
     class Consolation(vs.Trolley):
         pity: int = 1
 
-    for game in Consolation(target=3, pity=2), Consolation(target=3).replace(sets=3):
+    for game in Consolation(target=3, pity=2, offense_dice=2), Consolation(target=3, offense_dice=2).replace(sets=3):
         assert load(rules_text(game)) == game
         vs.evaluate(game, "stay", "stay").save(tmp_path / "run.json")
         assert vs.load_result(tmp_path / "run.json").game == game

@@ -19,7 +19,7 @@ def _does(skill: Any) -> str:
         f"{_amount(effect)} to the {effect.roll}" + f", with no {listed(effect.skips, 'or')}" * bool(effect.skips)
         for effect in skill.effects
     ]
-    return f"adds {', or '.join(ways)}"
+    return f"adds {', or '.join(ways)}" if ways else "adds to no roll"
 
 
 def _adds(_: Any, __: Any, skill: Any) -> str:
@@ -35,13 +35,13 @@ def _effects(_: Any, __: Any, skill: Any) -> str:
 
 
 def _new_card(_: Any, skill: Any, __: Any) -> str:
-    cost, uses = getattr(skill, "cost", 1), getattr(skill, "uses", 1)
+    cost, uses = skill.cost, skill.uses
     notes = f", costs {cost}" * (cost != 1) + f", can be played {uses} times" * (uses != 1)
     return f"A new card, {titled(skill.name)}{notes}{', and' if notes else ','} {_does(skill)}"
 
 
 def _hand_size(old: int, new: int, game: Any) -> str:
-    if any(getattr(skill, "cost", 1) != 1 for skill in game.skills):
+    if any(skill.cost != 1 for skill in game.skills):
         return f"Each side picks cards that cost up to {new} in all, not {old}"
     return f"Each side picks {counted(new, 'cards')}, not {old}"
 

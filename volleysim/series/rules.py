@@ -83,6 +83,9 @@ class BestOf(Game):
     def policies(self) -> dict[str, str]:
         return self.game.policies()
 
+    def usual_policy(self) -> str:
+        return self.game.usual_policy()
+
     def event_names(self) -> tuple[str, ...]:
         return self.game.event_names()
 

@@ -1,3 +1,5 @@
+from importlib import import_module
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,6 +11,13 @@ from volleysim.core.edits.leaves import leaves
 
 TROLLEY, CHAMPIONSHIP, DUEL = vs.Trolley(), vs.Championship(), vs.Duel()
 TIP = vs.Skill(name="tip", effects=[vs.Effect(roll="attack", black_dice=0, bonus=2, skips=["block"])])
+
+
+class Vetoes(vs.Championship):
+    """A house rule, which may have cards with no effect."""
+
+    def begin(self):
+        return super().begin()
 
 
 @pytest.mark.parametrize(
@@ -41,6 +50,17 @@ TIP = vs.Skill(name="tip", effects=[vs.Effect(roll="attack", black_dice=0, bonus
             {"cards.jinx": {"skills": ["pass"], "amount": -2, "side": "other"}},
             "A new bonus card, Jinx, takes 2 from the other team's pass",
         ),
+        (TROLLEY, {"rerolls": 2}, "Each side has 2 re-rolls, not 1"),
+        (TROLLEY, {"defense_points.derail": 1}, "Defense scores 1 point for a derail, not 0"),
+        (TROLLEY, {"defense_faces": (1, 1, 2, 5, 6, 6)}, "Defense's dice show 1, 1, 2, 5, 6, 6"),
+        (TROLLEY, {"catch_up": 5}, "Offense rolls one more die when it is 5 or more behind"),
+        (CHAMPIONSHIP, {"skills.power_spike.uses": 2}, "Power Spike can be played 2 times, not 1"),
+        (
+            CHAMPIONSHIP,
+            {"skills.lucky_shot.cost": 2, "hand_size": 5},
+            "Lucky Shot costs 2, not 1; each side picks cards that cost up to 5 in all, not 4",
+        ),
+        (Vetoes(), {"skills.veto": {"effects": []}}, "A new card, Veto, adds to no roll"),
         (Beach(), {"timeouts": True, "cap": 3}, "Timeouts is on, not off; Cap is 3"),
         (Beach(), {"tricks.sky_ball.power": 1}, "Sky Ball's power is 1, not 3"),
         (Beach(), {"tricks": [Trick(name="{lob}"), *Beach().tricks]}, "{Lob} is added"),
@@ -86,6 +106,12 @@ def test_a_game_whose_name_comes_from_an_unfinished_base_is_its_own_baseline():
         height: int = 2
 
     assert told(from_published(Done(height=3))) == "Height is 3, not 2"
+
+
+@pytest.mark.parametrize("game", [TROLLEY, CHAMPIONSHIP, DUEL], ids=lambda game: game.name)
+def test_every_field_of_our_games_has_words_of_its_own(game):
+    patterns = [*import_module(f"volleysim.{game.name}.phrases").PHRASES, "target", "start", "win_by"]
+    assert type(game).model_fields.keys() <= {pattern.partition(".")[0] for pattern in patterns}
 
 
 def neighbours(game):

@@ -87,6 +87,12 @@ def test_a_path_reaches_into_a_roster_that_the_same_call_reads(tmp_path):
         (CHAMPIONSHIP, "hands.0", [], "hands is not set"),
         (CHAMPIONSHIP, "skills.power_spik.bonus", 1, 'skills: unknown card "power_spik". Did you mean "power_spike"?'),
         (CHAMPIONSHIP, "skills.power_spike.bonsu", 1, 'Did you mean "bonus"?'),
+        (
+            vs.Skill(name="veto", effects=[]),
+            "bonus",
+            1,
+            'unknown field "bonus"',
+        ),
         (DUEL, "deck.ouhc", 1, 'Did you mean "ouch"?'),
         (DUEL, "roster.THUNDER TIGR.hit", 1, 'Did you mean "Thunder Tiger"?'),
         (DUEL, "roster.Thunder Tiger.hit", 99, "roster.Thunder Tiger: hit must be at most 50"),

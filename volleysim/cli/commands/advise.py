@@ -36,7 +36,7 @@ def advise(
         ),
     ] = None,
     rerolls_left: Annotated[
-        str | None, Parameter(group=_TROLLEY, metavar="N", help="As a view has it. By default the volley's first.")
+        str | None, Parameter(group=_TROLLEY, metavar="N", help="This round of re-rolling and those after it.")
     ] = None,
     roll: Annotated[
         str | None,
@@ -58,6 +58,10 @@ def advise(
     serves_first: Annotated[
         bool | None,
         Parameter(group=_CHAMPIONSHIP, negative="--serves-second", help="On the pick. By default you serve first."),
+    ] = None,
+    serving: Annotated[
+        bool | None,
+        Parameter(group=_CHAMPIONSHIP, negative="--receiving", help="Under side-out scoring, whether you served."),
     ] = None,
     decision: Annotated[
         str | None, Parameter(group=_OWN, metavar="PHASE", help="The phase that asks, if several do.")
@@ -103,6 +107,7 @@ def advise(
         "other_hand": _names(other_hand),
         "skips": _names(skips),
         "serves_first": serves_first,
+        "serving": serving,
     }
     position = {name: entry for name, entry in given.items() if entry is not None}
     adviser = getattr(getattr(vs, rules.name, None), "advise", None)

@@ -106,7 +106,7 @@ def _inside_card(spot: Spot) -> Iterator[Spot]:
         if all(paths.shortcuts_of(card).get(name) == targets for card in spot.values[1:]):
             places = [paths.locate(card, name).values for card in spot.values]
             values = [list(place.values()) for place in places]
-            if all(own and own.count(own[0]) == len(own) for own in values):
+            if all(own.count(own[0]) == len(own) for own in values):
                 first, *others = places[0]
                 target = parts[first[0]]
                 for key in first[1:]:

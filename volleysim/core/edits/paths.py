@@ -215,7 +215,7 @@ def has_sets(node: Any) -> bool:
 
 
 def shortcuts_of(node: Any) -> dict[str, list[str]]:
-    return dict(getattr(one_set(node), "_shortcuts", dict)())
+    return {name: targets for name, targets in getattr(one_set(node), "_shortcuts", dict)().items() if targets}
 
 
 def table_keys_of(node: Any) -> dict[str, Iterable[Any]]:
