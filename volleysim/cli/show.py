@@ -63,7 +63,7 @@ def _spread(size: int) -> list[int]:
 
 def advice(game: Game, header: Sequence[str], rows: Sequence[Sequence[Any]], caveats: Sequence[str]) -> None:
     def cell(column: str, entry: Any) -> str:
-        return entry if isinstance(entry, str) else figure(entry, ".2%" if "chance" in column else ".4f")
+        return entry if isinstance(entry, str) else figure(entry, ".2%" if "chance" in column else "z.4f")
 
     tell(f"{game.title}: the choices, best first. The chances suppose best play from here on.", _changes(game))
     headings = [column.replace("_", " ").capitalize() for column in header]

@@ -26,7 +26,7 @@ def by_path(game):
         ("prizes.dink", {"kind": "whole", "value": 1, "low": 0, "high": 5}),
         ("court.lit", {"kind": "flag"}),
         ("tricks.sky_ball.power", {"value": 3, "high": 9, "card": "sky_ball", "label": "Sky Ball's power"}),
-        ("sets", {"value": 1, "low": 1, "step": 2}),
+        ("sets", {"value": 1, "low": 1, "step": 2, "optional": False, "high": 25}),
     ],
 )
 def test_a_users_game_is_listed_from_its_types(path, expected):

@@ -16,7 +16,8 @@ from volleysim.core.edits import paths
 from volleysim.core.edits.paths import MAX_SETS, SETS, Keys
 from volleysim.core.edits.words import Vocabulary
 
-_SETS = Field(1, ge=1, le=MAX_SETS, description="A match is the best of this many sets. It is odd.")
+_SETS_HELP = "A match is the best of this many sets. It is odd."
+_SETS = FieldInfo.from_annotation(Annotated[int, Field(ge=1, le=MAX_SETS, description=_SETS_HELP)])  # type: ignore[arg-type]
 _KINDS = {float: "number", int: "whole", bool: "flag", str: "text", tuple: "list", list: "list"}
 
 
