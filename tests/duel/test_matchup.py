@@ -28,3 +28,11 @@ def test_a_subclass_that_leaves_the_play_alone_keeps_the_kernel():
         target: int = 5
 
     assert Short().matchup(vs.policies.Tactician(), vs.policies.Greedy()).engine == "kernel"
+
+
+def test_such_a_subclass_is_told_why_it_is_slow_and_what_its_studies_leave_out():
+    game = NoSubstitutions(target=1)
+    assert "NoSubstitutions overrides play_match" in str(vs.simulate(game, matches=2, rng=0))
+    (study,) = game.studies(policy="greedy").values()
+    assert "values are left out" in study.note
+    assert vs.simulate(game.replace(sets=3), matches=3, rng=0).events.loc["substitution", "value"] == 0

@@ -11,7 +11,7 @@ from tests.duel.table import EVERYWHERE, Table, card
 from volleysim.core.dice import Stream, keys_of
 from volleysim.core.policy import Greedy, Optimal, Random
 from volleysim.core.replay import Log
-from volleysim.duel import Move
+from volleysim.duel import BonusCard, Move
 from volleysim.duel.bots.appraisal import tactician_bot
 from volleysim.duel.engine import match
 from volleysim.duel.kernel.packing import Encoding
@@ -233,3 +233,35 @@ def test_nested_mistakes_compound():
 def test_slower_policies_play_fewer_matches_by_default():
     policies = vs.with_mistakes(Tactician(), 0.1), vs.with_mistakes(min, 0.1), Search()
     assert [GAME.matchup(Greedy(), policy).default_matches for policy in policies] == [100_000, 1000, 200]
+
+
+@pytest.mark.parametrize("policy", [Greedy(), Tactician()], ids=lambda policy: policy.name)
+def test_the_bots_play_a_designers_card_when_it_turns_a_contest_and_never_against_themselves(policy):
+    new = [
+        BonusCard("damp", ["serve"], -2, "other"),
+        BonusCard("gift", ["serve", "block"], 2, "other"),
+        BonusCard("scout", draw=1),
+    ]
+    hard_serve = {"B1": {"serve": 9}}
+    assert choices(Table("damp gift", new=new, cards=hard_serve), policy) == [Move("damp")]
+    assert choices(Table("damp gift", new=new), policy) == []
+    assert choices(Table("damp gift", new=new, cards={"B1": {"serve": 12}}, start=(0, 14)), policy) == []
+    assert choices(Table("pass_boost_3", cards={"B1": {"serve": 10}}), policy) == [Move("pass_boost_3")]
+    drawing = Table("scout", pile="pass_boost_2", new=new, cards=hard_serve)
+    assert choices(drawing, policy) == [Move("scout"), Move("pass_boost_2")]
+    assert choices(Table("scout", new=new, cards=hard_serve), policy) == []
+
+
+def test_the_tactician_voids_a_designers_card_only_if_it_matters():
+    def answers(amount):
+        table = Table("no_way", "jinx", new=[BonusCard("jinx", ["pass"], amount, "other")])
+        return choices(table, Tactician(), ((3, 3), ("B", "at serve", Move("jinx"))))
+
+    assert (answers(-2), answers(-1)) == ([Move("no_way")], [])
+
+
+def test_a_copy_of_a_published_boost_is_worth_as_much_as_the_original():
+    game = GAME.replace(cards=[BonusCard("twin", ["pass"], 2)], target=7)
+    for policy in "greedy", "tactician":
+        values = vs.duel.card_values(game, policy, matches=1500, rng=0)
+        assert 0 < values.loc["pass_boost_2", "low"] < values.loc["twin", "value"] < values.loc["pass_boost_2", "high"]

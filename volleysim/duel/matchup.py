@@ -9,7 +9,7 @@ import numpy as np
 
 from volleysim.core.compiled.records import ALL_ENDED, Records
 from volleysim.core.dice import Keys, Stream
-from volleysim.core.errors import PolicyError, RulesError
+from volleysim.core.errors import PolicyError
 from volleysim.core.game import Matchup, Player
 from volleysim.core.policy import Function, Greedy, Policy, Random, apart_from_mistakes, not_for, resolve
 from volleysim.core.replay import Log
@@ -28,7 +28,7 @@ from volleysim.duel.view import Option, View
 
 #: A function may hand its decisions to ever new tacticians. This many are remembered.
 _KEPT_BOTS = 16
-STRONGER = 'The policy "coach" learns these rules and plays them better than the tactician. Name it to check a finding.'
+STRONGER = 'A stronger bot than the tactician exists: pass "coach" as the policy to check a finding.'
 
 
 def overridden(game: Duel) -> list[str]:
@@ -41,11 +41,6 @@ class DuelMatchup(Matchup):
 
     def __init__(self, game: Duel, first: Policy, second: Policy, gift: Gift | None = None) -> None:
         super().__init__(game)
-        if gift and (parts := overridden(game)):
-            raise RulesError(
-                f"{type(game).__name__} overrides {parts[0]}, so a study cannot slip one more card into its matches.",
-                advice="Make the change with Duel's fields, or compare two versions of the game with vs.compare.",
-            )
         self.policies, self.gift = (first, second), gift
         self._encoding = Encoding(game, gift)
         self._bots: dict[Policy, Seat] = {}
@@ -53,8 +48,9 @@ class DuelMatchup(Matchup):
         bases, rates = zip(*map(self._without_mistakes, self.policies), strict=True)
         self.threaded = not overridden(game) and not any(isinstance(base, Function | Search) for base in bases)
         has_coach = any(isinstance(base, Coach | Trained) for base in bases)
-        if has_coach and overridden(game):
-            self.notice = f"The coach practised Duel's own play, without the changes that {type(game).__name__} makes."
+        if parts := overridden(game):
+            self.notice = f"{type(game).__name__} overrides {parts[0]}, so it plays on the slow, readable engine."
+            self.notice += " The coach practised without that change." * has_coach
         elif all(isinstance(base, Tactician) for base in bases):
             self.notice = STRONGER
         if self.threaded:

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 from volleysim.core.errors import RulesError, unknown
 from volleysim.core.fields import Added, Word, between
 from volleysim.core.game import Game, Matchup, Player, Room, Target, kept_in
-from volleysim.core.policy import Policy
+from volleysim.core.policy import Policy, PolicyLike
 from volleysim.duel.cards import DEFAULT_DECK, EVENTS, MAX_COPIES, MAX_DRAW, Cards, Deck, card_table, check_card_names
 from volleysim.duel.roster import MAX_ROSTER, POSITIONS, Roster, invented_roster, name_key, source_of
 
@@ -154,8 +154,18 @@ class Duel(Game):
     def matchup(self, first: Policy, second: Policy) -> Matchup:
         return cast(Matchup, _matchup.DuelMatchup(self, first, second))
 
-    def studies(self, *, rng: int = 0, progress: bool | None = None) -> dict[str, Study]:
-        return dict(_report.studies(self, rng, progress))
+    def studies(self, *, rng: int = 0, progress: bool | None = None, policy: PolicyLike = None) -> dict[str, Study]:
+        """Duel's questions, as `policy` answers them. With any but the tactician, a verdict that flips says so."""
+        return dict(_report.studies(self, policy, rng, progress))
+
+    def idle_cards(self) -> tuple[str, ...]:
+        """The bonus cards in the deck that these rules give no use."""
+        sizes = [len(team) for team in self.teams] if self.teams else [self.team_size] * 2
+        unusable = {"smile": True, "ouch": max(sizes) == POSITIONS, "free_agent": sum(sizes) == len(self.roster)}
+        for card in self.cards:
+            unusable[card.name] = not card.draw and (card.amount <= 0 if card.side == "own" else card.amount >= 0)
+        undealt = not (self.hand_size or self.side_out_draw)
+        return tuple(card for card, count in self.deck.items() if count and (undealt or unusable.get(card)))
 
     def describe_view(self, view: Any) -> str:
         return str(_wording.describe_view(view))

@@ -9,14 +9,12 @@ from typing import get_args
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
 import volleysim as vs
 from tests.duel.strategies import policies, seeds, variants
 from tests.duel.table import card
 from volleysim.core.compiled.records import EVENTS
 from volleysim.core.dice import keys_of
-from volleysim.core.game import Matchup
 from volleysim.core.policy import Greedy, Random
 from volleysim.core.replay import Log
 from volleysim.duel import BonusCard, cards, roster
@@ -26,20 +24,17 @@ from volleysim.duel.matchup import DuelMatchup
 from volleysim.duel.policies import Tactician
 from volleysim.duel.tables import numbering as layout
 from volleysim.duel.view import Decision
+from volleysim.testing import check_kernel
 
 
-def assert_twins(matchup, seed, matches, drama=True):
-    fast, readable = np.zeros((2, len(matches), EVENTS + len(matchup.game.event_names())), np.int32)
-    matchup.play(keys_of(seed), matches, fast, drama)
-    Matchup.play(matchup, keys_of(seed), matches, readable, drama)
-    assert matchup.threaded
-    np.testing.assert_array_equal(fast, readable)
-    return fast
+def assert_twins(matchup, seed, matches):
+    assert matchup.engine == "kernel"
+    return check_kernel(matchup, seed, matches)
 
 
-@given(variants(), policies, policies, seeds, st.booleans())
-def test_kernel_and_readable_engine_play_the_same_match(game, first, second, seed, drama):
-    assert_twins(game.matchup(first, second), seed, range(5, 11, 2), drama)
+@given(variants(), policies, policies, seeds)
+def test_kernel_and_readable_engine_play_the_same_match(game, first, second, seed):
+    assert_twins(game.matchup(first, second), seed, range(5, 11, 2))
 
 
 @pytest.mark.parametrize("turn_roll", ["point", "action"])

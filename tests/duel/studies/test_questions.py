@@ -7,6 +7,7 @@ import volleysim as vs
 from tests.duel.table import card
 from volleysim.duel import card_values, invented_roster, player_values
 from volleysim.duel.policies import Search, Tactician
+from volleysim.duel.studies.trials import Trial
 
 SHORT = vs.Duel(target=7)
 
@@ -89,3 +90,42 @@ def test_the_studies_draw_their_titles_from_their_tables(monkeypatch):
     assert all("invented" in study.note for study in studies.values())
     alike = vs.Duel(roster=[card(f"C{number}") for number in range(20)], deck={}, target=2).studies()
     assert alike["player_values"].title == "No player is clearly worth more than another"
+
+
+def test_a_mirrored_trial_measures_the_same_value():
+    """The case that is worked out by hand above."""
+    roster = [card(f"C{number}", serve_modifiers={5: +1, 6: +3}) for number in range(12)]
+    game = vs.Duel(roster=roster, face_up=12, team_size=6, deck={}, target=1)
+    value, low, high = Trial(game, "greedy", 4000, 0, 1, False, mirrored=True).cards().loc["serve_boost_1"]
+    error = (5 / 36 / 4000) ** 0.5 / 2
+    assert value == pytest.approx(1 / 12, abs=4 * error)
+    assert high - low == pytest.approx(2 * 1.98 * error, rel=0.25)
+
+
+def test_the_pick_order_follows_a_snake_draft():
+    roster = [card(f"C{number}", serve=30 - number) for number in range(12)]
+    game = vs.Duel(roster=roster, face_up=12, team_size=6, deck={}, target=1, draft="snake")
+    orders = player_values(game, "greedy", matches=4, rng=0)["pick_order"]
+    assert [orders[f"C{number}"] for number in range(12)] == list(range(1, 13))
+
+
+def test_studies_under_another_policy_flag_what_flips(monkeypatch):
+    """Each team has a server who cannot be passed, far from position 1. Greedy never plays the Swap to put it there."""
+    monkeypatch.setattr("volleysim.duel.studies.report._MATCHES", 200)
+    roster = [
+        card(f"C{number}", serve=30 if number % 6 == 5 else 6, serve_modifiers={1: 1, 2: "X"}) for number in range(12)
+    ]
+    names = [player.name for player in roster]
+    game = vs.Duel(roster=roster, teams=[names[:6], names[6:]], deck={}, target=4)
+    studies = game.studies(policy="greedy")
+    assert "flips under the tactician, where Swap leads" in studies["card_values"].title
+    assert studies["policy_gaps"].table.index[0] == "Swap"
+    alike = game.studies(policy=Tactician(thrift=1.001))
+    assert not any("flips" in study.title for study in alike.values())
+    assert "on none of the 27 cards" in alike["policy_gaps"].title
+
+
+def test_the_tacticians_results_name_the_stronger_bot():
+    assert '"coach"' in card_values(SHORT, matches=2, rng=0).attrs["notice"]
+    assert '"coach"' in str(vs.simulate(SHORT, matches=2, rng=0))
+    assert '"coach"' not in str(vs.simulate(SHORT, "greedy", "random", matches=2, rng=0))

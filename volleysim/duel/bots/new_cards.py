@@ -33,8 +33,9 @@ def best_new_card(table: Table, hand: Hand, book: Book, bot: Bot, now: int) -> t
     """
     best, most, for_the_point = NOTHING, 0, False
     for card in range(FIRST_NEW, book.kinds):
-        if hand[card] and playable(table, book, card):
-            drawn = _drawn(table, book, card) * (1 + bot.draw_price // _SOONER)
+        drawn = _drawn(table, book, card) * (1 + bot.draw_price // _SOONER)
+        helps = book.amount[card] * (1 - 2 * book.on_other[card]) > 0
+        if hand[card] and (helps or drawn) and playable(table, book, card):
             for copies in range(1, min(hand[card], MOST_BOOST) + 1):
                 for need in range(boosts_held(table, hand) + 1):
                     swing = _outlook_after(table, book, card, table.seat, copies, need) - now

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from functools import lru_cache
 from typing import Any, get_args
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 
 from volleysim.duel.cards import SKILLS, card_table
 from volleysim.duel.engine.state import Gift, rolled
-from volleysim.duel.roster import FACES, Player, X
+from volleysim.duel.roster import FACES, MAX_ROSTER, Player, X
 from volleysim.duel.rules import Duel
 from volleysim.duel.tables.numbering import (
     BOOK,
@@ -83,10 +84,10 @@ class Encoding:
             (gift.seat, self._codes[gift.card]) if gift and gift.card else (NOTHING, 0)
         )
         book["totals"][NOTHING] = [[NO_BLOCK if skill == "block" else FAULT] for skill in SKILLS]
-        for number, card in enumerate(self.cards):
-            book["totals"][number, :, : FACES + 1] = [_totals(card, skill) for skill in SKILLS]
-            book["serve_zones"][number], book["hit_zones"][number] = _bits(card.serve_zones), _bits(card.hit_zones)
-            book["set_zones"][number, 1 : FACES + 1] = [_bits(zones) for zones in card.set_zones]
+        totals, serve_zones, hit_zones, set_zones = zip(*map(_rows, self.cards), strict=True)
+        players = slice(len(self.cards))
+        book["totals"][players, :, : FACES + 1], book["set_zones"][players, 1 : FACES + 1] = totals, set_zones
+        book["serve_zones"][players], book["hit_zones"][players] = serve_zones, hit_zones
 
     def table(self, view: View) -> NDArray[Any]:
         """What both teams can see, as an array of one record."""
@@ -163,6 +164,13 @@ class Encoding:
 
 def _put(cells: array[int], start: int, values: list[int]) -> None:
     cells[start : start + len(values)] = array("q", values)
+
+
+@lru_cache(maxsize=2 * MAX_ROSTER)
+def _rows(card: Player) -> tuple[NDArray[np.int64], int, int, list[int]]:
+    """Kept, because a study or a sweep packs the same cards hundreds of times."""
+    totals = np.array([_totals(card, skill) for skill in SKILLS], np.int64)
+    return totals, _bits(card.serve_zones), _bits(card.hit_zones), [*map(_bits, card.set_zones)]
 
 
 def _totals(card: Player, skill: str) -> list[int]:
