@@ -39,11 +39,19 @@ def overridden(game: Duel) -> list[str]:
 class DuelMatchup(Matchup):
     game: Duel
 
-    def __init__(self, game: Duel, first: Policy, second: Policy, gift: Gift | None = None) -> None:
+    def __init__(
+        self,
+        game: Duel,
+        first: Policy,
+        second: Policy,
+        gift: Gift | None = None,
+        bots: dict[Policy, Seat] | None = None,
+    ) -> None:
+        """Matchups of one game, with the same guest or none, may share their `bots`, which are slow to make."""
         super().__init__(game)
         self.policies, self.gift = (first, second), gift
         self._encoding = Encoding(game, gift)
-        self._bots: dict[Policy, Seat] = {}
+        self._bots = {} if bots is None else bots
         self._coached: Seating | None = None
         bases, rates = zip(*map(self._without_mistakes, self.policies), strict=True)
         self.threaded = not overridden(game) and not any(isinstance(base, Function | Search) for base in bases)

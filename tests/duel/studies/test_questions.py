@@ -110,11 +110,9 @@ def test_the_pick_order_follows_a_snake_draft():
 
 
 def test_studies_under_another_policy_flag_what_flips(monkeypatch):
-    """Each team has a server who cannot be passed, far from position 1. Greedy never plays the Swap to put it there."""
+    """Only one server of each team can score, from the far end of the rotation. Greedy never plays a Swap."""
     monkeypatch.setattr("volleysim.duel.studies.report._MATCHES", 200)
-    roster = [
-        card(f"C{number}", serve=30 if number % 6 == 5 else 6, serve_modifiers={1: 1, 2: "X"}) for number in range(12)
-    ]
+    roster = [card(f"C{number}", serve=30 * (number % 6 == 5), hit=20) for number in range(12)]
     names = [player.name for player in roster]
     game = vs.Duel(roster=roster, teams=[names[:6], names[6:]], deck={}, target=4)
     studies = game.studies(policy="greedy")

@@ -13,11 +13,12 @@ from volleysim.core.checks import whole
 from volleysim.core.dice import Rng, keys_of, seed_of
 from volleysim.core.errors import RulesError
 from volleysim.core.estimates import Estimate, jackknife, student, wilson
-from volleysim.core.policy import PolicyLike, resolve
+from volleysim.core.policy import Policy, PolicyLike, resolve
 from volleysim.core.progress import Progress
 from volleysim.core.replay import Log
 from volleysim.core.tally import MATCHES, WINS
 from volleysim.duel.cards import card_table
+from volleysim.duel.coach.practice import Seat
 from volleysim.duel.engine.match import draft, pick_order
 from volleysim.duel.engine.state import Gift
 from volleysim.duel.matchup import DuelMatchup, overridden
@@ -57,7 +58,8 @@ class Trial:
         matches = None if matches is None else whole("matches", matches, 1, MAX_MATCHES)
         self.seed = seed_of(rng)
         self.policy = game.prepare(resolve(game, policy), progress)
-        self._plain = DuelMatchup(game, self.policy, self.policy)
+        self._bots: dict[Policy, Seat] = {}
+        self._plain = DuelMatchup(game, self.policy, self.policy, None, self._bots)
         self.matches = matches or self._plain.default_matches // 5
 
     def players(self) -> pd.DataFrame:
@@ -75,10 +77,7 @@ class Trial:
         return players
 
     def _values(self, gifts: dict[str, Gift], label: str) -> pd.DataFrame:
-        seatings = (
-            [DuelMatchup(self.game, self.policy, self.policy, gift._replace(seat=seat)) for seat in (0, 1)]
-            for gift in gifts.values()
-        )
+        seatings = map(self._in_each_seat, gifts.values())
         runs = 2 * len(gifts) if self.mirrored else len(gifts) + 1
         with Progress(self.progress, runs * self.matches, f"Duel's {label} values", "matches") as bar:
             if self.mirrored:
@@ -96,6 +95,10 @@ class Trial:
             "notice": self._plain.notice,
         }
         return frame
+
+    def _in_each_seat(self, gift: Gift) -> list[DuelMatchup]:
+        bots = {} if gift.guest else self._bots
+        return [DuelMatchup(self.game, self.policy, self.policy, gift._replace(seat=seat), bots) for seat in (0, 1)]
 
     def _wins(self, bar: Progress, *seatings: DuelMatchup) -> NDArray[np.int64]:
         """By batch, the wins and the matches. With two seatings, the seats take turns to be counted."""
