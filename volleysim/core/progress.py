@@ -16,6 +16,7 @@ T = TypeVar("T")
 
 _PATIENCE = 1.0
 _hushed = ContextVar("hushed", default=False)
+_under_way: list[Progress] = []
 
 
 def hushable(function: Callable[P, T]) -> Callable[P, T]:
@@ -38,6 +39,11 @@ def is_watched() -> bool:
     return not _hushed.get() and ("ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty()))
 
 
+def under_way() -> list[tuple[int, int | None, str]]:
+    """Each open bar's count, total and unit, shown or not, the outermost first. Any thread may ask."""
+    return [(bar._done, bar._options["total"], bar._options["unit"].strip()) for bar in list(_under_way)]
+
+
 class Progress:
     """`shown=None` shows the bar on a terminal or in a notebook once the job passes a second; True shows it at once."""
 
@@ -50,9 +56,11 @@ class Progress:
 
     def __enter__(self) -> Self:
         self.advance(0)
+        _under_way.append(self)
         return self
 
     def __exit__(self, *exception: object) -> None:
+        _under_way.remove(self)
         if self._bar is not None:
             self._bar.close()
 
