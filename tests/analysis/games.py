@@ -1,28 +1,44 @@
 """Games that behave in ways that the real ones do only at great cost."""
 
+from dataclasses import dataclass
+from typing import ClassVar
+
 import volleysim as vs
-from examples.pig import Pig, PigMatchup
+from examples.pig import Pig
 from volleysim.core.game import Matchup
-from volleysim.core.policy import Function
-from volleysim.core.tabulation import View
+from volleysim.core.policy import Function, Policy
+
+
+@dataclass(frozen=True)
+class Hold(Policy):
+    pass
 
 
 class PartlySolvable(Pig):
-    """Past a target of 20 it is too large to solve, and with a 7-sided die it cannot be played."""
+    """Past a target of 20 it is too large to solve, and with `sides=7` it cannot be played."""
 
     name = "partly_solvable"
+    target: int = 20
+    sides: int = 6
 
     def matchup(self, first, second):
         if self.sides == 7:
             raise vs.PolicyError("these policies never finish a match.")
-        return _SmallOnly(self, super().matchup(first, second).tables)
+        return _SmallOnly(self, super().matchup(first, second))
 
 
-class _SmallOnly(PigMatchup):
+class _SmallOnly(Matchup):
+    def __init__(self, game, matchup):
+        super().__init__(game)
+        self.matchup = matchup
+
+    def players(self, *coins):
+        return self.matchup.players(*coins)
+
     def chain(self):
         if self.game.target > 20:
             raise vs.NotSolvableError("a target above 20 is past the limit.", advice="Use simulate.")
-        return super().chain()
+        return self.matchup.chain()
 
 
 class Untabulated(Pig):
@@ -30,9 +46,14 @@ class Untabulated(Pig):
 
     name = "untabulated"
     solvable = False
+    built_ins: ClassVar = {**Pig.built_ins, Hold(): "Like the others here, it flips a coin."}
+    sides: int = 6
 
     def prepare(self, policy, progress=None):
         return policy
+
+    def check_limits(self, policy, exact=False):
+        pass
 
     def matchup(self, first, second):
         return _Asking(self, (first, second))
@@ -56,7 +77,7 @@ class _Asking(Matchup):
 
 
 def holding_at(total):
-    def policy(view: View):
+    def policy(view):
         return "hold" if view.turn_total >= total else "roll"
 
     return policy

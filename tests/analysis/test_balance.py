@@ -3,7 +3,7 @@ import pytest
 
 import volleysim as vs
 from examples.pig import Pig
-from tests.analysis.games import PartlySolvable, Untabulated
+from tests.analysis.games import PartlySolvable, Untabulated, holding_at
 from volleysim.analysis import METRICS
 
 
@@ -12,7 +12,7 @@ from volleysim.analysis import METRICS
     [
         (vs.Trolley(target=12, start=(0, 2)), None, 200_000),
         (vs.Trolley(target=9, link="needed"), "rulebook", 200_000),
-        (Pig(target=40), "hold", 1500),
+        (Pig(target=40), holding_at(20), 1500),
     ],
 )
 def test_exact_and_simulated_agree_on_every_metric(game, policy, matches):
@@ -26,9 +26,9 @@ def test_exact_and_simulated_agree_on_every_metric(game, policy, matches):
 
 
 def test_the_metrics_mean_what_they_say():
-    game, count = Pig(target=35), 300
-    metrics = vs.balance(game, "hold", method="simulate", matches=count, rng=3).metrics
-    replays = [vs.replay(game, "hold", "hold", rng=3, match=match) for match in range(count)]
+    game, count, hold = Pig(target=35), 300, vs.tabulate(Pig(target=35), holding_at(20))
+    metrics = vs.balance(game, hold, method="simulate", matches=count, rng=3).metrics
+    replays = [vs.replay(game, hold, hold, rng=3, match=match) for match in range(count)]
     leads = [[step.score for step in replay.steps if step.score[0] != step.score[1]] for replay in replays]
     leaders = [[int(second > first) for first, second in scores] for scores in leads]
     at_half = [next(int(score[1] > score[0]) for score in scores if max(score) >= 18) for scores in leads]

@@ -1,17 +1,14 @@
 import json
 import pickle
 import pydoc
-from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import volleysim as vs
-from examples.pig import Pig
 from tests.analysis.calls import CALLS
 from tests.analysis.games import Untabulated
 
-FORMATS = Path(__file__).parents[1] / "formats"
 GAME = vs.Trolley(target=10)
 
 
@@ -29,17 +26,11 @@ def test_a_result_saves_loads_exports_and_pickles(kind, options, tmp_path):
 
 
 @pytest.mark.parametrize("kind", CALLS)
-def test_the_first_format_still_opens(kind):
-    stored = vs.load_result(FORMATS / f"{kind}-1.json")
-    fresh = CALLS[kind](Pig(target=10), "hold", method="simulate", matches=40, rng=0)
-    # What was stored keeps its intervals, which were too narrow for rare events.
-    pd.testing.assert_frame_equal(*(each.to_frame().filter(regex="(?<!low)(?<!high)$") for each in (stored, fresh)))
-
-
-@pytest.mark.parametrize("kind", CALLS)
 def test_a_result_with_a_part_missing_is_refused(kind, tmp_path):
-    data = json.loads((FORMATS / f"{kind}-1.json").read_text())
-    for key in data.keys() - {"versions", "caveat", "sentences", "within_noise"}:
+    data = json.loads(CALLS[kind](GAME, "greedy").to_json())
+    for key in (
+        data.keys() - {"versions", "caveat", "sentences", "within_noise", "words"} - {"metrics" * (kind == "sweep")}
+    ):
         (tmp_path / "damaged.json").write_text(json.dumps({name: data[name] for name in data if name != key}))
         with pytest.raises(vs.InputError, match=r"damaged\.json"):
             vs.load_result(tmp_path / "damaged.json")

@@ -64,10 +64,10 @@ def test_a_function_is_tabulated_once_and_afresh_on_every_call():
     game = Pig(target=25)
     vs.tabulate(game, counted)
     once = len(calls)
-    first = vs.tournament(game, [counted, "random", "hold", "optimal"])
+    first = vs.tournament(game, [counted, "random", "optimal"])
     assert len(calls) == 2 * once
     at[0] = 2
-    assert vs.tournament(game, [counted, "hold"]).matrix.iloc[0, 1] < first.matrix.loc["counted", "hold"] - 0.1
+    assert vs.tournament(game, [counted, "optimal"]).matrix.iloc[0, 1] < first.matrix.loc["counted", "optimal"] - 0.1
 
 
 @pytest.mark.parametrize(

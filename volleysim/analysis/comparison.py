@@ -45,6 +45,15 @@ class Comparison(Finding):
     #: By metric: after less before.
     differences: dict[str, Estimate]
 
+    @classmethod
+    def of(cls, before: Balance, after: Balance) -> Comparison:
+        """From two balances in hand. Where both are simulated, `compare` gives narrower intervals."""
+        gaps = {name: _unpaired(before.metrics[name], new) for name, new in after.metrics.items()}
+        rougher = before if after.matches is None else after
+        basis = {name: getattr(rougher, name) for name in ("reason", "matches", "seed", "notice")}
+        method = after.method if before.method == after.method else "mixed"
+        return cls(game=before.game, before=before, after=after, differences=gaps, method=method, **basis)
+
     @property
     def policy(self) -> str:
         return self.before.policy
@@ -183,15 +192,20 @@ def is_noise(gap: Estimate) -> bool:
     return gap.low <= 0 <= gap.high and gap.low < gap.high
 
 
+def _unpaired(old: Estimate, new: Estimate) -> Estimate:
+    """Right when a side is exact. Otherwise it errs on the wide side, however the runs are correlated."""
+    gap = new.value - old.value
+    if old.low == old.high and new.low == new.high:
+        return Estimate.exactly(gap if abs(gap) > _ROUNDING else 0)
+    return Estimate(gap, new.low - old.high, new.high - old.low)
+
+
 def _difference(before: Reading, after: Reading, figure: str) -> Estimate:
     """After less before, with an interval that allows for the dice that the two runs share."""
     old, new = before.figures[figure], after.figures[figure]
     gap = new.value - old.value
-    if before.matches is None and after.matches is None:
-        return Estimate.exactly(gap if abs(gap) > _ROUNDING else 0)
-    if before.batches is None or after.batches is None or figure not in COLUMNS:
-        # Right when one side is exact. For a quantile it errs on the wide side, however the runs are correlated.
-        return Estimate(gap, new.low - old.high, new.high - old.low)
+    if before.batches is None or after.batches is None or figure not in COLUMNS or before.matches != after.matches:
+        return _unpaired(old, new)
 
     def change(totals: NDArray[np.int64]) -> NDArray[np.float64]:
         means = totals[..., COLUMNS[figure]] / totals[..., MATCHES]

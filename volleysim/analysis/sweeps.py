@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
@@ -12,7 +13,7 @@ from volleysim.analysis.gauge import Gauge, MoreMetrics
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, Metric
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import Trial
-from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, variants_frame
+from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, nearest_in_words, variants_frame
 from volleysim.core.checks import flag
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import figure
@@ -41,6 +42,8 @@ class Sweep(Finding):
     variants: tuple[Variant, ...]
     #: The metrics of `balance` that were asked for.
     metrics: tuple[str, ...] = ()
+    #: The variant that is nearest to even, as a rulebook would put it.
+    words: str = ""
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -58,11 +61,10 @@ class Sweep(Finding):
             return "no variant can be played."
         rates = [variant.figures["win_rate"] for variant in played]
         lowest, highest = (figure(end(rates, key=float), ".1%") for end in (min, max))
-        evenest = min(played, key=lambda variant: round(abs(variant.figures["win_rate"].value - 0.5), 10))
         seats = "over both seats" if self.swap_seats else "from the first seat"
         return (
             f"{self.policies[0]} beats {self.policies[1]} {lowest} to {highest} of the time {seats}; "
-            f"nearest to even is {evenest.label}."
+            f"nearest to even is {min(played, key=_unevenness).label}."
         )
 
     def to_frame(self) -> pd.DataFrame:
@@ -89,11 +91,11 @@ class Sweep(Finding):
     @property
     def caveats(self) -> tuple[str, ...]:
         more = len(self.variants) - _PRINTED_ROWS
-        return (f"… and {more:,} more in .to_frame().",) * (more > 0) + super().caveats
+        return *filter(None, [f"… and {more:,} more in .to_frame()." * (more > 0), self.words]), *super().caveats
 
     def _own_data(self) -> dict[str, Any]:
         variants = [variant.to_data() for variant in self.variants]
-        more = {"metrics": list(self.metrics)} if self.metrics else {}
+        more = {"metrics": list(self.metrics), "words": self.words}
         return {"policies": list(self.policies), "swap_seats": self.swap_seats, "variants": variants, **more}
 
     @classmethod
@@ -102,8 +104,12 @@ class Sweep(Finding):
         variants = tuple(map(Variant.from_data, data["variants"]))
         if len({tuple(variant.changes) for variant in variants}) != 1:
             raise ValueError("its variants do not share their fields")
-        metrics = tuple(data.get("metrics", ()))
-        return {"policies": (a, b), "swap_seats": bool(data["swap_seats"]), "variants": variants, "metrics": metrics}
+        more = {"metrics": tuple(data.get("metrics", ())), "words": str(data.get("words", ""))}
+        return {"policies": (a, b), "swap_seats": bool(data["swap_seats"]), "variants": variants, **more}
+
+
+def _unevenness(variant: Variant) -> float:
+    return math.inf if variant.problem else round(abs(variant.figures["win_rate"].value - 0.5), 10)
 
 
 @takes_run_options
@@ -156,11 +162,13 @@ def sweep(
         played = not any(reading.problem for reading in readings.values())
         figures = {name: readings["itself"].figures[name] for name in _FIGURES if played} | gauge.read(readings)
         variants.append(Variant.of(grid.changes(point), figures, list(readings.values())))
+    _, evenest = min(zip(variants, rules.values(), strict=True), key=lambda pair: _unevenness(pair[0]))
     return Sweep(
         game=game,
         policies=(first.name, second.name),
         swap_seats=swap_seats,
         variants=tuple(variants),
         metrics=tuple(gauge.sources),
+        words=nearest_in_words(game, evenest) if isinstance(evenest, Game) and any(v.figures for v in variants) else "",
         **basis_of((reading for readings in measured for reading in readings.values()), bench.seed),
     )

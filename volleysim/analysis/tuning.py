@@ -17,9 +17,8 @@ from volleysim.analysis.metrics import ALL_METRICS, Metric
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.search import Point, load_optuna, search
 from volleysim.analysis.trials import Reading
-from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, variants_frame
+from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, nearest_in_words, variants_frame
 from volleysim.core.checks import whole
-from volleysim.core.edits.changes import differences, told
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike, resolve
@@ -84,13 +83,8 @@ class Tuning(Finding):
         return f"{self.variants[0].label} comes nearest to the goals ({goals}), with {self.policy} on both sides."
 
     @property
-    def words(self) -> str:
-        """How `best` differs from `game`, as a rulebook would put it."""
-        return told(differences(self.game, self.best)) or "No change"
-
-    @property
     def caveats(self) -> tuple[str, ...]:
-        return f"In words: {self.words}.", *super().caveats
+        return nearest_in_words(self.game, self.best), *super().caveats
 
     @property
     def note(self) -> str:

@@ -14,6 +14,7 @@ from pydantic_core import to_jsonable_python
 
 from volleysim.analysis.metrics import Metric
 from volleysim.analysis.trials import Reading, estimates_from_data, estimates_to_data
+from volleysim.core.edits.changes import differences, told
 from volleysim.core.edits.paths import checked_paths, parts_of
 from volleysim.core.errors import InputError, VolleysimError
 from volleysim.core.estimates import Estimate
@@ -149,6 +150,11 @@ def changes_between(before: Game, after: Game) -> dict[str, tuple[Any, Any]]:
         else:
             changes[name] = old, new
     return {name: (old, new) for name, (old, new) in changes.items() if old != new}
+
+
+def nearest_in_words(before: Game, nearest: Game) -> str:
+    changes = told(differences(before, nearest))
+    return f"The nearest, in words: {changes}." if changes else "The nearest is the rules as they are."
 
 
 def described(changes: Mapping[str, Any]) -> str:

@@ -5,9 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import volleysim as vs
-from tests.analysis.tug import Tug
+from tests.analysis.tug import Pupil, Tug
 from volleysim.analysis import bench, check, suggest
 from volleysim.analysis.fixes.dials import dials_of
+from volleysim.core.policy import Optimal
 
 FAIR = {"first_seat": "49%..51%"}
 SMALL = vs.Trolley(target=10, offense_dice=3, defense_dice=1, sides=4)
@@ -170,3 +171,12 @@ def test_bad_options_are_refused_before_the_work(options, message, monkeypatch):
     monkeypatch.delattr(bench.Bench, "measure")
     with pytest.raises(vs.VolleysimError, match=message):
         suggest(Tug(), FAIR, **options)
+
+
+def test_an_answer_that_owes_its_figures_to_one_training_is_dropped_and_the_search_goes_on():
+    class Lucky(Optimal):
+        def retrained(self, seed):
+            return Pupil()
+
+    found = suggest(Tug(), FAIR, Lucky(), only=["tilt", "wind", "bluff"], answers=1)
+    assert found.answers[0].changes == {"tilt": 3, "wind": 3}

@@ -35,16 +35,19 @@ class Hunt:
         self._eager: list[str] = []
 
     def run(self, goals: Mapping[str, Goal], count: int) -> None:
-        """Look for `count` different answers. If there is none, find out which goals stand in each other's way."""
+        """Look for `count` different answers, or go on looking. If there is none, find out which goals conflict."""
         ledger, self._brief = self._ledger, goals
-        self._eager = [name for name in goals if name in ledger.base.missed(goals)]
-        if not self._eager:
+        if not ledger.base.missed(goals):
             return
-        self._unprobed, afterthoughts = self._probe_order()
-        while ledger.spent < _PROBING * self._budget and self._probe(goals, self._budget):
-            pass
-        self._unprobed += afterthoughts
+        if not self._eager:
+            self._eager = [name for name in goals if name in ledger.base.missed(goals)]
+            self._unprobed, afterthoughts = self._probe_order()
+            while ledger.spent < _PROBING * self._budget and self._probe(goals, self._budget):
+                pass
+            self._unprobed += afterthoughts
         self._pursue(goals, count, (1 - _RESERVE) * self._budget)
+        if len(self.answers(goals)) >= count:
+            return
         examined = {tuple(goals)}
         while suspects := [names for names in self.conflicts(goals) if names not in examined]:
             examined.add(suspects[0])
@@ -55,6 +58,9 @@ class Hunt:
             while lacking := [entry for entry in self._by_miss(goals)[:count] if goals.keys() - entry.metrics.keys()]:
                 ledger.measure(lacking, goals)
 
+    def shortlist(self, goals: Mapping[str, Goal], count: int) -> list[Entry]:
+        return (self.answers(goals) or self._nearest(goals))[:count]
+
     def answers(self, goals: Mapping[str, Goal]) -> list[Entry]:
         """Those that meet the goals, best first, without any that only adds to a better one or changes the same."""
         meeting = [entry for entry in self._complete(goals) if not entry.missed(goals)]
@@ -64,7 +70,7 @@ class Hunt:
                 different.append(entry)
         return different
 
-    def nearest(self, goals: Mapping[str, Goal]) -> list[Entry]:
+    def _nearest(self, goals: Mapping[str, Goal]) -> list[Entry]:
         """For each set of goals that was missed, the variant that came nearest."""
         complete, nearest = self._complete(goals), dict[frozenset[str], Entry]()
         for entry in self._by_miss(goals):

@@ -145,8 +145,11 @@ class Ledger:
         ]
         readings = self._bench.measure([trial for *_, trial in wanted], go_on=self.base not in entries)
         for (entry, role, _), reading in zip(wanted, readings, strict=True):
-            entry.readings[role] = reading
-            entry.metrics = self._gauge.read(entry.readings)
+            self.record(entry, {role: reading})
+
+    def record(self, entry: Entry, readings: Readings) -> None:
+        entry.readings |= readings
+        entry.metrics = self._gauge.read(entry.readings)
 
     def note_harms(self, entry: Entry, goals: Mapping[str, Goal]) -> None:
         self.measure([entry], ["mean_length"])

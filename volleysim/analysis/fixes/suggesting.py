@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import Unpack
 
 from volleysim.analysis.bench import Bench
@@ -82,22 +82,17 @@ def suggest(
         hunt = Hunt(ledger, dials, budget, most_changes)
         ledger.measure([ledger.base], gauge.sources)
         brief = brief or default_brief(ledger.base.metrics, count_of_picks(game))
-        every = Gauge(
-            player, [*brief, *METRICS, *["viable_picks"] * (count_of_picks(game) > 1), *["minutes"] * bool(pace)], pace
-        )
+        shown = [*brief, *METRICS, *["viable_picks"] * (count_of_picks(game) > 1), *["minutes"] * bool(pace)]
+        # A policy that learns can be lucky in its training too.
+        judge = player.retrained(bench.fresh_seed) if hasattr(player, "retrained") else player
         try:
-            hunt.run(brief, count)
-            finalists, stopped = _confirmed(bench, every, ledger, hunt, brief, count), False
+            _search(bench, every := Gauge(judge, shown, pace), ledger, hunt, brief, count)
+            stopped = False
         except KeyboardInterrupt:
-            shortlist = (hunt.answers(brief) or hunt.nearest(brief))[:count]
-            finalists, stopped, every = {entry: entry.readings for entry in (ledger.base, *shortlist)}, True, gauge
-    now = finalists[ledger.base]
-    if hunt.answers(brief)[:1] != [ledger.base] and ledger.base not in hunt.nearest(brief)[:1] and len(finalists) > 1:
-        del finalists[ledger.base]
-    found = [_answer(game, entry, every, now, readings, brief) for entry, readings in finalists.items()]
-    found.sort(key=lambda answer: _RANKS[answer.met])
-    found = [answer for answer in found if answer.met is not False or found[0].met is False][:count]
-    basis = basis_of([reading for readings in (now, *finalists.values()) for reading in readings.values()], bench.seed)
+            stopped, every = True, gauge
+    now, finalists = ledger.base.readings, hunt.shortlist(brief, count)
+    found = sorted((_answer(game, entry, every, now, brief) for entry in finalists), key=lambda each: _RANKS[each.met])
+    basis = basis_of([each for entry in (ledger.base, *finalists) for each in entry.readings.values()], bench.seed)
     variants = [entry for entry in ledger.entries.values() if entry.moves]
     failed = sum(entry.failed for entry in variants)
     return Suggestions(
@@ -117,52 +112,35 @@ def suggest(
     )
 
 
-def _confirmed(
-    bench: Bench, gauge: Gauge, ledger: Ledger, hunt: Hunt, goals: Mapping[str, Goal], count: int
-) -> dict[Entry, Readings]:
-    """Every metric of the starting rules and the answers. One that fails on fresh dice makes way for the next."""
-    waiting = hunt.answers(goals)[: 2 * count + 2] or hunt.nearest(goals)[:count]
-    confirmed = _measured_afresh(bench, gauge, [ledger.base], go_on=False)
-    holding = 0
-    while waiting and holding < count:
-        batch, waiting = waiting[: count - holding], waiting[count - holding :]
-        for entry, readings in _measured_afresh(
-            bench, gauge, [each for each in batch if each.moves], go_on=True
-        ).items():
-            if metrics := gauge.read(readings):
-                ledger.note_harms(entry, goals)
-                confirmed[entry] = readings
-                holding += all_met(goals, metrics) is not False
-    return confirmed
+def _search(bench: Bench, gauge: Gauge, ledger: Ledger, hunt: Hunt, goals: Mapping[str, Goal], count: int) -> None:
+    """Hunt until the starting rules and the shortlist have the gauge's metrics, on dice that did not choose them."""
+    confirmed: set[Entry] = set()
+    hunt.run(goals, count)
+    while waiting := [
+        entry for entry in dict.fromkeys([ledger.base, *hunt.shortlist(goals, count)]) if entry not in confirmed
+    ]:
+        answers = hunt.answers(goals)
+        for entry in waiting:
+            # What is exact stays, unless it may lack the drama.
+            kept = [role for role, reading in entry.readings.items() if not reading.matches and role != "itself"]
+            trials = {role: trial for role, trial in gauge.trials(entry.game, " again").items() if role not in kept}
+            fresh = bench.measure(list(trials.values()), seed=bench.fresh_seed, paired=True, go_on=bool(entry.moves))
+            ledger.record(entry, dict(zip(trials, fresh, strict=True)))
+            ledger.note_harms(entry, goals)
+            confirmed.add(entry)
+        if any(entry.failed or entry.missed(goals) for entry in answers):
+            hunt.run(goals, count)
 
 
-def _measured_afresh(bench: Bench, gauge: Gauge, entries: Sequence[Entry], go_on: bool) -> dict[Entry, Readings]:
-    """What the search found exactly is kept, unless it lacks some figures. It chose the rest partly for their luck."""
-    kept = {
-        entry.game: {role: each for role, each in entry.readings.items() if not each.matches and role != "itself"}
-        for entry in entries
-    }
-    measured = bench.measure_each(
-        [entry.game for entry in entries],
-        lambda game: {role: trial for role, trial in gauge.trials(game, " again").items() if role not in kept[game]},
-        seed=bench.fresh_seed,
-        paired=True,
-        go_on=go_on,
-    )
-    return {entry: kept[entry.game] | readings for entry, readings in zip(entries, measured, strict=True)}
-
-
-def _answer(
-    game: Game, entry: Entry, gauge: Gauge, now: Readings, readings: Readings, goals: Mapping[str, Goal]
-) -> Answer:
-    metrics = gauge.read(readings)
+def _answer(game: Game, entry: Entry, gauge: Gauge, now: Readings, goals: Mapping[str, Goal]) -> Answer:
+    metrics = gauge.read(entry.readings)
     return Answer(
         game=entry.game,
         changes={move.path: plain(move.value) for move in in_order(entry.moves)},
         words=_words(game, entry.game),
         met=all_met(goals, metrics),
         metrics=metrics,
-        differences=gaps_between(gauge, now, readings),
+        differences=gaps_between(gauge, now, entry.readings),
         idle_cards=entry.idle,
     )
 
