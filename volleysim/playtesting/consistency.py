@@ -2,9 +2,9 @@
 
 Against one pair of players, a sheet is taken apart into figures that are nearly independent: who won, each seat's
 score when it lost, how far the winner passed the target, and the rounds given the score. Fisher's method joins their
-p-values. A head start shows most plainly as a seat that never ends low, which that would dilute, so each seat's lowest
-score is tested apart, by Bonferroni's rule. The sheet's p-value is the largest over all pairs, so it is small only if
-no pair explains it.
+p-values. A head start shows most plainly as a seat that never ends low, which that would dilute, so the lowest score of
+the seat that won more often is tested apart, by Bonferroni's rule. The sheet's p-value is the largest over all pairs,
+so it is small only if no pair explains it.
 """
 
 from __future__ import annotations
@@ -16,7 +16,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from volleysim.playtesting.model import FIRST_LOSING, FIRST_WINS, OVERSHOOT, ROUNDS, Floats, Model, Profile
+from volleysim.playtesting.model import (
+    FIRST_LOSING,
+    FIRST_WINS,
+    OVERSHOOT,
+    ROUNDS,
+    Floats,
+    Model,
+    Profile,
+    rounds_by_score,
+)
 from volleysim.playtesting.sheets import Match
 
 LEVEL = 0.05
@@ -24,8 +33,8 @@ LEVEL = 0.05
 _TRUST = 1000
 #: A seat's losing scores are judged only if the model has seen it lose this often.
 _ENOUGH_LOSSES = 30
-#: The share of the level that goes to each seat's lowest score.
-_LOWEST_SHARE = 0.3
+#: The share of the level that goes to the lowest score.
+_LOWEST_SHARE = 0.6
 
 
 class Fit(NamedTuple):
@@ -77,10 +86,11 @@ def _unequal(model: Model, first_wins: float, bias: float) -> Iterator[Profile]:
 def _test(profile: Profile, rows: Floats, simulated: int) -> tuple[float, str, dict[str, float]]:
     """The sheet's p-value against these players, who they are, and each figure's own p-value."""
     values = _p_values(profile, rows, simulated)
-    p_value = min(_joined(values) / (1 - 2 * _LOWEST_SHARE), 1.0)
+    p_value = min(_joined(values) / (1 - _LOWEST_SHARE), 1.0)
     for name, scores, chances in _losses(profile, rows, simulated):
-        never_lower = float(chances[int(scores.min()) :].sum()) ** len(scores)
-        p_value, values[name] = min(p_value, never_lower / _LOWEST_SHARE), min(values.get(name, 1), never_lower)
+        if 2 * len(scores) < len(rows):
+            never_lower = float(chances[int(scores.min()) :].sum()) ** len(scores)
+            p_value, values[name] = min(p_value, never_lower / _LOWEST_SHARE), min(values.get(name, 1), never_lower)
     return p_value, profile.who, values
 
 
@@ -111,7 +121,7 @@ def _p_values(profile: Profile, rows: Floats, simulated: int) -> dict[str, float
         compare(name, scores - chances @ points, float(chances @ (points - chances @ points) ** 2), 1)
 
     noted = rows[~np.isnan(rows[:, ROUNDS])]
-    weights, variance = profile.rounds_by_score
+    weights, variance = rounds_by_score(profile.moments)
     compare("mean_length", noted[:, ROUNDS] - noted[:, :ROUNDS] @ weights, variance)
     return values
 

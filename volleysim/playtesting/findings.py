@@ -199,8 +199,9 @@ class Playtests(Saved):
     def note(self) -> str:
         """How the model's figures were obtained."""
         exact = all(figure.low == figure.high for figure in self.expected.values())
+        each = counted(self.model_matches, "matches")
         rest = f"The figures of {self.base_name} are exact, and those of other players" if exact else "The model is"
-        return f"Intervals are 95%. {rest} simulated ({self.model_matches:,} matches a pairing, seed {self.seed})."
+        return f"Intervals are 95%. {rest} simulated ({each} a pairing, seed {self.seed})."
 
     @property
     def caveat(self) -> str:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from volleysim.core.estimates import Z95, Estimate, student
-from volleysim.playtesting.model import FIRST_WINS, RATES, ROUNDS, Floats, Model, Profile
+from volleysim.playtesting.model import FIRST_WINS, ONE, ROUNDS, Floats, Model, rounds_by_score
 
 _TRIED = np.arange(101) / 100
 #: The model's slope is measured over this range of rates on each side, to rise above its noise.
@@ -35,29 +35,33 @@ def mistake_rate(groups: Sequence[Group]) -> tuple[Estimate, float]:
     """
     parts = [part for group in groups for part in _parts(group)]
 
-    def distance(model: Model, count: int, gap: Floats, at: Profile) -> float:
-        used = slice(FIRST_WINS, FIRST_WINS + len(gap))
-        # A figure that never varies at one rate, as under perfect play, must still count against that rate.
-        covariance = 0.99 * at.covariance + 0.01 * model.equal_profiles[len(RATES) - 1].covariance
-        precision = np.linalg.pinv(covariance[used, used], rtol=1e-9, hermitian=True)
-        return float(gap @ precision @ gap / (1 / count + 1 / model.matches))
-
-    def means(profile: Profile, like: Floats) -> Floats:
-        return profile.means[FIRST_WINS : FIRST_WINS + len(like)]
-
-    misfit = np.zeros(len(_TRIED))
-    for model, count, seen in parts:
-        profiles = map(model.at_rate, _TRIED)
-        misfit += [distance(model, count, seen - means(profile, seen), profile) for profile in profiles]
+    misfit = np.sum(
+        [_distances(model, count, _TRIED, seen - _means(model, _TRIED, seen)) for model, count, seen in parts], 0
+    )
     best, plausible = float(_TRIED[misfit.argmin()]), _TRIED[misfit <= misfit.min() + Z95**2]
     half_step = _TRIED[1] / 2
     rate = Estimate(best, max(float(plausible[0] - half_step), 0.0), min(float(plausible[-1] + half_step), 1.0))
 
     low, high, information = max(best - _SPAN, 0), min(best + _SPAN, 1), 0.0
     for model, count, seen in parts:
-        slope = (means(model.at_rate(high), seen) - means(model.at_rate(low), seen)) / (high - low)
-        information += distance(model, count, slope, model.at_rate(best))
+        slope = np.diff(_means(model, np.array([low, high]), seen), axis=0) / (high - low)
+        information += float(_distances(model, count, np.array([best]), slope)[0])
     return rate, 1 / math.sqrt(information) if information > 0 else math.inf
+
+
+def _means(model: Model, rates: Floats, seen: Floats) -> Floats:
+    """Axes: rate, each feature that was seen."""
+    return model.moments_at(rates)[:, ONE, FIRST_WINS : FIRST_WINS + len(seen)]
+
+
+def _distances(model: Model, count: int, rates: Floats, gaps: Floats) -> Floats:
+    """The squared length of each rate's gap in the mean features, in standard errors of `count` matches."""
+    moments, used = model.moments_at(np.append(rates, 1)), slice(FIRST_WINS, FIRST_WINS + gaps.shape[1])
+    covariances = (moments - moments[:, ONE, :, None] * moments[:, ONE, None, :])[:, used, used]
+    # A figure that never varies at one rate, as under perfect play, must still count against that rate.
+    precisions = np.linalg.pinv(0.99 * covariances[:-1] + 0.01 * covariances[-1], rtol=1e-9, hermitian=True)
+    squares: Floats = np.einsum("ri,rij,rj->r", gaps, precisions, gaps)
+    return squares / (1 / count + 1 / model.matches)
 
 
 def _parts(group: Group) -> list[tuple[Model, int, Floats]]:
@@ -92,5 +96,6 @@ def pace(groups: Sequence[Group], rate: Estimate) -> Estimate | None:
 
 
 def _rounds(group: Group, rate: float) -> Floats:
-    expected = np.maximum(group.rows[:, :ROUNDS] @ group.model.at_rate(rate).rounds_by_score[0], 1)
+    weights, _ = rounds_by_score(group.model.moments_at(np.array([rate]))[0])
+    expected = np.maximum(group.rows[:, :ROUNDS] @ weights, 1)
     return np.where(np.isnan(group.rows[:, ROUNDS]), expected, group.rows[:, ROUNDS])

@@ -61,10 +61,10 @@ class Profile:
         np.add.at(losing, (scores.argmin(axis=1), scores.min(axis=1)), 1 / len(rows))
         return cls(who, rows.T @ rows / len(rows), losing)
 
-    def mixed(self, other: Profile, share: float, who: str = "") -> Profile:
+    def mixed(self, other: Profile, share: float, who: str) -> Profile:
         """With `share` of the matches played by the `other` pair."""
         losing = padded_sum((1 - share) * self.losing, share * other.losing)
-        return Profile(who or self.who, (1 - share) * self.moments + share * other.moments, losing)
+        return Profile(who, (1 - share) * self.moments + share * other.moments, losing)
 
     @property
     def means(self) -> Floats:
@@ -74,13 +74,11 @@ class Profile:
     def covariance(self) -> Floats:
         return self.moments - np.outer(self.means, self.means)
 
-    @cached_property
-    def rounds_by_score(self) -> tuple[Floats, float]:
-        """The least-squares weights that give the rounds from the other features, and the variance that is left."""
-        weights = np.linalg.lstsq(self.moments[:ROUNDS, :ROUNDS], self.moments[:ROUNDS, ROUNDS], rcond=1e-11)[0]
-        return weights.astype(np.float64), max(
-            float(self.moments[ROUNDS, ROUNDS] - weights @ self.moments[:ROUNDS, ROUNDS]), 0.0
-        )
+
+def rounds_by_score(moments: Floats) -> tuple[Floats, float]:
+    """The least-squares weights that give the rounds from the other features, and the variance that is left."""
+    weights = np.linalg.lstsq(moments[:ROUNDS, :ROUNDS], moments[:ROUNDS, ROUNDS], rcond=1e-11)[0]
+    return weights.astype(np.float64), max(float(moments[ROUNDS, ROUNDS] - weights @ moments[:ROUNDS, ROUNDS]), 0.0)
 
 
 class Model:
@@ -147,10 +145,10 @@ class Model:
                 bar.advance()
         return profiles
 
-    def at_rate(self, rate: float) -> Profile:
-        above = max(int(np.searchsorted(RATES, rate)), 1)
-        share = (rate - RATES[above - 1]) / (RATES[above] - RATES[above - 1])
-        return self.equal_profiles[above - 1].mixed(self.equal_profiles[above], share)
+    def moments_at(self, rates: Floats) -> Floats:
+        """The `moments` of equal players at each of these mistake rates."""
+        shares = np.array([np.interp(rates, RATES, one) for one in np.eye(len(RATES))])
+        return np.tensordot(shares, [profile.moments for profile in self.equal_profiles[: len(RATES)]], (0, 0))
 
     def objection(self, first: int, second: int) -> tuple[int, str] | None:
         """Why no match can end on this score, with the seat whose score is more likely wrong. None if one can."""
@@ -188,7 +186,10 @@ class Model:
             has_deuce = loser >= race.target and any(min(ending) >= race.target for ending in endings)
             return (first, second) in endings or (has_deuce and race.folded(first, second) in endings)
         if self._scores_singly:
-            return winner == max(race.target, loser + race.win_by) and (race.win_by > 1 or loser < race.target)
+            plays_on = any(min(ending) >= race.target for ending in self._endings_seen)
+            return winner == max(race.target, loser + race.win_by) and (
+                loser < race.target or race.win_by > 1 or plays_on
+            )
         return True
 
 

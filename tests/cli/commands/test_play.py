@@ -125,14 +125,18 @@ class Terminal(io.StringIO):
         return True
 
 
-@pytest.mark.parametrize(("game", "secret"), [("duel", "Your cards:")])
+@pytest.mark.parametrize(("game", "secret"), [("championship", "power_spike"), ("duel", "Your cards:")])
 def test_what_one_of_two_people_must_not_see_is_shown_only_on_a_screen_that_is_wiped(game, secret, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setattr(sys, "stdin", Terminal(ALWAYS_FIRST))
     monkeypatch.setattr(sys, "stdout", Terminal())
     assert main(["play", game, "--set", "target=1", "--against", "human", "--seed", "0"]) == 0
     shown = sys.stdout.getvalue()
-    lasting = re.sub(r"\x1b\[\?1049h.*?\x1b\[\?1049l", "", shown, flags=re.S).partition(" wins ")[0]
+    lasting = (
+        re.sub(r"\x1b\[\?1049h.*?\x1b\[\?1049l", "", shown, flags=re.S)
+        .partition(" wins ")[0]
+        .partition("Player 1 holds")[0]
+    )
     assert secret in shown
     assert secret not in lasting
     assert "For Player 2's eyes only" in lasting

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from volleysim.cli.terminal import menu, say, table, tell
 from volleysim.core.dice import Stream
-from volleysim.core.estimates import counted
+from volleysim.core.estimates import counted, figure
 from volleysim.core.game import Game
 from volleysim.playtesting import logs, moves
 
@@ -148,7 +148,7 @@ class Keyboard:
 def _hint(labels: Sequence[str], chances: Sequence[float]) -> None:
     ranked = sorted(range(len(labels)), key=lambda at: -round(chances[at], 12))[:_HINTS]
     numbers = ["" if moves.are_numbers(labels) else str(at + 1) for at in range(len(labels))]
-    table(["", "Hint", "Chance to win"], [(numbers[at], labels[at], f"{chances[at]:.2%}") for at in ranked])
+    table(["", "Hint", "Chance to win"], [(numbers[at], labels[at], figure(chances[at], ".2%")) for at in ranked])
 
 
 class RealDice:
