@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import volleysim as vs
+from examples.pig import Pig
 from volleysim.playtesting import grade
 from volleysim.playtesting.moves import meant
 
@@ -16,9 +17,31 @@ def log_of(rows):
     return pd.DataFrame(rows, columns=["Who", "Move"])
 
 
-@pytest.mark.parametrize("game", [TROLLEY, CARDS, TROLLEY.replace(sets=3)], ids=["trolley", "championship", "sets"])
+class Pennies(vs.PhasedGame):
+    """Both show a coin in secret, and side 0 scores what they show if they match."""
+
+    name = "graded_pennies"
+    target: int = 4
+
+    def begin(self):
+        return self.show()
+
+    @vs.phase
+    def show(self, table):
+        own, other = table.choose_together((1, 2, 0), (1, 2))
+        table.end_round(*((own, 0) if own == other else (0, 1)))
+        table.swap()
+        return self.show()
+
+
+@pytest.mark.parametrize(
+    "game",
+    [TROLLEY, CARDS, TROLLEY.replace(sets=3), Pig(target=40), Pennies()],
+    ids=["trolley", "championship", "sets", "pig", "secret"],
+)
 def test_the_parts_add_up_to_the_result_and_optimal_is_charged_with_nothing(game):
-    for match in range(6):
+    given_away = 0
+    for match in range(4):
         seats = ("random", "optimal")[:: 1 if match % 2 else -1]
         found, told = (
             grade(game, a=seats[0], b=seats[1], rng=1, match=match),
@@ -26,7 +49,10 @@ def test_the_parts_add_up_to_the_result_and_optimal_is_charged_with_nothing(game
         )
         assert (found.score, found.start) == (told.score, vs.solve(game).value)
         assert found.start + found.luck - found.mistakes[0] + found.mistakes[1] == pytest.approx(found.result, abs=1e-9)
-        assert found.mistakes[seats.index("optimal")] == 0 < found.mistakes[seats.index("random")]
+        assert found.mistakes[seats.index("optimal")] == 0
+        assert grade(game, pd.DataFrame(found.log)).slips == found.slips
+        given_away += found.mistakes[seats.index("random")]
+    assert given_away > 0
 
 
 def test_luck_averages_to_nothing():

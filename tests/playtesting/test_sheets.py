@@ -121,6 +121,12 @@ def test_what_cannot_be_read_is_refused_with_its_cause(text, message, saved):
         playtests(SHORT, saved(text))
 
 
+@pytest.mark.parametrize("game", [vs.Duel(), vs.Duel().replace(sets=3)], ids=["one set", "three"])
+def test_a_sheet_cannot_have_another_file_read(game, saved):
+    with pytest.raises(vs.InputError, match="roster names a file"):
+        playtests(game, saved("first score,second score,variant\n15,3,Roster=cards.csv\n"))
+
+
 def test_a_heading_that_is_nearly_ours_is_pointed_out(saved):
     found = playtests(SHORT, saved("first score,second score,minuts,mood\n15,3,4,good\n"))
     assert found.notices == ('The column "minuts" was not read. If you meant "minutes", rename it.',)

@@ -12,6 +12,7 @@ import numpy as np
 
 from volleysim.core.checks import whole
 from volleysim.core.dice import Rng, seed_of
+from volleysim.core.edits.paths import checked_paths
 from volleysim.core.errors import InputError, NotSolvableError, RulesError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game, checked_game
@@ -106,7 +107,7 @@ class _Models:
         if (key := _key(name)) not in self._made:
             if len(self._made) == MAX_VARIANTS:
                 raise InputError(f"a sheet has at most {MAX_VARIANTS} variants (the limit), and this has more.")
-            rules = self._given.get(key) or (self._game.replace(**_changes(name)) if "=" in name else self._game)
+            rules = self._given.get(key) or (_changed(self._game, name) if "=" in name else self._game)
             try:
                 self._made[key] = model_of(rules, resolve(rules, self._policy), self.seed, self._count)
             except NotSolvableError as error:
@@ -124,16 +125,18 @@ class _Models:
         return SCORES[objected[0]], objected[1] + hint * (bool(name) and not self.has_own_rules(name))
 
 
-def _changes(name: str) -> dict[str, Any]:
-    """The changes in a name such as "target=15, start=0,3"."""
-    changes = {}
+def _changed(game: Game, name: str) -> Game:
+    """The rules that a name such as "target=15, start=0,3" stands for."""
+    changes: dict[str, Any] = {}
     for setting in re.split(r"[,;] ?(?=[^,;=]+=)", name):
         field, _, typed = map(str.strip, setting.partition("="))
         try:
             changes[field] = json.loads(f"[{typed}]" if "," in typed and typed[0] != "[" else typed)
         except (ValueError, RecursionError):
             changes[field] = typed
-    return changes
+    for path in set(checked_paths(game, changes)) & set(game.path_fields):
+        raise RulesError(f"{path} names a file, which a sheet cannot do.", advice="Give those rules with variants=.")
+    return game.replace(**changes)
 
 
 def _numbers(matches: Sequence[Match]) -> Floats:
