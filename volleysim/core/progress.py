@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 _PATIENCE = 1.0
 _hushed = ContextVar("hushed", default=False)
-_under_way: list[Progress] = []
+_under_way: dict[Progress, None] = {}
 
 
 def hushable(function: Callable[P, T]) -> Callable[P, T]:
@@ -56,11 +56,11 @@ class Progress:
 
     def __enter__(self) -> Self:
         self.advance(0)
-        _under_way.append(self)
+        _under_way[self] = None
         return self
 
     def __exit__(self, *exception: object) -> None:
-        _under_way.remove(self)
+        _under_way.pop(self, None)
         if self._bar is not None:
             self._bar.close()
 

@@ -149,6 +149,7 @@ class _Dispatcher:
             elif (underway := next(self._runs, None)) is not None:
                 pairing = underway.run.job.pairing
                 self._open[underway] = Parcel.of(pairing.game, pairing.policies, pairing.swap_seats)
+                underway.bar.__enter__()
             else:
                 return bool(self._open)
         return True
