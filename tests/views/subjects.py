@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import volleysim as vs
-from examples.pig import Pig
+from tests.release.pig import Pig
 from volleysim.core.study import Study
 
 NAMES = ("<b>bold</b>", "$x$", "_name", "Zoë & Ñandú", "排球选手", r"$\broken{$")

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,10 +11,11 @@ from matplotlib import pyplot
 from matplotlib.text import Text
 
 import volleysim as vs
-from examples.pig import Pig
+from tests.release.pig import Pig
 from tests.views.subjects import CAVEAT, GAME, NAMES, Page, named_studies, study, subjects
 from volleysim.views.charts import catalogue
-from volleysim.views.drawing import figures
+from volleysim.views.drawing.canvas import PHONE, WIDE
+from volleysim.views.drawing.svg import svg
 
 SUBJECTS = "simulated exact replay solution game tournament balance comparison sweep tuning".split()  # noqa: SIM905
 
@@ -165,24 +167,24 @@ def test_several_axes_are_refused():
         subjects()["exact"][0].plot(ax=pyplot.subplots(1, 2)[1])
 
 
-@pytest.mark.parametrize("width", [figures.WIDE, figures.PHONE])
+@pytest.mark.parametrize("width", [WIDE, PHONE])
 @pytest.mark.parametrize("kind", ["bars", "stacked", "lines", "heatmap"])
 def test_typed_names_stay_text_in_svg(kind, width):
-    page = Page(figures.svg(catalogue.chart(named_studies()[kind]).drawing, width, "c"))
+    page = Page(svg(catalogue.chart(named_studies()[kind]).drawing, width))
     assert {*NAMES, "$y$"} <= set(page.pieces)
     assert not {"b", "u"} & set(page.tags)
 
 
 def test_control_characters_do_not_break_the_svg():
     chart = catalogue.chart(study("bars", pd.DataFrame({"worth": [1.0]}, ["a\x00\ud800\nb"])))
-    assert "a?? b" in Page(figures.svg(chart.drawing, figures.WIDE, "c")).pieces
+    assert "a?? b" in Page(svg(chart.drawing, WIDE)).pieces
 
 
 def test_svg_is_the_same_whatever_the_settings_and_from_any_thread():
     drawing = catalogue.chart(named_studies()["bars"]).drawing
-    expected = figures.svg(drawing, figures.WIDE, "c")
+    expected = svg(drawing, WIDE)
     with pyplot.style.context(["dark_background", {"font.size": 30}]), ThreadPoolExecutor(3) as pool:
-        assert set(pool.map(lambda _: figures.svg(drawing, figures.WIDE, "c"), range(3))) == {expected}
+        assert set(pool.map(lambda _: svg(drawing, WIDE), range(3))) == {expected}
         assert mpl.rcParams["font.size"] == 30
 
 
@@ -193,3 +195,28 @@ def test_simulating_loads_neither_matplotlib_nor_an_extra():
         "print(sorted({'matplotlib', 'jinja2', 'ipywidgets', 'optuna', 'dask'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+def test_only_a_certainty_is_drawn_as_all_or_nothing():
+    unbeaten = vs.simulate(Pig(target=100, start=(99, 0)), "optimal", "random", matches=20, rng=0)
+    nearly = pd.DataFrame([[1e-7, 1 - 1e-7]])
+    for subject in unbeaten, study("heatmap", nearly, percent=True), study("stacked", nearly, percent=True):
+        chart = catalogue.chart(subject)
+        words = [chart.title, *Page(svg(chart.drawing, WIDE)).pieces, *(chart.table.rows[0] if chart.table else ())]
+        assert any(word.startswith(">") for word in words)
+        assert not any("100.0%" in word or word == "0.0%" for word in words)
+
+
+def test_svg_puts_bars_and_their_labels_where_the_axis_says():
+    drawing = catalogue.chart(study("bars", pd.DataFrame({"worth": [0.2, 0.6]}), percent=True)).drawing
+    page = svg(drawing, WIDE)
+    ticks = {text: float(x) for x, text in re.findall(r'<text x="([\d.]+)"[^>]*"middle">(\d+)%<', page)}
+    ends = [float(end) for bar in re.findall(r"M([\d.]+) [\d.]+H([\d.]+)V", page) for end in bar]
+    assert ends == pytest.approx([ticks["0"], ticks["20"], ticks["0"], ticks["60"]], abs=0.1)
+
+
+def test_a_sweep_draws_each_further_metric_and_a_tuning_a_range():
+    sweep = vs.sweep(GAME, {"target": [4, 8]}, metrics=["blowout"])
+    assert list(sweep.plot("blowout_lines").lines[0].get_ydata()) == list(sweep.to_frame()["blowout"])
+    tuning = vs.tune(GAME, {"target": [4, 8]}, {"margin": "1..9"})
+    assert "against a goal of 1 to 9" in title_of(tuning.plot("margin"))

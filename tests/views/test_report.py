@@ -5,20 +5,20 @@ from pathlib import Path
 import pytest
 
 import volleysim as vs
-from examples.pig import Pig
 from tests.analysis.games import PartlySolvable, Untabulated
+from tests.release.pig import Pig
 from tests.views.subjects import CAVEAT, GAME, HANDICAPPED, NAMES, Page, subjects
 from volleysim.core.policy import Optimal
-from volleysim.views.drawing import figures
 from volleysim.views.pages import reports
 from volleysim.views.pages.chapters import game_chapter
 from volleysim.views.pages.dossier import Dossier
+from volleysim.views.pages.request import Request
 
 
 @pytest.fixture
 def undrawn(monkeypatch):
     """For tests of the words alone."""
-    monkeypatch.setattr(figures, "svg", lambda drawing, width, name: "<svg></svg>")
+    monkeypatch.setattr(reports, "svg", lambda drawing, width: "<svg></svg>")
 
 
 def text_of(subject, tmp_path, **options):
@@ -26,7 +26,7 @@ def text_of(subject, tmp_path, **options):
 
 
 def dossier_of(game, matches=None):
-    return Dossier(game, 0, matches, False, lambda: None)
+    return Dossier(game, Request(seed=0, matches=matches), False, lambda: None)
 
 
 def test_the_findings_come_first_and_agree_with_the_workbench(report_file):
@@ -43,7 +43,7 @@ def test_the_findings_come_first_and_agree_with_the_workbench(report_file):
 def test_the_sections_are_in_order_and_every_link_has_one_target(report_file):
     page = Page(report_file.read_text("utf-8"))
     ids = page.values("id")
-    sections = ["fairness", "length", "skill", "drama", "studies", "unclear", "rules"]
+    sections = ["try", "fairness", "length", "skill", "drama", "studies", "unclear", "rules"]
     assert [name for name in ids if re.fullmatch("[a-z]+-2", name)] == [f"{name}-2" for name in ["game", *sections]]
     assert len(ids) == len(set(ids))
     links = [*page.values("href"), *(path[4:-1] for path in page.values("clip-path"))]
@@ -68,12 +68,16 @@ def test_the_head_start_that_it_names_is_the_fairest_for_the_weaker_seat(start, 
 
 
 @pytest.mark.usefixtures("undrawn")
-@pytest.mark.parametrize("kind", ["game", "comparison"])
+@pytest.mark.parametrize("kind", ["game", "comparison", "pitch"])
 def test_the_page_says_how_to_repeat_it(kind, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     game = Untabulated(target=5, sides=4)
-    subject = game if kind == "game" else vs.compare(game, game.replace(target=4), matches=60)
-    first = vs.report(subject, "first.html", matches=60).read_text("utf-8")
+    subject = game if kind != "comparison" else vs.compare(game, game.replace(target=4), matches=60)
+    words = {"title": "It's \\ new", "notes": 'Two\n\n"lines"'} if kind != "game" else {}
+    brief = {"before": game.replace(target=6), "goals": {"minutes": "<=2", "first_seat": 0.5}, "seconds_per_round": 9}
+    first = vs.report(subject, "first.html", matches=60, **words, **(brief if kind == "pitch" else {})).read_text(
+        "utf-8"
+    )
     pieces = [piece for piece in Page(first).pieces if piece.strip()]
     for at, piece in enumerate(pieces):
         if re.fullmatch(r"\w+\.toml", piece):
@@ -115,12 +119,14 @@ def test_what_cannot_be_had_is_named_and_another_policy_stands_in(tmp_path):
         assert f"{part} is left out: " in text
 
 
-def test_duel_is_reported_with_its_caveat_and_without_its_slow_policy(monkeypatch):
-    monkeypatch.setattr(vs.Duel, "studies", lambda self, **options: {})
-    game = vs.Duel(target=3)
+def test_duel_leads_with_the_coach_and_leaves_out_its_slow_policy(monkeypatch):
+    asked = []
+    monkeypatch.setattr(vs.Duel, "studies", lambda self, policy, **options: asked.append(policy) or {})
+    game = vs.Duel(target=1, start=(0, 0))
     dossier = dossier_of(game, matches=200)
     charts = [chart for section in game_chapter(dossier).sections for chart in section.charts]
-    assert set(dossier.ladder.policies) == {"random", "greedy", "tactician"}
+    assert [dossier.balance.policy, *asked, dossier.usual.policy] == ["coach", "coach", "tactician"]
+    assert set(dossier.ladder.policies) == {"random", "greedy", "tactician", "coach"}
     assert "search is too slow" in dossier.omissions["skill"][0]
     assert [comparison.changes for comparison in dossier.readings] == [{"turn_roll": ("point", "action")}]
     assert all(game.caveat() in chart.footnote for chart in charts)
@@ -131,7 +137,7 @@ def test_a_comparison_is_shown_as_it_was_measured(tmp_path):
     text = text_of(comparison, tmp_path)
     assert comparison.sentences["mean_length"] in text
     assert f"{comparison.after.metrics['first_seat']:.1%}" in text
-    assert "With target=6" in text
+    assert "It takes 6 points to win, not 10" in text
 
 
 @pytest.mark.parametrize(
@@ -145,6 +151,13 @@ def test_a_comparison_is_shown_as_it_was_measured(tmp_path):
         ([GAME] * 21, "report.html", {}, "1 to 20 games"),
         ([GAME, 3], "report.html", {}, "not 3"),
         (GAME, "report.html", {"matches": 0}, "matches must be at least 1"),
+        (GAME, "report.html", {"goals": {"fun": 1}}, 'unknown metric "fun"'),
+        (GAME, "report.html", {"goals": {"minutes": 5}}, "needs the pace"),
+        (GAME, "report.html", {"goals": {"viable_picks": 2}}, "no pick"),
+        (GAME, "report.html", {"notes": ["one", "two"]}, "notes must be text"),
+        (GAME, "report.html", {"before": "trolley"}, "not 'trolley'"),
+        (GAME, "report.html", {"playtests": "missing.csv"}, "missing.csv"),
+        ([GAME, GAME], "report.html", {"before": GAME}, "belong to one game"),
     ],
 )
 def test_bad_input_is_refused_before_the_work(subject, name, options, message, tmp_path, monkeypatch):
@@ -158,7 +171,7 @@ def test_an_interrupted_report_leaves_the_old_one(tmp_path, monkeypatch):
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(figures, "svg", interrupt)
+    monkeypatch.setattr(reports, "svg", interrupt)
     (path := tmp_path / "report.html").write_text("old")
     with pytest.raises(KeyboardInterrupt):
         vs.report(Pig(target=4), path)
@@ -170,4 +183,4 @@ def test_an_interrupted_report_leaves_the_old_one(tmp_path, monkeypatch):
 def test_progress_goes_to_stderr(shown, tmp_path, capsys):
     vs.report(Pig(target=4), tmp_path / "report.html", progress=shown)
     out, err = capsys.readouterr()
-    assert (out, "Measuring" in err, "Drawing" in err) == ("", shown, shown)
+    assert (out, "Measuring" in err) == ("", shown)

@@ -56,7 +56,7 @@ def _without_mistakes(rules: Championship, policy: Policy, progress: bool | None
             return _heuristic(cases, policy, None, _in_order(cases), [0])
         case Clutch() | Threshold() if cases.refreshes:
             # Holding a card for a later rally gains nothing.
-            gains = _in_order(cases) if isinstance(policy, Clutch) else _rally_gains(cases)
+            gains = _in_order(cases) if isinstance(policy, Clutch) else rally_gains(cases)
             return _heuristic(cases, policy, _strengths(cases), gains, [0])
         case Clutch(within):
             margins = np.where(np.arange(cases.score_count) >= rules.target - within, 0, np.inf)
@@ -64,7 +64,7 @@ def _without_mistakes(rules: Championship, policy: Policy, progress: bool | None
         case Threshold(margin):
             margins = margin * np.linspace(1, 0, rules.target) if rules.target > 1 else np.zeros(1)
             margins = np.pad(margins, (0, rules.win_by - 1))
-            return _heuristic(cases, policy, _strengths(cases), _rally_gains(cases), margins)
+            return _heuristic(cases, policy, _strengths(cases), rally_gains(cases), margins)
     raise not_for(rules, policy)
 
 
@@ -125,7 +125,7 @@ def _strengths(cases: Cases) -> NDArray[np.float64]:
 
 
 @lru_cache(maxsize=8)
-def _rally_gains(cases: Cases) -> NDArray[np.float64]:
+def rally_gains(cases: Cases) -> NDArray[np.float64]:
     """Axes: cell, number. What a play adds to its side's chance to win the rally, if no other card is played."""
     moves = Moves(cases)
     receiver_wins, gains = solver.plain_rally(cases), np.zeros((cases.cell_count, cases.width))
@@ -148,3 +148,6 @@ def _fitted(cases: Cases, policy: Tabulated) -> Strategy:
                     advice="Make it again for these rules, or pass the policy that it came from.",
                 )
     return strategy
+
+
+_rally_gains = rally_gains

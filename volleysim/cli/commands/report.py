@@ -1,9 +1,15 @@
-from typing import Annotated
+import os
+import signal
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 import volleysim as vs
-from volleysim.cli import jobs, terminal, values
+from volleysim.cli import briefs, jobs, terminal, values
+from volleysim.cli.briefs import GoalFlags, Pace
 from volleysim.cli.commands import FILES
 from volleysim.cli.options import Seed, Settings
 from volleysim.files.errors import InputError
@@ -20,16 +26,30 @@ def report(
         str | None, Parameter(("--matches", "-n"), metavar="N", help="How many matches where there is no exact answer.")
     ] = None,
     seed: Seed = None,
+    goals: GoalFlags = None,
+    seconds_per_round: Pace = None,
+    suggest: Annotated[
+        bool, Parameter(negative="", help="Search all the rules for changes that meet the goals. It can take minutes.")
+    ] = False,
+    before: Annotated[
+        str | None, Parameter(metavar="GAME", help="Earlier rules. The page tells what changed, before beside after.")
+    ] = None,
+    playtests: Annotated[str | None, Parameter(metavar="FILE", help="A score sheet to set beside the model.")] = None,
+    title: Annotated[str | None, Parameter(metavar="TEXT", help="The page's heading.")] = None,
+    notes: Annotated[
+        str | None, Parameter(metavar="TEXT", help="Your own words, such as why the rules changed.")
+    ] = None,
     out: Annotated[
         str, Parameter(("--out", "-o"), metavar="FILE", show_default=True, help="The page.")
     ] = "volleysim-report.html",
 ) -> None:
-    """Write a balance report with findings and charts, as one HTML file.
+    """Write a balance report with a verdict, findings and charts, as one HTML file.
 
     For example:
       volleysim report
       volleysim report house.toml --out house.html
       volleysim report duel --set roster=my-cards.xlsx
+      volleysim report house.toml --before trolley --goal first_seat=48%..52% --title "Second edition"
     """
     from volleysim.cli import inputs
     from volleysim.core.dice import seed_of
@@ -37,8 +57,57 @@ def report(
 
     if game is None and settings:
         raise InputError("--set changes one game's rules. Name the game, as in volleysim report trolley --set ….")
-    jobs.check_output(out, (".html", ".htm"))
+    if game is None and (before or playtests):
+        raise InputError(
+            "--before and --playtests belong to one game.", advice="Name it, as in volleysim report trolley …."
+        )
+    jobs.check_output(out, (".html", ".htm"), [playtests, *briefs.files_among(goals or ())])
     games = [inputs.game_of(name, settings or ()) for name in (GAMES if game is None else [game])]
     rng = seed_of(values.count("--seed", seed))
-    vs.report(games if game is None else games[0], out, matches=values.count("--matches", matches), rng=rng)
+    options: dict[str, Any] = {
+        "matches": values.count("--matches", matches),
+        "goals": briefs.goals_of(goals or ()),
+        "seconds_per_round": seconds_per_round,
+        "suggest": suggest,
+        "before": None if before is None else inputs.game_of(before),
+        "playtests": playtests,
+        "title": title,
+        "notes": notes,
+    }
+    with _workers(len(games) - 1) as executor:
+        vs.report(games if game is None else games[0], out, rng=rng, executor=executor, **options)
     terminal.tell(*(rules.caveat() for rules in games), f"Wrote {out} (seed {rng}). Open it in a browser.")
+
+
+@contextmanager
+def _workers(count: int) -> Iterator[Executor | None]:
+    """Processes that compile and measure other games side by side. They are stopped, not waited for."""
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    from volleysim.running.engine import thread_count
+
+    if not count or thread_count(None) == 1:
+        yield None
+        return
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _step_back)
+    try:
+        # A child inherits an ignored Ctrl-C, so none can be caught by one while it starts.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            for _ in range(count):
+                pool.submit(int)
+        finally:
+            signal.signal(signal.SIGINT, handler)
+        yield pool
+    finally:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.terminate()
+        pool.shutdown(cancel_futures=True)
+
+
+def _step_back() -> None:
+    """The command's own game has the longest compile, so it should have a whole core."""
+    if hasattr(os, "nice"):
+        os.nice(5)

@@ -47,7 +47,8 @@ def take_steps(
     while work < _WORK and left >= tail and done < len(lengths):
         now, following = chances[done & 1], chances[~done & 1]
         low, high, left = uint64(len(now)), uint64(0), 0.0
-        for state in range(uint64(window[0]), uint64(window[1])):
+        for number in range(window[0], window[1]):
+            state = uint64(number)
             chance = now[state, 0]
             if chance == 0:
                 continue

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
-from math import comb, prod
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,7 +15,7 @@ from volleysim.core.tabulation import Choice, Mixes
 from volleysim.trolley.exact import solver
 from volleysim.trolley.exact.odds import odds_of
 from volleysim.trolley.match import keeps
-from volleysim.trolley.policies import Rulebook, Safe, Stay, rulebook_defense, rulebook_offense
+from volleysim.trolley.policies import Rulebook, Safe, Stay, coin_flips, rulebook_defense, rulebook_offense
 from volleysim.trolley.scoring import Hand, Volley
 from volleysim.trolley.tables.functions import tabulated
 from volleysim.trolley.tables.numbering import tables_of
@@ -81,7 +79,7 @@ def _heuristic(rules: Volley, policy: Policy) -> Strategy:
     if isinstance(policy, Stay):
         return _by_hand(rules, lambda dice: 0)
     if isinstance(policy, Random):
-        return _by_hand(rules, _coin_flips)
+        return _by_hand(rules, coin_flips)
     if isinstance(policy, Rulebook):
         return _rulebook(rules)
     odds = odds_of(rules)
@@ -92,13 +90,6 @@ def _heuristic(rules: Volley, policy: Policy) -> Strategy:
         # Whole hands are the first keeps, so these rows have defense standing pat.
         values = np.ascontiguousarray(keep_values[: len(odds.tables.defense.hands)].T)
     return Strategy.pure(Role.of(odds.best_offense(values).choices), Role.of(defense.choices), odds.tables.width)
-
-
-def _coin_flips(dice: Hand) -> Choice:
-    """The chance of each keep when every die is kept on a coin flip."""
-    counts = Counter(dice)
-    ways = (prod(comb(count, keep.count(face)) for face, count in counts.items()) for keep in keeps(dice))
-    return tuple(way / 2 ** len(dice) for way in ways)
 
 
 def _by_hand(rules: Volley, choose: Callable[[Hand], Choice]) -> Strategy:

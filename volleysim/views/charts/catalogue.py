@@ -6,8 +6,7 @@ from contextlib import suppress
 from functools import lru_cache, partial
 from importlib import import_module
 from pkgutil import iter_modules
-
-from matplotlib.axes import Axes
+from typing import TYPE_CHECKING
 
 from volleysim.analysis import balance
 from volleysim.core.checks import plain_name
@@ -15,11 +14,13 @@ from volleysim.core.errors import InputError, NotSolvableError
 from volleysim.core.game import Game
 from volleysim.core.replay import Replay
 from volleysim.core.study import Study
-from volleysim.views.charts import workbench as workbench_charts
+from volleysim.views.charts import workbench
 from volleysim.views.charts.hooks import Kinds, kinds
 from volleysim.views.charts.studies import study_chart
-from volleysim.views.drawing import figures
 from volleysim.views.drawing.chart import Chart
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 for _module in iter_modules(import_module(__package__).__path__):
     import_module(f"{__package__}.{_module.name}")
@@ -27,8 +28,9 @@ for _module in iter_modules(import_module(__package__).__path__):
 
 def plot(subject: object, kind: str | None = None, *, ax: Axes | None = None) -> Axes:
     """Draw one of an object's charts, on `ax` or on a new figure, and return the axes."""
-    if ax is not None and not isinstance(ax, Axes):
-        raise InputError(f"ax must be one matplotlib Axes, such as plt.subplots()[1], not {type(ax).__name__}.")
+    from volleysim.views.drawing import figures  # Pages do without matplotlib's axes, which are slow to import.
+
+    figures.check_axes(ax)
     return figures.draw(chart(subject, kind), ax)
 
 
@@ -65,4 +67,4 @@ def _study(game: Game, name: str) -> Chart:
 
 
 def _balance(game: Game) -> Chart:
-    return workbench_charts.chances(balance(game, rng=0))
+    return workbench.chances(balance(game, rng=0))

@@ -26,6 +26,8 @@ class Section:
     lead: str = ""
     omissions: Sequence[str] = ()
     table: Table | None = None
+    #: Warnings that stand out.
+    flags: Sequence[str] = ()
 
 
 @singledispatch

@@ -10,24 +10,36 @@ import pandas as pd
 
 from volleysim.analysis import METRICS
 from volleysim.analysis.metrics import rescaled
-from volleysim.core.estimates import Estimate
+from volleysim.core.estimates import Estimate, counted, wilson
 from volleysim.core.replay import Replay, seat_names
 from volleysim.core.results import Result
 from volleysim.core.solution import Solution
 from volleysim.views.charts.hooks import Kinds, beside, kinds
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.chart import Chart, Drawing, Scale, Table, counted, share
+from volleysim.views.drawing.chart import Chart, Drawing, Scale, Table, share
 from volleysim.views.drawing.curves import Histogram, Lines
 from volleysim.views.drawing.grids import Heatmap
 
 SEATS = ("first seat", "second seat")
+ENGINES = {
+    "accelerator": "the game's tuned engine",
+    "derived": "the engine derived from the rules' phases",
+    "kernel": "the game's compiled engine",
+    "readable": "the readable engine",
+}
 
 
 def basis(result: Result) -> str:
     a, b = result.policies
     pairing = f"{a} on both sides" if a == b else f"{a} against {b}"
-    method = "Exact." if result.matches is None else f"{result.matches:,} matches, seed {result.seed}; 95% intervals."
-    return f"{result.game.title}, with {pairing}{' over both seats' * result.swap_seats}. {method}"
+    method = (
+        "Exact."
+        if result.matches is None
+        else f"{counted(result.matches, 'matches')}, seed {result.seed}; 95% intervals."
+    )
+    engine = f" From {ENGINES[result.engine]}." if result.engine in ENGINES else ""
+    seats = " over both seats" * result.swap_seats
+    return f"{result.game.title}, with {pairing}{seats}. {method}{engine} {result.notice}".rstrip()
 
 
 def _of_result(result: Result, question: str, title: str, drawing: Drawing) -> Chart:
@@ -45,11 +57,11 @@ def _by_number(chances: pd.Series[float]) -> dict[int, float]:
 
 def win_rate(result: Result) -> Chart:
     (a, b), rate = _sides(result), result.win_rate
-    title = f"{a} beats {b} in {share(rate.value)} of matches"
+    title = f"{a} beats {b} in {share(rate)} of matches"
     if result.swap_seats:
         title += " over both seats"
     elif (a, b) == SEATS:
-        title = f"The first seat wins {share(rate.value)} of matches"
+        title = f"The first seat wins {share(rate)} of matches"
     else:
         title += " from the first seat"
     rates = {a: rate, b: rescaled(rate, 1, -1)}
@@ -72,8 +84,11 @@ def margins(result: Result) -> Chart:
     sizes = scores["chance"].groupby(gaps.abs()).sum()
     median = int(sizes.index[sizes.cumsum() >= 0.5 - 1e-12][0])
     series = {f"{name} wins": _by_number(chances[sign * chances.index > 0]) for name, sign in ((a, 1), (b, -1))}
+    within = Estimate.exactly(1 if median == sizes.index[-1] else sizes.loc[:median].sum())
+    if result.matches:
+        within = wilson(round(within.value * result.matches), result.matches)
     title = f"The winner's margin is {counted(median, 'points')}{' or less' * (median > 1)} in "
-    title += f"{share(sizes.loc[:median].sum())} of matches"
+    title += f"{share(within)} of matches"
     drawing = Histogram(series, Scale(f"final lead of {'the ' * (a in SEATS)}{a}, in points"), result.matches)
     return _of_result(result, "How close is the finish?", title, drawing)
 

@@ -10,13 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from volleysim.analysis import METRICS, Sweep, Tuning, Variant
+from volleysim.analysis import ALL_METRICS, Sweep, Tuning, Variant
 from volleysim.analysis.variants import described, is_number, shortened
-from volleysim.core.estimates import Estimate
+from volleysim.core.estimates import Estimate, counted
 from volleysim.views.charts.hooks import Kinds, beside, kinds
 from volleysim.views.charts.workbench import chart_of, with_widest_interval
+from volleysim.views.charts.workbench import label as label_of
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.chart import Chart, Drawing, Scale, Table, counted, share
+from volleysim.views.drawing.chart import Chart, Drawing, Scale, Table, share
 from volleysim.views.drawing.curves import Lines
 from volleysim.views.drawing.grids import Heatmap
 
@@ -85,7 +86,7 @@ def heatmap(sweep: Sweep, figure: str) -> Chart:
     drawing = Heatmap(cells, rows, list(map(shortened, columns)), ", ".join(plane.others), label, _scale(sweep, figure))
     chart = _of_sweep(sweep, figure, drawing)
     estimates = [cell for row in plane.series.values() for cell in row.values()]
-    return with_widest_interval(chart, estimates, ".1%" if figure == "win_rate" else ".2f")
+    return with_widest_interval(chart, estimates, ".1%" if drawing.scale.percent else ".2f")
 
 
 def _is_mirror(sweep: Sweep) -> bool:
@@ -95,6 +96,8 @@ def _is_mirror(sweep: Sweep) -> bool:
 def _scale(sweep: Sweep, figure: str) -> Scale:
     if figure == "mean_length":
         return Scale(f"mean length in {sweep.game.length_unit}")
+    if figure != "win_rate":
+        return Scale(label_of(sweep.game, figure).lower(), ALL_METRICS[figure].percent)
     return Scale(
         "first seat's chance to win" if _is_mirror(sweep) else f"chance that {sweep.policies[0]} wins", True, 0.5
     )
@@ -112,13 +115,17 @@ def _of_sweep(sweep: Sweep, figure: str, drawing: Drawing) -> Chart:
 def _finding(sweep: Sweep, figure: str, played: Sequence[Variant]) -> str:
     figures = [variant.figures[figure].value for variant in played]
     if figure == "mean_length":
-        ends = (
+        lengths = (
             f"{figures[at]:,.1f} {sweep.game.length_unit} ({played[at].label})"
             for at in (figures.index(min(figures)), figures.index(max(figures)))
         )
-        return f"A match lasts {' to '.join(dict.fromkeys(ends))}"
+        return f"A match lasts {' to '.join(dict.fromkeys(lengths))}"
+    if figure != "win_rate":
+        ends = (end(played, key=lambda variant: variant.figures[figure].value) for end in (min, max))
+        said = dict.fromkeys(f"{ALL_METRICS[figure].bare(each.figures[figure])} ({each.label})" for each in ends)
+        return f"{label_of(sweep.game, figure)}: {' to '.join(said)}"
     who = "The first seat" if _is_mirror(sweep) else sweep.policies[0]
-    low, high = share(min(figures)), share(max(figures))
+    low, high = (share(end((variant.figures[figure] for variant in played), key=float)) for end in (min, max))
     if low == high:
         return f"{who} wins {low} of matches in every variant"
     evenest = played[int(np.abs(np.array(figures) - 0.5).round(10).argmin())]
@@ -132,10 +139,15 @@ def ranking(tuning: Tuning, figure: str) -> Chart:
     if figure == "distance":
         title, scale = tuning.headline.removesuffix("."), Scale("distance from the goals (0 meets them all)")
     else:
-        metric, goal = METRICS[figure], tuning.goals[figure]
+        metric, goal = ALL_METRICS[figure], tuning.brief[figure]
         unit = f", in {tuning.game.length_unit}" * figure.endswith("length")
-        title = f"{rows[0]} gives {metric.format(figures[0].value)} against a goal of {metric.format(goal)}"
-        scale = Scale(f"{metric.label.lower()}{unit} (the line is the goal)", metric.percent, goal)
+        title = f"{rows[0]} gives {metric.bare(figures[0])} against a goal of {goal}"
+        nearest = min(goal.low, goal.high, key=lambda end: abs(end - figures[0].value))
+        scale = Scale(
+            f"{metric.label.lower()}{unit} (the line is the goal)",
+            metric.percent,
+            nearest if goal.aim is None else goal.aim,
+        )
     drawing = Bars(rows, {"": figures}, scale, "nearest first", dots=figure != "distance")
     return chart_of(tuning, "Which rules come nearest to the goals?", title, drawing)
 
@@ -143,7 +155,7 @@ def ranking(tuning: Tuning, figure: str) -> Chart:
 @kinds.register
 def _sweep_kinds(sweep: Sweep) -> Kinds:
     shapes = [lines, heatmap] if len(_Plane(sweep, "win_rate").series) <= _MOST_LINES else [heatmap, lines]
-    measures = {"": "win_rate", "length_": "mean_length"}
+    measures = {"": "win_rate", "length_": "mean_length"} | {f"{name}_": name for name in sweep.metrics}
     return {start + shape.__name__: partial(shape, figure=name) for start, name in measures.items() for shape in shapes}
 
 
@@ -154,5 +166,5 @@ def _tuning_kinds(tuning: Tuning) -> Kinds:
 
 @beside.register
 def _tuning_goals(tuning: Tuning) -> Table:
-    rows = [[name, *map(METRICS[name].format, (goal, tuning.metrics[name]))] for name, goal in tuning.goals.items()]
+    rows = [[name, str(goal), ALL_METRICS[name].format(tuning.metrics[name])] for name, goal in tuning.brief.items()]
     return Table(["metric", "goal", "the best rules give"], rows)

@@ -7,10 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from volleysim.analysis import METRICS, Balance, Comparison, Tournament
+from volleysim.analysis import ALL_METRICS, METRICS, Balance, Comparison, Tournament
 from volleysim.analysis.findings import Finding
 from volleysim.analysis.variants import described
+from volleysim.core.edits import changes
 from volleysim.core.estimates import Estimate
+from volleysim.core.game import Game
 from volleysim.views.charts.hooks import Kinds, beside, kinds
 from volleysim.views.drawing.bars import Bars
 from volleysim.views.drawing.canvas import BLUE, GREY
@@ -23,11 +25,20 @@ _LONGEST_KEY = 28
 _DRAMA = ("comeback", "close_finish", "blowout")
 
 
-def chart_of(finding: Finding, question: str, title: str, drawing: Drawing, table: Table | None = None) -> Chart:
+def label(game: Game, name: str) -> str:
+    """A metric's, with its unit."""
+    return ALL_METRICS[name].label + f" ({game.length_unit})" * (name in _LENGTHS)
+
+
+def method_of(finding: Finding) -> str:
     # That a game has no exact solution at all need not be said under every chart.
-    method = finding.note if finding.game.solvable else finding.note.split(" Why not")[0]
+    return finding.note if finding.game.solvable else replace(finding, reason="").note
+
+
+def chart_of(finding: Finding, question: str, title: str, drawing: Drawing, table: Table | None = None) -> Chart:
     players = f" Both sides play {finding.policy}." if isinstance(finding, Balance | Comparison) else ""
-    note = f"{finding.game.title}.{players} {method}"
+    change = f" {change_of(finding)}." if isinstance(finding, Comparison) else ""
+    note = f"{finding.game.title}.{change}{players} {method_of(finding)} {finding.notice}".rstrip()
     return Chart(question=question, title=title, drawing=drawing, table=table, note=note, caveat=finding.caveat)
 
 
@@ -65,37 +76,33 @@ def ratings(tournament: Tournament) -> Chart:
 
 
 def _metrics(balance: Balance, names: Sequence[str], scale: Scale) -> Bars:
-    return Bars.of({METRICS[name].label: balance.metrics[name] for name in names}, scale)
+    return Bars.of({ALL_METRICS[name].label: balance.metrics[name] for name in names}, scale)
 
 
 def chances(balance: Balance) -> Chart:
-    title = balance.headline[:1].upper() + balance.headline[1:].removesuffix(".")
+    title = _opening(balance.headline.removesuffix("."))
     return chart_of(
         balance, "How does it play?", title, _metrics(balance, CHANCES, Scale("share of matches", True, 0.5))
     )
 
 
 def drama(balance: Balance) -> Chart:
-    comeback, close, blowout = (share(balance.metrics[name].value) for name in _DRAMA)
+    comeback, close, blowout = (share(balance.metrics[name]) for name in _DRAMA)
     title = f"The side behind at halfway wins {comeback} of matches; {close} are close and {blowout} are blowouts"
     drawing = _metrics(balance, _DRAMA, Scale("share of matches", True))
     return chart_of(balance, "Is it over before it ends?", title, drawing)
 
 
 def change_of(comparison: Comparison) -> str:
-    """Such as "target=15". A value too long to read, such as a roster, is only named."""
-    changes = {name: after for name, (_, after) in comparison.changes.items()}
-    long = [name for name, value in changes.items() if len(str(value)) > _LONGEST_KEY]
-    short = described({name: value for name, value in changes.items() if name not in long})
-    return ", ".join(filter(None, [short, *(f"the new {name}" for name in long)])) or "no change"
+    """In a rulebook's words, with no full stop."""
+    return changes.told(changes.differences(comparison.game, comparison.after.game), 3) or "No change"
 
 
 def movement(comparison: Comparison, name: str, what: str) -> str:
     """What the change does to one metric, as far as the dice can tell."""
-    gap, metric = comparison.differences[name], METRICS[name]
+    gap, metric = comparison.differences[name], ALL_METRICS[name]
     before, after = (
-        metric.format(side.metrics[name].value, finer=metric.finer_for(gap))
-        for side in (comparison.before, comparison.after)
+        metric.bare(side.metrics[name], metric.finer_for(gap)) for side in (comparison.before, comparison.after)
     )
     if comparison.within_noise[name]:
         return f"{what} shows no clear change"
@@ -107,25 +114,29 @@ def movement(comparison: Comparison, name: str, what: str) -> str:
 def verdict(comparison: Comparison) -> str:
     seat = movement(comparison, "first_seat", "the first seat's chance")
     length = movement(comparison, "mean_length", f"the mean length in {comparison.game.length_unit}")
-    return f"With {change_of(comparison)}, {seat}, and {length}"
+    return _opening(f"{seat}, and {length}")
+
+
+def _opening(words: str) -> str:
+    return words[:1].upper() + words[1:]
 
 
 def _pairs(comparison: Comparison, names: Sequence[str], scale: Scale) -> Bars:
     labels = [described({name: pair[side] for name, pair in comparison.changes.items()}) for side in (0, 1)]
-    if labels[0] == labels[1] or max(map(len, labels)) > _LONGEST_KEY:
+    if len(comparison.changes) != 1 or max(map(len, labels)) > _LONGEST_KEY:
         labels = ["before", "after"]
     sides = dict(zip(labels, (comparison.before, comparison.after), strict=True))
-    series = {label: [side.metrics[name] for name in names] for label, side in sides.items()}
-    return Bars([METRICS[name].label for name in names], series, scale, shades=(GREY, BLUE))
+    series = {key: [side.metrics[name] for name in names] for key, side in sides.items()}
+    return Bars([ALL_METRICS[name].label for name in names], series, scale, shades=(GREY, BLUE))
 
 
 def comparison_table(comparison: Comparison) -> Table:
     rows = []
     for name, gap in comparison.differences.items():
-        metric, finer = METRICS[name], METRICS[name].finer_for(gap)
+        metric, finer = ALL_METRICS[name], ALL_METRICS[name].finer_for(gap)
         sides = [metric.format(side.metrics[name], finer=finer) for side in (comparison.before, comparison.after)]
         change = metric.format(gap, signed=True, finer=finer) + ", within the noise" * comparison.within_noise[name]
-        rows.append([metric.label + f" ({comparison.game.length_unit})" * (name in _LENGTHS), *sides, change])
+        rows.append([label(comparison.game, name), *sides, change])
     return Table(["metric", "before", "after", "change"], rows)
 
 
@@ -136,14 +147,14 @@ def before_and_after(comparison: Comparison) -> Chart:
 
 def lengths(comparison: Comparison) -> Chart:
     unit = comparison.game.length_unit
-    title = f"With {change_of(comparison)}, {movement(comparison, 'mean_length', f'the mean length in {unit}')}"
+    title = movement(comparison, "mean_length", f"The mean length in {unit}")
     return chart_of(comparison, "Are matches longer?", title, _pairs(comparison, _LENGTHS, Scale(f"length in {unit}")))
 
 
 def differences(comparison: Comparison) -> Chart:
-    gaps = {METRICS[name].label: comparison.differences[name] for name in CHANCES}
+    gaps = {ALL_METRICS[name].label: comparison.differences[name] for name in CHANCES}
     clear = [name for name in CHANCES if comparison.differences[name].value and not comparison.within_noise[name]]
-    title = f"With {change_of(comparison)}, no chance clearly moves"
+    title = "No chance clearly moves"
     if clear:
         most = max(clear, key=lambda name: abs(comparison.differences[name].value))
         title = f"The chance that moves most is {movement(comparison, most, f'“{METRICS[most].label.lower()}”, which')}"

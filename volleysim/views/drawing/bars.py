@@ -9,8 +9,8 @@ from dataclasses import astuple, dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.core.estimates import Estimate
-from volleysim.views.drawing.canvas import NARROW, Canvas, colours, ink_on, key_height
+from volleysim.core.estimates import Estimate, figure
+from volleysim.views.drawing.canvas import NARROW, Canvas, Words, colours, ink_on, key_height
 from volleysim.views.drawing.chart import Drawing, Scale
 from volleysim.views.drawing.lettering import SIZE, SMALL, one_line, shortened, widest, width_of
 
@@ -44,16 +44,15 @@ class _Rows:
         return self.pitch * np.arange(1, len(self.names) + 1) - _GAP / 2 - _BAR * (self.bars - bar - 0.5)
 
     def draw(self, canvas: Canvas) -> None:
-        ax, names = canvas.ax, [one_line(name) for name in self.names]
-        ax.set_ylim(self.pitch * max(len(names), 1), 0)
+        names = [one_line(name) for name in self.names]
+        canvas.limit("y", self.pitch * max(len(names), 1), 0)
         if self.name_room:
             canvas.name_rows(names, list(self.centres((self.bars - 1) / 2)), one_line(self.heading))
             return
-        ax.set_yticks([])
-        backing = {"facecolor": canvas.paper, "linewidth": 0, "pad": 0.5}
+        canvas.name("y", [], [])
         for name, centre in zip(names, self.centres(0), strict=True):
             text, at = shortened(name, self.width - 24), (0, centre - (_BAR + _NAME) / 2)
-            canvas.write(text, at, xycoords=ax.get_yaxis_transform(), size=SIZE, bbox=backing)
+            canvas.write(Words(text, at, "x", size=SIZE, backed=True))
 
 
 @dataclass(frozen=True)
@@ -79,25 +78,25 @@ class Bars(Drawing):
         return _Rows(self.rows, self.heading, width, len(self.series))
 
     def draw(self, canvas: Canvas) -> None:
-        ax, rows, shades = canvas.ax, self._rows(canvas.width), self.shades or colours(len(self.series))
+        rows, shades = self._rows(canvas.width), self.shades or colours(len(self.series))
         figures = np.array([[astuple(each) for each in series] for series in self.series.values()], np.float64)
         left, right = self._limits(figures)
         spec = self.scale.spec(figures[..., 0].ravel())
         for at, (series, shade) in enumerate(zip(self.series.values(), shades, strict=True)):
             centres, (value, low, high) = rows.centres(at), figures[at].reshape(-1, 3).T
             if self.dots:
-                ax.plot(value, centres, "o", color=shade, markersize=7, zorder=2.6)
-                ax.hlines(centres, left, right, color=canvas.faint, linewidth=0.7, zorder=1)
+                canvas.spans("x", centres, left, right, canvas.faint, 0.7)
+                canvas.curve(value, centres, shade, 0, 7)
             else:
-                ax.barh(centres, value, _BAR - 1, color=shade, linewidth=0)
+                canvas.blocks(0, centres - (_BAR - 1) / 2, value, _BAR - 1, shade)
             if (unsure := low < high).any():
                 ends = low[unsure].clip(left, right), high[unsure].clip(left, right)
-                ax.hlines(centres[unsure], *ends, color=canvas.ink, linewidth=1.2, zorder=2.7)
+                canvas.spans("x", centres[unsure], *ends, canvas.ink, 1.2)
             for estimate, centre in zip(series, centres, strict=True):
-                text = format(estimate if canvas.width >= NARROW else estimate.value, spec)
+                text = (format if canvas.width >= NARROW else figure)(estimate, spec)
                 text = "no figure" if math.isnan(estimate.value) else text
-                canvas.write(text, (1, centre), (6, 0), xycoords=ax.get_yaxis_transform())
-        ax.set_xlim(left, right)
+                canvas.write(Words(text, (1, centre), "x", (6, 0)))
+        canvas.limit("x", left, right)
         canvas.measure("x", self.scale, grid=not self.dots)
         rows.draw(canvas)
         canvas.key(list(self.series), shades)
@@ -131,11 +130,11 @@ class Stacked(Drawing):
         total, spec = parts.sum(axis=0).max() or 1, ".0%" if self.scale.percent else ".3g"
         room = (canvas.width - rows.name_room - 30) / total
         for sizes, ends, shade in zip(parts, parts.cumsum(axis=0), shades, strict=True):
-            canvas.ax.barh(rows.centres(0), sizes, _BAR + 3, ends - sizes, color=shade, linewidth=0)
+            canvas.blocks(ends - sizes, rows.centres(0) - (_BAR + 3) / 2, sizes, _BAR + 3, shade)
             for size, end, centre in zip(sizes, ends, rows.centres(0), strict=True):
-                if width_of(text := format(size, spec), SMALL) + 2 < size * room:
-                    canvas.write(text, (end - size / 2, centre), ha="center", color=ink_on(shade))
-        canvas.ax.set_xlim(0, total)
+                if width_of(text := figure(size, spec), SMALL) + 2 < size * room:
+                    canvas.write(Words(text, (end - size / 2, centre), across="center", colour=ink_on(shade)))
+        canvas.limit("x", 0, total)
         canvas.measure("x", self.scale, grid=False)
         rows.draw(canvas)
         canvas.key(names, shades, self.key_title)

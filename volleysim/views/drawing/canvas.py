@@ -1,22 +1,23 @@
-"""One pair of axes, with the furniture that all charts share. Styles are set on artists, never globally."""
+"""What a drawing can put on a pair of axes, with the furniture that all charts share.
+
+There are two canvases: `figures` draws on matplotlib's axes, and `svg` writes for a page, a hundred times as fast.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any, Literal
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from matplotlib import rcParams
-from matplotlib.artist import Artist
-from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgb
-from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter, MaxNLocator
-from matplotlib.transforms import ScaledTranslation, Transform
+from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize, to_hex, to_rgb
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike, NDArray
 
 from volleysim.views.drawing.chart import Scale
-from volleysim.views.drawing.lettering import LITERAL, SIZE, SMALL, one_line, shortened, widest, wrapped
+from volleysim.views.drawing.lettering import SIZE, SMALL, one_line, shortened, widest, wrapped
+
+Which: TypeAlias = Literal["x", "y"]
 
 #: Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
 BLUE, ORANGE, GREY = "#0072b2", "#e69f00", "#a3adb8"
@@ -24,7 +25,9 @@ _PALETTE = (BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442",
 BLUES = LinearSegmentedColormap.from_list("blues", ["#f2f7fb", "#7db9de", BLUE, "#063a5e"])
 #: Below this many points a chart is laid out for a phone.
 NARROW = 400
-_KEY_ROW, _KEY_SWATCH, _KEY_ENTRIES = 14.0, 24.0, 9
+#: The widths of a chart in points, for a desk and for a phone.
+WIDE, PHONE = 520, 272
+KEY_ROW, KEY_SWATCH, _KEY_ENTRIES = 14.0, 24.0, 9
 
 
 def colours(count: int, ordered: bool = False) -> list[str]:
@@ -44,102 +47,113 @@ def key_height(names: Sequence[str], title: str, width: float) -> float:
     if len(names) < 2:
         return 0.0
     rows = -(-min(len(names), _KEY_ENTRIES) // _key_columns(names, width))
-    return _KEY_ROW * (rows + bool(title)) + 6
+    return KEY_ROW * (rows + bool(title)) + 6
 
 
 def _key_columns(names: Sequence[str], width: float) -> int:
-    return max(1, min(len(names), _KEY_ENTRIES, int(0.8 * width // (widest(names, SMALL) + _KEY_SWATCH))))
+    return max(1, min(len(names), _KEY_ENTRIES, int(0.8 * width // (widest(names, SMALL) + KEY_SWATCH))))
 
 
-class Canvas:
-    """`width` is the points that the whole chart may take, labels included."""
+class Words(NamedTuple):
+    text: str
+    #: Figures on the axes or, on those named in `shares`, shares of the way from left to right and from bottom to top.
+    at: tuple[float, float]
+    shares: str = ""
+    #: Points to the right and up from there.
+    offset: tuple[float, float] = (0, 0)
+    across: Literal["left", "center", "right"] = "left"
+    down: Literal["top", "center", "bottom"] = "center"
+    #: The ink, if none is given.
+    colour: str = ""
+    size: float = SMALL
+    #: Whether it hides the lines behind it.
+    backed: bool = False
 
-    def __init__(self, ax: Axes, width: float) -> None:
-        self.ax, self.width = ax, width
+
+class Canvas(ABC):
+    """`width` is the points that the whole chart may take, labels included. Marks take arrays, which broadcast."""
+
+    def __init__(self, width: float, ink: Any, paper: Any) -> None:
+        self.width, self.ink, self.paper = width, to_hex(ink), to_hex(paper)
         #: The points that a key has taken above the axes. The title goes above that.
         self.headroom = 0.0
-        self.ink, self.paper = rcParams["text.color"], ax.get_facecolor()
-        self.muted, self.faint = self._tint(0.72), self._tint(0.11)
-        for side, spine in ax.spines.items():
-            spine.set(visible=side == "bottom", color=self._tint(0.35))
-        ax.tick_params(length=0, labelsize=SMALL, labelcolor=self.muted, pad=4)
-        ax.grid(False)
-        ax.set_axisbelow(True)
-
-    @property
-    def narrow(self) -> bool:
-        return self.width < NARROW
+        self.muted, self.edge, self.faint = map(self._tint, (0.72, 0.35, 0.11))
 
     def _tint(self, strength: float) -> str:
         red, green, blue = strength * np.array(to_rgb(self.ink)) + (1 - strength) * np.array(to_rgb(self.paper))
         return to_hex((red, green, blue))
 
-    def axis(self, which: Literal["x", "y"]) -> Axis:
-        return self.ax.xaxis if which == "x" else self.ax.yaxis
+    def label(self, which: Which, text: str, room: float | None = None) -> None:
+        self._label(which, wrapped(text, room or (0.66 * self.width if which == "x" else 170), SMALL))
 
-    def label(self, which: Literal["x", "y"], text: str, room: float | None = None) -> None:
-        room = room or (0.66 * self.width if which == "x" else 170)
-        self.axis(which).set_label_text(wrapped(text, room, SMALL), color=self.muted, size=SMALL, **LITERAL)
-
-    def measure(self, which: Literal["x", "y"], scale: Scale, *, whole: bool = False, grid: bool = True) -> None:
+    def measure(self, which: Which, scale: Scale, *, whole: bool = False, grid: bool = True) -> None:
         """Make this a numeric axis, with its unit and its reference line."""
-        axis = self.axis(which)
-        bins = 6 if which == "y" else 4 if self.narrow else 7
-        axis.set_major_locator(MaxNLocator(bins, steps=[1, 2, 2.5, 5, 10], integer=whole, min_n_ticks=1 + (not whole)))
+        bins = 6 if which == "y" else 4 if self.width < NARROW else 7
+        ticks = MaxNLocator(bins, steps=[1, 2, 2.5, 5, 10], integer=whole, min_n_ticks=1 + (not whole))
         factor, unit = (100, "%") if scale.percent else (1, "")
-        axis.set_major_formatter(FuncFormatter(lambda value, _: f"{round(value * factor, 9):z.7g}{unit}"))
-        if grid:
-            axis.grid(True, color=self.faint, linewidth=0.7)
+        self._number(which, ticks, lambda value: f"{round(value * factor, 9):z.7g}{unit}", grid)
         self.label(which, scale.label)
         if scale.reference is not None:
-            line = self.ax.axvline if which == "x" else self.ax.axhline
-            line(scale.reference, color=self.ink, linewidth=0.9, linestyle=(0, (4, 3)), zorder=2.5)
+            self.rule(which, scale.reference, (4, 3))
 
     def name_rows(self, names: Sequence[str], positions: Sequence[float], heading: str) -> None:
         """Names down the left side, under their heading."""
-        self.ax.set_yticks(positions, names, color=self.ink, size=SIZE, **LITERAL)
-        style = {"ha": "right", "va": "bottom", "color": self.muted}
-        self.write(heading, (0, 1), (-4, 1), xycoords="axes fraction", **style)
-
-    def from_corner(self, right: float, up: float) -> Transform:
-        """Inches from a spot so many points away from the axes' top left corner."""
-        inches = self.ax.figure.dpi_scale_trans
-        corner = ScaledTranslation(0, 1, self.ax.transAxes)  # type: ignore[arg-type]
-        return inches + ScaledTranslation(right / 72, up / 72, inches) + corner
-
-    def write(self, text: str, at: tuple[float, float], offset: tuple[float, float] = (0, 0), **style: Any) -> None:
-        style = {"color": self.ink, "size": SMALL, "va": "center", "annotation_clip": False} | style
-        self.ax.annotate(text, at, offset, textcoords="offset points", **style, **LITERAL)
+        self.name("y", positions, names, SIZE)
+        self.write(Words(heading, (0, 1), "xy", (-4, 1), "right", "bottom", self.muted))
 
     def key(self, names: Sequence[str], shades: Sequence[str], title: str = "") -> None:
         """A legend above the axes, if there is more than one series. A long run of shades is sampled."""
-        if len(names) < 2:
-            return
-        shown = np.linspace(0, len(names) - 1, min(len(names), _KEY_ENTRIES)).round().astype(int)
-        handles: list[Artist] = [Patch(facecolor=shades[at], linewidth=0) for at in shown]
-        columns = _key_columns(names, self.width)
-        # Legends fill column by column, and keys are read row by row.
-        order = sorted(range(len(shown)), key=lambda at: at % columns)
-        legend = self.ax.legend(
-            [handles[at] for at in order],
-            ["…"] * len(order),  # Some versions of matplotlib drop a label that starts with an underscore.
-            loc="lower right",
-            bbox_to_anchor=(1, 1),
-            ncols=columns,
-            frameon=False,
-            fontsize=SMALL,
-            title_fontsize=SMALL,
-            title=one_line(title) or None,
-            alignment="left",
-            handlelength=0.9,
-            handleheight=0.9,
-            handletextpad=0.5,
-            columnspacing=1.2,
-            labelspacing=0.35,
-            borderpad=0,
-            borderaxespad=0.5,
-        )
-        legend.get_title().set(color=self.muted, **LITERAL)
-        for text, at in zip(legend.get_texts(), order, strict=True):
-            text.set(text=shortened(one_line(names[shown[at]]), 0.62 * self.width, SMALL), **LITERAL)
-        self.headroom = key_height(names, title, self.width)
+        if len(names) > 1:
+            shown = np.linspace(0, len(names) - 1, min(len(names), _KEY_ENTRIES)).round().astype(int)
+            entries = [(shortened(one_line(names[at]), 0.62 * self.width, SMALL), shades[at]) for at in shown]
+            self._key(entries, _key_columns(names, self.width), one_line(title))
+            self.headroom = key_height(names, title, self.width)
+
+    @abstractmethod
+    def limit(self, which: Which, start: float, end: float) -> None:
+        """Fix an axis's ends. Without that it fits its curves and its reference line."""
+
+    @abstractmethod
+    def blocks(self, left: ArrayLike, bottom: ArrayLike, width: ArrayLike, height: ArrayLike, colour: str) -> None: ...
+
+    @abstractmethod
+    def spans(self, along: Which, at: ArrayLike, start: ArrayLike, end: ArrayLike, colour: str, weight: float) -> None:
+        """Straight lines along one axis, each `at` a place on the other."""
+
+    @abstractmethod
+    def rule(self, which: Which, at: float, dashes: tuple[float, float], reach: float = 1) -> None:
+        """A dashed line across this share of the axes, to mark a figure."""
+
+    @abstractmethod
+    def curve(self, x: ArrayLike, y: ArrayLike, colour: str, weight: float, dots: float, steps: bool = False) -> None:
+        """A line of this weight, with dots of this size. Either may be 0."""
+
+    @abstractmethod
+    def band(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) -> None: ...
+
+    @abstractmethod
+    def cells(self, figures: NDArray[np.float64], palette: Colormap, norm: Normalize) -> None:
+        """Fill the axes with a coloured cell for each figure. Rows and columns are numbered from the top left."""
+
+    @abstractmethod
+    def strip(self, palette: Colormap, left: float, up: float, width: float, height: float) -> None:
+        """All of a palette's colours, so many points from the axes' top left corner."""
+
+    @abstractmethod
+    def write(self, words: Words) -> None: ...
+
+    @abstractmethod
+    def name(
+        self, which: Which, at: Sequence[float], names: Sequence[str], size: float = SMALL, on_end: bool = False
+    ) -> None:
+        """Names in place of an axis's numbers."""
+
+    @abstractmethod
+    def _number(self, which: Which, ticks: MaxNLocator, word: Callable[[float], str], grid: bool) -> None: ...
+
+    @abstractmethod
+    def _label(self, which: Which, lines: str) -> None: ...
+
+    @abstractmethod
+    def _key(self, entries: Sequence[tuple[str, str]], columns: int, title: str) -> None:
+        """Each entry is a name and its colour."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from volleysim.core.estimates import Estimate
+from volleysim.core.estimates import Estimate, figure
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,7 +48,7 @@ class Table:
     def of(cls, frame: pd.DataFrame, spec: str = "z.4g") -> Table:
         def cell(value: object) -> str:
             if isinstance(value, float | Estimate):
-                return "" if math.isnan(float(value)) else format(value, spec)
+                return "" if math.isnan(float(value)) else (figure if isinstance(value, float) else format)(value, spec)
             return "" if value is None else str(value)
 
         rows = [[str(name), *map(cell, row)] for name, *row in frame.itertuples()]
@@ -58,7 +58,7 @@ class Table:
     def alignments(self) -> list[str]:
         """By column, "right" for figures and "left" for words."""
         columns = [[row[at] for row in self.rows if row[at]] for at in range(len(self.header))]
-        numeric = [all(cell.lstrip("+-")[:1].isdigit() for cell in column) for column in columns]
+        numeric = [all(cell.lstrip("+-<>")[:1].isdigit() for cell in column) for column in columns]
         return ["right" if figures and at else "left" for at, figures in enumerate(numeric)]
 
 
@@ -91,15 +91,6 @@ class Chart:
         return self.note if self.caveat in self.note else f"{self.note} {self.caveat}".strip()
 
 
-def counted(count: int, plural: str) -> str:
-    """Such as "1 rally" and "2 rallies"."""
-    singular = plural.removesuffix("ies") + "y" if plural.endswith("ies") else plural.removesuffix("s")
-    return f"{count:,} {singular if count == 1 else plural}"
-
-
-def share(chance: float) -> str:
+def share(chance: Estimate | float) -> str:
     """A chance for a title. Only what is certain reads as 0% or 100%."""
-    text = f"{chance:z.1%}"
-    if text == "100.0%" and chance < 1 - 1e-12:
-        return "over 99.9%"
-    return "under 0.1%" if text == "0.0%" and chance > 1e-12 else text
+    return figure(chance, "z.1%").replace(">", "over ").replace("<", "under ")

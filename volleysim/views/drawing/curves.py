@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.estimates import Estimate, wilson
-from volleysim.views.drawing.canvas import NARROW, Canvas, colours, key_height
+from volleysim.views.drawing.canvas import NARROW, Canvas, Words, colours, key_height
 from volleysim.views.drawing.chart import Drawing, Scale
 
 _MOST_MARKERS, _MOST_COLUMNS = 40, 80
@@ -37,25 +37,21 @@ class Lines(Drawing):
         return _height(width) + key_height(list(self.series), self.key_title, width)
 
     def draw(self, canvas: Canvas) -> None:
-        ax, shades = canvas.ax, colours(len(self.series))
+        shades = colours(len(self.series))
         for points, shade in zip(self.series.values(), shades, strict=True):
             along = sorted(points)
             value, low, high = np.array([astuple(points[at]) for at in along], np.float64).reshape(-1, 3).T
-            marker = "o" if len(along) <= _MOST_MARKERS and not self.steps else ""
-            style = "steps-post" if self.steps else "default"
-            ax.plot(along, value, color=shade, linewidth=1.8, marker=marker, markersize=3.5, drawstyle=style, zorder=3)
+            dots = 3.5 if len(along) <= _MOST_MARKERS and not self.steps else 0
             if (low < high).any():
-                ax.fill_between(along, low, high, color=shade, alpha=0.2, linewidth=0)
-                if marker:  # A band has no width around a lone point.
-                    ax.vlines(along, low, high, color=shade, linewidth=0.8)
+                canvas.band(along, low, high, shade)
+                if dots:  # A band has no width around a lone point.
+                    canvas.spans("y", along, low, high, shade, 0.8)
+            canvas.curve(along, value, shade, 1.8, dots, self.steps)
         whole = all(float(at).is_integer() for points in self.series.values() for at in points)
         canvas.measure("x", self.along, whole=whole, grid=False)
         canvas.measure("y", self.scale, whole=self.steps)
-        if self.scale.reference is not None:
-            ax.update_datalim([(0, self.scale.reference)], updatex=False)
-            ax.autoscale_view()
         if self.limits:
-            ax.set_ylim(self.limits)
+            canvas.limit("y", *self.limits)
         canvas.key(list(self.series), shades, self.key_title)
 
 
@@ -74,24 +70,25 @@ class Histogram(Drawing):
         return _height(width) + key_height(list(self.series), "", width)
 
     def draw(self, canvas: Canvas) -> None:
-        ax, shades, edges = canvas.ax, colours(len(self.series)), self._edges()
+        top, shades, edges = 0.0, colours(len(self.series)), self._edges()
         step, centres = int(edges[1] - edges[0]), (edges[1:] + edges[:-1]) / 2
         for chances, shade in zip(self.series.values(), shades, strict=True):
             heights, _ = np.histogram(list(chances), edges, weights=list(chances.values()))
             seen = heights > 0
-            ax.bar(centres[seen], heights[seen], 0.86 * step, color=shade, linewidth=0)
+            canvas.blocks(centres[seen] - 0.43 * step, 0, 0.86 * step, heights[seen], shade)
+            high = heights
             if self.matches and seen.any():
                 counts = (heights[seen] * self.matches).round().astype(int)
                 _, low, high = np.array([astuple(wilson(int(count), self.matches)) for count in counts]).T
-                ax.vlines(centres[seen], low, high, color=canvas.ink, linewidth=0.8)
-        ax.set_xlim(edges[0] - 0.6 * step, edges[-1] + 0.6 * step)
-        ax.set_ylim(0, ax.get_ylim()[1] * (1 + 0.1 * len(self.marks)))
+                canvas.spans("y", centres[seen], low, high, canvas.ink, 0.8)
+            top = max(top, high.max())
+        canvas.limit("x", edges[0] - 0.6 * step, edges[-1] + 0.6 * step)
+        canvas.limit("y", 0, top * (1.05 + 0.1 * len(self.marks)))
         for row, (label, number) in enumerate(self.marks.items()):
             level, leftward = 0.96 - 0.085 * row, number > (edges[0] + edges[-1]) / 2
-            ax.axvline(number, ymax=level + 0.03, color=canvas.ink, linewidth=0.9, linestyle=":")
-            side = {"offset": (-4, 0), "ha": "right"} if leftward else {"offset": (4, 0), "ha": "left"}
-            backing = {"facecolor": canvas.paper, "linewidth": 0, "pad": 0.5}
-            canvas.write(label, (number, level), xycoords=ax.get_xaxis_transform(), bbox=backing, **side)  # type: ignore[arg-type]
+            canvas.rule("x", number, (1, 1.65), level + 0.03)
+            words = Words(label, (number, level), "y", (4, 0), backed=True)
+            canvas.write(words._replace(offset=(-4, 0), across="right") if leftward else words)
         canvas.measure("x", self.along, whole=True, grid=False)
         canvas.measure("y", Scale("share of matches" + f", in groups of {step:,}" * (step > 1), percent=True))
         canvas.key(list(self.series), shades)

@@ -1,35 +1,35 @@
-"""Putting a chart on matplotlib axes, or into SVG for a page."""
+"""Putting a chart on matplotlib axes. Styles are set on artists, never globally."""
 
 from __future__ import annotations
 
-import io
-import re
-import threading
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from xml.etree import ElementTree
+from collections.abc import Callable, Sequence
+from typing import Any
 
-import matplotlib as mpl
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.axis import Axis
+from matplotlib.colors import Colormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.patches import Patch
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.transforms import Bbox, ScaledTranslation
+from numpy.typing import ArrayLike, NDArray
 
-from volleysim.views.drawing.canvas import Canvas
+from volleysim.core.errors import InputError
+from volleysim.views.drawing.canvas import WIDE, Canvas, Which, Words
 from volleysim.views.drawing.chart import Chart, Drawing, Table
 from volleysim.views.drawing.grids import Written
 from volleysim.views.drawing.lettering import LITERAL, SMALL, TITLE, families_for, wrapped
 
-#: The widths of a chart in points, for a desk and for a phone.
-WIDE, PHONE = 520, 272
-_PAGE_STYLE = {"svg.fonttype": "none", "svg.hashsalt": "volleysim", "text.color": "#1c2733"}
-_PAGE_FONTS = "system-ui, -apple-system, 'Segoe UI', Roboto, 'Helvetica Neue', Arial, sans-serif"
-_REFERENCE = re.compile(r"(?:^#|url\(#)([\w-]+)")
-_ONE_AT_A_TIME = threading.Lock()
+_ON_END: dict[str, Any] = {"rotation": 90, "rotation_mode": "anchor", "ha": "right", "va": "center"}
+
+
+def check_axes(ax: object) -> None:
+    if ax is not None and not isinstance(ax, Axes):
+        raise InputError(f"ax must be one matplotlib Axes, such as plt.subplots()[1], not {type(ax).__name__}.")
 
 
 def draw(chart: Chart, ax: Axes | None) -> Axes:
@@ -40,7 +40,8 @@ def draw(chart: Chart, ax: Axes | None) -> Axes:
 
         lines = sum(wrapped(text, 0.75 * WIDE).count("\n") + 1 for text in (chart.title, chart.footnote))
         height = drawing.height(WIDE) + 14 * lines + 22
-        figure, ax = pyplot.subplots(figsize=(WIDE / 72, height / 72), layout=_layout())
+        layout = ConstrainedLayoutEngine(w_pad=5 / 72, h_pad=5 / 72)
+        figure, ax = pyplot.subplots(figsize=(WIDE / 72, height / 72), layout=layout)
         canvas = _drawn(drawing, ax, WIDE)
         figure.draw_without_rendering()  # The title is wrapped to the room that the labels leave.
         room = 0.93 * WIDE * (1 - ax.get_position().x0)
@@ -51,16 +52,12 @@ def draw(chart: Chart, ax: Axes | None) -> Axes:
     title = wrapped(chart.title, room, TITLE)
     ax.set_title(title, x=0, y=1, ha="left", ma="left", pad=canvas.headroom + 14, size=TITLE, **LITERAL)
     if chart.footnote:
-        below = ("axes fraction", ax.xaxis.label)
+        below = {"xycoords": ("axes fraction", ax.xaxis.label), "textcoords": "offset points", **LITERAL}
         note = wrapped(chart.footnote, room, SMALL - 1)
-        canvas.write(note, (0, 0), (0, -7), xycoords=below, va="top", size=SMALL - 1, color=canvas.muted)
+        ax.annotate(note, (0, 0), (0, -7), va="top", size=SMALL - 1, color=canvas.muted, annotation_clip=False, **below)
     _find_fonts(ax)
     _keep_on_figure(ax)
     return ax
-
-
-def _layout() -> ConstrainedLayoutEngine:
-    return ConstrainedLayoutEngine(w_pad=5 / 72, h_pad=5 / 72)
 
 
 def _keep_on_figure(ax: Axes) -> None:
@@ -76,7 +73,7 @@ def _keep_on_figure(ax: Axes) -> None:
 
 
 def _drawn(drawing: Drawing, ax: Axes, width: float) -> Canvas:
-    canvas = Canvas(ax, width)
+    canvas = _AxesCanvas(ax, width)
     drawing.draw(canvas)
     _find_fonts(ax)
     return canvas
@@ -88,53 +85,97 @@ def _find_fonts(ax: Axes) -> None:
             text.set_fontfamily(families_for(text.get_text()))
 
 
-def svg(drawing: Drawing, width: float, name: str) -> str:
-    """The drawing as an SVG element whose text is text. Its ids start with `name`, so that several can share a page."""
-    written = io.StringIO()
-    with _page_style():
-        figure = FigureCanvasSVG(Figure((width / 72, drawing.height(width) / 72), dpi=72)).figure
-        _drawn(drawing, figure.subplots(), width)
-        _layout().execute(figure)  # A figure that had its own layout engine would be drawn twice on saving.
-        figure.savefig(written, format="svg", dpi=144)
-    return _for_a_page(ElementTree.fromstring(written.getvalue()), name)
+class _AxesCanvas(Canvas):
+    def __init__(self, ax: Axes, width: float) -> None:
+        super().__init__(width, rcParams["text.color"], ax.get_facecolor())
+        self.ax = ax
+        for side, spine in ax.spines.items():
+            spine.set(visible=side == "bottom", color=self.edge)
+        ax.tick_params(length=0, labelsize=SMALL, labelcolor=self.muted, pad=4)
+        ax.grid(False)
+        ax.set_axisbelow(True)
 
+    def _axis(self, which: Which) -> Axis:
+        return self.ax.xaxis if which == "x" else self.ax.yaxis
 
-@contextmanager
-def _page_style() -> Iterator[None]:
-    """Matplotlib reads its SVG options only from its global settings, so they are borrowed and put back."""
-    with _ONE_AT_A_TIME, mpl.rc_context(), warnings.catch_warnings():
-        mpl.rcdefaults()
-        mpl.rcParams.update(_PAGE_STYLE)  # type: ignore[arg-type]
-        # The reader's browser draws the letters, with its own fonts.
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield
+    def limit(self, which: Which, start: float, end: float) -> None:
+        (self.ax.set_xlim if which == "x" else self.ax.set_ylim)(start, end)
 
+    def blocks(self, left: ArrayLike, bottom: ArrayLike, width: ArrayLike, height: ArrayLike, colour: str) -> None:
+        self.ax.bar(left, height, width, bottom, align="edge", color=colour, linewidth=0)
 
-def _for_a_page(root: ElementTree.Element, name: str) -> str:
-    """Drop the metadata, the unused ids, and the style sheet that would apply to the whole page."""
-    links = {"clip-path", "href"}
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2]
-        element.attrib = {key.rpartition("}")[2]: value for key, value in element.items()}
-    used = [found[1] for each in root.iter() for key in links if (found := _REFERENCE.match(each.get(key, "")))]
-    ids = {old: f"{name}-{number}" for number, old in enumerate(sorted(set(used), key=used.index))}
-    for element in root.iter():
-        element[:] = [child for child in element if child.tag not in ("metadata", "style")]
-        element.tail, element.text = None, element.text if element.tag == "text" else None
-        if (old := element.attrib.pop("id", "")) in ids:
-            element.set("id", ids[old])
-        for key in links & element.attrib.keys():
-            if found := _REFERENCE.match(element.attrib[key]):
-                element.set(key, element.attrib[key].replace(found[1], ids[found[1]]))
-        if outline := element.get("d"):
-            element.set("d", " ".join(re.sub(r"(\.\d\d)\d+", r"\1", outline).split()))
-        if element.tag == "text":
-            element.set("style", _without_family(element.get("style", "")))
-    root.attrib |= {"xmlns": "http://www.w3.org/2000/svg", "font-family": _PAGE_FONTS, "stroke-linejoin": "round"}
-    return ElementTree.tostring(root, encoding="unicode")
+    def spans(self, along: Which, at: ArrayLike, start: ArrayLike, end: ArrayLike, colour: str, weight: float) -> None:
+        (self.ax.hlines if along == "x" else self.ax.vlines)(at, start, end, color=colour, linewidth=weight)
 
+    def rule(self, which: Which, at: float, dashes: tuple[float, float], reach: float = 1) -> None:
+        line = self.ax.axvline if which == "x" else self.ax.axhline
+        line(at, 0, reach, color=self.ink, linewidth=0.9, linestyle=(0, dashes), zorder=2.5)
+        self.ax.update_datalim([(at, at)], updatex=which == "x", updatey=which == "y")
+        self.ax.autoscale_view()
 
-def _without_family(style: str) -> str:
-    """Older versions of matplotlib give the size and the family as one `font`."""
-    style = re.sub(r"font: ([\d.]+px)[^;]*", r"font-size: \1", style)
-    return re.sub(r"font-family: [^;]*(; )?", "", style)
+    def curve(self, x: ArrayLike, y: ArrayLike, colour: str, weight: float, dots: float, steps: bool = False) -> None:
+        style = {"marker": "o" if dots else "", "drawstyle": "steps-post" if steps else "default", "zorder": 2}
+        self.ax.plot(x, y, color=colour, linewidth=weight, markersize=dots, **style)  # type: ignore[arg-type]
+
+    def band(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str) -> None:
+        self.ax.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
+
+    def cells(self, figures: NDArray[np.float64], palette: Colormap, norm: Normalize) -> None:
+        self.ax.imshow(figures, palette, norm, aspect="auto", interpolation="nearest", origin="upper")
+        self.ax.spines["bottom"].set_visible(False)
+
+    def strip(self, palette: Colormap, left: float, up: float, width: float, height: float) -> None:
+        inches = self.ax.figure.dpi_scale_trans + ScaledTranslation(0, 1, self.ax.transAxes)  # type: ignore[arg-type]
+        strip = self.ax.inset_axes((left / 72, up / 72, width / 72, height / 72), transform=inches)
+        strip.imshow(np.linspace(0, 1, 64)[None], palette, aspect="auto")
+        strip.set_axis_off()
+
+    def write(self, words: Words) -> None:
+        x, y = ("axes fraction" if which in words.shares else "data" for which in "xy")
+        style = {"color": words.colour or self.ink, "size": words.size, "ha": words.across, "va": words.down, **LITERAL}
+        if words.backed:
+            style["bbox"] = {"facecolor": self.paper, "linewidth": 0, "pad": 0.5}
+        # What stands among the marks takes no part in the layout, which would otherwise measure every cell's figure.
+        text = self.ax.annotate(words.text, words.at, words.offset, (x, y), "offset points", None, False, **style)
+        text.set_in_layout(bool(words.shares))
+
+    def name(
+        self, which: Which, at: Sequence[float], names: Sequence[str], size: float = SMALL, on_end: bool = False
+    ) -> None:
+        self._axis(which).set_ticks(at, names, color=self.ink, size=size, **LITERAL, **(_ON_END if on_end else {}))
+
+    def _number(self, which: Which, ticks: MaxNLocator, word: Callable[[float], str], grid: bool) -> None:
+        axis = self._axis(which)
+        axis.set_major_locator(ticks)
+        axis.set_major_formatter(FuncFormatter(lambda value, _: word(value)))
+        if grid:
+            axis.grid(True, color=self.faint, linewidth=0.7)
+
+    def _label(self, which: Which, lines: str) -> None:
+        self._axis(which).set_label_text(lines, color=self.muted, size=SMALL, **LITERAL)
+
+    def _key(self, entries: Sequence[tuple[str, str]], columns: int, title: str) -> None:
+        # Legends fill column by column, and keys are read row by row.
+        order = sorted(range(len(entries)), key=lambda at: at % columns)
+        legend = self.ax.legend(
+            [Patch(facecolor=entries[at][1], linewidth=0) for at in order],
+            ["…"] * len(order),  # Some versions of matplotlib drop a label that starts with an underscore.
+            loc="lower right",
+            bbox_to_anchor=(1, 1),
+            ncols=columns,
+            frameon=False,
+            fontsize=SMALL,
+            title_fontsize=SMALL,
+            title=title or None,
+            alignment="left",
+            handlelength=0.9,
+            handleheight=0.9,
+            handletextpad=0.5,
+            columnspacing=1.2,
+            labelspacing=0.35,
+            borderpad=0,
+            borderaxespad=0.5,
+        )
+        legend.get_title().set(color=self.muted, **LITERAL)
+        for text, at in zip(legend.get_texts(), order, strict=True):
+            text.set(text=entries[at][0], **LITERAL)

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize
 from numpy.typing import NDArray
 
-from volleysim.views.drawing.canvas import BLUES, Canvas, ink_on
+from volleysim.core.estimates import figure
+from volleysim.views.drawing.canvas import BLUES, Canvas, Words, ink_on
 from volleysim.views.drawing.chart import Drawing, Scale, Table
-from volleysim.views.drawing.lettering import LITERAL, SMALL, one_line, shortened, widest, wrapped
+from volleysim.views.drawing.lettering import SMALL, one_line, shortened, widest, wrapped
 
 _DIVERGING = LinearSegmentedColormap.from_list("diverging", ["#a84a00", "#f0b24f", "#f6f5f2", "#6db1db", "#04568a"])
-_ON_END: dict[str, Any] = {"rotation": 90, "rotation_mode": "anchor", "ha": "right", "va": "center"}
 _KEY, _LINE, _CELL_TEXT, _TALLEST = 48.0, 12.5, 8.5, 340.0
 
 
@@ -52,23 +51,20 @@ class Heatmap(Drawing):
         return too_wide and not _numbered(self.columns)
 
     def draw(self, canvas: Canvas) -> None:
-        ax, (palette, norm) = canvas.ax, self._colours()
-        ax.imshow(self.cells, palette, norm, aspect="auto", interpolation="nearest", origin="upper")
-        ax.spines["bottom"].set_visible(False)
+        palette, norm = self._colours()
+        canvas.cells(self.cells, palette, norm)
         wide, tall, upright = self._cell_width(canvas.width), self._cell_height(), self._upright(canvas.width)
         rows, columns = self._names(self.rows, canvas.width), self._names(self.columns, canvas.width)
         down, across = _spaced(len(rows), tall, 11.5), _spaced(len(columns), wide, 10)
         if not upright:
             across = _spaced(len(columns), wide, widest(columns, SMALL) + 3)
-        style = {"color": canvas.ink, **LITERAL}
-        turn = _ON_END if upright else {}
-        ax.set_yticks(down, [rows[at] for at in down], **style)
-        ax.set_xticks(across, [columns[at] for at in across], **style, **turn)
+        canvas.name("y", down, [rows[at] for at in down])
+        canvas.name("x", across, [columns[at] for at in across], on_end=upright)
         canvas.label("x", self.column_heading)
         canvas.label("y", self.row_heading, max(tall * len(rows), 90))
         if min(wide, tall) >= 8:
-            ax.hlines(np.arange(1, len(rows)) - 0.5, -0.5, len(columns) - 0.5, color=canvas.paper, linewidth=1)
-            ax.vlines(np.arange(1, len(columns)) - 0.5, -0.5, len(rows) - 0.5, color=canvas.paper, linewidth=1)
+            canvas.spans("x", np.arange(1, len(rows)) - 0.5, -0.5, len(columns) - 0.5, canvas.paper, 1)
+            canvas.spans("y", np.arange(1, len(columns)) - 0.5, -0.5, len(rows) - 0.5, canvas.paper, 1)
         if tall >= 14:
             self._print_cells(canvas, wide, palette, norm)
         self._draw_key(canvas, palette, norm)
@@ -85,27 +81,23 @@ class Heatmap(Drawing):
         seen = np.argwhere(np.isfinite(self.cells))
         figures = self.cells[tuple(seen.T)]
         fine = self.scale.spec(figures)
-        choices = [[format(figure, spec) for figure in figures] for spec in (fine, "z.0%")[: 1 + self.scale.percent]]
+        choices = [[figure(each, spec) for each in figures] for spec in (fine, "z.0%")[: 1 + self.scale.percent]]
         if self.scale.percent:
             choices.append([text.removesuffix("%") for text in choices[-1]])
         texts = next((texts for texts in choices if widest(texts, _CELL_TEXT) + 2 <= room), None)
         for (row, column), text, shade in zip(seen, texts or (), palette(norm(figures)), strict=False):
-            style = {"color": ink_on(shade), "size": _CELL_TEXT, "in_layout": False, **LITERAL}
-            canvas.ax.text(column, row, text, ha="center", va="center_baseline", **style)
+            canvas.write(Words(text, (column, row), across="center", colour=ink_on(shade), size=_CELL_TEXT))
 
     def _draw_key(self, canvas: Canvas, palette: Colormap, norm: Normalize) -> None:
         low, high = norm.inverse(np.array([0.0, 1.0]))
-        length = min(0.5 * canvas.width, 170)
-        strip = canvas.ax.inset_axes((0, 0, length / 72, 7 / 72), transform=canvas.from_corner(10, 21))
-        strip.imshow(np.linspace(0, 1, 64)[None], palette, aspect="auto", extent=(low, high, 0, 1))
-        marks = [low, (low + high) / 2, high]
+        length, marks = min(0.5 * canvas.width, 170), [low, (low + high) / 2, high]
+        canvas.strip(palette, 10, 21, length, 7)
         spec = "z.0%" if self.scale.percent and high - low > 0.1 else self.scale.spec(marks)
-        strip.set_xticks(marks, [format(mark, spec) for mark in marks], size=SMALL, color=canvas.muted, **LITERAL)
-        strip.set(yticks=[], frame_on=False)
-        strip.tick_params(length=0, pad=3)
-        strip.grid(False)
+        for at, mark in enumerate(marks):
+            place = 10 + at * length / 2, 18
+            canvas.write(Words(format(mark, spec), (0, 1), "xy", place, "center", "top", canvas.muted))
         label = wrapped(self.scale.label, self._cell_width(canvas.width) * len(self.columns), SMALL)
-        canvas.write(label, (0, 1), (0, 32), xycoords="axes fraction", va="bottom", color=canvas.muted)
+        canvas.write(Words(label, (0, 1), "xy", (0, 32), down="bottom", colour=canvas.muted))
         canvas.headroom = _KEY + _LINE * label.count("\n")
 
 
@@ -139,13 +131,16 @@ class Written(Drawing):
         return sum(map(_row_height, self._layout(width)[1])) + 24
 
     def draw(self, canvas: Canvas) -> None:
-        ax, (starts, rows), top = canvas.ax, self._layout(canvas.width), 0.0
+        (starts, rows), top = self._layout(canvas.width), 0.0
         for number, row in enumerate(rows):
             for start, cell in zip(starts, row, strict=True):
-                canvas.write(cell, (start, top + 3), va="top", color=canvas.ink if number else canvas.muted)
+                canvas.write(Words(cell, (start, top + 3), down="top", colour=canvas.ink if number else canvas.muted))
             top += _row_height(row)
-            ax.axhline(top, color=canvas.faint, linewidth=0.7)
-        ax.set(xlim=(0, 1), ylim=(top, 0), xticks=[], yticks=[])
+            canvas.spans("x", top, 0, 1, canvas.faint, 0.7)
+        canvas.limit("x", 0, 1)
+        canvas.limit("y", top, 0)
+        canvas.name("x", [], [])
+        canvas.name("y", [], [])
 
 
 def _row_height(cells: Sequence[str]) -> float:

@@ -6,9 +6,10 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
-from matplotlib import font_manager, rcParams
+from matplotlib import font_manager, get_data_path, rcParams
 from matplotlib.ft2font import FT2Font
 
 #: Font sizes, in points.
@@ -36,7 +37,7 @@ def widest(texts: Iterable[str], size: float = SIZE) -> float:
 def _ems(letter: str) -> float:
     if unicodedata.east_asian_width(letter) in "WF":
         return 1.0
-    font = FT2Font(font_manager.findfont("DejaVu Sans"))
+    font = FT2Font(str(Path(get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")))
     if not font.get_char_index(ord(letter)):
         return 1.0
     font.set_size(100, 72)

@@ -7,22 +7,22 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from volleysim.analysis import METRICS, Balance, Comparison, Sweep
-from volleysim.core.edits.changes import from_published, told
+from volleysim.analysis.checking import DEFAULT_BRIEF
+from volleysim.core.edits.changes import differences, from_published, told
 from volleysim.core.edits.leaves import fields_of
 from volleysim.core.edits.paths import one_set
-from volleysim.core.estimates import Estimate
+from volleysim.core.estimates import counted, interval
 from volleysim.core.game import Game
 from volleysim.files import toml
-from volleysim.views.charts import catalogue
-from volleysim.views.charts import matches as match_charts
-from volleysim.views.charts import variants as variant_charts
-from volleysim.views.charts import workbench as workbench_charts
-from volleysim.views.charts.hooks import Section
+from volleysim.views.charts import catalogue, matches, variants, workbench
+from volleysim.views.charts.hooks import Section, section
 from volleysim.views.charts.studies import study_chart
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.chart import Chart, Scale, Table, counted, share
-from volleysim.views.pages.dossier import Dossier
+from volleysim.views.drawing.chart import Chart, Scale, Table, share
+from volleysim.views.pages import verdicts
+from volleysim.views.pages.dossier import Dossier, fairest_start, first_seat_by_start
 from volleysim.views.pages.rendering import policies_table, rules_table
+from volleysim.views.pages.request import Request
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,13 @@ class Chapter:
     caveat: str
     #: How the figures were obtained.
     note: str
+    #: The verdict, where there are goals: in a few words, whether they are met, and a row for each.
+    outcome: str = ""
+    met: bool | None = None
+    goals: Table | None = None
+    brief: str = ""
+    #: Each change since the rules before, in a rulebook's words.
+    changes: Sequence[str] = ()
     highlights: Sequence[Highlight]
     #: Further findings: each one's section, question and answer.
     findings: Sequence[tuple[str, str, str]]
@@ -77,11 +84,9 @@ def game_chapter(dossier: Dossier) -> Chapter:
     game, balance, mirror = dossier.game, dossier.balance, dossier.mirrors[dossier.policy]
     charts = {
         "fairness": _fairness(dossier),
-        "length": [match_charts.length(mirror)],
-        "skill": [workbench_charts.ratings(dossier.ladder), workbench_charts.matrix(dossier.ladder)]
-        if dossier.ladder
-        else [],
-        "drama": [workbench_charts.drama(balance), match_charts.margins(mirror), catalogue.chart(dossier.replay)],
+        "length": [matches.length(mirror)],
+        "skill": [workbench.ratings(dossier.ladder), workbench.matrix(dossier.ladder)] if dossier.ladder else [],
+        "drama": [workbench.drama(balance), matches.margins(mirror), catalogue.chart(dossier.replay)],
         "studies": [study_chart(study, game.caveat()) for study in dossier.studies.values()],
         "unclear": [_reading(comparison) for comparison in dossier.readings],
     }
@@ -98,19 +103,33 @@ def game_chapter(dossier: Dossier) -> Chapter:
         for name, own in charts.items()
         if own or name in _TOPICS or dossier.omissions.get(name)
     ]
-    findings = [("fairness", charts["fairness"][1])] if dossier.handicaps else []
+    request, change, opinion = dossier.request, dossier.change, verdicts.second_opinion(dossier)
+    opening = [
+        *(_before_and_after(change) if change else ()),
+        *([] if change and dossier.verdict.met else [verdicts.what_to_try(dossier)]),
+        *([section(request.playtests)] if request.playtests else ()),
+        *([opinion] if opinion else ()),
+    ]
+    findings = [(each.name, each.charts[0]) for each in opening if each.charts and each.name != "changes"]
+    findings += [("fairness", charts["fairness"][1])] if dossier.handicaps else []
     findings += [(name, chart) for name in ("studies", "unclear") for chart in charts[name]]
+    rules = _change_in_brief(change) if change else _rules_in_brief(game)
     return Chapter(
         title=game.title,
-        subtitle=f"{_rules_in_brief(game)} {_players_in_brief(game, dossier.policy)}",
+        subtitle=f"{rules} {_players_in_brief(game, dossier.policy)}",
         caveat=game.caveat(),
-        note=balance.note,
-        highlights=_highlights(balance),
+        note=" ".join(filter(None, [workbench.method_of(balance), _engine_in_brief(dossier), balance.notice])),
+        outcome=verdicts.outcome(dossier.verdict),
+        met=dossier.verdict.met,
+        goals=verdicts.goals_table(dossier),
+        brief=DEFAULT_BRIEF * dossier.verdict.default,
+        changes=_changes(change) if change else (),
+        highlights=_changed_highlights(change) if change else _highlights(balance),
         findings=[(name, chart.question, chart.title) for name, chart in findings],
-        sections=sections,
+        sections=[*opening, *sections],
         tables={"Rules": rules_table(game), "Policies": policies_table(game)},
-        files={"rules.toml": _rules_file(game)},
-        command=f'vs.report(vs.load_rules("rules.toml"), "report.html", {dossier.options})',
+        files={"rules.toml": _rules_file(game)} | ({"before.toml": _rules_file(change.game)} if change else {}),
+        command=f'vs.report(vs.load_rules("rules.toml"), "report.html"{request.arguments})',
     )
 
 
@@ -119,22 +138,33 @@ def _rules_in_brief(game: Game) -> str:
     return f"House rules: {changed}." if changed else f"The standard rules, to {counted(game.target, 'points')}."
 
 
+def _change_in_brief(comparison: Comparison) -> str:
+    baseline = told(from_published(comparison.game))
+    rules = f"house rules ({baseline})" if baseline else "the standard rules"
+    return f"{counted(len(_changes(comparison)), 'changes')} to {rules}."
+
+
 def _players_in_brief(game: Game, policy: str) -> str:
-    stand_in = f", since {game.default_policy} cannot play these rules" if policy != game.default_policy else ""
+    wanted = game.strong_policy or game.default_policy
+    stand_in = "" if policy == wanted else f", since {wanted} cannot play these rules"
     return f"Both sides play the {policy} policy{stand_in}."
+
+
+def _engine_in_brief(dossier: Dossier) -> str:
+    return f"They come from {matches.ENGINES[dossier.engine]}." if dossier.engine in matches.ENGINES else ""
 
 
 def _highlights(balance: Balance) -> list[Highlight]:
     highlights = []
     for name, topic in _TOPICS.items():
         metric, figure = METRICS[topic.metrics[0]], balance.metrics[topic.metrics[0]]
-        big = share(figure.value).replace("over ", ">").replace("under ", "<")
+        unsure = figure.low < figure.high and figure.value not in (0, 1)
         highlights.append(
             Highlight(
                 section=name,
                 topic=topic.label,
-                figure=big if metric.percent else f"{figure.value:,.1f}",
-                interval=f"{metric.format(figure.low)} to {metric.format(figure.high)}" * (figure.low < figure.high),
+                figure=metric.bare(figure) if metric.percent else f"{figure.value:,.1f}",
+                interval=interval(figure, ".1%" if metric.percent else ",.2f") * unsure,
                 caption=topic.caption.format(unit=balance.game.length_unit),
                 sentence=balance.sentences[topic.aside],
             )
@@ -144,11 +174,13 @@ def _highlights(balance: Balance) -> list[Highlight]:
 
 def _fairness(dossier: Dossier) -> list[Chart]:
     rates = {name: result.win_rate for name, result in dossier.mirrors.items()}
-    low, high = (share(end(rate.value for rate in rates.values())) for end in (min, max))
-    title = f"The first seat wins {share(rates[dossier.policy].value)} of matches"
+    low, high = (share(end(rates.values(), key=float)) for end in (min, max))
+    title = f"The first seat wins {share(rates[dossier.policy])} of matches"
     simulated = any(result.matches for result in dossier.mirrors.values())
     method = (
-        f"{dossier.matches:,} matches for each figure with an interval, seed {dossier.seed}." if simulated else "Exact."
+        f"{counted(dossier.matches, 'matches')} for each figure with an interval, seed {dossier.seed}."
+        if simulated
+        else "Exact."
     )
     by_policy = Chart(
         question="Is it fair, whoever plays?",
@@ -158,24 +190,19 @@ def _fairness(dossier: Dossier) -> list[Chart]:
         caveat=dossier.game.caveat(),
     )
     handicaps = [_handicaps(dossier.handicaps)] if dossier.handicaps else []
-    return [by_policy, *handicaps, *([match_charts.by_score(dossier.solution)] if dossier.solution else [])]
+    return [by_policy, *handicaps, *([matches.by_score(dossier.solution)] if dossier.solution else [])]
 
 
 def _handicaps(sweep: Sweep) -> Chart:
-    rates: dict[tuple[int, int], Estimate] = {
-        each.changes["start"]: each.figures["win_rate"] for each in sweep.variants if not each.problem
-    }
-    start = min(rates, key=lambda start: abs(rates[start].value - 0.5), default=one_set(sweep.game).start)
+    rates, start = first_seat_by_start(sweep), fairest_start(sweep)
     title = "No head start that was tried is fairer than the present start"
     if start != one_set(sweep.game).start:
-        title = (
-            f"The fairest start tried is {start[0]}–{start[1]}: the first seat then wins {share(rates[start].value)}"
-        )
+        title = f"The fairest start tried is {start[0]}–{start[1]}: the first seat then wins {share(rates[start])}"
     drawing = Bars.of(
         {f"{a}–{b}": rate for (a, b), rate in rates.items()}, Scale("first seat's chance to win", True, 0.5), "start"
     )
     return replace(
-        variant_charts.lines(sweep, "win_rate"),
+        variants.lines(sweep, "win_rate"),
         question="Would a head start even it out?",
         title=title,
         drawing=drawing,
@@ -183,35 +210,48 @@ def _handicaps(sweep: Sweep) -> Chart:
 
 
 def _reading(comparison: Comparison) -> Chart:
-    chart = workbench_charts.before_and_after(comparison)
-    return replace(chart, question=f"How much does the reading of {', '.join(comparison.changes)} matter?")
+    chart = workbench.before_and_after(comparison)
+    question = f"How much does the reading of {', '.join(comparison.changes)} matter?"
+    return replace(chart, question=question, title=f"{workbench.change_of(comparison)}. {chart.title}")
 
 
-def comparison_chapter(comparison: Comparison) -> Chapter:
-    before, after, said = comparison.before, comparison.after, comparison.sentences
-    highlights = [
-        replace(new, section="changes", sentence=said[topic.metrics[0]])
-        for new, topic in zip(_highlights(after), _TOPICS.values(), strict=True)
+def _changes(comparison: Comparison) -> list[str]:
+    return list(dict.fromkeys(each.sentence for each in differences(comparison.game, comparison.after.game)))
+
+
+def _changed_highlights(comparison: Comparison) -> list[Highlight]:
+    return [
+        replace(new, section="changes", sentence=comparison.sentences[topic.metrics[0]])
+        for new, topic in zip(_highlights(comparison.after), _TOPICS.values(), strict=True)
     ]
+
+
+def _before_and_after(comparison: Comparison) -> list[Section]:
     charts = [replace(catalogue.chart(comparison, kind), table=None) for kind in ("chances", "differences", "length")]
+    return [
+        Section("changes", "Before and after", charts),
+        Section("metrics", "Every metric", [], table=workbench.comparison_table(comparison)),
+    ]
+
+
+def comparison_chapter(comparison: Comparison, request: Request) -> Chapter:
+    before, after, sections = comparison.before, comparison.after, _before_and_after(comparison)
     policy = f'"{comparison.policy}"' if comparison.policy in before.game.policies() else "your_policy"
     options = f'{policy}, method="{"auto" if comparison.reason or not comparison.matches else "simulate"}"'
     options += f", matches={comparison.matches}, rng={comparison.seed}" if comparison.matches else ""
     return Chapter(
         title=comparison.game.title,
-        subtitle=f"With {workbench_charts.change_of(comparison)}, and {comparison.policy} on both sides.",
+        subtitle=f"{_change_in_brief(comparison)} Both sides play {comparison.policy}.",
         caveat=comparison.caveat,
         note=comparison.note,
-        highlights=highlights,
-        findings=[("changes", chart.question, chart.title) for chart in charts[:2]],
-        sections=[
-            Section("changes", "Before and after", charts),
-            Section("metrics", "Every metric", [], table=workbench_charts.comparison_table(comparison)),
-        ],
+        changes=_changes(comparison),
+        highlights=_changed_highlights(comparison),
+        findings=[("changes", chart.question, chart.title) for chart in sections[0].charts[:2]],
+        sections=sections,
         tables={"Rules before": rules_table(before.game), "Rules after": rules_table(after.game)},
         files={"before.toml": _rules_file(before.game), "after.toml": _rules_file(after.game)},
         command='rules = vs.load_rules("before.toml"), vs.load_rules("after.toml")\n'
-        f'vs.report(vs.compare(*rules, {options}), "report.html")',
+        f'vs.report(vs.compare(*rules, {options}), "report.html"{request.words})',
     )
 
 

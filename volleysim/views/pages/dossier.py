@@ -2,14 +2,34 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import fields
 from typing import Any
 
-from volleysim.analysis import Comparison, Sweep, Tournament, balance, compare, sweep, tournament
+from volleysim.analysis import (
+    Balance,
+    Comparison,
+    Suggestions,
+    Sweep,
+    Tournament,
+    Verdict,
+    balance,
+    check,
+    compare,
+    suggest,
+    sweep,
+    tournament,
+)
+from volleysim.analysis.findings import Finding
+from volleysim.analysis.gauge import count_of_picks
+from volleysim.analysis.goals import default_brief
 from volleysim.analysis.options import Method
+from volleysim.analysis.variants import described
 from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import NotSolvableError, PolicyError, RulesError
+from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.results import Result
 from volleysim.core.solution import Solution
@@ -17,6 +37,7 @@ from volleysim.core.study import Study
 from volleysim.running.exact import evaluate, solve
 from volleysim.running.pairing import Pairing
 from volleysim.running.simulation import replay, simulate
+from volleysim.views.pages.request import Request
 
 #: How many times `advance` is called for one game.
 STEPS = 5
@@ -26,6 +47,7 @@ _LEAST_MATCHES = 1000
 _SLOW = 20
 #: A seat with a smaller edge than this needs no handicap.
 _EVEN = 0.01
+_LENGTHS = ("mean_length", "p95_length", "minutes")
 
 
 def _usual_matches(pace: int, target: int) -> int:
@@ -33,35 +55,57 @@ def _usual_matches(pace: int, target: int) -> int:
     return max(round(pace // max(5, target // 10), -2), min(pace, _LEAST_MATCHES))
 
 
+def first_seat_by_start(handicaps: Sweep) -> dict[tuple[int, int], Estimate]:
+    return {each.changes["start"]: each.figures["win_rate"] for each in handicaps.variants if not each.problem}
+
+
+def fairest_start(handicaps: Sweep) -> tuple[int, int]:
+    rates = first_seat_by_start(handicaps)
+    return min(rates, key=lambda start: abs(rates[start].value - 0.5), default=one_set(handicaps.game).start)
+
+
 class Dossier:
     """A part that cannot be had is None or left out, and `omissions` says why."""
 
-    def __init__(
-        self, game: Game, seed: int, matches: int | None, progress: bool | None, advance: Callable[[], None]
-    ) -> None:
-        self.game, self.seed = game, seed
-        #: The arguments of `report` that repeat it.
-        self.options = f"rng={seed}" + f", matches={matches}" * (matches is not None)
+    def __init__(self, game: Game, request: Request, progress: bool | None, advance: Callable[[], None]) -> None:
+        self.game, self.request, self.seed = game, request, request.seed
         #: By section, a sentence on each thing that was left out.
         self.omissions: dict[str, list[str]] = {}
         self.policy, paces = self._players()
-        self.matches = matches or _usual_matches(paces[self.policy], one_set(game).target)
-        self._options: dict[str, Any] = {"matches": self.matches, "rng": seed, "progress": progress}
+        self.engine = Pairing.of(game, self.policy, self.policy, False).matchups[0].engine
+        self.matches = request.matches or _usual_matches(paces[self.policy], one_set(game).target)
+        self._options: dict[str, Any] = {"matches": self.matches, "rng": self.seed, "progress": progress}
         self.solution = self._solution()
         # A pick multiplies the states, and the other policies make dozens of pairings. Those are quicker played.
         self._has_pick = bool(self.solution and self.solution.picks)
-        self.readings = list(self._readings())
-        self.balance = self.readings[0].before if self.readings else balance(game, self.policy, **self._options)
+        metrics = list(request.goals) or ["viable_picks"] * (count_of_picks(game) > 1)
+        self._gauged = self._options | {"metrics": metrics, "seconds_per_round": request.seconds_per_round}
+
+        #: What changed since the rules before. A page about that leaves out the unclear rules and the studies.
+        self.change = None if request.before is None else compare(request.before, game, self.policy, **self._gauged)
+        self.readings = [] if self.change else list(self._readings())
+        self.balance = self.change.after if self.change else self._balance(self.readings, self.policy)
+        now = self.change.before if self.change else self.balance
+        self._goals = request.goals or default_brief(now.metrics, count_of_picks(game))
+        self.verdict = self._judged(self.balance)
         advance()
         #: By policy, how it fares against itself.
         self.mirrors = self._mirrors(list(paces))
-        self.replay = replay(game, self.policy, self.policy, rng=seed)
+        self.replay = replay(game, self.policy, self.policy, rng=self.seed)
         advance()
         self.handicaps = self._handicaps()
+        self.suggestions = self._suggestions()
+        self.tries = list(self._tries())
         advance()
         self.ladder = self._ladder()
+        #: Where a stronger policy leads, the same questions under the game's usual one.
+        self.usual: Balance | None = None
+        self.usual_readings: list[Comparison] = []
+        self.usual_handicaps: Sweep | None = None
+        if self.policy == game.strong_policy and game.default_policy in self.mirrors:
+            self._ask_again(game.default_policy)
         advance()
-        self.studies = self._studies(progress)
+        self.studies = {} if self.change else self._studies(progress)
         advance()
 
     @contextmanager
@@ -79,17 +123,17 @@ class Dossier:
                 paces[name] = Pairing.of(self.game, name, name, False).matchups[0].default_matches
             except _PROBLEMS as error:
                 problems[name] = error
-        usual = self.game.default_policy
+        leading = self.game.strong_policy, self.game.usual_policy()
         if not paces:
-            raise problems[usual]
-        quick = {name: pace for name, pace in paces.items() if name == usual or pace * _SLOW > max(paces.values())}
+            raise problems[self.game.default_policy]
+        quick = {name: pace for name, pace in paces.items() if name in leading or pace * _SLOW > max(paces.values())}
         self.omissions["skill"] = [f"The policy {name} is left out: {error}" for name, error in problems.items()]
         self.omissions["skill"] += [
             f"The policy {name} is too slow for this report. A tournament of your own can include it."
             for name in paces
             if name not in quick
         ]
-        return usual if usual in quick else list(quick)[-1], quick
+        return next((name for name in leading if name and name in quick), list(quick)[-1]), quick
 
     def _mirrors(self, names: list[str]) -> dict[str, Result]:
         mirrors = {self.policy: self._mirror(self.policy)}
@@ -128,7 +172,7 @@ class Dossier:
         while reach:
             step = -(-reach // 8)
             found = tried(range(reach % step, reach + 1, step))
-            rates = [each.figures["win_rate"].value for each in found.variants if not each.problem]
+            rates = [rate.value for rate in first_seat_by_start(found).values()]
             if reach == most or not rates or (rates[-1] > 0.5) != weaker:
                 return found
             reach = min(most, 3 * reach)
@@ -142,8 +186,9 @@ class Dossier:
         return None
 
     def _studies(self, progress: bool | None) -> dict[str, Study]:
+        players: dict[str, Any] = {"policy": self.policy} if self.policy == self.game.strong_policy else {}
         with self._or_omit("studies", "This part"):
-            return self.game.studies(rng=self.seed, progress=progress)
+            return self.game.studies(rng=self.seed, progress=progress, **players)
         return {}
 
     def _readings(self) -> Iterator[Comparison]:
@@ -152,4 +197,56 @@ class Dossier:
             for reading in readings:
                 if reading != getattr(self.game, field):
                     with self._or_omit("unclear", f"The reading {field}={reading}"):
-                        yield compare(self.game, self.game.replace(**{field: reading}), self.policy, **self._options)
+                        yield compare(self.game, self.game.replace(**{field: reading}), self.policy, **self._gauged)
+
+    def _balance(self, readings: list[Comparison], policy: str) -> Balance:
+        return readings[0].before if readings else balance(self.game, policy, **self._gauged)
+
+    def _judged(self, found: Balance) -> Verdict:
+        """What `check` would say, from figures that are already measured."""
+        return Verdict(
+            **{field.name: getattr(found, field.name) for field in fields(Finding)},
+            policy=found.policy,
+            goals=self._goals,
+            metrics={name: found.metrics[name] for name in self._goals},
+            seconds_per_round=self.request.seconds_per_round,
+            default=not self.request.goals,
+        )
+
+    def _suggestions(self) -> Suggestions | None:
+        if self.request.suggest and self.verdict.met is False:
+            with self._or_omit("try", "The search"):
+                pace = self.request.seconds_per_round
+                found = suggest(self.game, self._goals, self.policy, seconds_per_round=pace, **self._options)
+                if found.stopped:
+                    raise KeyboardInterrupt
+                return found
+        return None
+
+    def _tries(self) -> Iterator[Verdict]:
+        """A few obvious changes for the goals that are missed: another reading, a head start, another target."""
+        if self.suggestions or self.verdict.met is not False:
+            return
+        yield from (self._judged(reading.after) for reading in self.readings)
+        missed, race = [name for name, met in self.verdict.by_goal.items() if met is False], one_set(self.game)
+        changes: list[dict[str, Any]] = []
+        if "first_seat" in missed and self.handicaps and fairest_start(self.handicaps) != race.start:
+            changes.append({"start": fairest_start(self.handicaps)})
+        for name in [name for name in missed if name in _LENGTHS][:1]:
+            goal, now = self._goals[name], self.verdict.metrics[name].value
+            wanted = min(max(now, goal.low), goal.high) if goal.aim is None else goal.aim
+            target = (math.floor if wanted < now else math.ceil)(race.target * wanted / now)
+            changes += [other | {"target": target} for other in ({}, *changes)]
+        for change in changes:
+            with self._or_omit("try", f"The change to {described(change)}"):
+                pace = self.request.seconds_per_round
+                yield check(
+                    self.game.replace(**change), self._goals, self.policy, seconds_per_round=pace, **self._options
+                )
+
+    def _ask_again(self, policy: str) -> None:
+        self.usual_readings = [compare(self.game, each.after.game, policy, **self._gauged) for each in self.readings]
+        self.usual = self._balance(self.usual_readings, policy)
+        if self.handicaps:
+            starts = list(first_seat_by_start(self.handicaps))
+            self.usual_handicaps = sweep(self.game, {"start": starts}, policy, policy, **self._options)

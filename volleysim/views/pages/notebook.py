@@ -13,7 +13,8 @@ from volleysim.core.game import Game
 from volleysim.core.replay import Replay
 from volleysim.views.charts import catalogue
 from volleysim.views.charts.hooks import beside
-from volleysim.views.drawing import figures
+from volleysim.views.drawing.canvas import WIDE
+from volleysim.views.drawing.svg import svg
 from volleysim.views.pages.rendering import policies_table, render, rules_table
 
 
@@ -22,7 +23,7 @@ def html(subject: object, kind: str | None = None) -> str:
     if isinstance(subject, Game) and kind is None:
         return render("rules.html", game=subject, tables=[rules_table(subject), policies_table(subject)])
     chart = catalogue.chart(subject, kind)
-    image = chart.drawing and b64encode(figures.svg(chart.drawing, figures.WIDE, "c").encode()).decode()
+    image = chart.drawing and b64encode(svg(chart.drawing, WIDE).encode()).decode()
     if table := beside(subject):
         chart = replace(chart, table=table)
     story = str(subject) if isinstance(subject, Replay) else ""

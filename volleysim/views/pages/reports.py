@@ -2,29 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from itertools import count, islice
+import re
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import Executor, Future, wait
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from markupsafe import Markup
 
+from volleysim import playtesting
 from volleysim._version import __version__
 from volleysim.analysis import Comparison
-from volleysim.core.checks import whole
+from volleysim.analysis.gauge import Gauge
+from volleysim.analysis.goals import Goals, read_brief
+from volleysim.core.checks import flag, whole
 from volleysim.core.dice import STREAM_VERSION, Rng, seed_of
 from volleysim.core.errors import InputError
 from volleysim.core.game import Game, checked_game
+from volleysim.core.policy import Random
 from volleysim.core.progress import Progress, hushable
 from volleysim.files.atomic import check_writable, write_text
 from volleysim.files.paths import PathLike, as_path
 from volleysim.running.engine import MAX_MATCHES
-from volleysim.views.drawing import figures
-from volleysim.views.drawing.chart import Drawing
+from volleysim.running.executors import ExecutorLike, checked_executor
+from volleysim.views.drawing.canvas import PHONE, WIDE
+from volleysim.views.drawing.lettering import one_line
+from volleysim.views.drawing.svg import svg
 from volleysim.views.pages.chapters import Chapter, comparison_chapter, game_chapter
 from volleysim.views.pages.dossier import STEPS, Dossier
 from volleysim.views.pages.rendering import render
+from volleysim.views.pages.request import Request
 
 MAX_GAMES = 20
+_POLL_SECONDS = 0.1
 
 
 @hushable
@@ -35,6 +47,14 @@ def report(
     matches: int | None = None,
     rng: Rng = None,
     progress: bool | None = None,
+    goals: Goals | None = None,
+    seconds_per_round: float | None = None,
+    suggest: bool = False,
+    before: Game | None = None,
+    playtests: Any = None,
+    title: str | None = None,
+    notes: str | None = None,
+    executor: ExecutorLike = None,
 ) -> Path:
     """Write a balance report as one HTML file that needs no network, and return its path.
 
@@ -44,21 +64,46 @@ def report(
         matches: How many to play for each pairing that is simulated. None is about a fifth of `simulate`'s.
         rng: An integer seed, a NumPy Generator or SeedSequence, or None for fresh entropy. The page states the seed.
         progress: None shows a bar on a terminal or in a notebook once the work passes a second.
+        goals: What the verdict is about, as for `check`. None is the default brief.
+        seconds_per_round: How long a volley, rally or point takes, for `minutes`. None is the playtests' pace, if any.
+        suggest: Whether to run `suggest` for the goals that are missed, which can take minutes.
+        before: Earlier rules of the same game. The page then tells what changed, and sets before beside after.
+        playtests: A score sheet, as for `playtests`, or what that returned.
+        title: The page's heading.
+        notes: Your own words, such as why the rules changed. A blank line starts a new paragraph.
+        executor: With several games, it measures all but one of them meanwhile. Use processes, not threads.
     """
     count = None if matches is None else whole("matches", matches, 1, MAX_MATCHES)
-    seed = seed_of(rng)
+    request = Request(
+        seed=seed_of(rng),
+        matches=count,
+        suggest=flag("suggest", suggest),
+        before=None if before is None else checked_game(before),
+        title=_text("title", title),
+        notes=_text("notes", notes),
+    )
+    workers = checked_executor(executor)
     check_writable(path)
     if isinstance(subject, Comparison):
-        page = _page([comparison_chapter(subject)], "Rule change report", subject.seed, subject.streams, progress)
+        if suggest or any(given is not None for given in (goals, seconds_per_round, before, playtests)):
+            raise InputError(
+                "a comparison is shown as it was measured, so it takes only a title and notes.",
+                advice="Report on the new rules, with before= the old ones.",
+            )
+        page = _page([comparison_chapter(subject, request)], request, "Rule change", subject.seed, subject.streams)
     else:
         games = _games(subject)
-        # One bar counts the steps. Another appears only for a step that is long by itself.
-        inner = None if progress else progress
-        with Progress(progress, STEPS * len(games), "Measuring", "steps") as bar:
-            chapters = [game_chapter(Dossier(game, seed, count, inner, bar.advance)) for game in games]
-        page = _page(chapters, "Balance report", seed, STREAM_VERSION, progress)
+        request = _with_brief(_with_playtests(request, games, playtests), games, goals, seconds_per_round)
+        kind = "Balance" if before is None else "Rule change"
+        page = _page(_chapters(games, request, workers, progress), request, kind, request.seed, STREAM_VERSION)
     write_text(path, page)
     return as_path(path)
+
+
+def _text(name: str, given: object) -> str | None:
+    if given is not None and not isinstance(given, str):
+        raise InputError(f"{name} must be text, not {given!r:.60}.")
+    return given
 
 
 def _games(subject: object) -> list[Game]:
@@ -75,24 +120,69 @@ def _games(subject: object) -> list[Game]:
     return games
 
 
-def _page(chapters: Sequence[Chapter], kind: str, seed: int | None, streams: int, progress: bool | None) -> str:
-    drawings = [
-        chart for chapter in chapters for section in chapter.sections for chart in section.charts if chart.drawing
-    ]
-    numbers = count()
-    with Progress(progress, len(drawings), "Drawing", "charts") as bar:
+def _with_playtests(request: Request, games: Sequence[Game], sheet: Any) -> Request:
+    if len(games) > 1 and (request.before is not None or sheet is not None):
+        raise InputError("before and playtests belong to one game.", advice="Report on that game alone.")
+    if sheet is None:
+        return request
+    found = sheet if isinstance(sheet, playtesting.Playtests) else playtesting.playtests(games[0], sheet)
+    if found.game.name != games[0].name:
+        raise InputError(f"the playtests are of {found.game.title}, and the report is about {games[0].title}.")
+    return replace(request, playtests=found, sheet=sheet)
 
-        def pictures(drawing: Drawing) -> list[Markup]:
-            """Laid out for a desk and again for a phone. Text in the SVG is escaped as XML."""
-            bar.advance()
-            return [Markup(figures.svg(drawing, width, f"c{next(numbers)}")) for width in (figures.WIDE, figures.PHONE)]
 
-        return render(
-            "report.html",
-            chapters=chapters,
-            kind=kind,
-            seed=seed,
-            streams=streams,
-            version=__version__,
-            pictures=pictures,
-        )
+def _with_brief(request: Request, games: Sequence[Game], goals: Goals | None, pace: float | None) -> Request:
+    brief, pace = read_brief(goals, pace)
+    if pace is None and request.playtests and "minutes" in brief and (seen := request.playtests.seconds_per_round):
+        pace = round(seen.value, 2)
+    for game in [*games, *filter(None, [request.before])]:
+        Gauge.of([game], Random(), (), brief, pace)  # Refuses a goal that the game has no figure for.
+    return replace(request, goals=brief, seconds_per_round=pace)
+
+
+def _chapters(
+    games: Sequence[Game], request: Request, workers: Executor | None, progress: bool | None
+) -> list[Chapter]:
+    # A game that must be simulated stays here, where it can use every thread and explain a wait for the compiler.
+    stays = next((at for at, game in enumerate(games) if not game.solvable), 0)
+    away: dict[int, Future[Chapter]] = {}
+    try:
+        for at, game in enumerate(games):
+            if workers and at != stays:
+                away[at] = workers.submit(_chapter, game, request, progress=False)
+        # One bar counts the steps. Another appears only for a step that is long by itself.
+        inner = None if progress else progress
+        with Progress(progress, STEPS * len(games), "Measuring", "steps") as bar:
+            here = {at: game for at, game in enumerate(games) if at not in away}
+            chapters = {at: _chapter(game, request, bar.advance, progress=inner) for at, game in here.items()}
+            for at, future in away.items():
+                while not wait([future], _POLL_SECONDS).done:
+                    bar.advance(0)
+                chapters[at] = future.result()
+                bar.advance(STEPS)
+    finally:
+        for future in away.values():
+            future.cancel()
+    return [chapters[at] for at in range(len(games))]
+
+
+@hushable
+def _chapter(
+    game: Game, request: Request, advance: Callable[[], None] = lambda: None, *, progress: bool | None
+) -> Chapter:
+    return game_chapter(Dossier(game, request, progress, advance))
+
+
+def _page(chapters: Sequence[Chapter], request: Request, kind: str, seed: int | None, streams: int) -> str:
+    return render(
+        "report.html",
+        chapters=chapters,
+        kind=f"{kind} report",
+        title=one_line(request.title or ""),
+        notes=list(filter(None, map(one_line, re.split(r"\n\s*\n", request.notes or "")))),
+        seed=seed,
+        streams=streams,
+        version=__version__,
+        # Laid out for a desk and again for a phone.
+        pictures=lambda drawing: [Markup(svg(drawing, width)) for width in (WIDE, PHONE)],
+    )
