@@ -12,6 +12,7 @@ from volleysim.duel.tables.standing import can_be_injured, fitting_cards, lowest
 
 @helper
 def greedy(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+    """Any decision but a break's, where it does nothing."""
     phase, seat = table.phase, table.seat
     if phase == code.CONTEST:
         return _turning_card(table, hand, book)
@@ -24,7 +25,7 @@ def greedy(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
     if phase == code.DRAFT:
         return _highest(table.face_up, table.face_up_size, bot.rating)
     if phase == code.SETTER:
-        return _highest(table.court[seat, 1:], np.int64(6), bot.setting)
+        return _highest(table.court[seat, 1:], 6, bot.setting)
     return _highest(table.bench[seat], table.bench_size[seat], bot.rating)
 
 

@@ -25,6 +25,7 @@ from volleysim.duel.tables.standing import at, boosted, can_be_injured, lowest, 
 
 @inlined
 def tactician(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+    """Any decision but a break's, which is `selection.best_change`."""
     phase = table.phase
     if phase == code.CONTEST:
         return _best_card(table, hand, book, bot) if _may_gain(table, hand, book) else NOTHING

@@ -101,7 +101,7 @@ def _deal_cards(table: Table, world: World, book: Book) -> None:
         world.pile[slot] = book.pile[slot]
     world.deck_dice, table.pile_size = substream(world.origin, code.DECK_SECTION), world.pile_end
     for turn in range(2 * book.hand_size):
-        draw(table, world, turn & 1, np.int64(1))
+        draw(table, world, turn & 1, 1)
     if book.extra_seat != NOTHING:
         world.hands[book.extra_seat, book.extra_card] += 1
 
@@ -146,7 +146,7 @@ def _next_of_shuffle(pile: NDArray[np.int64], top: int, end: int, dice: uint64) 
 @inlined
 def remove(players: NDArray[np.int64], size: int, player: int) -> int:
     """Take a player out of a list if it is there, and return the new size."""
-    kept = 0  # Masked, as in `standing.at`.
+    kept = 0
     for slot in range(size):
         there = players[kept & code.SLOTS - 1] = players[slot]
         kept += there != player

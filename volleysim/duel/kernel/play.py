@@ -101,7 +101,7 @@ def play_on(table: Table, world: World, book: Book, bots: NDArray[Any], points: 
                     return
                 if table.phase != code.BETWEEN:
                     option = _bot_choice(table, world.hands[seat], book, bot)
-                elif world.content >> seat & 1:
+                elif world.content >> seat & 1:  # Most breaks are like the last, and it would answer the same.
                     option = code.NOTHING
                 else:
                     option = _bot_change(table, world.hands[seat], book, bot)

@@ -91,7 +91,7 @@ BOOK = _record(
     guest_seat=(),
     extra_seat=(),
     extra_card=(),
-    #: Axes: player, skill, face. Face 0 holds a middling total, for a roll that is still to come.
+    #: Axes: player, skill, face. Face 0 holds a middling total, for a roll that is still to come. A hole has a row.
     totals=(SLOTS, 4, 8),
     #: Bit `p` stands for position `p`. A setter's have an axis for the face.
     serve_zones=(SLOTS,),
