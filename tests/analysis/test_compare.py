@@ -75,6 +75,7 @@ def test_an_interval_stays_within_what_is_possible(matches):
     assert not re.search(r"\binf\b|nan|\b1 matches|\b100\.0% +\d", f"{found}\n{found.before}\n{found.sentences}")
 
 
+@pytest.mark.slow
 def test_a_best_of_and_a_house_rule_are_the_same_game():
     class Quiet(vs.Trolley):
         name = "quiet"

@@ -34,6 +34,7 @@ def test_it_finds_the_fewest_changes_and_then_the_smallest():
     assert found.best == Tug().replace(**found.answers[0].changes)
 
 
+@pytest.mark.slow
 def test_with_no_fields_named_each_answer_is_different_and_holds_when_measured_apart():
     goals = FAIR | {"viable_picks": ">=3"}
     found = suggest(Tug(), goals, answers=2)
@@ -133,7 +134,7 @@ def test_an_interrupted_search_gives_the_best_so_far_and_resumes(tmp_path, monke
         if best:
             raise KeyboardInterrupt
 
-    options = {"keep": "sets", "checkpoint": tmp_path / "search.json"}
+    options = {"only": ["tilt", "wind", "bluff", "target"], "checkpoint": tmp_path / "search.json"}
     stopped = suggest(Tug(), FAIR, on_progress=stop_at_an_answer, **options)
     assert (stopped.stopped, stopped.met) == (True, True)
     assert heard == sorted(heard)
@@ -141,7 +142,7 @@ def test_an_interrupted_search_gives_the_best_so_far_and_resumes(tmp_path, monke
     assert "best so far" in repr(stopped)
     resumed = suggest(Tug(), FAIR, **options)
     with ThreadPoolExecutor(2) as pool:
-        assert resumed == suggest(Tug(), FAIR, keep="sets", executor=pool)
+        assert resumed == suggest(Tug(), FAIR, only=options["only"], executor=pool)
     monkeypatch.delattr(bench, "exact_result")
     assert resumed == suggest(Tug(), FAIR, **options)
 

@@ -31,6 +31,8 @@ class Move:
     steps: float | None
     #: Moves of one family make the same kind of answer, such as those on the faces of one die.
     family: str
+    #: How many dials its field has.
+    crowd: int = 1
 
     @property
     def size(self) -> float:
@@ -77,6 +79,7 @@ def dials_of(game: Game, only: Iterable[str] | str | None, keep: Iterable[str] |
     for leaf, moves in found:
         # A card that stands out from the others is the likeliest to need a change, and toward them.
         excess = leaf.value - usual[_role(leaf)] if leaf.card and is_number(leaf.value) else 0
+        moves = [replace(move, crowd=crowds[leaf.field]) for move in moves]
         obscurity = math.sqrt(crowds[leaf.field]) / (1 + min(excess**2, 9))
         recasts = bool(leaf.card) and not is_number(leaf.value)
         dials.append(Dial(leaf.path, moves, _probes(moves, up_first=excess < 0), obscurity, recasts))

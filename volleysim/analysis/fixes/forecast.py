@@ -30,6 +30,8 @@ Sets: TypeAlias = NDArray[np.intp]
 
 #: Beside a dial's straight line: how much it may bend, and how much two dials may interact.
 _BEND, _PAIRS = 0.3, 0.1
+#: A bot's figures also jump about from one variant to the next. This is how much they may, beside a step's effect.
+_SCATTERS = (0, 0.01, 0.03, 0.1, 0.3, 1)
 
 
 class Sighting(NamedTuple):
@@ -70,9 +72,12 @@ class Forecast:
         seen = list(dict.fromkeys(move for sighting in sightings for move in sighting.moves))
         held = np.array([[move in sighting.moves for sighting in sightings] for move in seen], np.float64)
         held = held.reshape(len(seen), len(sightings))
+        # Among a thousand figures on cards, a simulated effect is likelier to be chance than it is for the target.
+        simulated = any(figure.low < figure.high for figure in self._now.metrics.values())
+        weighted = held / np.sqrt([move.crowd if simulated else 1 for move in seen])[:, None]
         #: Axes: move, sighting. Its likeness to that sighting's move on the same dial.
-        self._likeness = _likeness(moves, seen) @ held
-        own = _likeness(seen, seen) @ held
+        self._likeness = _likeness(moves, seen) @ weighted
+        own = _likeness(seen, seen) @ weighted
         self._covariance = _covariance(held.T @ own, held.T @ own**2)
         self._weights = {name: self._fit_metric(name, sightings) for name in {*goals, "mean_length"} - {"viable_picks"}}
         if "viable_picks" in goals:
@@ -119,9 +124,16 @@ class Forecast:
         return float(pick_shortfall(self._goals["viable_picks"], np.array(list(sighting.picks.values()))))
 
     def _fit(self, seen: list[int], effects: Floats, noise: Floats | float = 0) -> Floats:
-        """The weight of each sighting in a forecast."""
+        """The weight of each sighting in a forecast. Simulated figures get the scatter that makes them likeliest."""
         covariance = self._covariance[np.ix_(seen, seen)]
         covariance[np.diag_indices(len(seen))] += 1e-4 + noise / max(float(np.mean(effects**2)), 1e-12)
+
+        def surprise(scattered: Floats) -> float:
+            scale = max(float(effects @ np.linalg.solve(scattered, effects)), 1e-300)
+            return float(len(seen) * math.log(scale) + np.linalg.slogdet(scattered)[1])
+
+        if np.any(noise):
+            covariance = min((covariance + scatter * np.eye(len(seen)) for scatter in _SCATTERS), key=surprise)
         weights = np.zeros((len(self._covariance), *effects.shape[1:]))
         weights[seen] = np.linalg.solve(covariance, effects)
         return weights
