@@ -47,7 +47,7 @@ def _do(work: Callable[..., T], task: tuple[Any, ...], unique: str) -> T:
 
 @contextmanager
 def crew_for(
-    label: str, matches: int, threads: int | None, executor: ExecutorLike, progress: bool | None
+    label: str, matches: int | None, threads: int | None, executor: ExecutorLike, progress: bool | None
 ) -> Iterator[Crew]:
     count, pool = thread_count(threads), checked_executor(executor)
     with ExitStack() as stack:

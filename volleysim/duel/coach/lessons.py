@@ -21,10 +21,15 @@ from volleysim.duel.tables.numbering import BLOCK, FAULT, HIT, OUCH, PASS, SERVE
 
 Floats: TypeAlias = NDArray[np.float64]
 
-ROLLS = FACES * FACES
+#: A serve against a passer is a word with a bit for each pair of rolls that aces, so that a court's aces are an OR.
+#: Boosts turn near misses, so some pairs count again at other margins. A shift pairs each face with one so far on.
+_LAYERS = ((1, range(FACES)), (0, (1, 4)), (2, (2,)), (-1, (5,)))
+ROLLS = FACES * sum(len(shifts) for _, shifts in _LAYERS)
 #: How far a lesson is expected to move in one round: with a trait of the cards, and for one card alone.
-_PART_SPREAD, _OWN_PART_SPREAD = 0.03, 0.015
-_RATING_SPREAD, _OWN_RATING_SPREAD, _PRICE_SPREAD = 0.15, 0.15, 0.1
+_PART_SPREAD, _OWN_PART_SPREAD = 0.02, 0.008
+#: A setter's part is this many times less certain than the others.
+_SETTER_SPREAD = 2
+_RATING_SPREAD, _OWN_RATING_SPREAD, _PRICE_SPREAD = 0.15, 0.2, 0.08
 #: The parts are fitted one position at a time, this many times over.
 _SWEEPS = 2
 #: How many of the courts that were seen each player is tried in.
@@ -50,7 +55,7 @@ class Notes(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Lessons:
-    #: The chance of a side-out after a fault, a serve that can be passed, and one that cannot without a card.
+    #: What each of `Cards.shares` adds to the chance of a side-out.
     side_out: Floats
     #: Axes: whether its team serves, the setter and then positions 1 to 6, player.
     parts: Floats
@@ -93,39 +98,57 @@ class Cards:
     def __init__(self, book: Book, count: int) -> None:
         self.target, self.count = int(book["target"]), count
         self.deck, self.draws, self.amounts = (book[field][: book["kinds"]] for field in ("deck", "draws", "amount"))
-        self.side_out_draw, self.ouch = int(book["side_out_draw"]), bool(self.deck[OUCH])
+        self.ouch, self.drafted = bool(self.deck[OUCH]), not book["team_sizes"][0]
         self._totals = book["totals"][:count, :, 1 : FACES + 1].astype(np.int64)
         self._hit_zones, self._set_zones = book["hit_zones"][:count], book["set_zones"][:count, 1 : FACES + 1]
         self.serve_zones = (book["serve_zones"][:count, None] >> np.arange(1, POSITIONS + 1) & 1).astype(bool)
         serves, passes = self._totals[:, None, SERVE, :, None], self._totals[None, :, PASS, None, :]
-        #: Axes: server, passer, pair of rolls. By how much the serve is too strong, up to 3.
-        margins = np.where(serves == FAULT, 0, (serves - passes).clip(0, 3)).reshape(count, count, ROLLS)
-        self.aces = ((margins > 0) << np.arange(ROLLS)).sum(axis=2)
-        self.depth = (margins - 1).clip(0).mean(axis=2)
+        margins = np.where(serves == FAULT, FAULT, serves - passes)
+        layers = _LAYERS if self.deck @ np.abs(self.amounts) else _LAYERS[:1]
+        faces = np.arange(FACES)
+        bits = [margins[..., faces, (faces + shift) % FACES] >= least for least, shifts in layers for shift in shifts]
+        self.rolls = FACES * len(bits)
+        #: Axes: server, passer.
+        self.aces = (np.concatenate(bits, axis=2) << np.arange(self.rolls)).sum(axis=2)
+        self.depth = (margins - 1).clip(0, 2).mean(axis=(2, 3))
         self.faults = (self._totals[:, SERVE] == FAULT).mean(axis=1)
+
+    @cached_property
+    def _skills(self) -> Floats:
+        """Axes: pass, hit and block; player; face. The share of the roster's totals in that skill that it beats."""
+        totals = [self._totals[:, skill] for skill in (PASS, HIT, BLOCK)]
+        return np.array([np.searchsorted(np.sort(own, axis=None), own) / own.size for own in totals])
+
+    @cached_property
+    def _hitting(self) -> Floats:
+        return np.asarray(self._skills[1].mean(axis=1) * _coverage(self._hit_zones))
+
+    @cached_property
+    def _setting(self) -> Floats:
+        return np.asarray(_coverage(self._set_zones).mean(axis=1))
 
     @cached_property
     def traits(self) -> Floats:
         """Axes: player, trait. Players with like traits are expected to be worth alike, until matches say otherwise."""
-        totals = self._totals
-        ranks = [
-            np.searchsorted(np.sort(totals[:, skill], axis=None), totals[:, skill]) for skill in (PASS, HIT, BLOCK)
-        ]
-        beaten = np.array(ranks) / totals[:, 0].size
-        zones = 1 - 0.5 ** np.bitwise_count(self._hit_zones).astype(float)
-        setting = 1 - 0.5 ** np.bitwise_count(self._set_zones).astype(float)
-        columns = [
-            *beaten.mean(axis=2),
-            *(beaten**2).mean(axis=2),
-            beaten[1].mean(axis=1) * zones,
-            setting.mean(axis=1),
-        ]
-        return _standardised(np.column_stack([*columns, self.faults]))
+        skills = [*self._skills.mean(axis=2), *(self._skills**2).mean(axis=2)]
+        return _standardised(np.column_stack([*skills, self._hitting, self._setting, self.faults]))
+
+    def guessed_parts(self) -> Floats:
+        """Setters with more zones help, and so do good hitters where the best setters set.
+
+        Without this start, self-play can settle on never fielding a setter, and so never learn what one is worth.
+        """
+        best = self._set_zones[self._setting >= np.quantile(self._setting, 0.85)]
+        set_to = (best[..., None] >> np.arange(1, POSITIONS + 1) & 1).mean(axis=(0, 1))
+        receiving = np.vstack([0.8 * self._setting, 0.4 * np.outer(set_to, self._hitting)])
+        receiving -= receiving.mean(axis=1, keepdims=True)
+        return np.array([receiving, receiving / 5 * (np.arange(POSITIONS + 1) != 1)[:, None]])
 
     def shares(self, servers: NDArray[Any], aces: NDArray[Any]) -> Floats:
-        """A last axis of three: how much of a serve is faults, passed and aces, for this number of acing rolls."""
-        faults, aced = np.broadcast_arrays(self.faults[servers], aces / ROLLS)
-        return np.stack([faults, (1 - faults - aced).clip(0), aced], axis=-1)
+        """A last axis of four: the shares of faults, passed serves and aces, and the last two's product for a curve."""
+        faults, aced = np.broadcast_arrays(self.faults[servers], aces / self.rolls)
+        passed = (1 - faults - aced).clip(0)
+        return np.stack([faults, passed, aced, passed * aced], axis=-1)
 
     def runs(self, side_out: Floats, parts: Floats) -> Floats:
         """Axes: server, number of acing rolls. How many points it serves in a row, as far as a match has room."""
@@ -139,31 +162,31 @@ class Cards:
 
 
 def first_lessons(cards: Cards, prices: Floats) -> Lessons:
-    """Before any match, only serves and passes tell the players apart."""
-    side_out, parts = np.array([0.9, 0.65, 0.2]), np.zeros((2, POSITIONS + 1, cards.count))
+    side_out, parts = np.array([0.9, 0.65, 0.0, 0.3]), cards.guessed_parts()
     dice = Stream(0)
     courts = np.array([[dice.below(cards.count) for _ in range(POSITIONS + 1)] for _ in range(_COURTS)])
     serving, conceded = _tried_everywhere(cards, cards.runs(side_out, parts), courts[:, 0], courts[:, 1:])
     return Lessons(side_out, parts, serving, conceded, np.zeros(cards.count), prices)
 
 
-def learn(lessons: Lessons, cards: Cards, notes: Notes, spent_weight: float = 1.0) -> Lessons:
+def learn(lessons: Lessons, cards: Cards, notes: Notes) -> Lessons:
     """Move the lessons as far as these notes warrant."""
-    return _from_matches(_from_points(lessons, cards, notes.points, spent_weight), cards, notes)
+    learnt = _from_points(lessons, cards, notes.points)
+    if cards.drafted:  # Then matches show what the players add, and the promise is only the first guess.
+        learnt = replace(learnt, surplus=lessons.surplus + lessons.promise(cards.target) - learnt.promise(cards.target))
+    return _from_matches(learnt, cards, notes)
 
 
-def _from_points(lessons: Lessons, cards: Cards, points: NDArray[Any], spent_weight: float) -> Lessons:
-    drew = np.roll(points["side_out"], 1) * (points["number"] > 1)
+def _from_points(lessons: Lessons, cards: Cards, points: NDArray[Any]) -> Lessons:
+    opens = (np.roll(points["side_out"], 1) > 0) | (points["number"] == 1)
     whole = points["courts"].min(axis=(1, 2)) >= 0  # Leave out the points with an injury.
-    spent, drew, points = (points["spent"] + cards.side_out_draw * drew)[whole], drew[whole], points[whole]
+    opens, points = opens[whole], points[whole]
     if not len(points):
         return lessons
     courts = np.ascontiguousarray(points["courts"].transpose(1, 2, 0), np.intp)
     servers, passers = courts[1, 1], courts[0, 1:].T
     aces = np.bitwise_count(np.bitwise_or.reduce(cards.aced(servers, passers), axis=1))
-    # A side-out that was bought with a card is worth less, and one that the server paid to prevent counts in part.
-    runs, price = cards.runs(lessons.side_out, lessons.parts), cards.deck @ lessons.prices / max(cards.deck.sum(), 1)
-    outcomes = points["side_out"] + spent_weight * (spent - spent.mean()) * price / runs[servers, aces]
+    outcomes = points["side_out"]
 
     shares, parts, traits = cards.shares(servers, aces), lessons.parts.copy(), cards.traits
     spread = _PART_SPREAD**2 * traits @ traits.T + _OWN_PART_SPREAD**2 * np.eye(cards.count)
@@ -174,7 +197,10 @@ def _from_points(lessons: Lessons, cards: Cards, points: NDArray[Any], spent_wei
     edge = 1 + sum(sign * parts[serving, place][courts[serving, place]] for serving, place, sign in stages)
     scaled = shares * edge[:, None]
     side_out = lessons.side_out + _shift(
-        0.1**2 * np.eye(3), scaled.T @ scaled, scaled.T @ (outcomes - scaled @ lessons.side_out), 0.25
+        0.1**2 * np.eye(len(lessons.side_out)),
+        scaled.T @ scaled,
+        scaled.T @ (outcomes - scaled @ lessons.side_out),
+        0.25,
     )
     base = shares @ side_out
     weight, surprise = base * base, base * (outcomes - base * edge)
@@ -184,12 +210,12 @@ def _from_points(lessons: Lessons, cards: Cards, points: NDArray[Any], spent_wei
         pull = sign * np.bincount(players, surprise, cards.count) + seen * moved
         # The mean belongs to `side_out`, so only differences between the players count here.
         gram, pull = np.diag(seen) - np.outer(seen, seen) / seen.sum(), pull - seen * pull.sum() / seen.sum()
-        step = _shift(spread, gram, pull, 0.25) - moved
+        step = _shift(spread * (1 if place else _SETTER_SPREAD**2), gram, pull, 0.25) - moved
         step -= seen @ step / seen.sum()
         parts[serving, place] += step
         surprise -= weight * (sign * step)[players]
 
-    openers = np.flatnonzero(drew | (points["number"] == 1))
+    openers = np.flatnonzero(opens)
     openers = openers[:: len(openers) // _COURTS + 1] if len(openers) else [0]
     serving, conceded = _tried_everywhere(cards, cards.runs(side_out, parts), servers[openers], passers[openers])
     return replace(lessons, side_out=side_out, parts=parts, serving=serving, conceded=conceded)
@@ -228,6 +254,11 @@ def _from_matches(lessons: Lessons, cards: Cards, notes: Notes) -> Lessons:
 def _shift(spread: Floats, gram: Floats, pull: Floats, noise: float) -> Floats:
     """Bayesian regression: how far the evidence moves coefficients whose prior covariance is `spread`."""
     return np.asarray(np.linalg.solve(spread @ gram + noise * np.eye(len(gram)), spread @ pull), float)
+
+
+def _coverage(zones: NDArray[Any]) -> Floats:
+    """The chance that one of these zones is a good one, if half of all are."""
+    return np.asarray(1 - 0.5 ** np.bitwise_count(zones).astype(float))
 
 
 def _standardised(columns: Floats) -> Floats:

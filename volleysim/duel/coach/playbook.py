@@ -19,9 +19,9 @@ from volleysim.duel.tables.numbering import CARD_KINDS, NOTHING, SLOTS
 
 #: The weights that the kernel reads as they are.
 _PLAIN = (
-    *("need", "denial", "gamble", "own_serves", "eagerness", "passes", "pair_passes", "restless"),
-    *("haste", "fuss", "pair_price", "parting", "caution", "aim", "habit"),
-    *("nerve", "lull", "glut", "daring", "cover", "escort", "vigil", "suspicion", "spite", "thaw", "insistence"),
+    *("need", "denial", "gamble", "own_serves", "eagerness", "haste", "fuss", "pair_price", "parting", "caution"),
+    *("aim", "habit", "nerve", "lull", "glut", "daring", "patience", "escort", "vigil", "suspicion", "spite", "thaw"),
+    "insistence",
 )
 _LESSONS = ("serve", "reception", "hit", "defense", "set")
 #: Axes: whether the player is the setter, whether its team serves, position less one.
@@ -52,14 +52,14 @@ PLAYBOOK = _record(
     ("turns", np.float32, (_FAR + 1, _TURNS)),
     ("shares", np.float32, _FAR + 1),
     # The rest is the coach's memory of one match: what it planned, and from what. It comes from the table alone.
-    *((name, np.int64) for name in ("planned", "turn", "content_with", "loose", "setter")),
+    *((name, np.int64) for name in ("planned", "turn", "content_with", "setter")),
     ("share", np.float64),
     ("cells", np.int64, 2 * POSITIONS),
     ("promises", np.float64, POSITIONS),
-    *((name, np.int64, POSITIONS) for name in ("loads", "exposed", "their_servers", "their_passers")),
+    *((name, np.int64, POSITIONS + 1) for name in ("loads", "exposed", "their_servers", "their_passers")),
     ("aced", np.int64, 3 * POSITIONS),
     ("burdens", np.int64, SLOTS),
-    ("serves", np.float32, (SLOTS, POSITIONS)),
+    ("serves", np.float32, (SLOTS, POSITIONS + 1)),
     *((name, np.int16, SLOTS) for name in ("intended", "free")),
 )
 

@@ -19,13 +19,8 @@ from volleysim.duel.policies import Tactician
 from volleysim.duel.roster import POSITIONS
 from volleysim.duel.tables.numbering import BOT, NOTHING, PLAYED, TABLE, WORLD, Hand
 
-#: The courts have the axes of `Lessons.parts`. `spent` is how many more cards the servers' hand lost than the other.
-POINT = np.dtype(
-    (
-        np.record,
-        [("courts", np.int16, (2, POSITIONS + 1)), *((name, np.int16) for name in ("number", "side_out", "spent"))],
-    )
-)
+#: The courts have the axes of `Lessons.parts`.
+POINT = np.dtype((np.record, [("courts", np.int16, (2, POSITIONS + 1)), ("number", np.int16), ("side_out", np.int16)]))
 #: One player in one draft. `side` is 1 for the first seat's and -1 for the second's. `pick` is 0 unless taken face up.
 DRAFTED = np.dtype((np.record, [(name, np.int8) for name in ("side", "face_up", "pick")]))
 _NO_NOTES = np.zeros(0, POINT), np.zeros((0, 0), DRAFTED), np.zeros((0, 0), np.int16)
@@ -57,14 +52,14 @@ class Seating:
     def __init__(
         self, books: NDArray[Any], first: Seat, second: Seat, mistakes: tuple[float, ...] | None = None
     ) -> None:
-        count = max(len(seat.duos) for seat in (first, second) if seat.duos is not None)
-        self._books, self._bots = books, np.zeros(2, BOT)
-        self._playbooks, self._duos = np.zeros(2, PLAYBOOK), np.zeros((2, count, count), DUO)
+        self._books, self._bots, self._playbooks = books, np.zeros(2, BOT), np.zeros(2, PLAYBOOK)
         for at, seat in enumerate((first, second)):
             _bytes(self._bots[at : at + 1])[:] = _bytes(seat.bot)
-            if seat.playbook is not None and seat.duos is not None:
+            if seat.playbook is not None:
                 _bytes(self._playbooks[at : at + 1])[:] = _bytes(seat.playbook)
-                _bytes(self._duos[at])[:] = _bytes(seat.duos)
+        # One table serves both seats if it can, so that more of it stays in the processor's cache.
+        tables = {id(seat.duos): _bytes(seat.duos) for seat in (first, second) if seat.duos is not None}
+        self._duos = np.stack([*tables.values()]).view(DUO)
         if mistakes:
             self._bots["mistakes"] = mistakes
 

@@ -12,10 +12,10 @@ from volleysim.core.dice import Stream
 from volleysim.duel.coach.crew import Crew
 from volleysim.duel.coach.lessons import Lessons, Notes, first_lessons, learn
 from volleysim.duel.coach.practice import Ground, Seat
-from volleysim.duel.coach.weights import GUESSES, SIGNED, Weights
+from volleysim.duel.coach.weights import GUESSES, Weights, moved
 
 #: The matches of each round at an effort of 1. More effort adds rounds as long as all of these together.
-_ROUNDS = (500, 1500, 4000, 10_000)
+_ROUNDS = (250, 500, 750, 1000, 1500, 2000, 4000, 6000)
 #: A task plays this many runs of matches, each with its own gift of a card and, against a rival, its own seat.
 _RUNS, _RUN = 4, 125
 #: Points are noted until there are this many for each match. They say far more than matches do, and cost more to fit.
@@ -23,7 +23,7 @@ _POINTS = 12
 #: Above the seeds that people type, so that no result is from matches that the coach has practised.
 _SEED = 1 << 62
 #: The evolution strategy: the trials behind one step, and the matches of one trial from each seat.
-TRIALS, TRIAL_MATCHES = 48, 100
+TRIALS, TRIAL_MATCHES = 48, 150
 #: A win counts as this much on top of the lead, which is the steadier signal.
 _WIN = 8.0
 
@@ -82,23 +82,17 @@ def evolve(crew: Crew, pupils: Sequence[Pupil], weights: Weights, steps: int, ra
 
     The weights follow the winners, by `rate` steps for each point of lead. The mean of the later half is returned.
     """
-    sizes = np.array([size for _, size in GUESSES.values()])
-    floor = np.array([-np.inf if name in SIGNED else 0 for name in GUESSES])
-    dice, path = Stream(_SEED + seed), [np.array([weights[name] for name in GUESSES])]
-
-    def named(values: np.ndarray) -> Weights:
-        return dict(zip(GUESSES, np.maximum(values, floor).round(4).tolist(), strict=True))
-
+    dice, path = Stream(_SEED + seed), [np.zeros(len(GUESSES))]
     for step in range(steps):
         signs = np.array([[2 * dice.below(2) - 1 for _ in GUESSES] for _ in range(TRIALS)])
+        turns = [pupils[(step * TRIALS + trial) % len(pupils)] for trial in range(TRIALS)]
         tasks = [
-            (pupils[(step * TRIALS + at) % len(pupils)], named(path[-1] + move), named(path[-1] - move), dice.word())
-            for at, move in enumerate(signs * sizes)
+            (pupil, moved(weights, path[-1] + move), moved(weights, path[-1] - move), dice.word())
+            for pupil, move in zip(turns, signs, strict=True)
         ]
         gains = np.array(crew.run(_trial, tasks, trial_matches(pupils[0])))
-        slopes = (signs * gains[:, None]).mean(axis=0) / 2
-        path.append(np.maximum(path[-1] + sizes * (rate * slopes).clip(-0.5, 0.5), floor))
-    return named(np.mean(path[len(path) // 2 :], axis=0))
+        path.append(path[-1] + (rate * (signs * gains[:, None]).mean(axis=0) / 2).clip(-0.5, 0.5))
+    return moved(weights, np.mean(path[len(path) // 2 :], axis=0))
 
 
 def trial_matches(pupil: Pupil) -> int:

@@ -6,88 +6,91 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
 Weights: TypeAlias = Mapping[str, float]
 
-#: Each weight's first guess, and a step that is large enough to show in the results.
+#: Each weight's first guess, and the factor by which a step changes it. For the `SIGNED` ones, a step is added.
 GUESSES = {
-    # How much each lesson counts in what a position promises.
-    "serve": (1.0, 0.25),
-    "reception": (1.0, 0.3),
-    "hit": (1.0, 0.4),
-    "defense": (1.0, 0.4),
-    "set": (1.0, 0.4),
-    # The draft: for setting as such, for a better setter than the team has, or the opponent, and for a blind pick.
-    "set_discount": (1.0, 0.7),
-    "need": (2.0, 1.0),
-    "denial": (0.5, 0.7),
-    "gamble": (0.0, 0.15),
-    "star": (0.0, 0.15),
+    # The draft: setting as such, a better setter than the team has or the opponent has, a blind pick, and promise.
+    "set_discount": (0.3, 0.4),
+    "need": (1.3, 0.5),
+    "denial": (-0.5, 0.5),
+    "gamble": (0.15, 0.12),
+    "star": (0.2, 0.12),
     # Ouch cannot take the setter, so a great player is safer there.
-    "shelter": (0.2, 0.12),
-    # How fast the stages ahead fade, for a line-up and later, and what a substitution that is needed there costs.
-    "fade": (0.2, 0.07),
-    "toll": (0.03, 0.03),
-    "haste": (0.2, 0.06),
-    # The plan.
-    "plan_serve": (0.2, 0.2),
-    "plan_reception": (0.2, 0.15),
-    "plan_hit": (1.0, 0.4),
-    "plan_defense": (0.5, 0.4),
-    "plan_set": (1.0, 0.5),
-    "plan_depth": (0.15, 0.1),
-    "own_serves": (0.6, 0.2),
-    "each_passer": (0.2, 0.1),
-    "weakest_passer": (0.6, 0.2),
-    "length": (1.6, 0.3),
-    "doubt": (0.5, 0.2),
-    "eagerness": (0.5, 0.4),
-    "passes": (2, 0),
-    "pair_passes": (2, 0),
-    "restless": (0, 0),
-    "suspicion": (0.5, 0.5),
-    # Substitutions.
-    "fuss": (0.01, 0.015),
-    "pair_price": (0.02, 0.05),
-    "parting": (1.0, 0.5),
-    "rally": (1.0, 0.3),
-    "caution": (0.8, 0.25),
-    "strain": (0.2, 0.15),
-    "depth": (0.3, 0.25),
-    "aim": (0.6, 0.2),
-    "habit": (0.4, 0.2),
-    # The stake of a point: how much the server's run counts, and the rest of the courts in that.
-    "nerve": (1.0, 0.3),
-    # Prices, as multiples of what a card adds to an opening hand, and how they fall.
-    "boost_price": (1.0, 0.2),
-    "roll_again_price": (1.0, 0.2),
-    "freeze_price": (1.0, 0.3),
-    "ouch_price": (1.0, 0.25),
-    "swap_price": (1.0, 0.35),
-    "no_way_price": (1.0, 0.25),
-    "lull": (4.0, 1.5),
-    "glut": (3.0, 2.0),
+    "shelter": (0.15, 1.6),
+    # A plan: each lesson against typical teams, then its own serves and its passers against this team.
+    "plan_serve": (0.3, 1.5),
+    "plan_reception": (0.4, 1.4),
+    "plan_hit": (0.8, 1.35),
+    "plan_defense": (0.4, 1.7),
+    "plan_set": (0.9, 1.5),
+    "own_serves": (0.7, 1.25),
+    "each_passer": (0.2, 1.4),
+    "weakest_passer": (0.7, 1.25),
+    "plan_depth": (0.08, 1.8),
+    # How many turns of serving it expects, how unsure that is, and how much better a server the opponent brings on.
+    "length": (0.8, 1.25),
+    "doubt": (1.2, 1.3),
+    "eagerness": (1.0, 1.6),
+    # What a position promises: each lesson, how fast the stages fade, and what each substitution to come costs.
+    "serve": (0.7, 1.4),
+    "reception": (0.7, 1.4),
+    "hit": (1.8, 1.4),
+    "defense": (0.5, 1.7),
+    "set": (1.5, 1.5),
+    "fade": (0.28, 1.35),
+    "toll": (0.1, 1.6),
+    "haste": (0.2, 1.5),
+    "parting": (0.5, 1.8),
+    # A substitution now: the least gain, the price of a new pair, the rally, a passer's aces, and a server's.
+    "fuss": (0.01, 2.0),
+    "pair_price": (0.03, 0.06),
+    "rally": (1.2, 1.35),
+    "caution": (1.1, 1.4),
+    "strain": (0.5, 1.5),
+    "depth": (0.3, 1.7),
+    "aim": (0.9, 1.4),
+    "habit": (0.6, 1.5),
+    # Prices, as multiples of what a card adds to an opening hand, how they fall, and how much a run adds to a stake.
+    "boost_price": (1.5, 1.2),
+    "roll_again_price": (1.35, 1.2),
+    "ouch_price": (1.0, 1.25),
+    "swap_price": (2.0, 1.3),
+    "no_way_price": (1.1, 1.25),
+    "lull": (7.0, 1.4),
+    "glut": (4.0, 1.6),
+    "nerve": (1.0, 1.3),
     # Ouch: the victim's worth, and the share of the gain that is left when it can be answered.
-    "harm": (1.0, 0.3),
-    "daring": (0.8, 0.15),
-    # Freeze: its share of the stake before a card and on a point that looks won, and its price beside an Ouch.
-    "cover": (0.3, 0.1),
-    "escort": (2.0, 0.7),
+    "harm": (0.8, 1.35),
+    "patience": (0.3, 1.6),
+    "daring": (0.85, 1.2),
+    # Freeze: its price as a share of the stake, and the last one's beside an Ouch.
+    "freeze_price": (3.0, 1.6),
+    "escort": (6.0, 1.6),
     # No Way: the last one's price while an Ouch is out, and its gain on a Swap, on their Freeze and for our own.
-    "vigil": (1.5, 0.4),
-    "spite": (1.0, 0.4),
-    "thaw": (0.15, 0.15),
-    "insistence": (0.2, 0.15),
+    "vigil": (1.6, 1.3),
+    "suspicion": (1.0, 1.6),
+    "spite": (1.0, 1.6),
+    "thaw": (0.45, 1.6),
+    "insistence": (0.2, 1.8),
 }
-#: The rest are never below 0.
-SIGNED = ("set_discount", "denial", "gamble", "star", "pair_price")
+SIGNED = ("set_discount", "need", "denial", "gamble", "star", "pair_price")
 FILE = Path(__file__).with_name("weights.json")
 
 
 @cache
 def shipped() -> Weights:
     return dict(json.loads(FILE.read_text("utf-8")))
+
+
+def moved(weights: Weights, steps: Iterable[float]) -> Weights:
+    """Each weight, so many steps on. Rounding hides a last-bit difference between processors."""
+    return {
+        name: round(float(weights[name] + count * step if name in SIGNED else weights[name] * step**count), 4)
+        for (name, (_, step)), count in zip(GUESSES.items(), steps, strict=True)
+    }

@@ -68,18 +68,38 @@ def best_card(table: Table, hand: Hand, book: Book, playbook: Playbook, duos: Du
             gain = stake * (_chance_if_rolled(table, book, seat, now, least) - least)
             if gain > 0:
                 best, most = code.ROLL_AGAIN, most + gain
-    can_freeze, victim = hand[code.FREEZE] > 0 and not table.frozen[other], on_the_ball(table, other)
-    if hand[code.OUCH] and victim != NOTHING and victim != table.setter[other]:
-        gain = stake * (1 - now) + playbook.harm[victim] * points_left(table, book)
-        gain *= 1.0 if can_freeze or table.frozen[other] else playbook.daring
-        if gain - price(table, hand, book, playbook, code.OUCH) > most and can_be_injured(table, other):
+    can_freeze = hand[code.FREEZE] > 0 and not table.frozen[other]
+    if hand[code.OUCH]:
+        share = 1.0 if can_freeze or table.frozen[other] else playbook.daring
+        victim = _best_victim(table, hand, book, playbook, stake * (1 - now), share, most)
+        if victim != NOTHING and can_be_injured(table, other):
             return code.FREEZE if can_freeze else packed(code.OUCH, victim, NOTHING)
     if best == NOTHING or not can_freeze or now == 1 or (best >= code.FIRST_NEW and book.amount[best] == 0):
         return best
     # Freeze first, so that the card cannot be answered. The last one is dearer while an Ouch waits for it.
     cost = price(table, hand, book, playbook, code.FREEZE)
     cost *= playbook.escort if hand[code.FREEZE] == 1 and hand[code.OUCH] else 1.0
-    return code.FREEZE if playbook.cover * stake > cost else best
+    return code.FREEZE if stake > cost else best
+
+
+@inlined
+def _best_victim(
+    table: Table, hand: Hand, book: Book, playbook: Playbook, point: float, share: float, least: float
+) -> int:
+    """The player on the ball, which gains `point` too, unless a better one is worth the wait. `share` of it lands."""
+    other, left, victim = 1 - table.seat, points_left(table, book), on_the_ball(table, 1 - table.seat)
+    if victim == NOTHING or victim == table.setter[other]:
+        return NOTHING
+    gain = share * (point + playbook.harm[victim] * left) - price(table, hand, book, playbook, code.OUCH)
+    if gain <= least:
+        return NOTHING
+    worst = 0.0
+    for place in range(-6, table.bench_size[other]):
+        player = table.court[other, -place] if place < 0 else table.bench[other, place]
+        if player != NOTHING and player != table.setter[other]:
+            worst = max(worst, playbook.harm[player])
+    wait = playbook.patience * (worst - playbook.harm[victim]) * left / hand[code.OUCH]
+    return victim if gain - wait > least else NOTHING
 
 
 @inlined

@@ -2,7 +2,7 @@
 
 from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel.bots.prices import points_left
-from volleysim.duel.coach.bot.runs import AS_SETTER, Duos, Playbook, aces, bit_count, run_of
+from volleysim.duel.coach.bot.runs import AS_SETTER, Duos, Playbook, aces, bit_count, run_of, someone
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import NOTHING, Book, Table, packed
 
@@ -16,17 +16,18 @@ def share_ahead(table: Table, book: Book, playbook: Playbook) -> float:
 @helper
 def best_substitution(table: Table, book: Book, playbook: Playbook, duos: Duos) -> int:
     """The best among the pairs that have been made or planned, if it is worth the break's one substitution."""
-    seat, serving, server = table.seat, int(table.seat == table.server), table.court[table.server, 1]
+    seat, serving, server = table.seat & 1, int(table.seat == table.server), someone(table.court[table.server, 1])
     once, twice = aces(table, book, duos, server, 1 - table.server)
     run, served_to = playbook.runs[server, bit_count(once)], 0 if serving else book.serve_zones[server]
     ahead, best, most = share_ahead(table, book, playbook), NOTHING, playbook.fuss
     for position in range(1, 7):
-        leaving = table.court[seat, position]
+        leaving = someone(table.court[seat, position])
         entering, gain = table.partner[leaving], 0.0
         if entering == NOTHING:
             entering, gain = playbook.intended[leaving], -playbook.pair_price
             if entering == NOTHING or table.partner[entering] != NOTHING:
                 continue
+        entering = someone(entering)
         sets, parts = int(leaving == table.setter[seat]), playbook.parts[serving]
         gain += run * (parts[position, entering] - parts[position, leaving])
         gain += run * sets * (parts[AS_SETTER, entering] - parts[AS_SETTER, leaving])

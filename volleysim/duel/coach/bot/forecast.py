@@ -7,8 +7,9 @@ once, the six turns of receiving share one word, in lanes of ten bits.
 
 from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel.bots.prices import points_left
-from volleysim.duel.coach.bot.runs import Duos, Playbook, bit_count, lowest_zone
+from volleysim.duel.coach.bot.runs import Duos, Playbook, bit_count, someone
 from volleysim.duel.tables.numbering import NOTHING, Book, Table
+from volleysim.duel.tables.standing import lowest
 
 #: The most that a lane may hold, so that six of them add up within one.
 LANE_TOP = 127
@@ -43,11 +44,12 @@ def forecast(table: Table, book: Book, playbook: Playbook, duos: Duos) -> None:
     """For each player in `playbook.cells`: its runs from each slot, and what it would cost as a passer in each turn."""
     serving, left = int(table.seat == table.server), min(points_left(table, book), len(playbook.turns) - 1)
     _imagine_the_opponent(table, playbook)
-    playbook.share = playbook.shares[left]
+    playbook.share, turns = playbook.shares[left], playbook.turns[left]
+    playbook.their_servers[6] = playbook.their_servers[0]
     for slot in range(6):
         playbook.exposed[slot] = 0
     for turn in range(6):
-        zones = book.serve_zones[playbook.their_servers[(turn + serving) % 6]]
+        zones = book.serve_zones[playbook.their_servers[turn + serving]]
         for at in range(6):
             playbook.exposed[(at + turn) % 6] |= (zones >> at + 1 & 1) * LANE_TOP << _LANE * turn
     aced = playbook.aced
@@ -55,22 +57,23 @@ def forecast(table: Table, book: Book, playbook: Playbook, duos: Duos) -> None:
         player = playbook.cells[cell]
         if player == NOTHING:
             continue
-        burden = 0
+        player, burden = someone(player), 0
         for turn in range(6):
-            excess = duos[playbook.their_servers[(turn + serving) % 6], player].excess
-            burden |= int(excess * playbook.turns[left, 2 * turn + serving]) << _LANE * turn
-            aced[turn] = aced[turn + 6] = duos[player, playbook.their_passers[turn]].aces
+            excess = duos[someone(playbook.their_servers[turn + serving]), player].excess
+            burden |= int(excess * turns[2 * turn + serving]) << _LANE * turn
+            aced[turn] = aced[turn + 6] = duos[player, someone(playbook.their_passers[turn])].aces
             aced[turn + 12] = 0
         playbook.burdens[player] = burden
         zones = book.serve_zones[player]
         while zones:
-            at = lowest_zone(zones) - 1
+            at = lowest(zones) - 1 & 7
             zones &= zones - 1
             for turn in range(6):
                 aced[turn + 12] |= aced[at + turn]
         for turn in range(6):
-            run = playbook.runs[player, bit_count(aced[turn + 12])] * playbook.turns[left, 2 * turn + 1 - serving]
-            playbook.serves[player, (turn + 1 - serving) % 6] = playbook.own_serves * run
+            run = playbook.runs[player, bit_count(aced[turn + 12])] * turns[2 * turn + 1 - serving]
+            playbook.serves[player, turn + 1 - serving] = playbook.own_serves * run
+        playbook.serves[player, 0] = playbook.serves[player, 6 - 6 * serving]
 
 
 @inlined
@@ -83,20 +86,24 @@ def _imagine_the_opponent(table: Table, playbook: Playbook) -> None:
     first, unpaired = int(table.seat == table.server), 0
     for turn in range(6):
         slot = (turn + first) % 6
-        server = passer = table.court[other, slot + 1]
-        partner = NOTHING if server == NOTHING else table.partner[server]
-        if (partner == NOTHING and server != table.setter[other]) or server == NOTHING:
-            best = _best(free, count, playbook.serving, server, playbook.eagerness)
-            if best != NOTHING and (first or turn):  # A server that is about to serve has had its chance to leave.
+        player = table.court[other, slot + 1]
+        # A server that is about to serve has had its chance to leave.
+        may_change = first + turn > 0
+        partner = NOTHING if player == NOTHING else table.partner[player]
+        if player == NOTHING or (partner == NOTHING and player != table.setter[other]):
+            best = _best(free, count, playbook.serving, player, playbook.eagerness)
+            if player == NOTHING or (may_change and best != NOTHING):
                 count -= 1
                 partner, free[best] = free[best], free[count]
-            unpaired |= (partner == NOTHING or server == NOTHING) << slot
-        if server == NOTHING:
-            server = passer = partner
-        elif partner != NOTHING:
-            server = partner if (first or turn) and playbook.serving[partner] > playbook.serving[server] else server
-            passer = partner if playbook.passing[partner] > playbook.passing[passer] else passer
-        playbook.their_servers[slot], playbook.their_passers[slot] = server, passer
+            if player == NOTHING or partner == NOTHING:
+                unpaired |= 1 << slot
+        if player == NOTHING:  # The opponent is still to line up.
+            player = partner
+        if partner == NOTHING:
+            partner = player
+        serves_better = may_change and playbook.serving[partner] > playbook.serving[player]
+        playbook.their_servers[slot] = partner if serves_better else player
+        playbook.their_passers[slot] = partner if playbook.passing[partner] > playbook.passing[player] else player
     while unpaired and count:
         weakest = NOTHING
         for slot in range(6):
@@ -115,7 +122,9 @@ def _imagine_the_opponent(table: Table, playbook: Playbook) -> None:
 @inlined
 def _best(players: Playbook, count: int, values: Playbook, rival: int, margin: float) -> int:
     """The place of the player that is worth most, if that is more than `margin` above `rival`."""
-    best, most = NOTHING, -1e9 if rival == NOTHING else values[rival] + margin
+    best, most = NOTHING, values[rival] + margin
+    if rival == NOTHING:
+        best, most = 0, values[players[0]]
     for place in range(count):
         if values[players[place]] > most:
             best, most = place, values[players[place]]

@@ -6,20 +6,22 @@ Cell `slot` holds the player on court, and cell `slot + 6` its partner. A plan i
 from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel.coach.bot.changes import promise
 from volleysim.duel.coach.bot.forecast import forecast, lane_max, lane_min, lane_sum
-from volleysim.duel.coach.bot.runs import Duos, Playbook
+from volleysim.duel.coach.bot.runs import Duos, Playbook, someone
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import NOTHING, Book, Table, packed
 
 #: What two slots may trade: everything, their partners, their starters, or a starter for a partner either way.
 _ALL, _PARTNERS, _STARTERS, _STARTER_FOR_PARTNER, _PARTNER_FOR_STARTER = range(5)
 _EVERY_SLOT = 0b111111
+#: How often a line-up tries every trade. More passes gain next to nothing.
+_PASSES = 2
 #: A gain below this is rounding.
 _LEAST = 1e-4
 
 
 @helper
 def plan_line_up(table: Table, book: Book, playbook: Playbook, duos: Duos) -> None:
-    """Start with the best servers first and the best passers beside the worst, and trade while that helps."""
+    """Start with the best servers first, and make the trades that help."""
     seat, cells, serving, size = table.seat, playbook.cells, int(table.seat == table.server), 0
     for cell in range(12):
         cells[cell] = NOTHING
@@ -36,9 +38,8 @@ def plan_line_up(table: Table, book: Book, playbook: Playbook, duos: Duos) -> No
     for slot in range(0 if serving else 5):  # The receivers' first server stands in position 2.
         cells[0], cells[slot + 1] = cells[slot + 1], cells[0]
     _appraise(table, book, playbook, duos)
-    for _ in range(int(playbook.passes)):
-        if not _improve(playbook, duos, serving, _EVERY_SLOT, _ALL, _PARTNER_FOR_STARTER):
-            break
+    for _ in range(_PASSES):
+        _improve(playbook, duos, serving, _EVERY_SLOT, _ALL, _PARTNER_FOR_STARTER)
     for slot in range(6):
         one, other = cells[slot], cells[slot + 6]
         if other != NOTHING and one != playbook.setter:
@@ -57,18 +58,17 @@ def plan_pairs(table: Table, book: Book, playbook: Playbook, duos: Duos) -> None
         cells[slot] = table.court[seat, slot + 1]
         cells[slot + 6] = table.partner[cells[slot]]
         unpaired |= (cells[slot + 6] == NOTHING) << slot
-    playbook.loose = 0
+    loose = False
     for place in range(table.bench_size[seat]):
         player, home = table.bench[seat, place], NOTHING
         for slot in range(6 if table.partner[player] == NOTHING else 0):
             if cells[slot + 6] == NOTHING and (home == NOTHING or playbook.intended[cells[slot]] == player):
                 home = slot
         if home != NOTHING:
-            cells[home + 6], playbook.loose = player, 1
+            cells[home + 6], loose = player, True
     _appraise(table, book, playbook, duos)
-    for _ in range(int(playbook.pair_passes) * playbook.loose):
-        if not _improve(playbook, duos, int(seat == table.server), unpaired, _PARTNERS, _PARTNERS):
-            break
+    if loose:
+        _improve(playbook, duos, int(seat == table.server), unpaired, _PARTNERS, _PARTNERS)
     remember_pairs(playbook)
 
 
@@ -109,7 +109,7 @@ def _appraise(table: Table, book: Book, playbook: Playbook, duos: Duos) -> None:
 @inlined
 def _slot(playbook: Playbook, duos: Duos, serving: int, slot: int, one: int, other: int) -> tuple[float, int]:
     """What two players promise from a slot, and the lanes of what they cost there as passers."""
-    other = one if other == NOTHING else other
+    one, other, serving = someone(one), someone(one if other == NOTHING else other), serving & 1
     sets = int((one == playbook.setter) | (other == playbook.setter))
     burden = lane_min(playbook.burdens[one], playbook.burdens[other]) & playbook.exposed[slot]
     value = playbook.share * duos[one, other].opening[sets, serving, slot]
@@ -137,9 +137,9 @@ def _standing(playbook: Playbook, rest: int, one: int, other: int) -> float:
 
 
 @helper
-def _improve(playbook: Playbook, duos: Duos, serving: int, slots: int, first_trade: int, last_trade: int) -> bool:
-    """Try these kinds of trade between every two of these slots. Returns whether any was made."""
-    cells, improved = playbook.cells, False
+def _improve(playbook: Playbook, duos: Duos, serving: int, slots: int, first_trade: int, last_trade: int) -> None:
+    """Try these kinds of trade between every two of these slots."""
+    cells = playbook.cells
     for one in range(6):
         for other in range(one + 1, 6):
             if not slots >> one & slots >> other & 1:
@@ -169,5 +169,4 @@ def _improve(playbook: Playbook, duos: Duos, serving: int, slots: int, first_tra
                     cells[one], cells[one + 6], cells[other], cells[other + 6] = a, b, c, d
                     playbook.promises[one], playbook.loads[one] = here, burden
                     playbook.promises[other], playbook.loads[other] = there, other_burden
-                    most, improved = value + _LEAST, True
-    return improved
+                    most = value + _LEAST

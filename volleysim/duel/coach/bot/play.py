@@ -44,13 +44,13 @@ def play_coached(
         begin_match(table, world, book, keys, first + row * stride)
         for seat in range(2):
             _forget(playbooks[seat], book)
-        option, until, dealt, held = UNASKED, 0, False, 0
+        option, until, dealt = UNASKED, 0, False
         while True:
             if world.points == until or table.phase == code.OVER:
                 if drama:
                     note_score(records, row, table.score[0], table.score[1], book.target)
                 if noting and dealt and noted < len(points):
-                    held = _note_point(points[noted], table, world, book, held)
+                    _note_point(points[noted], table, world)
                     noted += 1
                 if table.phase == code.OVER:
                     break
@@ -59,12 +59,13 @@ def play_coached(
                 until, option = world.points + 1 if drama or noting else limit, UNASKED
             else:
                 seat = table.seat
-                option = _choice(table, world.hands[seat], book, playbooks[seat], duos[seat])
+                option = _choice(table, world.hands[seat], book, playbooks[seat], duos[seat * (len(duos) - 1)])
                 if noting and table.phase == code.DRAFT:
                     _note_pick(drafts[row], table, option)
             play_on(table, world, book, bots, until, option)
             if noting and not dealt and table.phase > code.SETTER:
-                dealt, held = True, _note_teams(drafts[row], hands[row], table, world)
+                dealt = True
+                _note_teams(drafts[row], hands[row], table, world)
         if drama:
             close_drama(records, row)
         write_record(records, row, table, world, book)
@@ -107,17 +108,13 @@ def _best_change(table: Table, hand: Hand, book: Book, playbook: Playbook, duos:
         return packed(code.FREE_AGENT, best_pick(table, playbook), NOTHING)
     if table.substituted[table.seat] or not (table.bench_size[table.seat] or hand[code.SWAP]):
         return NOTHING
-    # One turn of serving, with one server: within it, a team that wanted no change goes on wanting none.
-    turn, server = 2 * table.score[1 - table.server] + table.server, table.court[table.server, 1]
+    # A plan stands until the team gains or loses a player, or there is a Swap to weigh as a turn of serving begins.
     team = 2 + table.bench_size[table.seat] + (table.discards[code.FREE_AGENT] << 10)
+    turn, server = 2 * table.score[1 - table.server] + table.server, table.court[table.server, 1]
     stale = team != playbook.planned
     if turn != playbook.turn:
-        playbook.turn, playbook.content_with, expected = turn, NOTHING, table.seat == table.server
-        for slot in range(6):
-            expected |= playbook.their_servers[slot] == server
-        stale |= (hand[code.SWAP] > 0 and (table.seat == table.server or playbook.restless > 0)) or (
-            playbook.loose and not expected
-        )
+        playbook.turn, playbook.content_with = turn, NOTHING
+        stale |= hand[code.SWAP] > 0 and table.seat == table.server
     if stale:
         playbook.planned = team
         plan_pairs(table, book, playbook, duos)
@@ -125,7 +122,7 @@ def _best_change(table: Table, hand: Hand, book: Book, playbook: Playbook, duos:
             move = best_swap(table, playbook, duos, price(table, hand, book, playbook, code.SWAP))
             if move != NOTHING:
                 return move
-    elif server == playbook.content_with:
+    elif server == playbook.content_with:  # It wanted no change against this server at the last break.
         return NOTHING
     move = best_substitution(table, book, playbook, duos)
     playbook.content_with = server if move == NOTHING else NOTHING
@@ -144,9 +141,7 @@ def _note_pick(draft: NDArray[Any], table: Table, player: int) -> None:
 
 
 @helper
-def _note_teams(draft: NDArray[Any], hands: NDArray[np.int16], table: Table, world: World) -> int:
-    """Returns how many more cards the first seat holds."""
-    held = 0
+def _note_teams(draft: NDArray[Any], hands: NDArray[np.int16], table: Table, world: World) -> None:
     for seat in range(2):
         for position in range(1, 7):
             if table.court[seat, position] != NOTHING:
@@ -155,21 +150,13 @@ def _note_teams(draft: NDArray[Any], hands: NDArray[np.int16], table: Table, wor
             draft[table.bench[seat, slot]].side = 1 - 2 * seat
     for card in range(len(hands)):
         hands[card] = world.hands[0, card] - world.hands[1, card]
-        held += hands[card]
-    return held
 
 
 @helper
-def _note_point(point: Any, table: Table, world: World, book: Book, held_before: int) -> int:
-    """Returns how many more cards the first seat holds."""
-    held = 0
-    for card in range(book.kinds):
-        held += world.hands[0, card] - world.hands[1, card]
+def _note_point(point: Any, table: Table, world: World) -> None:
     for serving in range(2):
         seat = table.server if serving else 1 - table.server
         point.courts[serving, AS_SETTER] = table.setter[seat]
         for position in range(1, 7):
             point.courts[serving, position] = table.court[seat, position]
     point.number, point.side_out = world.points, table.point_winner != table.server
-    point.spent = (held_before - held) * (1 - 2 * table.server)
-    return held

@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 from numba.extending import intrinsic, overload
 
 from volleysim.core.compiled.jit import inlined
-from volleysim.duel.tables.numbering import NOTHING, Book, Table
+from volleysim.duel.tables.numbering import NOTHING, SLOTS, Book, Table
+from volleysim.duel.tables.standing import lowest
 
 Playbook: TypeAlias = Any
 #: Axes: two players.
@@ -31,8 +32,9 @@ overload(bit_count)(lambda bits: lambda bits: _count(bits))
 
 
 @inlined
-def lowest_zone(zones: int) -> int:
-    return bit_count((zones & -zones) - 1)
+def someone(player: int) -> int:
+    """A player that is no hole. The mask shows LLVM that, and spares every look-up its test for a negative index."""
+    return player & SLOTS - 1
 
 
 @inlined
@@ -41,11 +43,11 @@ def aces(table: Table, book: Book, duos: Duos, server: int, seat: int) -> tuple[
     once = twice = 0
     zones = book.serve_zones[server]
     while zones:
-        passer = table.court[seat, lowest_zone(zones)]
+        passer = table.court[seat & 1, lowest(zones) & 7]
         zones &= zones - 1
         if passer != NOTHING:
-            twice |= once & duos[server, passer].aces
-            once |= duos[server, passer].aces
+            aced = duos[someone(server), someone(passer)].aces
+            once, twice = once | aced, twice | once & aced
     return once, twice
 
 
