@@ -105,14 +105,14 @@ def _surroundings(value: Any, seen: set[int]) -> tuple[Any, ...]:
         return tuple(file.read_bytes() for file in files or [Path(place)] if is_new and file.is_file())
     if not isinstance(value, type):
         return ()
-    members = {key: _unwrapped(member) for key, member in vars(value).items()}
+    members = {key: _unwrapped(member) for key, member in sorted(vars(value).items())}
     return *((key, member) for key, member in members.items() if callable(member) or key[:2] != "__"), value.__bases__
 
 
 def _unwrapped(member: Any) -> Any:
     if isinstance(member, property | cached_property):
         return member.fget if isinstance(member, property) else member.func
-    return member if isinstance(member, FunctionType) else getattr(member, "__wrapped__", member)
+    return member.__func__ if isinstance(member, staticmethod | classmethod) else member
 
 
 def _ingredients(function: Any) -> tuple[Any, ...]:
