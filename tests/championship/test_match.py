@@ -114,7 +114,7 @@ def test_a_jump_float_serve_adds_to_the_ball():
 
 
 def test_a_serve_taken_below_zero_is_a_ball_of_zero():
-    game = vs.Championship(black_die=(-5,), hands=(("jump_float_serve",), ()))
+    game = vs.Championship(black_die=(-5, 0), hands=(("jump_float_serve",), ()))
     match = table(game, [-5, 2, 1, 1, 1, 2, 1], (first_card, hold))
     assert match.rally() == 0
     assert counted(match) == {"exchange": 1, "failed_attack": 1, "jump_float_serve": 1}

@@ -7,19 +7,34 @@ from typing import Any
 
 import numpy as np
 
-from volleysim.core.compiled.records import ALL_ENDED, LENGTH, MAX_STEPS, Records, endless_match
+from volleysim.core.compiled.records import ALL_ENDED, EVENTS, LENGTH, MAX_STEPS, Records, endless_match
 from volleysim.core.dice import Keys
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.race import Race
+from volleysim.core.tabulation import thresholds
 from volleysim.phases.exploring.explored import Explored
 from volleysim.phases.kernel import play as kernel
-from volleysim.phases.kernel.play import BASE, COLUMNS, DETAIL, FIRST, KIND, MASK, OUTCOMES, SLOW
+from volleysim.phases.kernel.play import ENDS, POINT_BITS, SWAPS
 from volleysim.phases.live import endless_round
-from volleysim.phases.nodes import OTHER_CHOICE, ROLL, SCORE, Ints, Strategy
+from volleysim.phases.nodes import (
+    COUNT,
+    END,
+    OTHER_CHOICE,
+    ROLL,
+    SCORE,
+    SECRET,
+    START,
+    SWAP,
+    Floats,
+    Graph,
+    Ints,
+    Strategy,
+)
 from volleysim.phases.table import Throw, outcomes_of
 
 #: The most ordered outcomes, over all throws.
 MAX_OUTCOMES = 60_000_000
+_LONGEST_RUN = 4
 
 
 def check_size(explored: Explored) -> None:
@@ -30,47 +45,46 @@ def check_size(explored: Explored) -> None:
 class Packed:
     def __init__(self, explored: Explored, race: Race, seats: tuple[Strategy, Strategy]) -> None:
         graph, self._race = explored.graph, race
-        throws = [np.array(places, np.int32)[_ranks(throw)] for throw, places in explored.throws]
-        second = np.where(seats[1].rows < 0, seats[1].rows - len(seats[0].chances), seats[1].rows)
-        # A seat that ignores the score is widened to match the other, so that a node needs only one mask.
-        width = max(seat.rows.shape[1] for seat in seats)
-        rows = [np.broadcast_to(own, (len(own), width)) for own in (seats[0].rows, second)]
-        parts = [*throws, graph.branches, *rows[: 1 if seats[0] is seats[1] else 2]]
-        starts = np.cumsum([0, *(part.size for part in parts)])
-        firsts = starts[len(throws) + 1], starts[len(parts) - 1]
-        bases = np.array([first + seat.row_of * width for first, seat in zip(firsts, seats, strict=True)], np.int32)
-        # Most choices are the same at every score. Leaving the score out of those spares the processor's cache.
-        varies = np.any([(seat.rows != seat.rows[:, :1]).any(axis=1)[seat.row_of] for seat in seats], axis=0)
-        masks = np.where(varies, SLOW - 1, 0).astype(np.int32)
+        lookups, starts, decision_bases = _lookups(explored, seats)
+        rolling, reading = np.flatnonzero(graph.kinds == ROLL), np.flatnonzero(graph.kinds == SCORE)
+        deciding = explored.decision_nodes
         flips = np.any([(seat.rows < 0).any(axis=1)[seat.row_of] for seat in seats], axis=0)
+        plain = ~flips & (graph.kinds[deciding] != SECRET)
+        choosing, flipping = deciding[plain], deciding[~plain]
+        # Each node as its parents name it.
+        named = -1 - np.arange(len(graph.kinds), dtype=np.int32)
+        for steps in rolling, reading, choosing:
+            named[steps] = steps
 
-        nodes = np.zeros((len(graph.kinds), COLUMNS + 1), np.uint32)  # The spare column aligns the rows.
-        nodes[:, FIRST], nodes[:, OUTCOMES], nodes[:, KIND], nodes[:, DETAIL] = (
-            graph.starts[:-1],
-            1,
-            graph.kinds,
-            graph.details,
+        # The last node, with its one outcome, changes nothing.
+        high, low = np.ones(len(named) + 1, np.uint64), np.append(graph.starts[:-1], 0)
+        bases = np.zeros((len(high), 2), np.int32)
+        high[rolling], bases[rolling] = (
+            np.diff(starts)[1 + graph.details[rolling]],
+            2 * starts[1 + graph.details[rolling], None],
         )
-        rolling, reading, choosing = map(
-            np.flatnonzero, (graph.kinds == ROLL, graph.kinds == SCORE, graph.kinds <= OTHER_CHOICE)
+        bases[reading] = (
+            2 * (starts[1 + len(explored.throws)] + graph.branches.shape[1] * graph.details[reading, None]) + 1
         )
-        throw, decision = graph.details[rolling], graph.details[choosing]
-        nodes[rolling, OUTCOMES], nodes[rolling, BASE : BASE + 2] = np.diff(starts)[throw], starts[throw, None]
-        nodes[reading, BASE : BASE + 2] = starts[len(throws)] + graph.branches.shape[1] * graph.details[reading, None]
-        nodes[reading, MASK], nodes[choosing, MASK] = SLOW - 1, masks[decision]
         for seat in range(2):
-            nodes[choosing, BASE + seat] = bases[seat ^ graph.kinds[choosing], decision]
-        slow = np.full(len(nodes), SLOW, np.uint32)
-        slow[rolling] = slow[reading] = slow[choosing[~flips[decision]]] = 0
+            bases[choosing, seat] = decision_bases[
+                seat ^ (graph.kinds[choosing] == OTHER_CHOICE), np.flatnonzero(plain)
+            ]
+        high[flipping], bases[flipping, 0] = 0, -1 - flipping
+        changing = np.flatnonzero(graph.kinds >= END)
+        high[changing], bases[changing, 0], following = _runs(graph, changing)
+        low[changing] = named[following]
         self._tables = kernel.Tables(
-            nodes,
-            children=graph.children.astype(np.uint32) | slow[graph.children],
-            lookups=np.concatenate(parts, axis=None, dtype=np.int32),
-            chances=np.append(seats[0].chances, seats[1].chances),
-            bases=bases,
-            masks=masks,
+            nodes=high << np.uint64(32) | low.astype(np.uint32),
+            bases=bases.ravel(),
+            children=named[graph.children],
+            lookups=lookups,
+            kinds=graph.kinds,
+            decisions=graph.details,
+            starts=graph.starts,
+            decision_bases=decision_bases,
             widths=graph.widths,
-            ends=graph.ends,
+            chances=np.append(*(_running_totals(graph.widths, seat) for seat in seats)),
             root=int(graph.entries[0]),
         )
 
@@ -78,6 +92,45 @@ class Packed:
         row = kernel.play(keys, matches.start, matches.step, records, drama, self._race, self._tables)
         if row != ALL_ENDED:
             raise endless_match(matches[row]) if records[row, LENGTH] > MAX_STEPS else endless_round(matches[row], "")
+
+
+def _lookups(explored: Explored, seats: tuple[Strategy, Strategy]) -> tuple[Ints, Any, Ints]:
+    """The look-ups, where each part of them starts, and `Tables.decision_bases`."""
+    throws = [np.array(places, np.int32)[_ranks(throw)] for throw, places in explored.throws]
+    second = np.where(seats[1].rows < 0, seats[1].rows - len(seats[0].chances), seats[1].rows)
+    rows = [seats[0].rows] if seats[0] is seats[1] else [seats[0].rows, second]
+    parts = [np.zeros(1, np.int32), *throws, explored.graph.branches, *rows]
+    starts, bases = np.cumsum([0, *(part.size for part in parts)]), []
+    for first, seat in zip((starts[len(throws) + 2], starts[-2]), seats, strict=True):
+        # Most choices are the same at every score. Leaving the score out of those spares the processor's cache.
+        varies = (seat.rows != seat.rows[:, :1]).any(axis=1)
+        bases.append(2 * (first + seat.row_of * seat.rows.shape[1]) + varies[seat.row_of])
+    return np.concatenate(parts, axis=None, dtype=np.int32), starts, np.array(bases, np.int32)
+
+
+def _running_totals(widths: Ints, strategy: Strategy) -> Floats:
+    totals, row_widths = strategy.chances.copy(), np.zeros(len(strategy.rows), np.int32)
+    row_widths[strategy.row_of] = widths
+    for width in np.unique(widths).tolist():
+        numbers = strategy.rows[row_widths == width]
+        places = -1 - np.unique(numbers[numbers < 0])[:, None] + np.arange(width)
+        totals[places] = thresholds(strategy.chances[places])
+    return totals
+
+
+def _runs(graph: Graph, at: Any) -> tuple[Any, Any, Any]:
+    """From each of these nodes, up to one count, one end and the swaps around them: the change, the event's column,
+    and the node that follows.
+    """
+    change, column = np.zeros((2, len(at)), np.int64)
+    for _ in range(_LONGEST_RUN):
+        kind, detail = graph.kinds[at], graph.details[at]
+        counts, ends = (kind == COUNT) & (column == 0) & (change < ENDS), (kind == END) & (change < ENDS)
+        column[counts], swapped = EVENTS + detail[counts], change[ends] // SWAPS
+        change[ends] |= ENDS | graph.ends[detail[ends], swapped] | graph.ends[detail[ends], 1 - swapped] << POINT_BITS
+        change[kind == SWAP] ^= SWAPS
+        at = np.where(counts | ends | (kind == SWAP) | (kind == START), graph.children[graph.starts[at]], at)
+    return change, column, at
 
 
 @lru_cache(maxsize=32)

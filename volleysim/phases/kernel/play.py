@@ -1,11 +1,11 @@
 """The one kernel for every phased game: 64 matches walk the graph together.
 
-A throw, a choice from a table and a look at the score are all the same step, with no branch:
+A throw, a choice from a table and a look at the score are all the same plain step, which the lanes take as a vector:
 
-    child = children[first + lookups[base + the dice + (cell & mask)]]
+    child = children[first + lookups[base + the dice + (the cell, if it matters)]]
 
-The lanes take such steps side by side, so that their waits for memory overlap, until each comes to a node that changes
-the table or needs a coin. Those are then dealt with one lane at a time.
+A lane waits when it comes to a change to the table. Once all are waiting, the changes are made as a vector too. Only
+counts, coins and the ends of matches are dealt with a lane at a time.
 """
 
 from typing import NamedTuple
@@ -14,11 +14,10 @@ import numpy as np
 from numpy import int64, uint32, uint64
 from numpy.typing import NDArray
 
-from volleysim.core.compiled.fastdice import WORD_CAPACITY, chance, next_word, split, substream
+from volleysim.core.compiled.fastdice import WORD_CAPACITY, chance, lowest_bit, next_word, substream
 from volleysim.core.compiled.jit import inlined, kernel
 from volleysim.core.compiled.records import (
     ALL_ENDED,
-    EVENTS,
     FIRST_SCORE,
     LENGTH,
     MAX_STEPS,
@@ -27,161 +26,199 @@ from volleysim.core.compiled.records import (
     close_drama,
     note_score,
 )
-from volleysim.core.compiled.vectors import LANES
+from volleysim.core.compiled.vectors import (
+    LANES,
+    ONE,
+    ZERO,
+    Narrow,
+    Vector,
+    Wide,
+    gather,
+    lanes_of,
+    load,
+    narrowed,
+    new_lanes,
+    split_all,
+    store,
+    where,
+)
 from volleysim.core.dice import Keys
 from volleysim.core.race import Race
-from volleysim.phases.nodes import COUNT, END, OTHER_CHOICE, OTHER_POINTS, POINTS, SECRET, SWAP, Floats, Ints
+from volleysim.phases.nodes import OTHER_CHOICE, SECRET, Floats, Ints
 
-#: The columns of a node. BASE is two, by the seat that is side 0.
-FIRST, OUTCOMES, BASE, _, MASK, KIND, DETAIL, COLUMNS = range(8)
-#: Set on a child that is not a plain step.
-SLOW = 1 << 31
-#: A round that stops for so many slow nodes, or takes 64 times as many steps, is taken to be endless.
-MAX_STOPS = 200_000
+#: A change is packed as side 0's points, side 1's, whether the sides then swap, and whether a round ends.
+POINT_BITS, SWAPS, ENDS = 14, 1 << 28, 1 << 29
+#: A round that waits so many times, or takes 64 times as many steps, is taken to be endless.
+MAX_WAITS = 200_000
 
-# The columns of a lane. SCORE and COINS are two each, by seat. SPENT is the outcomes drawn from the word so far.
-_NODE, _SEAT, _CELL, _STREAM, _FRACTION, _SPENT, _ROW, _STOPS, _SCORE, _, _COINS, _, _LANE_COLUMNS = range(13)
-_ZERO, _ONE, _SLOW = uint64(0), uint64(1), uint64(SLOW)
-
-Lane = NDArray[np.uint64]
+# SPENT is the outcomes drawn from the word so far, and COINS is two rows, by seat.
+_STREAM, _FRACTION, _SPENT, _COINS, _, _WIDE_ROWS = range(6)
+# NODE is negative, as -1 - node, while it waits. SEAT is side 0's, and the scores are by side.
+_NODE, _SEAT, _OWN, _OTHER, _ROUNDS, _WAITS, _ROW, _CELL, _SPARE, _NARROW_ROWS = range(10)
+_HALF, _POINTS = uint64(32), (1 << POINT_BITS) - 1
 
 
 class Tables(NamedTuple):
-    nodes: NDArray[np.uint32]
-    children: NDArray[np.uint32]
+    """The last node is for lanes with nothing to do."""
+
+    #: By node. A plain step's outcomes, above where its children start. A change, above the node that follows it.
+    nodes: NDArray[np.uint64]
+    #: Axes, flattened: node, the seat that is side 0. Twice a plain step's base, plus 1 if the cell matters.
+    #: For a change, the column of the event that it counts, or 0. For a choice that may need a coin, negative.
+    bases: Ints
+    children: Ints
     #: Each throw's ordered outcomes, each row of `Graph.branches`, and both seats' rows.
     lookups: Ints
-    chances: Floats
-    #: For choices that need a coin. Axes: seat, decision.
-    bases: Ints
-    #: By decision.
-    masks: Ints
+    #: The rest is for choices that may need a coin. By node:
+    kinds: NDArray[np.uint8]
+    decisions: Ints
+    starts: Ints
+    #: Axes: seat, decision. As in `bases`.
+    decision_bases: Ints
     widths: Ints
-    ends: Ints
+    #: Each mix's running totals.
+    chances: Floats
     root: int
 
 
 @kernel
 def play(keys: Keys, first: int, step: int, records: Records, drama: bool, race: Race, tables: Tables) -> int:
     """Play matches `first`, `first + step`, … into `records`. Returns `ALL_ENDED`, or the row of one that did not."""
-    lanes, live, walking = np.zeros((LANES, _LANE_COLUMNS), np.uint64), np.arange(LANES), np.zeros(LANES, np.uint64)
-    count = started = min(LANES, len(records))
-    for at in range(count):
-        _start(lanes[at], keys, first + at * step, at, records, drama, race, tables)
-    while count:
-        at = 0
-        while at < count:
-            lane = lanes[live[at]]
-            row = int64(lane[_ROW])
-            if _slow_nodes(lane, records, drama, race, tables):
-                if lane[_STOPS] > MAX_STOPS or records[row, LENGTH] > MAX_STEPS:
-                    return int(row)
-                records[row, FIRST_SCORE], records[row, SECOND_SCORE] = lane[_SCORE], lane[_SCORE + 1]
-                if drama:
-                    close_drama(records, row)
-                if started < len(records):
-                    _start(lane, keys, first + started * step, started, records, drama, race, tables)
-                    started += 1
-                else:
-                    count -= 1
-                    live[at] = live[count]
-            else:
-                walking[at] = live[at]
-                at += 1
-        _plain_steps(lanes, walking, count, tables)
-    return ALL_ENDED
-
-
-@inlined
-def _start(
-    lane: Lane, keys: Keys, match: int, row: int, records: Records, drama: bool, race: Race, tables: Tables
-) -> None:
-    lane[_STREAM], lane[_FRACTION] = next_word(substream(keys.dice, match))
-    lane[_COINS], lane[_COINS + 1] = substream(keys.first_coins, match), substream(keys.second_coins, match)
-    lane[_NODE], lane[_SEAT], lane[_SPENT], lane[_ROW], lane[_STOPS] = uint64(tables.root) | _SLOW, 0, 1, row, 0
-    lane[_SCORE], lane[_SCORE + 1] = race.first_score, race.second_score
-    if drama:
-        note_score(records, row, race.first_score, race.second_score, race.target)
-
-
-@inlined
-def _plain_steps(lanes: NDArray[np.uint64], walking: NDArray[np.uint64], count: int, tables: Tables) -> None:
-    for _ in range(LANES):
-        left = _ZERO
-        for at in range(count):
-            number = walking[at]
-            node, spent = tables.nodes[lanes[number, _NODE]], lanes[number, _SPENT]
-            outcomes = uint64(node[OUTCOMES])
-            if spent * outcomes > WORD_CAPACITY:
-                lanes[number, _STREAM], lanes[number, _FRACTION] = next_word(lanes[number, _STREAM])
-                spent = _ONE
-            dice, lanes[number, _FRACTION] = split(lanes[number, _FRACTION], outcomes)
-            place = (
-                uint64(node[uint64(BASE) + lanes[number, _SEAT]]) + dice + (lanes[number, _CELL] & uint64(node[MASK]))
-            )
-            child = uint64(tables.children[uint32(node[FIRST] + tables.lookups[place])])
-            lanes[number, _NODE], lanes[number, _SPENT], walking[left] = child, spent * outcomes, number
-            left += uint64(child < _SLOW)
-        count = int(left)
-        if not count:
-            return
-
-
-@inlined
-def _slow_nodes(lane: Lane, records: Records, drama: bool, race: Race, tables: Tables) -> bool:
-    """Take a lane on to its next plain step. Returns whether its match is over, or has gone on too long."""
-    at, row, seat = lane[_NODE], lane[_ROW], lane[_SEAT]
+    wide, narrow = new_lanes(_WIDE_ROWS, np.uint64), new_lanes(_NARROW_ROWS, np.int32)
+    live, due, started, idle = ZERO, ~ZERO, 0, len(tables.nodes) - 1
     while True:
-        lane[_STOPS] += _ONE
-        if lane[_STOPS] > MAX_STOPS:
-            return True
-        if at < _SLOW:
-            lane[_NODE], lane[_SEAT], lane[_CELL] = at, seat, _cell(lane, seat, race)
-            return False
-        node, option = tables.nodes[at - _SLOW], 0
-        kind, detail = node[KIND], node[DETAIL]
-        if kind == COUNT:
-            records[row, uint64(EVENTS) + uint64(detail)] += 1
-        elif kind == SWAP:
-            seat ^= _ONE
-        elif kind == END:
-            lane[uint64(_SCORE) + seat] += uint64(tables.ends[detail, POINTS])
-            lane[uint64(_SCORE + 1) - seat] += uint64(tables.ends[detail, OTHER_POINTS])
-            first, second = int64(lane[_SCORE]), int64(lane[_SCORE + 1])
-            records[row, LENGTH] += 1
-            lane[_STOPS] = 0
-            if drama:
-                note_score(records, row, first, second, race.target)
-            won = (max(first, second) >= race.target) & (abs(first - second) >= race.win_by)
-            if won or records[row, LENGTH] > MAX_STEPS:
-                return True
-            if lane[_SPENT] > _ONE:  # Each round starts on a fresh word.
-                lane[_STREAM], lane[_FRACTION] = next_word(lane[_STREAM])
-                lane[_SPENT] = _ONE
-        elif kind <= SECRET:
-            cell = _cell(lane, seat, race)
-            for side in range(2 if kind == SECRET else 1):
-                decider = seat ^ uint64(side + (kind == OTHER_CHOICE))
-                option = option * tables.widths[detail + side] + _chosen(lane, decider, detail + side, cell, tables)
-        at = uint64(tables.children[node[FIRST] + uint32(option)])
+        while due:
+            lane = lowest_bit(due)
+            due &= due - ONE
+            if live >> lane & ONE and not _close_record(records, narrow, lane, drama, race):
+                return int(narrow[_ROW, lane])
+            live = live & ~(ONE << lane) | uint64(started < len(records)) << lane
+            narrow[_NODE, lane] = -1 - (tables.root if started < len(records) else idle)
+            if started < len(records):
+                _start(wide, narrow, lane, keys, first + started * step, race)
+                narrow[_ROW, lane] = started
+                if drama:
+                    note_score(records, started, race.first_score, race.second_score, race.target)
+                started += 1
+        if not live:
+            return ALL_ENDED
+        _plain_steps(wide, narrow, race, tables)
+        due = live & _changes(wide, narrow, records, live, drama, race, tables)
 
 
 @inlined
-def _cell(lane: Lane, seat: uint64, race: Race) -> uint64:
-    own, other = int64(lane[uint64(_SCORE) + seat]), int64(lane[uint64(_SCORE + 1) - seat])
-    excess = max(min(own, other) - (race.target - 1), 0)
-    return uint64((own - excess) * (race.target + race.win_by - 1) + other - excess)
+def _start(wide: Wide, narrow: Narrow, lane: uint64, keys: Keys, match: int, race: Race) -> None:
+    wide[_STREAM, lane], wide[_FRACTION, lane] = next_word(substream(keys.dice, match))
+    wide[_COINS, lane], wide[_COINS + 1, lane] = substream(keys.first_coins, match), substream(keys.second_coins, match)
+    wide[_SPENT, lane], narrow[_OWN, lane], narrow[_OTHER, lane] = 1, race.first_score, race.second_score
+    narrow[_SEAT, lane] = narrow[_ROUNDS, lane] = narrow[_WAITS, lane] = 0
 
 
 @inlined
-def _chosen(lane: Lane, seat: uint64, decision: int, cell: uint64, tables: Tables) -> int:
-    number = tables.lookups[uint64(tables.bases[seat, decision]) + (cell & uint64(tables.masks[decision]))]
-    if number >= 0:
-        return int(number)
-    lane[uint64(_COINS) + seat], word = next_word(lane[uint64(_COINS) + seat])
-    coin, chosen = chance(word), 0
-    for option in range(tables.widths[decision]):
-        share = tables.chances[uint32(option - 1 - number)]
-        chosen = option if (share > 0) & (coin >= 0) else chosen
-        coin -= share
-    return chosen
+def _close_record(records: Records, narrow: Narrow, lane: uint64, drama: bool, race: Race) -> bool:
+    """Returns whether the match ended, and was not given up on."""
+    row, (first, second) = narrow[_ROW, lane], _by_seat(narrow, lane)
+    records[row, FIRST_SCORE], records[row, SECOND_SCORE], records[row, LENGTH] = first, second, narrow[_ROUNDS, lane]
+    if drama:
+        close_drama(records, row)
+    return bool(narrow[_WAITS, lane] <= MAX_WAITS and narrow[_ROUNDS, lane] <= MAX_STEPS)
+
+
+@inlined
+def _by_seat(narrow: Narrow, lane: uint64) -> tuple[int, int]:
+    seat = narrow[_SEAT, lane]
+    return narrow[_OWN + seat, lane], narrow[_OTHER - seat, lane]
+
+
+@inlined
+def _plain_steps(wide: Wide, narrow: Narrow, race: Race, tables: Tables) -> None:
+    own, other = load(narrow, _OWN), load(narrow, _OTHER)
+    excess = where(own < other, own, other) - (race.target - 1)
+    excess = where(excess > 0, excess, 0)
+    store(narrow, _CELL, (own - excess) * (race.target + race.win_by - 1) + other - excess)
+    for _ in range(LANES):
+        node = load(narrow, _NODE)
+        if not lanes_of(node >= 0):
+            return
+        at = where(node >= 0, node, len(tables.nodes) - 1)
+        packed, base = gather(tables.nodes, at), gather(tables.bases, at + at + load(narrow, _SEAT))
+        outcomes = packed >> _HALF
+        overdrawn = load(wide, _SPENT) * outcomes > WORD_CAPACITY
+        if lanes_of(overdrawn):
+            _fresh_words(wide, overdrawn)
+        store(wide, _SPENT, load(wide, _SPENT) * outcomes)
+        dice, fraction = split_all(load(wide, _FRACTION), narrowed(outcomes))
+        store(wide, _FRACTION, fraction)
+        option = gather(tables.lookups, (base >> 1) + dice + (base & 1) * load(narrow, _CELL))
+        store(narrow, _NODE, where(node >= 0, gather(tables.children, narrowed(packed) + option), node))
+
+
+@inlined
+def _fresh_words(wide: Wide, wanted: Vector) -> None:
+    stream, word = next_word(load(wide, _STREAM))
+    store(wide, _STREAM, where(wanted, stream, load(wide, _STREAM)))
+    store(wide, _FRACTION, where(wanted, word, load(wide, _FRACTION)))
+    store(wide, _SPENT, where(wanted, ONE, load(wide, _SPENT)))
+
+
+@inlined
+def _changes(
+    wide: Wide, narrow: Narrow, records: Records, live: uint64, drama: bool, race: Race, tables: Tables
+) -> uint64:
+    """Move the waiting lanes on. Returns those whose match is over, or has gone on too long."""
+    node = load(narrow, _NODE)
+    at = where(node < 0, node ^ -1, len(tables.nodes) - 1)
+    packed, column, waiting = gather(tables.nodes, at), gather(tables.bases, at + at), at < len(tables.nodes) - 1
+    change = where(waiting, narrowed(packed >> _HALF), 0)
+    store(narrow, _NODE, where(waiting, narrowed(packed), node))
+    store(narrow, _SPARE, column)
+    lanes = live & lanes_of(column > 0)
+    while lanes:
+        lane = lowest_bit(lanes)
+        lanes &= lanes - ONE
+        records[uint32(narrow[_ROW, lane]), uint32(narrow[_SPARE, lane])] += 1
+    lanes = live & lanes_of(column < 0)
+    while lanes:
+        _choose(wide, narrow, lowest_bit(lanes), tables)
+        lanes &= lanes - ONE
+
+    own, other = load(narrow, _OWN) + (change & _POINTS), load(narrow, _OTHER) + (change >> POINT_BITS & _POINTS)
+    swaps, ends = change & SWAPS != 0, change & ENDS != 0
+    store(narrow, _OWN, where(swaps, other, own))
+    store(narrow, _OTHER, where(swaps, own, other))
+    store(narrow, _SEAT, load(narrow, _SEAT) ^ change >> 2 * POINT_BITS & 1)
+    rounds, waits = load(narrow, _ROUNDS) + (change >> 2 * POINT_BITS + 1), where(ends, 0, load(narrow, _WAITS) + 1)
+    store(narrow, _ROUNDS, rounds)
+    store(narrow, _WAITS, waits)
+    _fresh_words(wide, ends & (load(wide, _SPENT) > ONE))  # Each round starts on a fresh word.
+    lanes = live & lanes_of(ends) if drama else ZERO
+    while lanes:
+        lane = lowest_bit(lanes)
+        lanes &= lanes - ONE
+        first, second = _by_seat(narrow, lane)
+        note_score(records, narrow[_ROW, lane], first, second, race.target)
+    won = (own >= race.target) & (own - other >= race.win_by) | (other >= race.target) & (other - own >= race.win_by)
+    return lanes_of(won | (rounds > MAX_STEPS) | (waits > MAX_WAITS))
+
+
+@inlined
+def _choose(wide: Wide, narrow: Narrow, lane: uint64, tables: Tables) -> None:
+    """A choice that may need a coin, or both sides' secret ones."""
+    node, option = uint32(-1 - narrow[_SPARE, lane]), 0
+    for side in range(2 if tables.kinds[node] == SECRET else 1):
+        seat, decision = (
+            uint64(narrow[_SEAT, lane] ^ side + (tables.kinds[node] == OTHER_CHOICE)),
+            uint32(tables.decisions[node] + side),
+        )
+        base = tables.decision_bases[seat, decision]
+        chosen = number = int64(tables.lookups[uint32((base >> 1) + (base & 1) * narrow[_CELL, lane])])
+        if number < 0:
+            wide[uint64(_COINS) + seat, lane], word = next_word(wide[uint64(_COINS) + seat, lane])
+            # The coin picks the first option whose total is above it.
+            coin, chosen, size = chance(word), 0, tables.widths[decision]
+            while size > 1:
+                half = size >> 1
+                chosen += half * (tables.chances[uint64(chosen + half - 2 - number)] <= coin)
+                size -= half
+        option = option * tables.widths[decision] + chosen
+    narrow[_NODE, lane] = tables.children[uint32(tables.starts[node] + option)]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from volleysim.core.errors import PolicyError
-from volleysim.core.tabulation import MAX_MIXES, Choice
+from volleysim.core.tabulation import MAX_MIXES, Choice, thresholds
 from volleysim.phases.nodes import Floats, Ints, Strategy
 
 #: The most choices, over all scores, that a table may hold.
@@ -75,12 +75,8 @@ def with_mistakes(widths: Ints, strategy: Strategy, rate: float) -> Strategy:
 
 
 def drawn(chances: Any, coin: float) -> int:
-    """The option that a coin in [0, 1) picks. The kernel does the same sums."""
-    chosen = 0
-    for option, chance in enumerate(chances):
-        if chance and coin >= 0:
-            chosen, coin = option, coin - chance
-    return chosen
+    """The option that a coin in [0, 1) picks."""
+    return int(np.searchsorted(thresholds(np.array(chances, np.float64)), coin, side="right"))
 
 
 def _distinct(*columns: Any) -> tuple[Any, Any]:
