@@ -174,4 +174,4 @@ class _Appraisal:
         if stage not in cases.origin or play not in cases.plays[stage.roll]:
             return 0.0
         cell = cases.origin[stage] + min(max(view.value or 0, 0), cases.top[stage.roll])
-        return float(tabulation._rally_gains(cases)[cell, 1 + cases.plays[stage.roll].index(play)])
+        return float(tabulation.rally_gains(cases)[cell, 1 + cases.plays[stage.roll].index(play)])

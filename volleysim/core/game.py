@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeAlias
 
 from pydantic import Field, model_validator
 
+from volleysim.core.checks import whole
 from volleysim.core.errors import InputError, NotSolvableError, PolicyError
 from volleysim.core.fields import Rules, between, stored_name
 from volleysim.core.shown import Shown
@@ -62,6 +63,7 @@ class Game(Rules, Shown):
 
     @model_validator(mode="after")
     def _starts_below_the_target(self) -> Self:
+        whole("target", self.target, 1, 1 << 30)
         if max(self.start) >= self.target:
             raise ValueError(f"start {self.start} must be below the target of {self.target} for both seats.")
         return self

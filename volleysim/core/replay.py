@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from volleysim.core.compiled.records import MAX_STEPS, endless_match, record_of
+from volleysim.core.estimates import counted
 from volleysim.core.shown import Shown
 
 if TYPE_CHECKING:
@@ -108,7 +109,7 @@ class Replay(Shown):
         for number, step in enumerate(self.steps, 1):
             lines += ["", *(f"{'' if at else number:>3}  {line}" for at, line in enumerate(step.lines))]
             lines.append(f"     Score {step.score[0]}-{step.score[1]}")
-        ending = f"{max(self.score)}-{min(self.score)} after {self.length} {self.game.length_unit}"
+        ending = f"{max(self.score)}-{min(self.score)} after {counted(self.length, self.game.length_unit)}"
         return "\n".join([*lines, "", f"{names[self.winner]} wins {ending}."])
 
     def __repr__(self) -> str:

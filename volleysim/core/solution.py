@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from volleysim.core.estimates import figure
 from volleysim.core.policy import Optimal, Policy
 from volleysim.core.saved import GameLoader, Saved
 
@@ -57,7 +58,7 @@ class Solution(Saved):
         return pd.DataFrame({"win_chance": self.by_score.flatten()}, index=index).dropna()
 
     def __repr__(self) -> str:
-        return f"{self.game.title}: under best play the first seat wins {self.value:.4%} of matches (exact)."
+        return f"{self.game.title}: under best play the first seat wins {figure(self.value, '.4%')} of matches (exact)."
 
     def to_data(self) -> dict[str, Any]:
         return {

@@ -14,6 +14,7 @@ from volleysim.championship.rolls import FAILURES
 from volleysim.championship.studies.questions import draft_matrix, rally, skill_values, usage, with_hands
 from volleysim.championship.tables.numbering import cases_of
 from volleysim.core.errors import NotSolvableError
+from volleysim.core.estimates import figure
 from volleysim.core.study import Study
 from volleysim.phases.studies import answered
 
@@ -90,7 +91,8 @@ def _draft(game: Championship, question: str) -> Study:
         measure="first seat's chance to win",
         percent=True,
         reference=0.5,
-        note=f"With the best picks the first seat wins {value:.1%}. {legend}{cut} Exact, under optimal play.",
+        note=f"With the best picks the first seat wins {figure(value, '.1%')}. {legend}{cut} "
+        "Exact, under optimal play.",
     )
 
 
@@ -141,7 +143,7 @@ def _timing(game: Championship, question: str) -> Study:
         subject = "Each skill" if len(late) > 1 else _start(late.index[0])
     return Study(
         question=question,
-        title=f"{subject} is played at set point in {late.max():.0%} of sets",
+        title=f"{subject} is played at set point in {figure(late.max(), '.0%')} of sets",
         table=table,
         chart="heatmap",
         measure="share of sets in which it is played at that score",
@@ -164,7 +166,8 @@ def _rally(game: Championship, question: str) -> Study:
     commonest = max(failures, key=served.__getitem__)
     return Study(
         question=question,
-        title=f"Without cards the server wins {served['server_won']:.0%} of rallies, and {served[commonest]:.0%} end "
+        title=f"Without cards the server wins {figure(served['server_won'], '.0%')} of rallies, "
+        f"and {figure(served[commonest], '.0%')} end "
         + ("in a block" if commonest == "blocked" else f"in a {_words(commonest)}"),
         table=by_ball[failures].rename(columns=_words).rename_axis(index="incoming ball", columns="ending"),
         chart="stacked",

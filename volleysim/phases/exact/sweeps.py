@@ -266,11 +266,16 @@ def _secret(graph: Graph, task: Task, scratch: Scratch, lanes: Ints, node: int, 
     rows, columns = graph.widths[decision], graph.widths[decision + 1]
     side = 1 - hero if task.mode == AGAINST else hero
     number = _given(task, decision + side, lanes[lane, CELL])
+    # An option that is barred stands in for one that is allowed, and then hands its share over.
+    allowed, own = 0, columns if side else rows
+    while task.mode == WITHIN and not _chance(task, number, allowed):
+        allowed += 1
     for row in range(rows):
         for column in range(columns):
-            value = scratch.values[graph.children[graph.starts[node] + row * columns + column] * len(lanes) + lane]
-            barred = task.mode == WITHIN and not _chance(task, number, column if side else row)
-            payoffs[row, column] = (2.0 if side else -1.0) if barred else value
+            edge = row * columns + column
+            if task.mode == WITHIN and not _chance(task, number, column if side else row):
+                edge = row * columns + allowed if side else allowed * columns + column
+            payoffs[row, column] = scratch.values[graph.children[graph.starts[node] + edge] * len(lanes) + lane]
     if task.mode == AGAINST:
         # The opponent's options become one, its mix.
         for free in range(rows if side else columns):
@@ -278,10 +283,13 @@ def _secret(graph: Graph, task: Task, scratch: Scratch, lanes: Ints, node: int, 
             for option in range(columns if side else rows):
                 mean += _chance(task, number, option) * (payoffs[free, option] if side else payoffs[option, free])
             payoffs[free if side else 0, 0 if side else free] = mean
-        return equilibrium(
-            payoffs, np.int64(rows if side else 1), np.int64(1 if side else columns), scratch.mixes, scratch.tableau
-        )
-    return equilibrium(payoffs, np.int64(rows), np.int64(columns), scratch.mixes, scratch.tableau)
+        rows, columns = (rows, np.int32(1)) if side else (np.int32(1), columns)
+    value = equilibrium(payoffs, np.int64(rows), np.int64(columns), scratch.mixes, scratch.tableau)
+    for option in range(own if task.mode == WITHIN else 0):
+        if not _chance(task, number, option):
+            scratch.mixes[side, allowed] += scratch.mixes[side, option]
+            scratch.mixes[side, option] = 0
+    return value
 
 
 @helper

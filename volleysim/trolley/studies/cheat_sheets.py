@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.errors import NotSolvableError
+from volleysim.core.estimates import figure
 from volleysim.core.policy import Tabulated
 from volleysim.running.exact import evaluate, exploitability
 from volleysim.trolley.exact.odds import odds_of
@@ -47,7 +48,9 @@ class CheatSheet(Tabulated):
         lines = ["Look at each of your dice as they were rolled. The first rule that fits it decides."]
         for role, rules in ("offense", self.offense), ("defense", self.defense):
             lines += [f"On {role}:", *(f"  {number}. {rule}" for number, rule in enumerate(rules, 1))]
-        return "\n".join([*lines, f"Played this way, you win {0.5 - self.loss:.1%} of matches against optimal play."])
+        return "\n".join(
+            [*lines, f"Played this way, you win {figure(0.5 - self.loss, '.1%')} of matches against optimal play."]
+        )
 
 
 def cheat_sheet(game: Trolley) -> CheatSheet:

@@ -79,7 +79,7 @@ def advise(
         if roll is not None and seen not in keeps(roll):
             raise InputError(f"kept ({spell(seen)}) must be among {ROLES[first]}'s dice ({spell(roll)}).")
     if rolls[1 - first] is None:
-        raise InputError(f"give {ROLES[1 - first]}'s roll as {ROLES[1 - first]}=.")
+        raise InputError(f"give {ROLES[1 - first]}'s roll.")
     if own is None or seen is None:
         raise InputError(f"give {ROLES[first]}'s roll as {ROLES[first]}=, or the dice that it kept as kept=.")
 

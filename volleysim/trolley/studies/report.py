@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from volleysim.core.errors import NotSolvableError
+from volleysim.core.estimates import figure
 from volleysim.core.study import Study
 from volleysim.phases.studies import answered
 from volleysim.running.exact import exploitability
@@ -72,7 +73,7 @@ def _volley_points(game: Trolley, question: str) -> Study:
     volleys = _volleys(game)
     return Study(
         question=question,
-        title=f"At best, offense scores in {1 - volleys.get(0, pd.Series([0])).min():.0%} of volleys",
+        title=f"At best, offense scores in {figure(1 - volleys.get(0, pd.Series([0])).min(), '.0%')} of volleys",
         table=volleys.rename(columns=str).rename_axis(columns="points scored"),
         chart="stacked",
         measure="share of volleys",
@@ -117,7 +118,7 @@ def _leaks(game: Trolley, question: str) -> Study:
     chances = pd.Series({name: 0.5 + exploitability(game, name) for name in game.policies()}).sort_values()
     return Study(
         question=question,
-        title=f"A perfect opponent beats the rulebook's advice {chances['rulebook']:.0%} of the time",
+        title=f"A perfect opponent beats the rulebook's advice {figure(chances['rulebook'], '.0%')} of the time",
         table=chances.rename_axis("policy").to_frame("beaten"),
         chart="bars",
         measure="chance that its best response beats it",
@@ -134,7 +135,7 @@ def _cheat_sheet(game: Trolley, question: str) -> Study:
     rules |= {f"Defense {number}": rule for number, rule in enumerate(sheet.defense, 1)}
     return Study(
         question=question,
-        title=f"These {len(rules)} rules win {0.5 - sheet.loss:.0%} of matches against optimal play",
+        title=f"These {len(rules)} rules win {figure(0.5 - sheet.loss, '.0%')} of matches against optimal play",
         table=pd.Series(rules).rename_axis("rule").to_frame("what to do"),
         chart="table",
         note="Look at each of your dice as they were rolled. The first rule of your role that fits it decides.",

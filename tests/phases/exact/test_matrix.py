@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from volleysim.core.compiled.jit import kernel
+from volleysim.phases.exact.matrix import equilibrium
+
+
+@kernel
+def solved(payoffs, mixes, tableau):
+    return equilibrium(payoffs, *payoffs.shape, mixes, tableau)
+
+
+@given(
+    st.integers(0, 2**32),
+    st.integers(1, 40),
+    st.integers(1, 40),
+    st.sampled_from([2, 3, 10**6]),
+    st.sampled_from([1, 1e-7]),
+)
+def test_neither_side_gains_by_leaving_the_equilibrium(seed, rows, columns, levels, scale):
+    """Few levels make ties, on which the simplex method can go round in circles."""
+    payoffs = 0.3 + scale * np.random.default_rng(seed).integers(levels, size=(rows, columns)) / levels / 2
+    mixes = np.zeros((2, 42))
+    value = solved(payoffs, mixes, np.zeros((42, 42)))
+    row_mix, column_mix = mixes[0, :rows], mixes[1, :columns]
+    assert (row_mix.sum(), column_mix.sum(), mixes.min()) == pytest.approx((1, 1, 0), abs=1e-11)
+    assert ((row_mix @ payoffs).min(), (payoffs @ column_mix).max()) == pytest.approx((value, value), abs=1e-11)

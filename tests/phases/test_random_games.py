@@ -1,0 +1,48 @@
+"""On random games, the solver, the chain, the kernel and the replay agree with each other and with plain recursion."""
+
+import pytest
+from hypothesis import given
+
+import volleysim as vs
+from tests.phases.scripts import games, value_by_recursion, whimsical
+from volleysim.testing import check_game
+
+EVERY_CHECK = ["rules", "matches", "kernel", "exact", "best_play", "best_response", "advice"]
+
+
+@given(games())
+def test_the_solver_agrees_with_plain_recursion(game):
+    assert vs.solve(game).value == pytest.approx(value_by_recursion(game), abs=1e-9)
+
+
+@given(games())
+def test_they_pass_the_conformance_suite(game):
+    assert check_game(game, [whimsical, "random", "optimal"]) == EVERY_CHECK
+
+
+@given(games())
+def test_a_best_response_wins_as_often_as_it_says(game):
+    reply = vs.best_response(game, whimsical)
+    assert vs.evaluate(game, reply, whimsical, swap_seats=True).win_rate.value == pytest.approx(reply.chance, abs=1e-9)
+    assert vs.exploitability(game, "optimal") == pytest.approx(0, abs=1e-9)
+
+
+@given(games())
+def test_restricted_play_keeps_to_its_options_and_is_the_hardest_to_beat_that_does(game):
+    def never(view, option):
+        return option == view.score % 2
+
+    restricted, chosen = vs.restrict("optimal", never=never), []
+    (first, _) = game.matchup(game.prepare(vs.core.policy.resolve(game, restricted)), vs.policies.Random()).players(
+        vs.core.dice.Stream(1), vs.core.dice.Stream(2)
+    )
+
+    def watched(view):
+        chosen.append(never(view, option := first(view)))
+        return option
+
+    game.play_match((watched, lambda view: view.options[0]), vs.core.dice.Stream(3), vs.core.replay.Log(game))
+    assert not any(chosen)
+    leak = vs.exploitability(game, restricted)
+    for rival in whimsical, "random":
+        assert -1e-9 <= leak <= vs.exploitability(game, vs.restrict(rival, never=never)) + 1e-9
