@@ -204,7 +204,7 @@ class PhasedGame(Game):
         methods = (
             name for name, value in vars(stock).items() if inspect.isroutine(value) or isinstance(value, property)
         )
-        parts = {name for name in methods if not hasattr(PhasedGame, name)} | {
+        parts = {name for name in methods if not hasattr(PhasedGame, name) and not name.startswith("__")} | {
             "begin",
             "events",
             "event_names",

@@ -161,7 +161,7 @@ class Solved:
             values=np.zeros(size),
             lane_at=np.full((2, self.race.score_count**2), -1, np.int32),
             payoffs=np.zeros((widest, widest)),
-            tableau=np.zeros((widest, widest)),
+            tableau=np.zeros((widest, widest, 2)),
             mixes=np.zeros((2, widest)),
             closers=np.zeros(0, np.int64),
             history=np.zeros((sweeps.history_rows(), 0)),
