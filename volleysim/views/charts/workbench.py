@@ -114,7 +114,7 @@ def movement(comparison: Comparison, name: str, what: str) -> str:
 def verdict(comparison: Comparison) -> str:
     seat = movement(comparison, "first_seat", "the first seat's chance")
     length = movement(comparison, "mean_length", f"the mean length in {comparison.game.length_unit}")
-    return _opening(f"{seat}, and {length}")
+    return f"{seat}, and {length}"
 
 
 def _opening(words: str) -> str:
@@ -142,7 +142,8 @@ def comparison_table(comparison: Comparison) -> Table:
 
 def before_and_after(comparison: Comparison) -> Chart:
     drawing = _pairs(comparison, CHANCES, Scale("share of matches", True, 0.5))
-    return chart_of(comparison, "What does the change do?", verdict(comparison), drawing, comparison_table(comparison))
+    title = _opening(verdict(comparison))
+    return chart_of(comparison, "What does the change do?", title, drawing, comparison_table(comparison))
 
 
 def lengths(comparison: Comparison) -> Chart:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from volleysim.views.drawing.canvas import Canvas
+
+_FIGURE = re.compile(r"(at least |at most )?[-+<>]*\d")
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ class Table:
     def alignments(self) -> list[str]:
         """By column, "right" for figures and "left" for words."""
         columns = [[row[at] for row in self.rows if row[at]] for at in range(len(self.header))]
-        numeric = [all(cell.lstrip("+-<>")[:1].isdigit() for cell in column) for column in columns]
+        numeric = [all(map(_FIGURE.match, column)) for column in columns]
         return ["right" if figures and at else "left" for at, figures in enumerate(numeric)]
 
 

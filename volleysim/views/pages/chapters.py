@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from volleysim.analysis import METRICS, Balance, Comparison, Sweep
 from volleysim.analysis.checking import DEFAULT_BRIEF
+from volleysim.analysis.variants import described
 from volleysim.core.edits.changes import differences, from_published, told
 from volleysim.core.edits.leaves import fields_of
 from volleysim.core.edits.paths import one_set
@@ -212,7 +213,8 @@ def _handicaps(sweep: Sweep) -> Chart:
 def _reading(comparison: Comparison) -> Chart:
     chart = workbench.before_and_after(comparison)
     question = f"How much does the reading of {', '.join(comparison.changes)} matter?"
-    return replace(chart, question=question, title=f"{workbench.change_of(comparison)}. {chart.title}")
+    title = f"With {described({name: new for name, (_, new) in comparison.changes.items()})}, {workbench.verdict(comparison)}"
+    return replace(chart, question=question, title=title)
 
 
 def _changes(comparison: Comparison) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from volleysim.analysis import (
@@ -47,6 +47,7 @@ _LEAST_MATCHES = 1000
 _SLOW = 20
 #: A seat with a smaller edge than this needs no handicap.
 _EVEN = 0.01
+_STARTS_AT_ONCE = 8
 _LENGTHS = ("mean_length", "p95_length", "minutes")
 
 
@@ -83,7 +84,7 @@ class Dossier:
 
         #: What changed since the rules before. A page about that leaves out the unclear rules and the studies.
         self.change = None if request.before is None else compare(request.before, game, self.policy, **self._gauged)
-        self.readings = [] if self.change else list(self._readings())
+        self.readings = [] if self.change else self._readings()
         self.balance = self.change.after if self.change else self._balance(self.readings, self.policy)
         now = self.change.before if self.change else self.balance
         self._goals = request.goals or default_brief(now.metrics, count_of_picks(game))
@@ -164,19 +165,24 @@ class Dossier:
         weaker, (first, second) = int(rate.value > 0.5), race.start
         most = race.target - 1 - race.start[weaker]
 
-        def tried(points: range) -> Sweep:
+        found: Sweep | None = None
+        done, reach = -1, min(most, 2 + abs(first - second))
+        while reach > max(done, 0):
+            points = range(reach, done, -math.ceil((reach - max(done, 0)) / _STARTS_AT_ONCE))[::-1]
             starts = [(first + extra * (1 - weaker), second + extra * weaker) for extra in points]
-            return sweep(self.game, {"start": starts}, self.policy, self.policy, **self._options)
-
-        reach = min(most, 2 + abs(first - second))
-        while reach:
-            step = -(-reach // 8)
-            found = tried(range(reach % step, reach + 1, step))
-            rates = [rate.value for rate in first_seat_by_start(found).values()]
-            if reach == most or not rates or (rates[-1] > 0.5) != weaker:
-                return found
-            reach = min(most, 3 * reach)
-        return None
+            more = sweep(self.game, {"start": starts}, self.policy, self.policy, **self._options)
+            basis = found if found and found.matches else more
+            found = replace(basis, variants=(*(found.variants if found else ()), *more.variants))
+            edges = [
+                abs(rate.value - 0.5),
+                *((2 * weaker - 1) * (each.value - 0.5) for each in first_seat_by_start(more).values()),
+            ]
+            if len(edges) == 1 or edges[-1] <= 0:
+                break
+            # As far as a straight line says that the edge lasts.
+            needed = reach * edges[0] / max(edges[0] - edges[-1], edges[0] / 3)
+            done, reach = reach, min(most, max(math.ceil(needed), reach + 1))
+        return found
 
     def _ladder(self) -> Tournament | None:
         if len(self.mirrors) > 1:
@@ -191,13 +197,25 @@ class Dossier:
             return self.game.studies(rng=self.seed, progress=progress, **players)
         return {}
 
-    def _readings(self) -> Iterator[Comparison]:
+    def _readings(self) -> list[Comparison]:
         """The rules against each other reading of each unclear rule."""
+        found: list[Comparison] = []
         for field, readings in self.game.unclear_rules.items():
             for reading in readings:
                 if reading != getattr(self.game, field):
                     with self._or_omit("unclear", f"The reading {field}={reading}"):
-                        yield compare(self.game, self.game.replace(**{field: reading}), self.policy, **self._gauged)
+                        found.append(self._against(self.game.replace(**{field: reading}), found))
+        return found
+
+    def _against(self, other: Game, earlier: list[Comparison]) -> Comparison:
+        if earlier and earlier[0].method == "exact":
+            # Exact figures share no dice, so those of these rules need not be worked out again.
+            with suppress(NotSolvableError):
+                after, before = balance(other, self.policy, method="exact", **self._gauged), earlier[0].before
+                gaps = {name: each.value - before.metrics[name].value for name, each in after.metrics.items()}
+                exactly = {name: Estimate.exactly(round(gap, 10)) for name, gap in gaps.items()}
+                return replace(earlier[0], after=after, differences=exactly)
+        return compare(self.game, other, self.policy, **self._gauged)
 
     def _balance(self, readings: list[Comparison], policy: str) -> Balance:
         return readings[0].before if readings else balance(self.game, policy, **self._gauged)
