@@ -1,4 +1,4 @@
-"""What surrounds the kernels: threads, functions, start-up, memory and growth."""
+"""What surrounds the kernels: threads, functions, start-up and growth."""
 
 import statistics
 from functools import partial
@@ -54,14 +54,6 @@ def start_up_rows():
         yield at_most(f"{what}, against that import", seconds[job] / seconds["import"], target)
 
 
-def memory_rows():
-    for game in "vs.Trolley()", "vs.Championship()":
-        few, many = (
-            in_a_fresh_process("", f"vs.simulate({game}, matches={matches})", rounds=1)[1] for matches in (10**6, 10**9)
-        )
-        yield at_most(f"`{game}`, peak memory at 10⁹ matches against 10⁶", many / few, 1.1)
-
-
 def growth_rows():
     """Each figure is the cost of a job with ten times something, against the published job's."""
     trolley, sets, points = vs.Trolley(), vs.Championship(), "expected_points"
@@ -78,10 +70,10 @@ def growth_rows():
     for what, (large, usual) in jobs.items():
         seconds = best_times({"large": simulation(*large), "usual": simulation(*usual)}, rounds=2)
         yield Row(f"{what}: time to simulate", f"{seconds['large'] / seconds['usual']:.3g}×")
-    for game, target in ("Trolley", 25), ("Championship", 5):
+    for game, target, times in ("Trolley", 25, 10), ("Championship", 5, 4):
         (large, memory), (usual, _) = (
             in_a_fresh_process(f"vs.solve(vs.{game}(sides=5, target=2))", f"vs.solve(vs.{game}(target={points}))", 1)
-            for points in (10 * target, target)
+            for points in (times * target, target)
         )
-        what = f"{game}, 10× the target (100× the scores): time to solve, and peak memory"
+        what = f"{game}, {times}× the target ({times**2}× the scores): time to solve, and peak memory"
         yield Row(what, f"{large / usual:.3g}×, {memory:.0f} MB")

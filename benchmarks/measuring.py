@@ -4,8 +4,13 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+ROOT, RELEASE = Path(__file__).parents[1], "b85cc24"
 
 
 @dataclass(frozen=True)
@@ -42,10 +47,26 @@ def best_times(jobs, rounds=7):
     return {name: min(seconds) for name, seconds in times_in_turn(jobs, rounds).items()}
 
 
-def python(*arguments):
+def release():
+    """A folder with the package as 0.1.0 had it, until the benchmark ends. It needs the git history."""
+    return Path(_unpacked_release().name)
+
+
+@cache
+def _unpacked_release():
+    folder = tempfile.TemporaryDirectory()
+    archive = subprocess.run(["git", "archive", RELEASE, "volleysim"], cwd=ROOT, check=True, capture_output=True)
+    subprocess.run(["tar", "-x", "-C", folder.name], input=archive.stdout, check=True)
+    return folder
+
+
+def python(*arguments, cwd=ROOT, **environment):
+    """What Python prints. It imports the volleysim in `cwd`."""
     # With no bytecode on disk, every import would be timed together with compiling it.
     settings = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    return subprocess.run([sys.executable, *arguments], check=True, capture_output=True, text=True, env=settings).stdout
+    settings |= {"PYTHONPATH": str(cwd), **environment}
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, check=True, capture_output=True, text=True, cwd=cwd, env=settings).stdout
 
 
 _FRESH = """
@@ -54,11 +75,15 @@ import json, re, time, scipy.optimize, scipy.sparse, pandas, volleysim as vs
 began = time.perf_counter()
 {work}
 seconds = time.perf_counter() - began
-print(json.dumps([seconds, int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024]))
+print(json.dumps([{also} seconds, int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024]))
 """
 
 
-def in_a_fresh_process(warm_up, work, rounds=3):
-    """The least seconds that `work` takes with nothing cached but compiled code, and the process's peak megabytes."""
-    runs = [json.loads(python("-c", _FRESH.format(warm_up=warm_up, work=work))) for _ in range(rounds)]
+def in_a_fresh_process(warm_up, work, rounds=3, also=None):
+    """The least seconds that `work` takes with nothing cached but compiled code, and the process's peak megabytes.
+
+    `also` names a number of `work`'s, to come before those.
+    """
+    script = _FRESH.format(warm_up=warm_up, work=work, also=f"{also}," if also else "")
+    runs = [json.loads(python("-c", script)) for _ in range(rounds)]
     return tuple(map(min, zip(*runs, strict=True)))

@@ -1,7 +1,7 @@
 """What a competent user would write instead of volleysim.
 
 Each peer plays the published rules, Trolley Volley with `expected_points` on both sides or the Championship with no
-skills, and returns the first seat's wins. It counts nothing else.
+skills, and returns the first seat's wins. It counts nothing else. In C there is also the Championship with its cards.
 """
 
 import ctypes
@@ -16,7 +16,11 @@ import numba
 import numpy as np
 
 import volleysim as vs
+from volleysim.championship.exact.tabulate import strategy_of
+from volleysim.championship.rolls import ROLLS, Stage
+from volleysim.championship.tables.numbering import cases_of
 from volleysim.core.dice import Stream
+from volleysim.core.tabulation import thresholds
 from volleysim.trolley.match import keeps, view_of
 
 POWERS = 6 ** np.arange(6)[::-1]
@@ -103,15 +107,39 @@ def plain_numba():
     return lambda n: trolley(n, *trolley_tables(), dice, scores), lambda n: championship(n, scores)
 
 
-def plain_c():
+@cache
+def _c_library():
     with tempfile.TemporaryDirectory() as folder:
         source, built = Path(__file__).with_name("plain.c"), Path(folder, "plain.so")
         subprocess.run(["cc", "-O3", "-march=native", "-shared", "-fPIC", source, "-o", built], check=True)
         library = ctypes.CDLL(str(built))
     library.trolley.argtypes = ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p
     library.championship.argtypes = (ctypes.c_int64,)
-    library.trolley.restype = library.championship.restype = ctypes.c_int64
+    library.championship_with_cards.argtypes = library.trolley.argtypes
+    library.trolley.restype = library.championship.restype = library.championship_with_cards.restype = ctypes.c_int64
+    return library
+
+
+def plain_c():
+    library = _c_library()
     return lambda n: library.trolley(n, *(table.ctypes.data for table in trolley_tables())), library.championship
+
+
+def plain_c_with_cards():
+    """The published Championship with `optimal` on both sides, from a table of that policy."""
+    game = vs.Championship()
+    cases, strategy = cases_of(game), strategy_of(game, vs.policies.Optimal())
+    hands, table = cases.hands[0], strategy.tables[0]
+    bits, effects = hands.holds @ 2 ** np.arange(6), game.skills[-1].effects  # Lucky Shot has them all, in order.
+    rows = table.row(*np.indices((5, 5, len(hands), len(hands))))
+    policy, picks = np.zeros((5, 5, 64, 64, 5, 44, 2), np.uint8), np.zeros((2, 64))
+    for at, roll in enumerate(ROLLS):
+        plays = [(1 << cases.skills.index(skill), effects.index(effect)) for skill, effect in cases.plays[roll]]
+        numbers = table.rows[:, cases.origin[Stage(roll)] :][:, : cases.top[roll] + 1]
+        policy[:, :, bits[:, None], bits, at, : numbers.shape[1]] = np.array([(0, 0), *plays], np.uint8)[numbers][rows]
+    picks[:, bits[hands.openings]] = strategy.picks
+    picks = thresholds(picks)
+    return lambda n: _c_library().championship_with_cards(n, policy.ctypes.data, picks.ctypes.data)
 
 
 def array_steps(xp):

@@ -1,7 +1,7 @@
 """volleysim beside its peers and beside its generator, on the same matches."""
 
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from math import sqrt
 
 import numpy as np
@@ -24,7 +24,7 @@ PEERS = {
     "Plain Numba": (peers.plain_numba, 100_000),
     "Plain C": (peers.plain_c, 250_000),
 }
-OURS, LIMIT = "volleysim", "Generator alone"
+OURS, LIMIT, C_WITH_CARDS = "volleysim", "Generator alone", "Plain C with cards"
 
 
 @kernel
@@ -45,6 +45,7 @@ def errors_off(wins, matches, exact):
     return abs(wins / matches - exact) / sqrt(exact * (1 - exact) / matches)
 
 
+@cache
 def rates():
     """Matches a second on one thread, by way of playing and by game. Raises if any disagrees on the win rate."""
     runs = {}
@@ -54,12 +55,17 @@ def rates():
     for title, (game, policy) in RACES.items():
         runs[OURS, title] = partial(simulated_wins, game, policy), 3_000_000
     exact = {title: vs.evaluate(game, policy, policy) for title, (game, policy) in RACES.items()}
+    runs[C_WITH_CARDS, "Championship"] = peers.plain_c_with_cards(), 1_000_000
     for (name, title), (play, matches) in runs.items():
-        if errors_off(play(matches), matches, exact[title].win_rate.value) > 4:
+        known = vs.solve(vs.Championship()).value if name == C_WITH_CARDS else exact[title].win_rate.value
+        if errors_off(play(matches), matches, known) > 4:
             raise AssertionError(f"{name} does not play the same {title} matches")
 
     runs["optimal", "Trolley Volley"] = partial(simulated_wins, vs.Trolley(), "optimal"), 2_000_000
     runs["optimal", "Championship"] = partial(simulated_wins, vs.Championship(), "optimal"), 2_000_000
+    slipping = vs.with_mistakes("optimal", 0.1)
+    runs["mistakes", "Trolley Volley"] = partial(simulated_wins, vs.Trolley(), slipping), 1_000_000
+    runs["random", "Championship"] = partial(simulated_wins, vs.Championship(), "random"), 1_000_000
     runs["words"] = words, 200_000_000
     seconds = best_times({key: partial(play, count) for key, (play, count) in runs.items()})
     found = {key: count / seconds[key] for key, (_, count) in runs.items()}
@@ -70,7 +76,9 @@ def rates():
     return found
 
 
-def kernel_rows(rate):
+def kernel_rows():
+    rate = rates()
+
     def ratio(title, ours, theirs):
         return rate[ours, title] / rate[theirs, title]
 
@@ -78,20 +86,32 @@ def kernel_rows(rate):
     yield at_least("Trolley `expected_points`, against plain Numba", trolley(OURS, "Plain Numba"), 20)
     yield at_least("Trolley `expected_points`, against plain C", trolley(OURS, "Plain C"), 8)
     yield at_least("Trolley `optimal`, against plain Numba's `expected_points`", trolley("optimal", "Plain Numba"), 10)
+    yield at_least("Trolley `optimal`, against plain C's `expected_points`", trolley("optimal", "Plain C"), 14)
+    yield at_least("Trolley `optimal` with 10% mistakes, against `optimal`", trolley("mistakes", "optimal"), 0.35)
     yield at_least("Championship without skills, against plain Numba", sets(OURS, "Plain Numba"), 10)
-    yield at_least("Championship without skills, against plain C", sets(OURS, "Plain C"), 4)
+    yield at_least("Championship without skills, against plain C", sets(OURS, "Plain C"), 5)
     yield at_least(
-        "Championship `optimal` with the pick, against plain C without skills", sets("optimal", "Plain C"), 1
+        "Championship `optimal` with the pick, against plain C without skills", sets("optimal", "Plain C"), 1.2
     )
+    yield Row(
+        "Championship `optimal` with the pick, against plain C playing the same",
+        f"{sets('optimal', C_WITH_CARDS):.3g}×",
+    )
+    yield at_least("Championship `random`, against `optimal`", sets("random", "optimal"), 0.45)
     for title in RACES:
         yield Row(f"{title}, as a share of the generator's limit", f"{ratio(title, OURS, LIMIT):.0%}")
+
+
+@cache
+def icepool_seconds():
+    return best_times({"icepool": peers.icepool_minimax}, rounds=3)["icepool"]
 
 
 def solver_rows():
     volley = vs.trolley.volley(vs.Trolley(), "expected_points", "expected_points")
     if abs(peers.icepool_minimax() - Fraction(volley @ volley.index)) > 1e-12:
         raise AssertionError("icepool finds another value for one volley")
-    icepool = best_times({"icepool": peers.icepool_minimax}, rounds=3)["icepool"]
+    icepool = icepool_seconds()
     yield Row("icepool's minimax of one Trolley volley", f"{icepool:.2f} s")
     # Each warms up on other rules, which loads the kernels and shares no table.
     jobs = {
@@ -114,7 +134,13 @@ def solver_rows():
 
 
 def billion_rows():
+    """One run of each game shows both that the dice are fair and that memory does not grow."""
     for game in vs.Trolley(), vs.Championship():
-        wins = vs.simulate(game, matches=10**9, rng=0).wins
+        work = "wins = vs.simulate(vs.{}(), matches={}, rng=0).wins"
+        (*_, few), (wins, _, many) = (
+            in_a_fresh_process("", work.format(type(game).__name__, matches), 1, also="wins")
+            for matches in (10**6, 10**9)
+        )
         off = errors_off(wins, 10**9, vs.solve(game).value)
         yield Row(f"{game.title}, 10⁹ `optimal` matches: standard errors from exact", f"{off:.2f}", "≤ 4", off <= 4)
+        yield at_most(f"{game.title}, peak memory at 10⁹ matches against 10⁶", many / few, 1.1)

@@ -8,23 +8,33 @@ import os
 import platform
 import re
 import sys
+import time
 from importlib.metadata import version
 from pathlib import Path
 
 import costs
 import duel
+import fixes
+import playtests
 import race
+import reports
+import series
 
 PAGE = Path(__file__).parents[1] / "docs" / "speed.md"
 SECTIONS = {
+    "race": race.kernel_rows,
+    "report": reports.rows,
     "solvers": race.solver_rows,
-    "duel": duel.rates,
+    "duel": duel.rows,
     "ladder": duel.ladder,
     "threads": costs.thread_rows,
     "overhead": costs.overhead_rows,
     "start-up": costs.start_up_rows,
     "growth": costs.growth_rows,
-    "memory": costs.memory_rows,
+    "large": reports.growth_rows,
+    "series": series.rows,
+    "playtests": playtests.rows,
+    "fixes": fixes.rows,
     "billion": race.billion_rows,
 }
 WAYS = [*race.PEERS, race.OURS, race.LIMIT]
@@ -43,22 +53,35 @@ def machine():
 
 
 def race_table(rate):
+    def rounded(figure):
+        return f"{float(f'{figure:.3g}'):,.0f}"
+
     def line(way, label):
-        return [label, *(f"{float(f'{rate[way, title]:.3g}'):,.0f}" for title in race.RACES)]
+        return [label, *(rounded(rate[way, title]) for title in race.RACES)]
 
     lines = [*(line(way, way) for way in WAYS), line("optimal", "volleysim, `optimal` on the published rules")]
+    lines.append(["Plain C, `optimal` on the published rules", "", rounded(rate[race.C_WITH_CARDS, "Championship"])])
     return table(["Matches a second, one thread", *race.RACES], lines)
 
 
 def draw(rate, path):
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(9, 3.4), layout="constrained")
+    def ways(title):
+        return {way: rate[way, title] for way in WAYS}
+
+    published = {"Plain C": rate[race.C_WITH_CARDS, "Championship"], race.OURS: rate["optimal", "Championship"]}
+    panels = {
+        "Trolley Volley": ways("Trolley Volley"),
+        "Championship": published,
+        "Without skills": ways("Championship"),
+    }
+    figure = Figure(figsize=(11, 3.4), layout="constrained")
     colours = [{race.OURS: "#0072B2", race.LIMIT: "#DDDDDD"}.get(way, "#999999") for way in WAYS]
-    for ax, title in zip(figure.subplots(1, 2, sharey=True), race.RACES, strict=True):
-        bars = ax.barh(WAYS, [rate[way, title] / 1e6 for way in WAYS], color=colours)
-        ax.bar_label(bars, fmt="%.3g", padding=3)
-        ax.set_title(f"{title}: {rate[race.OURS, title] / rate['Plain C', title]:.1f} times plain C", loc="left")
+    for ax, (title, rates) in zip(figure.subplots(1, 3, sharey=True), panels.items(), strict=True):
+        bars = ax.barh(WAYS, [rates.get(way, 0) / 1e6 for way in WAYS], color=colours)
+        ax.bar_label(bars, [f"{rates[way] / 1e6:.3g}" if way in rates else "" for way in WAYS], padding=3)
+        ax.set_title(f"{title}: {rates[race.OURS] / rates['Plain C']:.1f} × plain C", loc="left")
         ax.set_xlabel("million matches a second, one thread")
         ax.margins(x=0.12)
         ax.spines[["top", "right"]].set_visible(False)
@@ -67,25 +90,24 @@ def draw(rate, path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=["race", *SECTIONS], help="run just these sections")
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, help="run just these sections")
     parser.add_argument("--write-docs", action="store_true", help="put this run's figures in docs/speed.md")
     options = parser.parse_args()
     if options.only and options.write_docs:
         parser.error("the page holds one whole run, so --write-docs cannot go with --only")
 
-    chosen, sections = options.only or ["race", *SECTIONS], []
     print(machine(), end="\n\n", flush=True)
-    if "race" in chosen:
-        rate = race.rates()
-        print(race_table(rate), end="\n\n")
-        sections.append(race.kernel_rows(rate))
     rows = []
-    for section in [*sections, *(measure() for name, measure in SECTIONS.items() if name in chosen)]:
-        for row in section:
+    for name in options.only or SECTIONS:
+        began = time.monotonic()
+        for row in SECTIONS[name]():
             print("{:<84}{:>16}  {}".format(*row.cells()), flush=True)
             rows.append(row)
+        print(race_table(race.rates()) + "\n" if name == "race" else "", end="")
+        print(f"({name} took {time.monotonic() - began:.0f} s)\n", flush=True)
 
     if options.write_docs:
+        rate = race.rates()
         draw(rate, PAGE.parent / "images" / "speed.png")
         figures = [machine(), race_table(rate), table(["Measure", "Figure", "Target"], [row.cells() for row in rows])]
         before, start, rest = PAGE.read_text("utf-8").partition("<!-- figures -->\n")

@@ -213,7 +213,8 @@ def _handicaps(sweep: Sweep) -> Chart:
 def _reading(comparison: Comparison) -> Chart:
     chart = workbench.before_and_after(comparison)
     question = f"How much does the reading of {', '.join(comparison.changes)} matter?"
-    title = f"With {described({name: new for name, (_, new) in comparison.changes.items()})}, {workbench.verdict(comparison)}"
+    reading = described({name: new for name, (_, new) in comparison.changes.items()})
+    title = f"With {reading}, {workbench.verdict(comparison)}"
     return replace(chart, question=question, title=title)
 
 
