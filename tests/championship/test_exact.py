@@ -3,11 +3,11 @@ import pytest
 from hypothesis import given, settings
 
 import volleysim as vs
-from tests.agreement import assert_agrees_with_exact
 from tests.championship.strategies import policies, seeds, variants
 from volleysim.core.dice import Stream, keys_of
 from volleysim.core.replay import Log
 from volleysim.running.pairing import Pairing
+from volleysim.testing import check_exact
 
 PUBLISHED, NO_CARDS = vs.Championship(), vs.Championship(hands=((), ()))
 
@@ -126,12 +126,12 @@ def test_a_changed_decision_costs_what_its_option_value_says():
 @settings(max_examples=20)
 @given(variants(), policies(), policies())
 def test_simulation_agrees_with_evaluation(game, a, b):
-    assert_agrees_with_exact(game, a, b, swap_seats=False, matches=40_000)
+    check_exact(game, a, b, swap_seats=False, matches=40_000)
 
 
 def test_the_drama_is_exact_although_hands_are_summed_out():
     game = PUBLISHED.replace(hands=(("setter_dump", "power_spike"), ("lucky_shot",)), target=4, win_by=2)
-    assert_agrees_with_exact(game, "eager", "clutch", swap_seats=False, matches=1_000_000)
+    check_exact(game, "eager", "clutch", swap_seats=False, matches=1_000_000)
 
 
 def test_the_pick_can_be_mixed():
@@ -149,7 +149,7 @@ def test_the_pick_can_be_mixed():
     assert (mixes["first"].to_numpy() @ matrix.to_numpy()).min() >= solution.value - 1e-12
     assert (matrix.to_numpy() @ mixes["second"].to_numpy()).max() <= solution.value + 1e-12
     assert vs.exploitability(game, "optimal") == 0
-    assert_agrees_with_exact(game, "optimal", "optimal", swap_seats=False, matches=200_000)
+    check_exact(game, "optimal", "optimal", swap_seats=False, matches=200_000)
     assert game.studies()["draft_matrix"].title.startswith("No one hand is best")
 
 

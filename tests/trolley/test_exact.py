@@ -7,10 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import volleysim as vs
-from tests.agreement import assert_agrees_with_exact
 from tests.trolley.strategies import policies, variants
 from volleysim.core.dice import Stream
 from volleysim.running.pairing import Pairing
+from volleysim.testing import check_exact
 from volleysim.trolley.exact import solver
 from volleysim.trolley.match import view_of
 from volleysim.trolley.scoring import hands
@@ -100,7 +100,7 @@ def test_no_single_changed_decision_gains(game, data):
 @given(variants(max_target=5), policies(), policies(), st.booleans())
 @settings(max_examples=15)
 def test_simulation_agrees_with_exact_results(game, a, b, swap_seats):
-    assert_agrees_with_exact(game, a, b, swap_seats, matches=20_000)
+    check_exact(game, a, b, swap_seats, matches=20_000)
 
 
 def test_the_solution_does_not_depend_on_what_was_solved_before():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import lru_cache
+from math import prod
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from volleysim.championship.rolls import roller
 from volleysim.championship.tables.functions import tabulated
 from volleysim.championship.tables.numbering import Cases, cases_of
 from volleysim.championship.tables.strategy import Strategy, Table, presented
-from volleysim.core.errors import PolicyError
+from volleysim.core.errors import NotSolvableError, PolicyError
 from volleysim.core.policy import TIE, Function, Optimal, Policy, Random, Tabulated, apart_from_mistakes, not_for
 
 if TYPE_CHECKING:
@@ -25,6 +26,10 @@ if TYPE_CHECKING:
 
 #: The most choices that a heuristic's table may hold.
 MAX_CHOICES = 200_000_000
+#: The most scores, from the start to the target, that a chain may pass through.
+MAX_SCORES = 750_000
+#: Deuce has about this many positions for each pair of hands, times `win_by` cubed. So many in all take seconds.
+_DEUCE_POSITIONS, _QUICK_POSITIONS = 30, 150_000
 
 
 def strategy_of(rules: Championship, policy: Policy, progress: bool | None = None) -> Strategy:
@@ -33,10 +38,27 @@ def strategy_of(rules: Championship, policy: Policy, progress: bool | None = Non
     return replace(strategy, noise=rate + (1 - rate) * strategy.noise) if rate else strategy
 
 
-def check_limits(rules: Championship, policy: Policy, exact: bool = False) -> None:
-    """Refuse at once what would be refused after some work: `policy`'s tables and, if `exact`, its chain."""
-    if exact or apart_from_mistakes(policy)[0] == Optimal():
-        check_size(cases_of(rules))
+def check_limits(rules: Championship, policy: Policy, exact: bool | str = False) -> None:
+    """Refuse at once what would be refused after some work: `policy`'s tables and, if `exact`, its chain.
+
+    `exact="quickly"` also refuses a chain that would take minutes.
+    """
+    base, cases = apart_from_mistakes(policy)[0], cases_of(rules)
+    if exact or base == Optimal():
+        check_size(cases)
+    if exact and (scores := prod(rules.target - score for score in rules.start)) > MAX_SCORES:
+        raise NotSolvableError(
+            f"a set can pass through {scores:,} scores, and exact results stop at {MAX_SCORES:,} (the limit).",
+            advice="Lower the target, or use simulate.",
+        )
+    # The heuristics spend their cards early in deuce. A policy that keeps them has every part of both hands to follow.
+    pairs = 2 ** sum(int(hands.sizes.max()) for hands in cases.hands)
+    keeps_cards = isinstance(base, Optimal | Function | Tabulated) and not cases.refreshes and rules.win_by > 1
+    if exact == "quickly" and keeps_cards and pairs * _DEUCE_POSITIONS * rules.win_by**3 > _QUICK_POSITIONS:
+        raise NotSolvableError(
+            f"with cards in hand and win_by={rules.win_by}, deuce would take minutes to follow to its end.",
+            advice='Use simulate, or insist with the method "exact".',
+        )
 
 
 def _without_mistakes(rules: Championship, policy: Policy, progress: bool | None) -> Strategy:
@@ -148,6 +170,3 @@ def _fitted(cases: Cases, policy: Tabulated) -> Strategy:
                     advice="Make it again for these rules, or pass the policy that it came from.",
                 )
     return strategy
-
-
-_rally_gains = rally_gains

@@ -34,7 +34,7 @@ def strategy_of(game: Trolley, policy: Policy, progress: bool | None = None) -> 
     return replace(strategy, mistakes=1 - (1 - strategy.mistakes) * (1 - rate)) if rate else strategy
 
 
-def check_limits(game: Trolley, policy: Policy, exact: bool = False) -> None:
+def check_limits(game: Trolley, policy: Policy, exact: bool | str = False) -> None:
     """Refuse at once what would be refused after some work: `policy`'s tables and, if `exact`, its chain."""
     if apart_from_mistakes(policy)[0] == Optimal():
         solver.check_size(game)

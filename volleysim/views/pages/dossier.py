@@ -31,6 +31,7 @@ from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import NotSolvableError, PolicyError, RulesError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
+from volleysim.core.policy import resolve
 from volleysim.core.results import Result
 from volleysim.core.solution import Solution
 from volleysim.core.study import Study
@@ -147,6 +148,7 @@ class Dossier:
     def _mirror(self, policy: str) -> Result:
         if policy == self.policy or not self._has_pick:
             with suppress(NotSolvableError):
+                self.game.check_limits(resolve(self.game, policy), exact="quickly")
                 return evaluate(self.game, policy, policy)
         return simulate(self.game, policy, policy, **self._options)
 

@@ -1,0 +1,28 @@
+import pytest
+
+import volleysim as vs
+from volleysim.championship.exact.induction import Induction
+
+LONG = vs.Championship(target=1000, win_by=10)
+
+
+@pytest.mark.parametrize(
+    ("work", "cause"),
+    [
+        (lambda: vs.tournament(LONG, matches=100), "too large for exact answers"),
+        (lambda: vs.evaluate(LONG.replace(hand_size=0)), "1,000,000 scores"),
+    ],
+)
+def test_rules_past_a_limit_are_refused_before_anything_is_solved(work, cause, monkeypatch):
+    monkeypatch.setattr(Induction, "__init__", lambda *arguments: pytest.fail("the work began"))
+    with pytest.raises(vs.NotSolvableError, match=cause):
+        work()
+
+
+def test_a_long_deuce_with_cards_is_simulated_unless_exact_figures_are_insisted_on():
+    game = vs.Championship(target=1, win_by=7, hands=(("power_spike", "double_block"),) * 2)
+    quick = vs.sweep(game, {"target": [1]}, matches=1000, rng=0)
+    assert quick.method == "simulate"
+    assert "deuce would take minutes" in quick.note
+    game.check_limits(vs.policies.Optimal(), exact=True)
+    game.check_limits(vs.policies.Eager(), exact="quickly")
