@@ -57,7 +57,7 @@ class ChampionshipView(PhaseView):
     def picked(self) -> tuple[Hand, Hand] | None:
         """In a match, both hands with the cards that will come back."""
         held = vars(self).get("_held")
-        return held and (taken_back(held[self.side]), taken_back(held[1 - self.side]))  # type: ignore[no-any-return]
+        return held and (taken_back(held[self.side]), taken_back(held[1 - self.side]))
 
 
 class Spent(NamedTuple):

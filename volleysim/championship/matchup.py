@@ -158,7 +158,7 @@ class _Appraisal:
 
     def __init__(self, game: Championship) -> None:
         dice = {name: getattr(game, name) for name in ("sides", "reception_dice", "black_die", "block")}
-        skills = [skill.replace(cost=1, uses=1) for skill in game.skills if skill.effects]
+        skills = tuple(skill.replace(cost=1, uses=1) for skill in game.skills if skill.effects)
         self._cases = cases_of(Championship(target=1, skills=skills, hand_size=min(len(skills), 1), **dice))
 
     @cached_property

@@ -141,8 +141,7 @@ class Championship(PhasedGame):
     def play_card(self, table: Table, play: Play, stage: Stage, value: int, served: bool) -> Call:
         """The card is spent, and its Black dice and bonus help its player."""
         side = int(stage.roll == "block")
-        table.held[side] = spent(table.held[side], play.skill, comes_back=self.refresh == "rally")
-        table.count(play.skill)
+        self.spend(table, side, play.skill)
         black = table.roll(self.black_die, play.effect.black_dice)
         table.say(f"{{{side}}} plays {{play}}" + (" and rolls {black}." if black else "."), play=play, black=black)
         return self.throw(stage.skipping(play.effect.skips), value, sum(black) + play.effect.bonus, served)
@@ -186,6 +185,11 @@ class Championship(PhasedGame):
     def take_back(self, table: Table, side: int) -> Call:
         table.held[side] = taken_back(table.held[side])
         return self.serve() if side else self.take_back(1)
+
+    def spend(self, table: Table, side: int, skill: str) -> None:
+        """Take one use of a card from a side's hand, and count it as played."""
+        table.held[side] = spent(table.held[side], skill, comes_back=self.refresh == "rally")
+        table.count(skill)
 
     # What the fields may say.
 

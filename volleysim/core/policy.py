@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from numbers import Real
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from volleysim.core.checks import plain_name, real
 from volleysim.core.errors import PolicyError, unknown
@@ -141,7 +141,7 @@ class Restricted(Policy):
     @property
     def name(self) -> str:
         base = self.base.name if isinstance(self.base, Policy) else self.base or "default"
-        barred = Function(self.never).name
+        barred = Function(cast(Any, self.never)).name
         return f"restricted {base}" if barred == "<lambda>" else f"{base} without {barred}"
 
     @property

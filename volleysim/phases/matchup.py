@@ -131,7 +131,7 @@ def _readable(game: Any, policy: Policy, reason: NotSolvableError) -> Any:
     return partial(_asked, behaviour and Function(behaviour), rate if behaviour else 1.0)
 
 
-def _asked(function: Function, rate: float, coins: Stream, view: Any) -> Any:
+def _asked(function: Any, rate: float, coins: Stream, view: Any) -> Any:
     if rate and coins.chance() < rate:
         return view.options[coins.below(len(view.options))]
     choice = function.choice(view, function.answer(view))

@@ -12,7 +12,7 @@ from itertools import combinations_with_replacement
 from math import comb, factorial, prod
 from numbers import Integral
 from pathlib import Path
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
 
 from volleysim.core.errors import RulesError, unknown
 
@@ -63,7 +63,7 @@ def phase(method: Callable[Concatenate[Any, Table, P], Call]) -> Callable[Concat
         return Call((named, arguments))
 
     vars(named).update(body=method, parameters=tuple(signature.parameters)[2:])
-    return named
+    return cast(Any, named)  # type: ignore[no-any-return]
 
 
 def is_phase(value: object) -> bool:
@@ -253,7 +253,7 @@ def checked_throw(die: Any, count: Any) -> Throw:
 
 
 def checked_points(points: Any) -> int:
-    if not (type(points) is int or isinstance(points, Integral)) or not 0 <= points <= MAX_POINTS:
+    if not (type(points) is int or isinstance(points, Integral)) or not 0 <= int(points) <= MAX_POINTS:
         raise Misuse(
             f"scores {reprlib.repr(points)} points. They must be a whole number from 0 to {MAX_POINTS:,}. "
             "For a penalty, score for the other side."

@@ -210,11 +210,10 @@ class Trolley(PhasedGame):
             )
         if not self.rerolls and self.declares_first != "offense":
             raise ValueError("with rerolls=0 nobody picks up a die, so declares_first means nothing. Leave it out.")
-        dice = (faces or range(1, self.sides + 1) for faces in (self.offense_faces, self.defense_faces))
+        offense, defense = (faces or range(1, self.sides + 1) for faces in (self.offense_faces, self.defense_faces))
+        gains = [self.defense_points.get(stop, 0) for stop in STOPS]
         # A house rule may score in other ways, and exploring it will tell.
-        if not self._is_house_rule() and (
-            reason := self._volley().why_nobody_scores(*dice, [self.defense_points.get(stop, 0) for stop in STOPS])
-        ):
+        if not self._is_house_rule() and (reason := self._volley().why_nobody_scores(offense, defense, gains)):
             raise ValueError(f"a match could never end, because nobody can score: {reason}.")
         return self
 

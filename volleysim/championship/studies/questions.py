@@ -73,7 +73,7 @@ def _tuned_chances(game: Championship, hands: Sequence[Hand], seat: int) -> list
     from volleysim.championship.exact.solver import solved
 
     largest = [hand for hand in hands if len(hand) == len(hands[-1])]
-    chances = {}
+    chances: dict[Hand, float] = {}
     for whole in largest:
         best = solved(with_hands(game, *(whole, ())[:: -1 if seat else 1]))
         by_hand = best.values[*game.start, 0].ravel()
@@ -88,7 +88,7 @@ def _derived_chances(game: Championship, hands: Sequence[Hand], seat: int) -> li
             return self.deal(*(table.choose(seat, hands, any_hand=True), ())[:: -1 if seat else 1])  # type: ignore[no-any-return]
 
     score = game.start[:: -1 if seat else 1]
-    return _ADVICE.described(AnyHand(**dict(game)), score, {"any_hand": True})[1] if len(hands) > 1 else [np.nan]  # type: ignore[no-any-return]
+    return _ADVICE.described(AnyHand(**dict(game)), score, {"any_hand": True})[1] if len(hands) > 1 else [np.nan]
 
 
 def _mean_plays(game: Championship, name: str) -> float:

@@ -75,7 +75,8 @@ class _Rounds:
             bar.advance(len(counts))
         if sizes:
             self.starts = np.append(self.starts, self.starts[-1] + np.cumsum(np.concatenate(sizes)))
-            self.endings, self.chances, self.events = map(np.concatenate, (endings, chances, events))
+            self.endings, self.chances = np.concatenate(endings), np.concatenate(chances)
+            self.events = np.concatenate(events)
         return self._numbers.flat[keys]  # type: ignore[no-any-return]
 
     def _weigh(self, rounds: Ints) -> None:

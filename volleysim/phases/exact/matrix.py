@@ -4,6 +4,8 @@ A game's payoffs are often all but tied, which makes for tiny pivots. So the tab
 floats (Dekker's double-double arithmetic), along its last axis.
 """
 
+from typing import Any
+
 import numpy as np
 
 from volleysim.core.compiled.jit import helper, inlined
@@ -17,7 +19,7 @@ _WORST_GAP = 1e-10
 
 
 @helper
-def equilibrium(payoffs: Floats, rows: int, columns: int, mixes: Floats, tableau: Floats) -> float:
+def equilibrium(payoffs: Floats, rows: Any, columns: Any, mixes: Floats, tableau: Floats) -> float:
     """The value of `payoffs[:rows, :columns]` to the side that chooses the row, or NaN. It fills in both `mixes`."""
     floor, ceiling, best_row, best_column = -np.inf, np.inf, 0, 0
     for row in range(rows):
@@ -85,6 +87,8 @@ def _simplex(tableau: Floats, rows: int, columns: int) -> None:
                 leaving = row if leaving < 0 or pivot > tableau[leaving, entering, 0] else leaving
         if tableau[rows, entering, 0] > -_LEAST_GAIN or leaving < 0:
             return
+        if tableau[leaving, columns, 0] < 0:  # By the give, which a tiny pivot would magnify.
+            tableau[leaving, columns, 0] = tableau[leaving, columns, 1] = 0
         # The pivot's row is divided by the pivot, and then taken from each other row.
         for step in range(rows + 2):
             row = step - 1 if step else leaving

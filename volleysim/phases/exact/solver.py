@@ -93,7 +93,7 @@ class Solved:
 
     def opening(self, hero: int = 0) -> Floats:
         """The first seat's chance if the match began at each score, with the hero in this seat. NaN if it is over."""
-        return self._task.stored[0, hero].reshape(self.race.score_count, -1).clip(0, 1)
+        return self._task.stored[0, hero].reshape(self.race.score_count, -1).clip(0, 1)  # type: ignore[no-any-return]
 
     def values(self, score: tuple[int, int]) -> Floats:
         """By node, side 0's chance at this folded score. NaN where the score leads another way."""
@@ -132,7 +132,7 @@ class Solved:
                 advice="Make a side pay for waiting, or simulate with policies that do not wait.",
             )
 
-    def _diagonals(self) -> Iterator[Ints]:
+    def _diagonals(self) -> Iterator[Any]:
         """Scores short of deuce, one of each mirrored pair, in runs that depend only on earlier ones."""
         scores = np.argwhere(np.tril(self.race.in_play()))
         scores = scores[scores[:, 1] < self.race.target - 1]

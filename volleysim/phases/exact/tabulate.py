@@ -76,6 +76,6 @@ def _any_allowed(policy: Restricted) -> Callable[[Any], Any]:
     return spread
 
 
-def _kept_within(chances: Floats, allowed: Floats) -> Floats:
+def _kept_within(chances: Floats, allowed: Floats) -> Any:
     kept = chances * (allowed > 0)
     return kept / kept.sum() if kept.any() else 1.0 * (np.arange(len(kept)) == np.argmax(allowed > 0))

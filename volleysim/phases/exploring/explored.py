@@ -149,7 +149,7 @@ def _multiplied(template: Template) -> tuple[NDArray[np.int64], Ints, Ints]:
             product.fill_slots(found)
         missing = np.empty((edges, 2), np.int64)
         views = (np.frombuffer(one, np.int32) for one in (template.details, template.starts, template.children))
-        shape = product.Shape(np.frombuffer(template.kinds, np.uint8), *views, reads, read_children)  # type: ignore[call-arg]
+        shape = product.Shape(np.frombuffer(template.kinds, np.uint8), *views, reads, read_children)  # type: ignore[call-arg, arg-type]
         product.expand(shape, found, nodes, missing)
         del shape  # The template's arrays cannot grow while they are viewed.
         if found.counts[TROUBLE] == product.FULL:

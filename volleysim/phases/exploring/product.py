@@ -1,6 +1,6 @@
 """The template, times each pair of held values that can come up in it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import int64, uint64
@@ -73,19 +73,19 @@ def fill_slots(product: Product) -> None:
 
 
 @inlined
-def _resolved(shape: Shape, counts: NDArray[np.int64], source: int, held: int, other: int) -> int:
+def _resolved(shape: Shape, counts: NDArray[np.int64], source: Any, held: int, other: int) -> int:
     """The key of the first real node from `source` on, or `-1 - read` for a read that has not been explored."""
     for _ in range(_LONGEST_DETOUR):
         kind, detail = shape.kinds[source], int(shape.details[source])
         if kind < LINK:
-            return (source << HELD_BITS | held) << HELD_BITS | other
+            return int((source << HELD_BITS | held) << HELD_BITS | other)
         if kind == READ:
             read, low, high = source << HELD_BITS | (other if detail else held), 0, len(shape.reads)
             while low < high:
                 middle = (low + high) >> 1
                 low, high = (middle + 1, high) if shape.reads[middle] < read else (low, middle)
             if low == len(shape.reads) or shape.reads[low] != read:
-                return -1 - read
+                return int(-1 - read)
             source = int(shape.read_children[low])
         else:
             if kind != LINK:

@@ -48,7 +48,7 @@ class Tracked:
         return self._here
 
     def _with(self, other: Any, name: str, reflected: bool) -> Any:
-        function = divmod if name == "divmod" else getattr(operator, f"__{name}__")
+        function: Any = divmod if name == "divmod" else getattr(operator, f"__{name}__")
         order = -1 if reflected else 1
         both = type(other) is Tracked and other._alike is self._alike
         if type(other) is Tracked and not (both and name in ("add", "sub", *_COMPARISONS)):
@@ -65,7 +65,7 @@ class Tracked:
         return here
 
     def __bool__(self) -> bool:
-        return bool(self != 0)
+        return bool(self._with(0, "ne", False))
 
     def __neg__(self) -> Any:
         return self._with(0, "sub", True)
@@ -93,7 +93,7 @@ class Tripwire:
     def _trip(self, *arguments: Any, **keywords: Any) -> Any:
         raise Read(self._field)
 
-    __class__ = property(_trip)  # type: ignore[assignment]
+    __class__ = property(_trip)
     __getattr__ = _trip
 
 

@@ -48,8 +48,8 @@ class Packed:
         lookups, starts, decision_bases = _lookups(explored, seats)
         rolling, reading = np.flatnonzero(graph.kinds == ROLL), np.flatnonzero(graph.kinds == SCORE)
         deciding = explored.decision_nodes
-        flips = np.any([(seat.rows < 0).any(axis=1)[seat.row_of] for seat in seats], axis=0)
-        plain = ~flips & (graph.kinds[deciding] != SECRET)
+        flips: Any = np.any([(seat.rows < 0).any(axis=1)[seat.row_of] for seat in seats], axis=0)
+        plain: Any = ~flips & (graph.kinds[deciding] != SECRET)
         choosing, flipping = deciding[plain], deciding[~plain]
         # Each node as its parents name it.
         named = -1 - np.arange(len(graph.kinds), dtype=np.int32)
@@ -84,7 +84,7 @@ class Packed:
             starts=graph.starts,
             decision_bases=decision_bases,
             widths=graph.widths,
-            chances=np.append(*(_running_totals(graph.widths, seat) for seat in seats)),
+            chances=np.concatenate([_running_totals(graph.widths, seat) for seat in seats]),
             root=int(graph.entries[0]),
         )
 

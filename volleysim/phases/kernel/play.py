@@ -215,7 +215,7 @@ def _choose(wide: Wide, narrow: Narrow, lane: uint64, tables: Tables) -> None:
         if number < 0:
             wide[uint64(_COINS) + seat, lane], word = next_word(wide[uint64(_COINS) + seat, lane])
             # The coin picks the first option whose total is above it.
-            coin, chosen, size = chance(word), 0, tables.widths[decision]
+            coin, chosen, size = chance(word), int64(0), tables.widths[decision]
             while size > 1:
                 half = size >> 1
                 chosen += half * (tables.chances[uint64(chosen + half - 2 - number)] <= coin)
