@@ -144,8 +144,11 @@ class Game(Rules, Shown):
         """The cards that add next to nothing to the hand that holds them."""
         return ()
 
-    def check_limits(self, policy: Policy, exact: bool = False) -> None:
-        """Raise before any work if this resolved policy is past a limit or, with `exact`, if its chain is."""
+    def check_limits(self, policy: Policy, exact: bool | str = False) -> None:
+        """Raise before any work if this resolved policy is past a limit or, with `exact`, if its chain is.
+
+        `exact="quickly"` comes from a caller that can simulate, and may also refuse a chain that would take minutes.
+        """
 
     def effort(self) -> float:
         """Roughly what exact figures cost, where the published dice games cost 1. A search budgets by it."""

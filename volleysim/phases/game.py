@@ -152,7 +152,7 @@ class PhasedGame(Game):
     def tabulate(self, policy: Policy, progress: bool | None = None) -> Tabulated:
         return self._engine(policy).tabulate(self, policy, progress)  # type: ignore[no-any-return]
 
-    def check_limits(self, policy: Policy, exact: bool = False) -> None:
+    def check_limits(self, policy: Policy, exact: bool | str = False) -> None:
         self._engine(policy).check_limits(self, policy, exact)
 
     def usual_policy(self) -> str:

@@ -96,7 +96,7 @@ class BestOf(Game):
     def idle_cards(self) -> tuple[str, ...]:
         return self.game.idle_cards()
 
-    def check_limits(self, policy: Policy, exact: bool = False) -> None:
+    def check_limits(self, policy: Policy, exact: bool | str = False) -> None:
         self.game.check_limits(policy, exact)
 
     def effort(self) -> float:
