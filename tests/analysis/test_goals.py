@@ -76,8 +76,8 @@ def test_goals_in_a_file_as_notepad_saves_it(heading, tmp_path):
     text = f'seconds_per_round = 30\r\n{heading}"First Seat" = "48%..52%"\r\nminutes = [5, 10] # a break\r\n'
     (tmp_path / "brief.toml").write_bytes(text.encode("utf-8-sig"))
     goals = {"first_seat": Goal("first_seat", 0.48, 0.52), "minutes": Goal("minutes", 5, 10)}
-    assert read_brief(tmp_path / "brief.toml", None) == (goals, 30)
-    assert read_brief(str(tmp_path / "brief.toml"), 12) == (goals, 12)
+    assert read_brief(tmp_path / "brief.toml", None) == (goals, vs.Estimate.exactly(30))
+    assert read_brief(str(tmp_path / "brief.toml"), 12) == (goals, vs.Estimate.exactly(12))
 
 
 def test_an_error_in_a_file_names_the_file(tmp_path):

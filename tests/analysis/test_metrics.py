@@ -78,3 +78,10 @@ def test_a_sweep_gives_any_metric_of_balance():
 def test_a_comparison_gives_their_differences():
     found = vs.compare(Tug(), Tug().replace(**{"cards.ace.power": 3}), metrics="viable_picks")
     assert found.sentences["viable_picks"] == "Viable picks: up from 1 to 3, a change of +2."
+
+
+def test_a_measured_pace_passes_its_interval_on_to_the_minutes():
+    metrics = vs.balance(Tug(), seconds_per_round=vs.Estimate(60, 45, 90)).metrics
+    length, minutes = metrics["mean_length"].value, metrics["minutes"]
+    assert (minutes.value, minutes.low, minutes.high) == pytest.approx((length, 0.75 * length, 1.5 * length))
+    assert vs.check(Tug(), {"minutes": "<=7"}, seconds_per_round=vs.Estimate(60, 45, 90)).met is None

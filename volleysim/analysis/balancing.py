@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 from volleysim.analysis.bench import Bench
 from volleysim.analysis.findings import Finding, Row, basis_of
-from volleysim.analysis.gauge import Gauge, MoreMetrics
+from volleysim.analysis.gauge import Gauge, MoreMetrics, Pace
 from volleysim.analysis.metrics import METRICS, sentences
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import estimates_from_data, estimates_to_data
@@ -66,7 +66,7 @@ def balance(
     policy: PolicyLike = None,
     *,
     metrics: MoreMetrics = None,
-    seconds_per_round: float | None = None,
+    seconds_per_round: Pace = None,
     **options: Unpack[RunOptions],
 ) -> Balance:
     """Measure how fair, how long, how skilful and how dramatic a game is.

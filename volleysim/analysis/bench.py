@@ -162,7 +162,7 @@ class Bench:
             if not trial.game.solvable:
                 raise trial.game.not_solvable()
             for policy in trial.a, trial.b:
-                trial.game.check_limits(policy, exact=not trial.probe)
+                trial.game.check_limits(policy, exact=not trial.probe and (self._method == "exact" or "quickly"))
         except NotSolvableError as error:
             if not self._may_simulate(trial):
                 raise

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 from volleysim.analysis.bench import Bench
 from volleysim.analysis.findings import Finding, Row, basis_of
-from volleysim.analysis.gauge import Gauge, count_of_picks
+from volleysim.analysis.gauge import Gauge, Pace, count_of_picks
 from volleysim.analysis.goals import Goal, Goals, all_met, default_brief, goals_to_data, read_brief
 from volleysim.analysis.metrics import ALL_METRICS, sentences
 from volleysim.analysis.options import RunOptions, takes_run_options
@@ -131,7 +131,7 @@ def check(
     goals: Goals | None = None,
     policy: PolicyLike = None,
     *,
-    seconds_per_round: float | None = None,
+    seconds_per_round: Pace = None,
     before: Game | None = None,
     **options: Unpack[RunOptions],
 ) -> Verdict:
@@ -159,13 +159,13 @@ def check(
         policy=player.name,
         goals=brief,
         metrics={name: metrics[name] for name in brief},
-        seconds_per_round=pace,
+        seconds_per_round=pace and pace.value,
         default=goals is None,
         **basis_of(readings[0].values(), bench.seed),
     )
 
 
-def gauge_for(game: Game, policy: Policy, goals: Mapping[str, Goal], pace: float | None) -> Gauge:
+def gauge_for(game: Game, policy: Policy, goals: Mapping[str, Goal], pace: Pace) -> Gauge:
     """For the metrics of these goals, or with none, of the default brief."""
     usual = goals or ["first_seat", "blowout", "skill", "mean_length", *["viable_picks"] * (count_of_picks(game) > 1)]
     return Gauge.of([game], policy, usual, None, pace if "minutes" in usual else None)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from volleysim.analysis.balancing import Balance
 from volleysim.analysis.bench import Bench
 from volleysim.analysis.findings import Finding, Row, basis_of
-from volleysim.analysis.gauge import Gauge, MoreMetrics
+from volleysim.analysis.gauge import Gauge, MoreMetrics, Pace
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, rescaled
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import COLUMNS, Reading, Readings, estimates_from_data, estimates_to_data
@@ -153,7 +153,7 @@ def compare(
     policy: PolicyLike = None,
     *,
     metrics: MoreMetrics = None,
-    seconds_per_round: float | None = None,
+    seconds_per_round: Pace = None,
     **options: Unpack[RunOptions],
 ) -> Comparison:
     """Measure every metric of `balance` under two sets of rules, on the same dice, and give each difference.
@@ -182,7 +182,7 @@ def compare(
 def gaps_between(gauge: Gauge, before: Readings, after: Readings) -> dict[str, Estimate]:
     """By metric that both have: after less before."""
     return {
-        name: rescaled(_difference(before[role], after[role], figure), 0, scale)
+        name: gauge.with_doubt(name, rescaled(_difference(before[role], after[role], figure), 0, scale))
         for name, (role, figure, _, scale) in gauge.sources.items()
         if role in before and role in after
     }

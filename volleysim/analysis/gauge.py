@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -15,6 +16,8 @@ from volleysim.core.policy import Mistakes, Optimal, Policy, Random
 
 #: "all", or the names of some metrics.
 MoreMetrics: TypeAlias = str | Iterable[str] | None
+#: The seconds that a round takes. An estimate, as from playtests, passes its doubt on to `minutes`.
+Pace: TypeAlias = float | Estimate | None
 
 
 class Source(NamedTuple):
@@ -29,13 +32,13 @@ class Source(NamedTuple):
 class Gauge:
     """Measures some metrics, and no others, with one policy on both sides."""
 
-    def __init__(self, policy: Policy, metrics: Iterable[str], seconds_per_round: float | None = None) -> None:
+    def __init__(self, policy: Policy, metrics: Iterable[str], seconds_per_round: Pace = None) -> None:
         self.policy, self.pace = policy, checked_pace(seconds_per_round)
         special = {
             "first_seat": Source("itself", "win_rate"),
             "skill": Source("random", "win_rate"),
             "mistake_cost": Source("mistakes", "win_rate", 0.5, -1),
-            "minutes": Source("itself", "mean_length", 0, (self.pace or 0) / 60),
+            "minutes": Source("itself", "mean_length", 0, float(self.pace or 0) / 60),
             "viable_picks": Source("solution", "viable_picks"),
             "decisions": Source("decisions", "decisions"),
         }
@@ -47,9 +50,7 @@ class Gauge:
             )
 
     @classmethod
-    def of(
-        cls, games: Sequence[Game], policy: Policy, usual: Iterable[str], more: MoreMetrics, pace: float | None
-    ) -> Gauge:
+    def of(cls, games: Sequence[Game], policy: Policy, usual: Iterable[str], more: MoreMetrics, pace: Pace) -> Gauge:
         """For the `usual` metrics and `more`. A pace adds `minutes`. One that none of the `games` has is refused."""
         if isinstance(more, str) and more == "all":
             offered = (name for name in ALL_METRICS if name != "minutes")
@@ -89,14 +90,27 @@ class Gauge:
         if any(reading.problem for reading in readings.values()):
             return {}
         return {
-            name: rescaled(readings[role].figures[figure], offset, scale)
+            name: self.with_doubt(name, rescaled(readings[role].figures[figure], offset, scale))
             for name, (role, figure, offset, scale) in self.sources.items()
             if role in readings
         }
 
+    def with_doubt(self, metric: str, figure: Estimate) -> Estimate:
+        """Minutes are as doubtful as the length and the pace together, which err independently."""
+        if metric != "minutes" or self.pace is None or self.pace.low == self.pace.high or not figure.value:
+            return figure
+        least, most = sorted(figure.value * (end / self.pace.value - 1) for end in (self.pace.low, self.pace.high))
+        below, above = math.hypot(figure.value - figure.low, least), math.hypot(figure.high - figure.value, most)
+        low = figure.value - below
+        return Estimate(figure.value, max(low, 0) if figure.low >= 0 else low, figure.value + above)
 
-def checked_pace(seconds_per_round: float | None) -> float | None:
-    return None if seconds_per_round is None else real("seconds_per_round", seconds_per_round, 0.01, 86_400)
+
+def checked_pace(seconds_per_round: Pace) -> Estimate | None:
+    if seconds_per_round is None:
+        return None
+    is_estimate = isinstance(seconds_per_round, Estimate)
+    seconds = real("seconds_per_round", float(seconds_per_round) if is_estimate else seconds_per_round, 0.01, 86_400)
+    return seconds_per_round if isinstance(seconds_per_round, Estimate) else Estimate.exactly(seconds)
 
 
 def count_of_picks(game: Game) -> int:

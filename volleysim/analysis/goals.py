@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from volleysim.analysis.gauge import checked_pace
+from volleysim.analysis.gauge import Pace, checked_pace
 from volleysim.analysis.metrics import ALL_METRICS, metric_named
 from volleysim.core.checks import plain_name, real
 from volleysim.core.compiled.records import MAX_STEPS
@@ -96,7 +96,7 @@ class Goal:
         return f"{100 * number:.12g}%" if ALL_METRICS[self.metric].percent else f"{number:.12g}"
 
 
-def read_brief(goals: Goals | None, seconds_per_round: float | None) -> tuple[dict[str, Goal], float | None]:
+def read_brief(goals: Goals | None, seconds_per_round: Pace) -> tuple[dict[str, Goal], Estimate | None]:
     """The goals by metric, and the pace: the one given, or else the one among the goals."""
     if isinstance(goals, str | os.PathLike):
         listed = load_goals(goals)

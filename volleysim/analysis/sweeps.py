@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 from volleysim.analysis.bench import Bench
 from volleysim.analysis.findings import Finding, Row, basis_of
-from volleysim.analysis.gauge import Gauge, MoreMetrics
+from volleysim.analysis.gauge import Gauge, MoreMetrics, Pace
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, Metric
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import Trial
@@ -121,7 +121,7 @@ def sweep(
     *,
     swap_seats: bool = False,
     metrics: MoreMetrics = None,
-    seconds_per_round: float | None = None,
+    seconds_per_round: Pace = None,
     **options: Unpack[RunOptions],
 ) -> Sweep:
     """Play `a` against `b` under every combination of the values in `fields`, such as `{"target": range(5, 41)}`.

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, Unpack
 from volleysim.analysis.bench import Bench
 from volleysim.analysis.checking import gauge_for
 from volleysim.analysis.findings import Finding, Row, basis_of
-from volleysim.analysis.gauge import Gauge
+from volleysim.analysis.gauge import Gauge, Pace
 from volleysim.analysis.goals import Goal, Goals, goals_to_data, read_brief
 from volleysim.analysis.metrics import ALL_METRICS, Metric
 from volleysim.analysis.options import RunOptions, takes_run_options
@@ -142,7 +142,7 @@ def tune(
     policy: PolicyLike = None,
     *,
     budget: int = 256,
-    seconds_per_round: float | None = None,
+    seconds_per_round: Pace = None,
     **options: Unpack[RunOptions],
 ) -> Tuning:
     """Find the values of `fields` under which the metrics of `balance` come nearest to `goals`.

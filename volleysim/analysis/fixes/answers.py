@@ -158,14 +158,11 @@ class Suggestions(Finding):
     @property
     def note(self) -> str:
         untried = listed(self.untried) if len(self.untried) <= _NAMED_DIALS else counted(len(self.untried), "values")
+        skipped = f", and skipped {self.skipped:,} that cannot be played" * bool(self.skipped)
         parts = [
             "The search was stopped, so these are the best so far, with the figures of the search." * self.stopped,
-            f"It measured {counted(self.tried, 'variants')}"
-            + f", and skipped {self.skipped:,} that cannot be played" * bool(self.skipped)
-            + f", and never changed {untried}" * bool(self.untried)
-            + "."
-            if self.tried or self.skipped
-            else "",
+            f"It measured {counted(self.tried, 'variants')}{skipped}." * bool(self.tried or self.skipped),
+            f"It did not get to {untried}." * bool(self.untried and (self.tried or self.met is False)),
             super().note,
             f"The answers were measured again on fresh dice (seed {self.fresh_seed})." * (self.fresh_seed is not None),
         ]

@@ -29,7 +29,7 @@ class Move:
     value: Any
     #: How far it is from the present value, with its sign. None where values have no order.
     steps: float | None
-    #: Moves of one family make the same kind of answer, such as those on the faces of one die.
+    #: Moves of one family make the same kind of answer, such as those on one card or on the faces of one die.
     family: str
     #: How many dials its field has.
     crowd: int = 1
@@ -105,7 +105,7 @@ def _numbers_and_choices(game: Game) -> Iterator[tuple[str, Leaf]]:
     """With the family of each. A list of numbers gives its items."""
     for leaf in leaves(game):
         if leaf.kind != "list":
-            yield leaf.path, leaf
+            yield f"{leaf.field}.{leaf.card}" if leaf.card else leaf.path, leaf
         elif not leaf.card:
             for at, item in enumerate(leaf.value or ()):
                 if is_number(item):

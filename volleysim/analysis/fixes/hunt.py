@@ -41,10 +41,11 @@ class Hunt:
             return
         if not self._eager:
             self._eager = [name for name in goals if name in ledger.base.missed(goals)]
-            self._unprobed, afterthoughts = self._probe_order()
-            while ledger.spent < _PROBING * self._budget and self._probe(goals, self._budget):
+            waits, afterthoughts = self._probe_waits()
+            self._unprobed = sorted((move for move in waits if move not in afterthoughts), key=waits.__getitem__)
+            while self._probe(goals, max(_PROBING * self._budget, 1)):
                 pass
-            self._unprobed += afterthoughts
+            self._unprobed = sorted(waits, key=waits.__getitem__)
         self._pursue(goals, count, (1 - _RESERVE) * self._budget)
         if len(self.answers(goals)) >= count:
             return
@@ -100,9 +101,9 @@ class Hunt:
     def _by_miss(self, goals: Mapping[str, Goal]) -> list[Entry]:
         return sorted(self._ledger.played, key=lambda entry: entry.miss(goals) + _CHANGE / 3 * burden_of(entry.moves))
 
-    def _probe_order(self) -> tuple[list[Move], list[Move]]:
-        """The moves to try by themselves, and those to try only if stuck. The quick and the likely come first."""
-        waits, afterthoughts = {}, set()
+    def _probe_waits(self) -> tuple[dict[Move, float], set[Move]]:
+        """The moves to try by themselves, with how long each can wait, and those of them to try only when stuck."""
+        waits, afterthoughts = {}, set[Move]()
         for dial in sorted(self._dials, key=lambda dial: dial.obscurity)[: 2 * self._budget]:
             is_later = dial.recasts
             for move in dial.probes:
@@ -110,14 +111,15 @@ class Hunt:
                 waits[move] = dial.obscurity * max(price, 1) * (4 if dial.recasts else 1)
                 afterthoughts |= {move} if is_later else set()
                 is_later |= bool(price) and move.steps is not None  # One step of a number tells of the other way too.
-        moves = sorted(waits, key=waits.__getitem__)
-        return [move for move in moves if move not in afterthoughts], [move for move in moves if move in afterthoughts]
+        return waits, afterthoughts
 
     def _probe(self, goals: Mapping[str, Goal], until: float) -> bool:
         """Try a few more moves by themselves. False if none is left that the budget allows."""
         batch = self._affordable((frozenset([move]) for move in self._unprobed), until)
-        self._unprobed = [move for move in self._unprobed if frozenset([move]) not in batch]
         self._measure(batch, goals)
+        # A rule of the whole match may well change its length, which the forecasts should know.
+        broad = [entry for entry in self._ledger.played if entry.moves in batch and in_order(entry.moves)[0].crowd == 1]
+        self._ledger.measure(broad, ["mean_length"])
         return bool(batch)
 
     def _affordable(self, wanted: Iterable[Moves], until: float) -> list[Moves]:
@@ -242,7 +244,8 @@ class Hunt:
             if move.steps is None:
                 return move in tried
             beyond = any(bad.path == move.path and move.steps / (bad.steps or 1) >= 1 for bad in failed)
-            return move.size <= 2 * max(reach[move.path], 1) + 0.1 and not beyond
+            near = move.size <= 2 * max(reach[move.path], 1) + 0.1
+            return near and not beyond and self._ledger.rules(frozenset([move])) is not None
 
         return [move for dial in self._dials if dial.path in reach for move in dial.moves if is_trusted(move)]
 

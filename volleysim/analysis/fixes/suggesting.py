@@ -13,7 +13,7 @@ from volleysim.analysis.fixes.answers import IN_POINTS, Answer, Suggestions
 from volleysim.analysis.fixes.dials import dials_of
 from volleysim.analysis.fixes.hunt import Hunt
 from volleysim.analysis.fixes.ledger import Entry, Ledger, in_order
-from volleysim.analysis.gauge import Gauge, count_of_picks
+from volleysim.analysis.gauge import Gauge, Pace, count_of_picks
 from volleysim.analysis.goals import Goal, Goals, all_met, default_brief, read_brief
 from volleysim.analysis.metrics import METRICS
 from volleysim.analysis.options import RunOptions, takes_run_options
@@ -42,7 +42,7 @@ def suggest(
     max_changes: int = 5,
     answers: int = ANSWERS,
     budget: int = 160,
-    seconds_per_round: float | None = None,
+    seconds_per_round: Pace = None,
     on_progress: Callable[[float, str], object] | None = None,
     **options: Unpack[RunOptions],
 ) -> Suggestions:
