@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from volleysim.duel.cards import CARDS
 from volleysim.duel.policies import Tactician
 from volleysim.duel.roster import POSITIONS, Player
-from volleysim.duel.tables.numbering import BLOCK, BOT, FAULT, HIT, NO_SKILL, NOTHING, PASS, SERVE, Book
+from volleysim.duel.tables.numbering import BLOCK, BOT, FAULT, HIT, NO_SKILL, PASS, SERVE, SLOTS, Book
 from volleysim.duel.view import ACROSS
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -90,8 +90,8 @@ def tactician_bot(policy: Tactician, book: Book, count: int) -> NDArray[Any]:
     bot["setting"][:count] = _thousandths(setting - setting.min())
     bot["worth"][:2, 1:7, :count] = _thousandths(worth + _LOOK_AHEAD * _over_the_rotation(against_anyone, _NEAR))
     bot["worth"][2, 1:7, :count] = bot["worth"][0, 1:7, :count] + _thousandths(reception)
-    bot["worth"][3:] = bot["worth"][:3] + bot["setting"]
-    bot["worth"][..., NOTHING] = FAULT
+    bot["worth"][3:, :, :count] = bot["worth"][:3, :, :count] + bot["setting"][:count]
+    bot["worth"][..., SLOTS - 1] = FAULT
     bot["promise"][:, 1:7, :count] = _thousandths(promise)
     bot["claim"][:, 1:7, :count] = _thousandths(promise - _LATER_USE * later)
     return bots

@@ -117,7 +117,7 @@ def first_look(table: Table, book: Book, face: int, own: int, other: int) -> tup
         digger_face = table.roll[defender] if table.seat == table.attacker else face
         digs = 6 * (passer_total(table, book, defender, table.target, digger_face) >= attack)
     past = attack > defense
-    return EVEN * (past + (lands & (attack >= defense))), digs * (past & (defense != FAULT))
+    return EVEN * past + EVEN * (lands & (attack >= defense)), digs * (past & (defense != FAULT))
 
 
 @inlined

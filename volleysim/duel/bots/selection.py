@@ -3,7 +3,7 @@
 from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import NOTHING, SLOTS, Book, Bot, Hand, Table, packed
-from volleysim.duel.tables.standing import at
+from volleysim.duel.tables.standing import at, lowest
 
 #: An option's number goes in this many bits under its value, so that `max` finds the best without a branch.
 _RANK_BITS = 12
@@ -77,35 +77,33 @@ def best_change(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
     return _best_swap(table, bot) if move == NOTHING and hand[code.SWAP] else move
 
 
-@helper
+@inlined
 def _best_substitution(table: Table, book: Book, bot: Bot) -> int:
-    """An option's number is its position, and then the slot on the bench unless the two are a pair."""
-    seat, best = table.seat & 1, _ranked(0, 0)
+    seat, best, unpaired = table.seat & 1, _ranked(0, 0), 0
     serving = int(seat == table.server)
     served_to = 0 if serving else book.serve_zones[at(table, table.server, 1)]
-    for position in range(1, 7):
-        partner = table.partner[at(table, seat, position)] & SLOTS - 1
-        best = max(best, _ranked(_gain(table, bot, serving, served_to, position, partner), position << 8))
     for slot in range(table.bench_size[seat]):
-        entering = table.bench[seat, slot] & SLOTS - 1
-        if table.partner[entering] == NOTHING:
-            for position in range(1, 7):
-                gain = _gain(table, bot, serving, served_to, position, entering) - bot.pair_price
-                is_free = table.partner[at(table, seat, position)] == NOTHING
-                best = max(best, _ranked(gain * is_free, position << 8 | slot))
+        unpaired |= (table.partner[table.bench[seat, slot] & SLOTS - 1] == NOTHING) << slot
+    for position in range(1, 7):
+        leaving = at(table, seat, position)
+        worth = bot.worth[serving + (2 * served_to >> position & 2) + 3 * (leaving == table.setter[seat]), position]
+        # Looked for even if `leaving` has a partner, so that every position takes the same branches.
+        newcomer, slots = _NO_OPTION, unpaired
+        while slots:
+            slot = lowest(slots)
+            slots &= slots - 1
+            newcomer = max(newcomer, _ranked(worth[table.bench[seat, slot] & SLOTS - 1], slot))
+        partner = table.partner[leaving]
+        newcomer += (partner != NOTHING) * _NO_OPTION - (bot.pair_price << _RANK_BITS)
+        entering = max(newcomer, _ranked(worth[partner & SLOTS - 1], 0))
+        best = max(best, entering - (worth[leaving] << _RANK_BITS) - (position << 8))
     gain, number = _unranked(best)
     if gain == 0:
         return NOTHING
-    leaving = table.court[seat, number >> 8]
+    position, slot = divmod(number, 1 << 8)
+    leaving = table.court[seat, position]
     partner = table.partner[leaving]
-    return packed(code.SUBSTITUTION, leaving, table.bench[seat, number & 0xFF] if partner == NOTHING else partner)
-
-
-@inlined
-def _gain(table: Table, bot: Bot, serving: int, served_to: int, position: int, entering: int) -> int:
-    leaving = at(table, table.seat, position)
-    case = serving + (2 * served_to >> position & 2) + 3 * (leaving == table.setter[table.seat & 1])
-    return int(bot.worth[case, position, entering] - bot.worth[case, position, leaving])
+    return packed(code.SUBSTITUTION, leaving, table.bench[seat, slot] if partner == NOTHING else partner)
 
 
 @helper

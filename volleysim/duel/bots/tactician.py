@@ -40,7 +40,7 @@ def tactician(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
     return best_setter(table, bot) if phase == code.SETTER else best_for_position(table, bot)
 
 
-@helper
+@inlined
 def _best_set(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
     seat, other, origins = table.seat & 1, ~table.seat & 1, zones(table, book)
     best, most, if_dug = lowest(origins), -SURE, NOTHING
@@ -83,15 +83,23 @@ def _totals(table: Table) -> tuple[int, int]:
 @inlined
 def _may_gain(table: Table, hand: Hand, book: Book) -> bool:
     """Whether any card is worth a thought. At most contests none is, and thinking is the costly part."""
-    own, other = _totals(table)
-    face = table.roll[table.seat & 1]
-    chance, passed = stands = first_look(table, book, face, own, other)
-    if book.kinds > code.FIRST_NEW or (points_left(table, book) < 3 and hand[code.FREEZE]):
+    if book.kinds > code.FIRST_NEW or (hand[code.FREEZE] and points_left(table, book) < 3):
         return True
-    if (passed == 0) & (chance == SURE * (table.seat == table.attacker)):
-        return False
-    at_most = first_look(table, book, face, boosted(own, boosts_held(table, hand)), other)
-    return bool((at_most[0] != chance) | (at_most[1] != passed) | _may_roll(table, hand, stands) | hand[code.OUCH])
+    (own, other), attacks = _totals(table), table.seat == table.attacker
+    if table.contest != code.AT_SERVE:
+        face = table.roll[table.seat & 1]
+        stands = first_look(table, book, face, own, other)
+        if (stands[1] == 0) & (stands[0] == SURE * attacks):
+            return False
+        at_most = first_look(table, book, face, boosted(own, boosts_held(table, hand)), other)
+        return bool((at_most != stands) | hand[code.ROLL_AGAIN] | hand[code.OUCH])
+    # The same for a serve, which is half of all contests, in fewer steps.
+    if attacks:
+        faults = (own == FAULT) * hand[code.ROLL_AGAIN]
+        return own <= other and bool((boosted(own, boosts_held(table, hand)) > other) | faults | hand[code.OUCH])
+    if own >= other:
+        return bool(hand[code.OUCH])
+    return bool((boosted(own, boosts_held(table, hand)) >= other) | hand[code.ROLL_AGAIN] | hand[code.OUCH])
 
 
 @inlined

@@ -154,7 +154,7 @@ def _settle(table: Table, world: World, book: Book) -> None:
         table.roll[defender] = _die(world)
 
 
-@helper
+@inlined
 def _end_point(table: Table, world: World, book: Book, loser: int, ending: int) -> None:
     loser, winner = loser & 1, ~loser & 1
     world.points += 1

@@ -88,16 +88,17 @@ def play_on(table: Table, world: World, book: Book, bots: NDArray[Any], points: 
 
     It also stops at a decision that the bot hands over.
     """
+    plain = not (bots[0].mistakes or bots[1].mistakes or bots[0].hands_over or bots[1].hands_over)
     while table.phase != code.OVER and world.points < points:
         if table.phase == code.HOLES:
             after_holes(table, world, book)
         if option == UNASKED:
             seat = table.seat & 1
             bot = bots[seat]
-            if bot.mistakes > 0:
+            if not plain and bot.mistakes > 0:
                 option = _mistake(table, world, book, bot)
             if option == UNASKED:
-                if bot.hands_over >> table.phase & 1:
+                if not plain and bot.hands_over >> table.phase & 1:
                     return
                 if table.phase != code.BETWEEN:
                     option = _bot_choice(table, world.hands[seat], book, bot)

@@ -27,6 +27,8 @@ def _codes(count: int, start: int = 0) -> list[int]:
 #: Room for the largest roster, a study's guest and a hole; the largest deck; and the longest list of options.
 #: As an index, NOTHING is the last slot.
 SLOTS, PILE_SLOTS, OPTION_SLOTS = 256, 4701, 2048
+#: Rows that are a power of two apart would push each other out of the processor's cache.
+_ROW = SLOTS + 40
 
 MAX_DIGS = 100
 MAX_EXTRA_POINTS = 10_000
@@ -187,10 +189,10 @@ BOT = _record(
     setting=(SLOTS,),
     #: Axes: whether its team serves, position, player. Its worth there now, and over the rotations from there on.
     #: In `worth` the first index is 2 where the serve may go, and 3 higher for the setter.
-    worth=(6, 8, SLOTS),
-    promise=(2, 8, SLOTS),
+    worth=(6, 8, _ROW),
+    promise=(2, 8, _ROW),
     #: The same axes. Its promise, less some of what it would promise in a position that is filled later.
-    claim=(2, 8, SLOTS),
+    claim=(2, 8, _ROW),
 )
 
 
