@@ -119,7 +119,7 @@ def test_titles_come_from_the_rules():
     assert "blocked" in studies["rally"].table
 
 
-@settings(max_examples=15)
+@settings(max_examples=settings().max_examples // 2)
 @given(variants())
 def test_every_variant_has_studies_that_add_up(game):
     studies = game.studies()

@@ -25,7 +25,7 @@ def test_a_saddle_point_needs_no_scipy():
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
-@settings(max_examples=120)
+@settings(max_examples=4 * settings().max_examples)
 @given(st.integers(0, 2**32), st.integers(1, 30), st.integers(1, 30), st.sampled_from([1, 1e-5, 1e-8, 1e-10, 1e-11, 0]))
 def test_neither_side_gains_by_leaving_even_among_near_ties(seed, height, width, blur):
     rng = np.random.default_rng(seed)
