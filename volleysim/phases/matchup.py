@@ -187,7 +187,7 @@ def tabulate(game: Any, policy: Policy, progress: bool | None) -> Tabulated:
     return Tabulated(policy.name, game, book)
 
 
-def check_limits(game: Any, policy: Policy, exact: bool) -> None:
+def check_limits(game: Any, policy: Policy, exact: bool | str) -> None:
     try:
         graph = explored(game)
     except NotSolvableError as reason:
@@ -200,7 +200,7 @@ def check_limits(game: Any, policy: Policy, exact: bool) -> None:
     if isinstance(apart_from_mistakes(base.base)[0] if isinstance(base, Restricted) else base, Optimal):
         solver.check_size(graph, Race.of(game))
     if exact:
-        chain.check_size(graph, Race.of(game))
+        chain.check_size(graph, Race.of(game), quickly=exact == "quickly")
 
 
 def solve(game: Any) -> Solution:

@@ -7,47 +7,31 @@ from typing import Any
 import numpy as np
 
 from volleysim.core.chain import MAX_LENGTH, TAIL, Chain
-from volleysim.core.errors import NotSolvableError, PolicyError
+from volleysim.core.errors import NotSolvableError
 from volleysim.core.progress import Progress
 from volleysim.core.race import Race
-from volleysim.phases.exact import flows
-from volleysim.phases.exact.flows import FOUND, STUCK, WORK
+from volleysim.phases.exact import lumped
+from volleysim.phases.exact.following import MAX_STEPS, Follower, too_large
 from volleysim.phases.exploring.explored import Explored
 from volleysim.phases.nodes import ENTRY, OTHER_POINTS, POINTS, Floats, Ints, Strategy
 
-#: The most moves to follow, the most states to make room for, and the most transitions.
-MAX_WORK, MAX_STATES, MAX_STEPS = 3e9, 20_000_000, 30_000_000
-_WORK_A_CALL, _SAMPLE = 20_000_000, 16
-
-
-def _too_large(what: str, limit: float) -> NotSolvableError:
-    return NotSolvableError(
-        f"under these rules and policies, exact figures need more than {limit:,.0f} {what} (the limit).",
-        advice="Use simulate.",
-    )
+#: The most moves to follow, and the most states to make room for.
+MAX_WORK, MAX_STATES = 3e9, 20_000_000
+_SAMPLE = 16
+#: Past this many entries times moves, a chain takes a minute or more.
+_SLOW = 2e10
 
 
 class _Rounds:
     """How each round ends. One that is played alike at every score is followed only once."""
 
     def __init__(self, explored: Explored, race: Race, seats: tuple[Strategy, Strategy], events: int) -> None:
-        self._explored, self._seats, self._event_count, graph = explored, seats, events, explored.graph
+        graph = explored.graph
         by_score = explored.reads_score or any(seat.rows.shape[1] > 1 for seat in seats)
         self._cells = int(race.in_play().sum()) if by_score else 1
         self._numbers = np.full((len(graph.entries), 2, race.score_count**2 if by_score else 1), -1, np.int32)
-        loop_starts = np.arange(len(graph.kinds), dtype=np.int32)
-        for first, last in explored.loops.tolist():
-            loop_starts[first:last] = first
-        room = 4 * len(graph.ends) + (1 << 16)
-        self._flows = flows.Flows(
-            loop_starts,
-            np.zeros((len(graph.kinds), 2)),
-            np.zeros((len(graph.kinds) >> flows.BLOCK_BITS) + 1, np.bool_),
-            np.empty((room, 3), np.int32),
-            np.empty(room),
-            np.array([0, 0, -1]),
-        )
-        self._work, self._count, self._size = 0, 0, race.score_count
+        self._follower = Follower(explored, seats, events, 2 * MAX_WORK)
+        self._size = race.score_count
         self._weighed = False
         #: Round `n` has the endings from `starts[n]` to `starts[n + 1]`.
         self.starts, self.endings = np.zeros(1, np.int64), np.zeros((0, 2), np.int32)
@@ -65,7 +49,7 @@ class _Rounds:
         self._numbers.flat[new] = len(self.events) + np.arange(len(new))
         sizes, endings, chances, events = [], [self.endings], [self.chances], [self.events]
         while len(rounds):
-            found, weights, counts = self._follow(rounds)
+            found, weights, counts = self._follower.follow(rounds)
             totals = np.bincount(found[:, 0], weights, len(counts))
             sizes.append(np.bincount(found[:, 0], minlength=len(counts)))
             endings.append(found[:, 1:].copy())
@@ -81,34 +65,32 @@ class _Rounds:
 
     def _weigh(self, rounds: Ints) -> None:
         """Refuse before the work if these entries, at about half of the scores, would be too much."""
-        self._weighed, before = True, self._work
+        self._weighed, before = True, self._follower.work
         sample = rounds[np.linspace(0, len(rounds) - 1, _SAMPLE).astype(int)]
-        followed = len(self._follow(sample)[2])
+        followed = len(self._follower.follow(sample)[2])
         expected = len(np.unique(2 * rounds[:, 0] + rounds[:, 1])) * self._cells / 2
-        if (self._work - before) / followed * expected > MAX_WORK:
-            raise _too_large("moves", MAX_WORK)
-
-    def _follow(self, rounds: Ints) -> tuple[Ints, Floats, Floats]:
-        work, events = self._flows, np.zeros((min(len(rounds), 1 << 14), self._event_count))
-        done = flows.follow_rounds(self._explored.graph, self._seats, rounds[: len(events)], events, work, _WORK_A_CALL)
-        if work.counts[STUCK] >= 0:
-            raise PolicyError(
-                "under these policies a round may never end: play keeps coming back to the phase "
-                f"{self._explored.origin(work.counts[STUCK])!r}."
-            )
-        self._work, self._count = self._work + work.counts[WORK], self._count + work.counts[FOUND]
-        if self._work > 2 * MAX_WORK or self._count > MAX_STEPS:
-            raise _too_large(*(("transitions", MAX_STEPS) if self._count > MAX_STEPS else ("moves", MAX_WORK)))
-        return work.endings[: work.counts[FOUND]], work.ending_chances[: work.counts[FOUND]], events[:done]
+        if (self._follower.work - before) / followed * expected > MAX_WORK:
+            raise too_large("moves", MAX_WORK)
 
 
-def check_size(explored: Explored, race: Race) -> None:
+def check_size(explored: Explored, race: Race, quickly: bool = False) -> None:
+    if quickly and len(explored.graph.entries) * len(explored.graph.children) > _SLOW:
+        raise NotSolvableError("with so many hands, exact figures would take minutes.", advice='Use method="exact".')
     if 2 * len(explored.graph.entries) * race.score_count**2 > MAX_STATES:
-        raise _too_large("states", MAX_STATES)
+        raise too_large("states", MAX_STATES)
 
 
 def chain_of(explored: Explored, race: Race, seats: tuple[Strategy, Strategy], event_count: int) -> Chain:
-    check_size(explored, race)
+    try:
+        check_size(explored, race)
+        return _by_entry(explored, race, seats, event_count)
+    except NotSolvableError:
+        if not lumped.suits(explored, race):
+            raise
+    return lumped.chain_of(explored, race, seats, event_count)
+
+
+def _by_entry(explored: Explored, race: Race, seats: tuple[Strategy, Strategy], event_count: int) -> Chain:
     rounds, ends, size = _Rounds(explored, race, seats, event_count), explored.graph.ends, race.score_count
     # Axes: entry, the seat that is side 0, the seats' folded scores.
     numbers = np.full((len(explored.graph.entries), 2, size, size), -1, np.int32)
@@ -126,7 +108,7 @@ def chain_of(explored: Explored, race: Race, seats: tuple[Strategy, Strategy], e
             states.append((first, second, played))
             sizes = rounds.starts[played + 1] - rounds.starts[played]
             if (step_count := step_count + sizes.sum()) > MAX_STEPS:
-                raise _too_large("transitions", MAX_STEPS)
+                raise too_large("transitions", MAX_STEPS)
             source = np.repeat(np.arange(len(wave)), sizes)
             ending = np.arange(len(source)) + (rounds.starts[played] - np.cumsum(sizes) + sizes)[source]
             end, seat = rounds.endings[ending].T
@@ -162,7 +144,7 @@ def _unfolded(race: Race, scores: Any, events: Floats, source: Any, target: Any,
     )
     copies += int(excess.max(initial=0))
     if copies * len(inside) > MAX_STEPS:
-        raise _too_large("transitions", MAX_STEPS)
+        raise too_large("transitions", MAX_STEPS)
 
     step = np.concatenate([np.arange(len(source)), np.tile(inside, copies)])
     copy = np.repeat(np.arange(copies + 1), [len(source), *[len(inside)] * copies])

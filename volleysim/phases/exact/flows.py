@@ -48,15 +48,18 @@ def follow_rounds(
 ) -> int:
     """Follow `rounds` while there is room, and return how many that was.
 
-    Each is an entry, the seat that is side 0, and the cell as either seat sees it.
+    Each is an entry, the seat that is side 0, and the cell as either seat sees it. An entry of -1 follows the
+    chances that the caller has put in `flows`.
     """
     chances, busy, counts = flows.chances, flows.busy, flows.counts
     counts[FOUND] = counts[WORK] = 0
     for number in range(len(rounds)):
         if counts[WORK] > most_work or counts[FOUND] + 2 * len(graph.ends) > len(flows.endings):
             return number
-        node = int(graph.entries[rounds[number, 0]])
-        chances[node, rounds[number, 1]], busy[node >> BLOCK_BITS] = 1.0, True
+        node = len(chances) - 1
+        if rounds[number, 0] >= 0:
+            node = int(graph.entries[rounds[number, 0]])
+            chances[node, rounds[number, 1]], busy[node >> BLOCK_BITS] = 1.0, True
         # Children come first, so this goes down through the nodes, and back up to `again` while a loop has any left.
         again, sweeps = -1, 0
         while node >= 0 or again >= 0:
