@@ -58,14 +58,20 @@ class Coach(Policy):
 
     #: How much it practises, from 0.01 to 100. At 1 that is 16,000 matches.
     effort: float = 1
+    #: Another seed practises on other dice. A finding that changes with it is the luck of one training.
+    seed: int = 0
 
     def __post_init__(self) -> None:
         effort = real("Coach's effort", self.effort, MIN_EFFORT, MAX_EFFORT, PolicyError)
         object.__setattr__(self, "effort", int(effort) if effort.is_integer() else effort)
+        object.__setattr__(self, "seed", whole("Coach's seed", self.seed, 0, 2**128, PolicyError))
 
     @property
     def reusable(self) -> bool:
         return False  # Each set of rules has its own.
+
+    def retrained(self, seed: int) -> Coach:
+        return Coach(self.effort, seed)
 
     def train(
         self, game: Game, *, threads: int | None = None, executor: Any = None, progress: bool | None = None

@@ -19,21 +19,21 @@ class Crew:
     def __init__(self, pool: Executor | None, bar: Progress, is_local: bool) -> None:
         self._pool, self._bar, self._is_ready = pool, bar, not is_local
 
-    def run(self, work: Callable[..., T], tasks: Sequence[tuple[Any, ...]], matches_each: int) -> list[T]:
-        """`work(*task)` for each task."""
+    def run(self, work: Callable[..., T], tasks: Sequence[tuple[Any, ...]], matches: Sequence[int]) -> list[T]:
+        """`work(*task)` for each task, which plays so many `matches`."""
         # The first task may wait for the compiler. On a thread of the pool, that would hold up an exit after Ctrl-C.
         alone = len(tasks) if self._pool is None else int(not self._is_ready)
         answers, futures, self._is_ready = [], [], True
         try:
             for task in tasks[:alone]:
                 answers.append(work(*task))
-                self._bar.advance(matches_each)
+                self._bar.advance(matches[len(answers) - 1])
             for task in tasks[alone:]:
                 assert self._pool is not None
                 futures.append(self._pool.submit(_do, work, task, uuid.uuid4().hex))
             for future in futures:
                 answers.append(future.result())
-                self._bar.advance(matches_each)
+                self._bar.advance(matches[len(answers) - 1])
         finally:
             for future in futures[len(answers) - alone :]:
                 future.cancel()

@@ -91,6 +91,10 @@ class Lessons:
         worth = self.worth[:, 1:]
         return np.asarray(np.maximum(worth, worth / 4).sum(axis=(0, 1)) * target / 15)
 
+    def ratings(self, target: int) -> Floats:
+        """What each player adds to the final lead."""
+        return self.promise(target) + self.surplus
+
 
 class Cards:
     """What can be read off the player cards, before any match."""
@@ -202,7 +206,7 @@ def _from_points(lessons: Lessons, cards: Cards, points: NDArray[Any]) -> Lesson
         scaled.T @ (outcomes - scaled @ lessons.side_out),
         0.25,
     )
-    base = shares @ side_out
+    base = (shares @ side_out).clip(0.01)
     weight, surprise = base * base, base * (outcomes - base * edge)
     for serving, place, sign in stages * _SWEEPS:
         players, moved = courts[serving, place], parts[serving, place] - before[serving, place]
@@ -239,7 +243,7 @@ def _from_matches(lessons: Lessons, cards: Cards, notes: Notes) -> Lessons:
     promise, length = lessons.promise(cards.target), max(cards.target / 15, 0.2)
     seen = np.column_stack([notes.drafts["side"], notes.hands]).astype(float)
     seen -= seen.mean(axis=0)
-    surprise = notes.leads - seen @ np.concatenate([promise + lessons.surplus, lessons.prices])
+    surprise = notes.leads - seen @ np.concatenate([lessons.ratings(cards.target), lessons.prices])
     traits = np.column_stack([cards.traits, _standardised(np.column_stack([promise, lessons.serving]))])
     spread = _PRICE_SPREAD**2 * np.eye(seen.shape[1])
     players = slice(cards.count)

@@ -111,7 +111,7 @@ def playbook_of(cards: Cards, lessons: Lessons, weights: Weights) -> tuple[NDArr
 
 def _ratings(cards: Cards, lessons: Lessons, weights: Weights) -> dict[str, Floats]:
     length, promise = cards.target / 15, lessons.promise(cards.target)
-    learnt, setting = promise + lessons.surplus, lessons.worth[:, 0].sum(axis=0)
+    learnt, setting = lessons.ratings(cards.target), lessons.worth[:, 0].sum(axis=0)
     setting -= setting.min()
     rating = learnt + weights["star"] * promise - weights["set_discount"] * length * setting
     reserve, starter = np.quantile(learnt, [0.2, 0.85])

@@ -23,6 +23,7 @@ from volleysim.duel.tables.numbering import BOT, NOTHING, PLAYED, TABLE, WORLD, 
 POINT = np.dtype((np.record, [("courts", np.int16, (2, POSITIONS + 1)), ("number", np.int16), ("side_out", np.int16)]))
 #: One player in one draft. `side` is 1 for the first seat's and -1 for the second's. `pick` is 0 unless taken face up.
 DRAFTED = np.dtype((np.record, [(name, np.int8) for name in ("side", "face_up", "pick")]))
+_MOST_FACE_UP = 0.6
 _NO_NOTES = np.zeros(0, POINT), np.zeros((0, 0), DRAFTED), np.zeros((0, 0), np.int16)
 
 
@@ -105,11 +106,14 @@ class Ground:
     ) -> Notes:
         """Notes on these matches, and on at most so many of their points.
 
-        Equal hands would show only what one card is worth over another, so each `gift` deals a seat one card more.
+        A `gift` marks practice. Equal hands would show only what one card is worth over another, so it deals a seat one
+        card more. A draft that is all face up would give the same teams every time, so it leaves some cards face down.
         """
         books, count, cards = _copied(self.books), len(matches), self.cards
-        if gift is not None and len(kinds := np.flatnonzero(cards.deck)):
-            books["extra_seat"], books["extra_card"] = gift % 2, kinds[gift // 2 % len(kinds)]
+        if gift is not None:
+            books["face_up"] = np.minimum(books["face_up"], round(_MOST_FACE_UP * cards.count))
+            if len(kinds := np.flatnonzero(cards.deck)):
+                books["extra_seat"], books["extra_card"] = gift % 2, kinds[gift // 2 % len(kinds)]
         seen, drafts = np.zeros(points, POINT), np.zeros((count, cards.count), DRAFTED)
         hands = np.zeros((count, len(cards.deck)), np.int16)
         leads = self._leads(Seating(books, first, second), seed, matches, (seen, drafts, hands))

@@ -51,7 +51,9 @@ class Trained(Policy):
         roster = encoding.cards[: len(self.lessons.serving)]
         players = [*range(len(roster))]
         for guest in encoding.cards[len(roster) :]:
-            players.append(next(at for at, card in enumerate(roster) if card.replace(name=guest.name) == guest))
+            players.append(
+                next(at for at, card in enumerate(roster) if vars(card) | {"name": guest.name} == vars(guest))
+            )
         return ground.seat(self.lessons.of(np.array(players)), self.weights)
 
 
@@ -80,11 +82,11 @@ def train(
         raise not_for(game, coach)
     threads, executor, books = thread_count(threads), checked_executor(executor), Encoding(duel).books
     rules = digest_of(books)
-    key = f"{rules}-{float(coach.effort)!r}"
+    key = f"{rules}-{coach.effort!r}-{coach.seed}"
     if (lessons := shelf.load(key)) is None:
         ground = Ground(books)
         rounds = rounds_for(ground, coach.effort)
         with crew_for("Training the coach", matches_in(rounds), threads, executor, progress) as crew:
-            lessons = practise(crew, beginner(ground), shipped(), rounds)
+            lessons = practise(crew, beginner(ground), shipped(), rounds, coach.seed)
         shelf.store(key, lessons)
     return Trained(coach.name, rules, lessons, shipped(), coach)

@@ -20,8 +20,6 @@ _ROUNDS = (250, 500, 750, 1000, 1500, 2000, 4000, 6000)
 _RUNS, _RUN = 4, 125
 #: Points are noted until there are this many for each match. They say far more than matches do, and cost more to fit.
 _POINTS = 12
-#: Above the seeds that people type, so that no result is from matches that the coach has practised.
-_SEED = 1 << 62
 #: The evolution strategy: the trials behind one step, and the matches of one trial from each seat.
 TRIALS, TRIAL_MATCHES = 48, 150
 #: A win counts as this much on top of the lead, which is the steadier signal.
@@ -56,24 +54,29 @@ def beginner(ground: Ground) -> Pupil:
     return Pupil(ground, first_lessons(ground.cards, prices))
 
 
-def practise(crew: Crew, pupil: Pupil, weights: Weights, rounds: Sequence[tuple[int, int]]) -> Lessons:
+def practise(crew: Crew, pupil: Pupil, weights: Weights, rounds: Sequence[tuple[int, int]], seed: int = 0) -> Lessons:
     """Once the coach has settled, in the rounds of an effort above 1, their lessons are averaged."""
     ground, lessons, rival = pupil
     done = averaged = 0
     for number, (tasks, run) in enumerate(rounds):
         seat = ground.seat(lessons, weights)
-        work = [(ground, seat, rival, done + task, run) for task in range(tasks)]
-        notes = Notes.joined(crew.run(_noted, work, _RUNS * run))
+        work = [(ground, seat, rival, _first_seed(seed), done + task, run) for task in range(tasks)]
+        notes = Notes.joined(crew.run(_noted, work, [_RUNS * run] * tasks))
         done, averaged = done + tasks, averaged * (number >= len(_ROUNDS)) + tasks * run
         lessons = lessons.toward(learn(lessons, ground.cards, notes), tasks * run / averaged)
     return lessons
 
 
-def _noted(ground: Ground, seat: Seat, rival: Seat | None, task: int, size: int) -> Notes:
+def _first_seed(seed: int) -> int:
+    """Far above the seeds that people type, so that no result is from matches that the coach has practised."""
+    return (1 << 62) + (seed % (1 << 41) << 20)
+
+
+def _noted(ground: Ground, seat: Seat, rival: Seat | None, seed: int, task: int, size: int) -> Notes:
     notes, points = [], size * max(_POINTS * ground.cards.target // 15, _POINTS)
     for run in range(_RUNS * task, _RUNS * (task + 1)):
         first, second = (seat, rival or seat) if run & 2 else (rival or seat, seat)
-        notes.append(ground.notes(first, second, _SEED + run, range(size), points, gift=run))
+        notes.append(ground.notes(first, second, seed + run, range(size), points, gift=run))
     return Notes.joined(notes)
 
 
@@ -82,7 +85,7 @@ def evolve(crew: Crew, pupils: Sequence[Pupil], weights: Weights, steps: int, ra
 
     The weights follow the winners, by `rate` steps for each point of lead. The mean of the later half is returned.
     """
-    dice, path = Stream(_SEED + seed), [np.zeros(len(GUESSES))]
+    dice, path = Stream(_first_seed(seed)), [np.zeros(len(GUESSES))]
     for step in range(steps):
         signs = np.array([[2 * dice.below(2) - 1 for _ in GUESSES] for _ in range(TRIALS)])
         turns = [pupils[(step * TRIALS + trial) % len(pupils)] for trial in range(TRIALS)]
@@ -90,7 +93,7 @@ def evolve(crew: Crew, pupils: Sequence[Pupil], weights: Weights, steps: int, ra
             (pupil, moved(weights, path[-1] + move), moved(weights, path[-1] - move), dice.word())
             for pupil, move in zip(turns, signs, strict=True)
         ]
-        gains = np.array(crew.run(_trial, tasks, trial_matches(pupils[0])))
+        gains = np.array(crew.run(_trial, tasks, [*map(trial_matches, turns)]))
         path.append(path[-1] + (rate * (signs * gains[:, None]).mean(axis=0) / 2).clip(-0.5, 0.5))
     return moved(weights, np.mean(path[len(path) // 2 :], axis=0))
 

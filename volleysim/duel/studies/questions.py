@@ -45,7 +45,7 @@ def player_values(
     """
     from volleysim.duel.studies.trials import Trial  # Here, so that the rules can be read without loading Numba.
 
-    trial = Trial(drafted(_checked_duel(game)), policy, matches, rng, threads, progress)
+    trial = Trial(drafted(checked_duel(game)), policy, matches, rng, threads, progress)
     return trial.with_picks(trial.players())
 
 
@@ -66,7 +66,7 @@ def card_values(
     """
     from volleysim.duel.studies.trials import Trial
 
-    return Trial(_checked_duel(game), policy, matches, rng, threads, progress).cards()
+    return Trial(checked_duel(game), policy, matches, rng, threads, progress).cards()
 
 
 def drafted(game: Duel) -> Duel:
@@ -75,7 +75,7 @@ def drafted(game: Duel) -> Duel:
     return game.replace(teams=None, team_size=min(map(len, game.teams)), face_up=min(game.face_up, len(game.roster)))
 
 
-def _checked_duel(game: Any) -> Duel:
+def checked_duel(game: Any) -> Duel:
     if not isinstance(checked_game(game), Duel):
         advice = "Pass the rules of one set, game.game." if isinstance(getattr(game, "game", None), Duel) else ""
         raise InputError(f"game must be Volleyball Duel, such as vs.Duel(), not {game.title}.", advice=advice)
