@@ -51,3 +51,11 @@ def generated_roster(seed):
                 )
             )
     return cards
+
+
+def star_roster():
+    """A generated roster in which one card, Star, has 8 in every skill and the only serve above 7."""
+    *others, last = (card.replace(serve=min(card.serve, 7)) for card in generated_roster(2001))
+    strengths = dict.fromkeys(("serve", "pass_", "hit", "block"), 8)
+    zones = {"serve_zones": (5, 6), "hit_zones": (1, 5, 6)}
+    return [*others, last.replace(name="Star", role="outside_hitter", **strengths, **zones)]
