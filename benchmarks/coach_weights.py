@@ -16,7 +16,7 @@ from volleysim.duel.kernel.packing import Encoding
 #: The benchmark's rosters come from other seeds.
 DESIGN_SEEDS = range(12)
 #: In each season the coaches learn their games afresh, and then the weights evolve: so many steps, at this rate.
-SEASONS = [(70, 3.0), (90, 2.0), (110, 1.2)]
+SEASONS = [(70, 2.0), (80, 1.3), (90, 0.8)]
 
 
 def games():
@@ -32,9 +32,10 @@ def evolved():
         for season, (steps, rate) in enumerate(SEASONS):
             pupils = []
             for ground in grounds:
-                lessons = training.practise(crew, training.beginner(ground), current, training.rounds_for(ground, 1))
-                # A third of the trials are against the tactician, so that it does not learn only to meet itself.
-                pupils += [training.Pupil(ground, lessons, rival) for rival in (None, None, ground.tactician)]
+                rounds = training.rounds_for(ground, 1)[:-1]  # The last and longest only refines.
+                lessons = training.practise(crew, training.beginner(ground), current, rounds)
+                # Half of the trials are against the tactician, so that it does not learn only to meet itself.
+                pupils += [training.Pupil(ground, lessons, rival) for rival in (None, ground.tactician)]
             current = training.evolve(crew, pupils, current, steps, rate, season)
     return current
 

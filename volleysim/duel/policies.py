@@ -56,7 +56,7 @@ class Search(Policy):
 class Coach(Policy):
     """Learns the rules and the roster at hand by self-play, once, and keeps what it learned on disk."""
 
-    #: How much it practises, from 0.01 to 100. At 1 that is 16,000 matches.
+    #: How much it practises, from 0.01 to 100. At 1 that is 32,000 matches.
     effort: float = 1
     #: Another seed practises on other dice. A finding that changes with it is the luck of one training.
     seed: int = 0
@@ -88,5 +88,5 @@ BUILT_INS = {
     Greedy(): "Drafts by total strength, takes the best contest, and spends any card that turns one.",
     Tactician(): "Drafts for roles, looks through the rally, and prices its cards by the score.",
     Search(): "Improves on tactician by rollouts over the cards that it cannot see. Slow.",
-    Coach(): "Learns the roster by self-play, in about a second, and plans against the very team that it meets.",
+    Coach(): "Learns the roster by self-play, in a second or two, and plans against the very team that it meets.",
 }

@@ -82,7 +82,7 @@ def test_the_cards_hidden_from_it_never_change_its_choice():
 
 
 def test_it_beats_the_tactician():
-    assert vs.simulate(vs.Duel(), Coach(0.5), "tactician", matches=3000, rng=0, swap_seats=True).win_rate.low > 0.66
+    assert vs.simulate(vs.Duel(), Coach(0.25), "tactician", matches=3000, rng=0, swap_seats=True).win_rate.low > 0.66
 
 
 def test_it_serves_with_the_player_that_these_receivers_cannot_pass():
@@ -98,7 +98,7 @@ def test_it_serves_with_the_player_that_these_receivers_cannot_pass():
 def test_it_plays_a_designers_cards_that_help_and_never_one_that_does_nothing():
     new = [BonusCard("jinx", ["pass"], -3, "other"), BonusCard("scout", draw=2), BonusCard("shrug")]
     game = GAME.replace(cards=new, deck={"jinx": 5, "scout": 3, "shrug": 5, "pass_boost_2": 9})
-    played = vs.simulate(game, Coach(0.1), Coach(0.1), matches=300, rng=0).events["value"]
+    played = vs.simulate(game, Coach(0.05), Coach(0.05), matches=300, rng=0).events["value"]
     assert played["jinx"] > 1
     assert played["scout"] > 1
     assert played["shrug"] == 0

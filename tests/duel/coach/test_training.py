@@ -55,7 +55,7 @@ def test_it_is_for_duel_only():
 
 
 def test_training_is_the_same_on_any_threads_and_on_an_executor(cache):
-    coach = Coach(0.2)
+    coach = Coach(0.1)
     alone = learnt(coach.train(GAME, threads=1))
     with ThreadPoolExecutor(2) as pool:
         for options in ({"threads": 3}, {"executor": pool}):
@@ -82,7 +82,7 @@ def test_it_trains_and_plays_in_other_processes(cache):
 def test_more_effort_is_more_practice():
     ground = trained.Ground(trained.Encoding(vs.Duel()).books)
     matches = [training.matches_in(training.rounds_for(ground, effort)) for effort in (0.5, 1, 2.5, 100)]
-    assert matches == pytest.approx([8000, 16_000, 40_000, 1_600_000], rel=0.01)
+    assert matches == pytest.approx([16_000, 32_000, 80_000, 3_200_000], rel=0.01)
 
 
 def test_it_shows_progress(capsys):
@@ -173,7 +173,7 @@ def test_each_variant_of_a_sweep_has_its_own_coach(trainings):
 
 def test_it_learns_which_player_is_the_best_whatever_made_it_so():
     game = vs.Duel().replace(**{"roster.Clumsy Panda.serve": 12})
-    ratings = Coach(0.1).train(game).lessons.ratings(game.target)
+    ratings = Coach(0.05).train(game).lessons.ratings(game.target)
     assert game.roster[np.argmax(ratings)].name == "Clumsy Panda"
 
 
@@ -182,7 +182,7 @@ def test_it_learns_what_a_new_card_is_worth():
     new = [BonusCard("dig_deep", ["pass"], 3), BonusCard("wall", ["block"], 3)]
     roster = [card.replace(hit=20) for card in GAME.roster]
     game = vs.Duel(roster=roster, cards=new, deck={"dig_deep": 8, "wall": 8, "smile": 8})
-    prices = dict(zip([*cards.CARDS, "dig_deep", "wall"], Coach(0.3).train(game).lessons.prices, strict=True))
+    prices = dict(zip([*cards.CARDS, "dig_deep", "wall"], Coach(0.2).train(game).lessons.prices, strict=True))
     assert prices["dig_deep"] > prices["wall"] + 0.3
     assert prices["wall"] == pytest.approx(prices["smile"], abs=0.3)
 

@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.duel.coach.bot.forecast import LANE_TOP
-from volleysim.duel.coach.lessons import ROLLS, Cards, Floats, Lessons
+from volleysim.duel.coach.lessons import Lessons
+from volleysim.duel.coach.reading import ROLLS, Cards, Floats
 from volleysim.duel.coach.weights import Weights
 from volleysim.duel.roster import POSITIONS
 from volleysim.duel.tables import numbering as code

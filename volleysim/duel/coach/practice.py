@@ -11,8 +11,9 @@ from volleysim.core.compiled.records import ALL_ENDED, EVENTS, FIRST_SCORE, SECO
 from volleysim.core.dice import Keys, keys_of
 from volleysim.duel.bots.appraisal import tactician_bot
 from volleysim.duel.coach.bot.play import PHASES, decide_coached, play_coached
-from volleysim.duel.coach.lessons import Cards, Lessons, Notes
+from volleysim.duel.coach.lessons import Lessons, Notes
 from volleysim.duel.coach.playbook import DUO, PLAYBOOK, playbook_of
+from volleysim.duel.coach.reading import Cards
 from volleysim.duel.coach.weights import Weights
 from volleysim.duel.engine.match import endless_deuce
 from volleysim.duel.policies import Tactician

@@ -10,12 +10,15 @@ import numpy as np
 
 from volleysim.core.dice import Stream
 from volleysim.duel.coach.crew import Crew
-from volleysim.duel.coach.lessons import Lessons, Notes, first_lessons, learn
+from volleysim.duel.coach.learning import first_lessons, learn
+from volleysim.duel.coach.lessons import Lessons, Notes
 from volleysim.duel.coach.practice import Ground, Seat
 from volleysim.duel.coach.weights import GUESSES, Weights, moved
 
-#: The matches of each round at an effort of 1. More effort adds rounds as long as all of these together.
-_ROUNDS = (250, 500, 750, 1000, 1500, 2000, 4000, 6000)
+#: The matches of each round at an effort of 1. More effort adds rounds like the last.
+_ROUNDS = (250, 500, 750, 1000, 1500, 2000, 4000, 6000, 16_000)
+#: By this round the coach has settled, so from there on the rounds' lessons are averaged.
+_SETTLED = 8
 #: A task plays this many runs of matches, each with its own gift of a card and, against a rival, its own seat.
 _RUNS, _RUN = 4, 125
 #: Points are noted until there are this many for each match. They say far more than matches do, and cost more to fit.
@@ -37,7 +40,7 @@ class Pupil(NamedTuple):
 def rounds_for(ground: Ground, effort: float) -> list[tuple[int, int]]:
     """For each round, its tasks and the matches in each of their runs. Longer matches teach more, so fewer do."""
     sizes = [size * min(effort, 1) for size in _ROUNDS]
-    extra = math.ceil(effort - 1)
+    extra = math.ceil((effort - 1) * sum(_ROUNDS) / _ROUNDS[-1])
     sizes += [sum(_ROUNDS) * (effort - 1) / extra for _ in range(extra)]
     length = max(ground.cards.target / 15, 1)
     tasks = [max(round(size / _RUNS / _RUN), 1) for size in sizes]
@@ -55,14 +58,13 @@ def beginner(ground: Ground) -> Pupil:
 
 
 def practise(crew: Crew, pupil: Pupil, weights: Weights, rounds: Sequence[tuple[int, int]], seed: int = 0) -> Lessons:
-    """Once the coach has settled, in the rounds of an effort above 1, their lessons are averaged."""
     ground, lessons, rival = pupil
     done = averaged = 0
     for number, (tasks, run) in enumerate(rounds):
         seat = ground.seat(lessons, weights)
         work = [(ground, seat, rival, _first_seed(seed), done + task, run) for task in range(tasks)]
         notes = Notes.joined(crew.run(_noted, work, [_RUNS * run] * tasks))
-        done, averaged = done + tasks, averaged * (number >= len(_ROUNDS)) + tasks * run
+        done, averaged = done + tasks, averaged * (number >= _SETTLED) + tasks * run
         lessons = lessons.toward(learn(lessons, ground.cards, notes), tasks * run / averaged)
     return lessons
 

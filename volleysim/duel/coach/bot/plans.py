@@ -50,7 +50,7 @@ def plan_line_up(table: Table, book: Book, playbook: Playbook, duos: Duos) -> No
 
 
 @helper
-def plan_pairs(table: Table, book: Book, playbook: Playbook, duos: Duos) -> None:
+def plan_pairs(table: Table, book: Book, playbook: Playbook, duos: Duos, may_swap: bool) -> None:
     """With the court as it stands, find the unpaired on the bench their partners."""
     seat, cells, unpaired = table.seat, playbook.cells, 0
     playbook.setter = table.setter[seat]
@@ -66,7 +66,8 @@ def plan_pairs(table: Table, book: Book, playbook: Playbook, duos: Duos) -> None
                 home = slot
         if home != NOTHING:
             cells[home + 6], loose = player, True
-    _appraise(table, book, playbook, duos)
+    if loose or may_swap:
+        _appraise(table, book, playbook, duos)
     if loose:
         _improve(playbook, duos, int(seat == table.server), unpaired, _PARTNERS, _PARTNERS)
     remember_pairs(playbook)

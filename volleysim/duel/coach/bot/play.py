@@ -117,7 +117,7 @@ def _best_change(table: Table, hand: Hand, book: Book, playbook: Playbook, duos:
         stale |= hand[code.SWAP] > 0 and table.seat == table.server
     if stale:
         playbook.planned = team
-        plan_pairs(table, book, playbook, duos)
+        plan_pairs(table, book, playbook, duos, hand[code.SWAP] > 0)
         if hand[code.SWAP]:
             move = best_swap(table, playbook, duos, price(table, hand, book, playbook, code.SWAP))
             if move != NOTHING:
