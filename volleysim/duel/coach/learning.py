@@ -59,7 +59,7 @@ def _from_points(lessons: Lessons, cards: Cards, points: NDArray[Any]) -> Lesson
     aces = np.bitwise_count(np.bitwise_or.reduce(cards.aced(servers, passers), axis=1))
     side_out, parts = _fitted(lessons, cards, courts, cards.shares(servers, aces), points["side_out"])
     openers = np.flatnonzero(opens)
-    openers = openers[:: len(openers) // _COURTS + 1] if len(openers) else [0]
+    openers = openers[:: len(openers) // _COURTS + 1] if len(openers) else np.zeros(1, np.intp)
     serving, conceded = _tried_everywhere(cards, cards.runs(side_out, parts), servers[openers], passers[openers])
     return replace(lessons, side_out=side_out, parts=parts, serving=serving, conceded=conceded)
 
@@ -74,7 +74,7 @@ def _fitted(
     for serving, place, _ in stages:  # A part is measured from the players that are really used there.
         parts[serving, place] -= parts[serving, place][courts[serving, place]].mean()
     before = parts.copy()
-    edge = 1 + sum(sign * parts[serving, place][courts[serving, place]] for serving, place, sign in stages)
+    edge = np.asarray(1 + sum(sign * parts[serving, place][courts[serving, place]] for serving, place, sign in stages))
     scaled = shares * edge[:, None]
     pull = scaled.T @ (outcomes - scaled @ lessons.side_out)
     side_out = lessons.side_out + _shift(_SIDE_OUT_SPREAD**2 * np.eye(len(pull)), scaled.T @ scaled, pull, _TOSS)

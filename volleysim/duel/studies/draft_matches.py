@@ -70,8 +70,8 @@ def _summed(crew: Crew, work: Any, game: Duel, matches: range, *arguments: Any) 
     ground, size, sums = Ground(Encoding(game).books), math.ceil(_TASK / max(game.target / 15, 1)), None
     for start in range(0, len(matches), size * _WAVE):
         wave = matches[start : start + size * _WAVE]
-        tasks = [(ground, wave[at : at + size], *arguments) for at in range(0, len(wave), size)]
-        answers = crew.run(work, tasks, [len(task[1]) for task in tasks])
+        slices = [wave[at : at + size] for at in range(0, len(wave), size)]
+        answers = crew.run(work, [(ground, own, *arguments) for own in slices], [*map(len, slices)])
         sums = [sum(parts) for parts in zip(*answers, *([sums] if sums else []), strict=True)]
     assert sums is not None
     return sums
