@@ -1,6 +1,8 @@
+import numba
 import numpy as np
 import pytest
 
+from volleysim.core.compiled import vectors
 from volleysim.core.compiled.fastdice import split
 from volleysim.core.compiled.jit import kernel
 from volleysim.core.compiled.vectors import LANES, gather, lanes_of, load, new_lanes, split_all, store, where, widened
@@ -13,7 +15,6 @@ def arithmetic(narrow, wide):
     return lanes_of((word > np.uint64(1 << 63)) & (first >= 0))
 
 
-@kernel
 def look_up(table, narrow, found):
     store(found, 0, gather(table, load(narrow, 0)))
 
@@ -37,11 +38,14 @@ def test_compiled_vectors_do_as_numpy_does(rng):
     np.testing.assert_equal(lanes, twins)
 
 
+@pytest.mark.parametrize("at_once", [False, True])
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.int32, np.uint64])
-def test_a_gather_finds_each_entry_of_a_table(dtype, rng):
+def test_a_gather_finds_each_entry_of_a_table(dtype, at_once, rng, monkeypatch):
+    monkeypatch.setattr(vectors, "_gathers_quickly", lambda: at_once)
     table = rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, (7, 9), dtype)
     indexes = np.arange(LANES, dtype=np.int32)[None] % table.size
-    look_up(table, indexes, found := np.zeros((1, LANES), np.uint64 if dtype is np.uint64 else np.int32))
+    found = np.zeros((1, LANES), np.uint64 if dtype is np.uint64 else np.int32)
+    numba.njit(look_up)(table, indexes, found)
     np.testing.assert_array_equal(found, table.ravel()[indexes])
 
 

@@ -6,12 +6,13 @@ A plain number beside a vector is cast to the vector's type.
 """
 
 import operator
+import platform
 from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar
 
 import numba
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
 from numpy import uint64
@@ -180,11 +181,51 @@ def _check_bounds(table: NDArray[Any], indexes: Vector) -> None:
 
 
 def _gather(context: Any, builder: Any, signature: Any, table: Any, indexes: Any) -> Any:
-    data, dtype = array_data(context, builder, signature.args[0], table), signature.args[0].dtype
     if numba.config.BOUNDSCHECK:
         context.compile_internal(builder, _check_bounds, types.none(*signature.args), [table, indexes])
+    way = _gather_at_once if _gathers_quickly() else _gather_one_by_one
+    return way(
+        builder, array_data(context, builder, signature.args[0], table), signature.args[0].dtype.bitwidth, indexes
+    )
+
+
+def _gathers_quickly() -> bool:
+    """The instruction pays on Intel's cores since 2021, which have the first feature. Only AMD's have the second."""
+    if numba.config.CPU_NAME or platform.machine().lower() not in ("x86_64", "amd64"):
+        return False
+    features = binding.get_host_cpu_features()
+    return bool(features.get("avxvnni") and not features.get("sse4a"))
+
+
+def _gather_one_by_one(builder: Any, data: Any, size: int, indexes: Any) -> Any:
+    word = ir.IntType(max(size, 32))
+    with builder.goto_entry_block():
+        given, found = builder.alloca(_of(_I32)), builder.alloca(_of(word))
+    builder.store(indexes, given)
+    _keep_in_memory(builder, given, found)
+    before, loop, after = builder.block, builder.append_basic_block(), builder.append_basic_block()
+    builder.branch(loop)
+    builder.position_at_end(loop)
+    lane = builder.phi(_I64)
+    index = builder.zext(builder.load(builder.gep(builder.bitcast(given, _I32.as_pointer()), [lane])), _I64)
+    entry = builder.zext(builder.load(builder.gep(data, [index])), word)
+    builder.store(entry, builder.gep(builder.bitcast(found, word.as_pointer()), [lane]))
+    following = builder.add(lane, _I64(1))
+    lane.add_incoming(_I64(0), before)
+    lane.add_incoming(following, loop)
+    builder.cbranch(builder.icmp_unsigned("<", following, _I64(LANES)), loop, after)
+    builder.position_at_end(after)
+    _keep_in_memory(builder, given, found)
+    return builder.load(found)
+
+
+def _keep_in_memory(builder: Any, *pointers: Any) -> None:
+    """Or LLVM would move the numbers in and out of vector registers one at a time, which is slower."""
+    builder.asm(ir.FunctionType(ir.VoidType(), [each.type for each in pointers]), "", "r,r,~{memory}", pointers, True)
+
+
+def _gather_at_once(builder: Any, data: Any, size: int, indexes: Any) -> Any:
     # Processors gather nothing below 32 bits, so a smaller entry is cut from the aligned word that holds it.
-    size = dtype.bitwidth
     word, sharing = ir.IntType(max(size, 32)), max(32 // size, 1)
     words = builder.sext(builder.lshr(indexes, _all(_I32, sharing.bit_length() - 1)), _of(_I64))
     pointers = builder.gep(builder.bitcast(data, word.as_pointer()), [words], source_etype=word)
