@@ -12,9 +12,11 @@ import time
 from importlib.metadata import version
 from pathlib import Path
 
+import coach
 import costs
 import duel
 import fixes
+import phases
 import playtests
 import race
 import reports
@@ -26,12 +28,14 @@ SECTIONS = {
     "report": reports.rows,
     "solvers": race.solver_rows,
     "duel": duel.rows,
+    "coach": coach.rows,
     "ladder": duel.ladder,
     "threads": costs.thread_rows,
     "overhead": costs.overhead_rows,
     "start-up": costs.start_up_rows,
     "growth": costs.growth_rows,
     "large": reports.growth_rows,
+    "phases": phases.rows,
     "series": series.rows,
     "playtests": playtests.rows,
     "fixes": fixes.rows,

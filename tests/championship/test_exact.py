@@ -68,14 +68,14 @@ def test_deuce_has_its_closed_form():
     assert vs.solve(NO_CARDS.replace(win_by=2, start=(4, 4))).value == pytest.approx(tied, abs=1e-13)
 
 
-@settings(max_examples=20)
+@settings(max_examples=settings().max_examples // 2)
 @given(variants())
 def test_optimal_play_cannot_be_exploited_and_wins_the_solved_value(game):
     assert vs.exploitability(game, "optimal") == 0
     assert vs.evaluate(game).win_rate.value == pytest.approx(vs.solve(game).value, abs=1e-11)
 
 
-@settings(max_examples=12)
+@settings(max_examples=settings().max_examples // 2)
 @given(variants(), policies(), policies())
 def test_nothing_beats_a_policy_more_often_than_its_best_response(game, policy, rival):
     best = vs.best_response(game, policy)
@@ -85,7 +85,7 @@ def test_nothing_beats_a_policy_more_often_than_its_best_response(game, policy, 
     assert vs.exploitability(game, policy) >= 0
 
 
-@settings(max_examples=20)
+@settings(max_examples=settings().max_examples // 2)
 @given(variants(), seeds())
 def test_no_single_changed_decision_gains(game, seed):
     """Along matches that wander at random, optimal's choice has the best value of its options."""
@@ -123,7 +123,7 @@ def test_a_changed_decision_costs_what_its_option_value_says():
     assert playing < advice["win_chance"].max() == pytest.approx(vs.solve(game).value, abs=1e-12)
 
 
-@settings(max_examples=20)
+@settings(max_examples=settings().max_examples // 2)
 @given(variants(), policies(), policies())
 def test_simulation_agrees_with_evaluation(game, a, b):
     check_exact(game, a, b, swap_seats=False, matches=40_000)

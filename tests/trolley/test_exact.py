@@ -79,7 +79,7 @@ def test_no_policy_beats_optimal_and_none_beats_a_best_response(game, policy):
 
 
 @given(variants(max_target=3), st.data())
-@settings(max_examples=15)
+@settings(max_examples=settings().max_examples // 2)
 def test_no_single_changed_decision_gains(game, data):
     optimal, _ = Pairing.of(game, None, None, False).matchups[0].players(Stream(0), Stream(1))
     attack, guard = (data.draw(st.sampled_from(hands(n, game.sides))) for n in (game.offense_dice, game.defense_dice))
@@ -98,7 +98,7 @@ def test_no_single_changed_decision_gains(game, data):
 
 
 @given(variants(max_target=5), policies(), policies(), st.booleans())
-@settings(max_examples=15)
+@settings(max_examples=settings().max_examples // 2)
 def test_simulation_agrees_with_exact_results(game, a, b, swap_seats):
     check_exact(game, a, b, swap_seats, matches=20_000)
 

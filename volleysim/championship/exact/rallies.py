@@ -127,7 +127,7 @@ def _slip_chance(graph: Graph, seat: Seat, source: int, column: int, pair: int) 
 
 
 @helper
-def _chance(seat: Seat, column: int, cell: uint64, option: int, share: float) -> float:
+def _chance(seat: Seat, column: int, cell: Any, option: int, share: float) -> float:
     return (1 - seat.noise) * seat.mixes[seat.numbers[uint64(column), cell], uint64(option)] + share  # type: ignore[no-any-return]
 
 

@@ -25,7 +25,7 @@ def set_chances(cases: Cases, rallies: Floats) -> Floats:
         first, second = scores[~in_deuce & (scores.sum(axis=1) == total)].T
         won, lost = values[first + 1, second, :1], values[first, second + 1, 1:]
         values[first, second] = lost + rallies[first, second] * (won - lost)
-    return values  # type: ignore[no-any-return]
+    return values
 
 
 def _solve_deuce(cases: Cases, scores: list[tuple[int, int]], rallies: Floats, values: Floats) -> None:

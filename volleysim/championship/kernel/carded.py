@@ -1,7 +1,7 @@
 """Exchanges with cards, a roll at a time.
 
 Every lane looks its decision up and throws its dice as part of a vector. The few that begin a rally, flip a coin or
-play a card are found as a mask, and worked on one by one with no branch that depends on a die.
+play a card are found as a mask, and worked on one by one, with no branch that depends on a die.
 """
 
 from typing import Any, NamedTuple

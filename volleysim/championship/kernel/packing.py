@@ -68,7 +68,7 @@ def _carded(cases: Cases, strategies: Sequence[Strategy]) -> Carded:
     # Tables of just the hands that these picks can lead to stay in the processor's cache.
     kept = [_reachable(hands, chances) for hands, chances in zip(cases.hands, picks, strict=True)]
     tables = [strategy.tables[seat].only(kept[seat], kept[1 - seat]) for seat, strategy in enumerate(strategies)]
-    shared = strategies[0] is strategies[1] and len(set(strategies[0].tables)) == 1 and np.array_equal(*kept)
+    shared = strategies[0] is strategies[1] and len(set(strategies[0].tables)) == 1 and np.array_equal(kept[0], kept[1])
     distinct = tables[: 1 if shared else 2]
     choices = [
         table.row_of.ravel() * cases.cell_count + seat * tables[0].rows.size for seat, table in enumerate(distinct)

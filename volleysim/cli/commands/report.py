@@ -1,8 +1,10 @@
 import os
 import signal
+import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Annotated, Any
 
 from cyclopts import Parameter
@@ -51,8 +53,6 @@ def report(
       volleysim report duel --set roster=my-cards.xlsx
       volleysim report house.toml --before trolley --goal first_seat=48%..52% --title "Second edition"
     """
-    from volleysim.cli import inputs
-    from volleysim.core.dice import seed_of
     from volleysim.registry import GAMES
 
     if game is None and settings:
@@ -62,19 +62,23 @@ def report(
             "--before and --playtests belong to one game.", advice="Name it, as in volleysim report trolley …."
         )
     jobs.check_output(out, (".html", ".htm"), [playtests, *briefs.files_among(goals or ())])
-    games = [inputs.game_of(name, settings or ()) for name in (GAMES if game is None else [game])]
-    rng = seed_of(values.count("--seed", seed))
-    options: dict[str, Any] = {
-        "matches": values.count("--matches", matches),
-        "goals": briefs.goals_of(goals or ()),
-        "seconds_per_round": seconds_per_round,
-        "suggest": suggest,
-        "before": None if before is None else inputs.game_of(before),
-        "playtests": playtests,
-        "title": title,
-        "notes": notes,
-    }
-    with _workers(len(games) - 1) as executor:
+    # The workers start first, so that they import while this process does.
+    with _workers(len(GAMES) - 1 if game is None else 0) as executor:
+        from volleysim.cli import inputs
+        from volleysim.core.dice import seed_of
+
+        games = [inputs.game_of(name, settings or ()) for name in (GAMES if game is None else [game])]
+        rng = seed_of(values.count("--seed", seed))
+        options: dict[str, Any] = {
+            "matches": values.count("--matches", matches),
+            "goals": briefs.goals_of(goals or ()),
+            "seconds_per_round": seconds_per_round,
+            "suggest": suggest,
+            "before": None if before is None else inputs.game_of(before),
+            "playtests": playtests,
+            "title": title,
+            "notes": notes,
+        }
         vs.report(games if game is None else games[0], out, rng=rng, executor=executor, **options)
     terminal.tell(*(rules.caveat() for rules in games), f"Wrote {out} (seed {rng}). Open it in a browser.")
 
@@ -85,21 +89,15 @@ def _workers(count: int) -> Iterator[Executor | None]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    from volleysim.running.engine import thread_count
-
-    if not count or thread_count(None) == 1:
+    if not count or os.cpu_count() == 1:
         yield None
         return
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _step_back)
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _settle_in)
     try:
-        # A child inherits an ignored Ctrl-C, so none can be caught by one while it starts.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
+        with _interrupts_held():
             for _ in range(count):
                 pool.submit(int)
-        finally:
-            signal.signal(signal.SIGINT, handler)
         yield pool
     finally:
         for worker in set(multiprocessing.active_children()) - others:
@@ -107,7 +105,26 @@ def _workers(count: int) -> Iterator[Executor | None]:
         pool.shutdown(cancel_futures=True)
 
 
-def _step_back() -> None:
-    """The command's own game has the longest compile, so it should have a whole core."""
-    if hasattr(os, "nice"):
-        os.nice(5)
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A child inherits the hold, so Ctrl-C cannot catch it while it starts. Windows has no such thing."""
+    hold = getattr(signal, "pthread_sigmask", None)
+    before = hold(signal.SIG_BLOCK, [signal.SIGINT]) if hold else ()
+    try:
+        yield
+    finally:
+        if hold:
+            hold(signal.SIG_SETMASK, before)
+
+
+def _settle_in() -> None:
+    """A worker leaves Ctrl-C to the command, and does not outlive it."""
+    from multiprocessing import parent_process
+
+    def leave_with(parent: Any) -> None:
+        parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=leave_with, args=[parent_process()], daemon=True).start()
+    import_module("volleysim.views")

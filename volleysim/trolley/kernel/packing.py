@@ -64,7 +64,7 @@ def _fused(tables: Tables, seats: Seats, target: int) -> volleys.Fused | None:
     size_bits = int(sizes.max()).bit_length()
     if sizes.sum() > _MAX_FUSED or keep_pairs.shape[1] > _MAX_KINDS or len(used) >> 31 - size_bits:
         return None
-    results, places, runs, length = _results(tables), np.zeros(len(used), np.int64), [], 0
+    results, places, runs, length = _results(tables), np.zeros(len(used), np.int64), list[Any](), 0
     # The shortest first, so that no run's place is above the number of runs.
     for at in np.argsort(sizes, kind="stable").tolist():
         places[at], gap = -(-length // sizes[at]), np.zeros(-length % sizes[at], results.dtype)

@@ -87,7 +87,7 @@ def play(
         if live and rounds == spill_at:
             # No count can overflow, and no match can pass its limit, before the next visit.
             oldest = _spill_counts(records, wide, narrow, live, count_bits)
-            steps_left = MAX_STEPS - np.int32(np.int32(rounds) - narrow[BORN, oldest])
+            steps_left = MAX_STEPS - int(np.int32(np.int32(rounds) - narrow[BORN, oldest]))
             if steps_left == 0:
                 return int(np.int64(narrow[MATCH, oldest]))
             spill_at += min((1 << count_bits) - 1, steps_left)

@@ -6,22 +6,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from volleysim.analysis import METRICS, Balance, Comparison, Sweep
+from volleysim.analysis import METRICS, Balance, Comparison
 from volleysim.analysis.checking import DEFAULT_BRIEF
 from volleysim.analysis.variants import described
 from volleysim.core.edits.changes import differences, from_published, told
 from volleysim.core.edits.leaves import fields_of
-from volleysim.core.edits.paths import one_set
 from volleysim.core.estimates import counted, interval
 from volleysim.core.game import Game
 from volleysim.files import toml
-from volleysim.views.charts import catalogue, matches, variants, workbench
+from volleysim.views.charts import catalogue, matches, workbench
 from volleysim.views.charts.hooks import Section, section
 from volleysim.views.charts.studies import study_chart
 from volleysim.views.drawing.bars import Bars
 from volleysim.views.drawing.chart import Chart, Scale, Table, share
 from volleysim.views.pages import verdicts
-from volleysim.views.pages.dossier import Dossier, fairest_start, first_seat_by_start
+from volleysim.views.pages.dossier import Dossier
+from volleysim.views.pages.handicaps import Handicaps
 from volleysim.views.pages.rendering import policies_table, rules_table
 from volleysim.views.pages.request import Request
 
@@ -194,20 +194,16 @@ def _fairness(dossier: Dossier) -> list[Chart]:
     return [by_policy, *handicaps, *([matches.by_score(dossier.solution)] if dossier.solution else [])]
 
 
-def _handicaps(sweep: Sweep) -> Chart:
-    rates, start = first_seat_by_start(sweep), fairest_start(sweep)
+def _handicaps(tried: Handicaps) -> Chart:
+    rates, start = tried.rates, tried.fairest
     title = "No head start that was tried is fairer than the present start"
-    if start != one_set(sweep.game).start:
+    if start != tried.present:
         title = f"The fairest start tried is {start[0]}–{start[1]}: the first seat then wins {share(rates[start])}"
     drawing = Bars.of(
         {f"{a}–{b}": rate for (a, b), rate in rates.items()}, Scale("first seat's chance to win", True, 0.5), "start"
     )
-    return replace(
-        variants.lines(sweep, "win_rate"),
-        question="Would a head start even it out?",
-        title=title,
-        drawing=drawing,
-    )
+    chart = workbench.chart_of(tried.basis, "Would a head start even it out?", title, drawing)
+    return replace(chart, note=f"{chart.note} Both sides play {tried.basis.policies[0]}.")
 
 
 def _reading(comparison: Comparison) -> Chart:

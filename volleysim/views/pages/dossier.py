@@ -12,14 +12,12 @@ from volleysim.analysis import (
     Balance,
     Comparison,
     Suggestions,
-    Sweep,
     Tournament,
     Verdict,
     balance,
     check,
     compare,
     suggest,
-    sweep,
     tournament,
 )
 from volleysim.analysis.findings import Finding
@@ -38,6 +36,7 @@ from volleysim.core.study import Study
 from volleysim.running.exact import evaluate, solve
 from volleysim.running.pairing import Pairing
 from volleysim.running.simulation import replay, simulate
+from volleysim.views.pages.handicaps import Handicaps
 from volleysim.views.pages.request import Request
 
 #: How many times `advance` is called for one game.
@@ -46,24 +45,12 @@ _PROBLEMS = (NotSolvableError, PolicyError, RulesError)
 _LEAST_MATCHES = 1000
 #: A policy is too slow for the report if its usual run is this many times shorter than the main policy's.
 _SLOW = 20
-#: A seat with a smaller edge than this needs no handicap.
-_EVEN = 0.01
-_STARTS_AT_ONCE = 8
 _LENGTHS = ("mean_length", "p95_length", "minutes")
 
 
 def _usual_matches(pace: int, target: int) -> int:
     """A fifth of what `simulate` plays, and fewer still for long matches."""
     return max(round(pace // max(5, target // 10), -2), min(pace, _LEAST_MATCHES))
-
-
-def first_seat_by_start(handicaps: Sweep) -> dict[tuple[int, int], Estimate]:
-    return {each.changes["start"]: each.figures["win_rate"] for each in handicaps.variants if not each.problem}
-
-
-def fairest_start(handicaps: Sweep) -> tuple[int, int]:
-    rates = first_seat_by_start(handicaps)
-    return min(rates, key=lambda start: abs(rates[start].value - 0.5), default=one_set(handicaps.game).start)
 
 
 class Dossier:
@@ -81,7 +68,10 @@ class Dossier:
         # A pick multiplies the states, and the other policies make dozens of pairings. Those are quicker played.
         self._has_pick = bool(self.solution and self.solution.picks)
         metrics = list(request.goals) or ["viable_picks"] * (count_of_picks(game) > 1)
-        self._gauged = self._options | {"metrics": metrics, "seconds_per_round": request.seconds_per_round}
+        self._gauged: dict[str, Any] = self._options | {
+            "metrics": metrics,
+            "seconds_per_round": request.seconds_per_round,
+        }
 
         #: What changed since the rules before. A page about that leaves out the unclear rules and the studies.
         self.change = None if request.before is None else compare(request.before, game, self.policy, **self._gauged)
@@ -95,7 +85,7 @@ class Dossier:
         self.mirrors = self._mirrors(list(paces))
         self.replay = replay(game, self.policy, self.policy, rng=self.seed)
         advance()
-        self.handicaps = self._handicaps()
+        self.handicaps = Handicaps.until_even(self.balance, self._options)
         self.suggestions = self._suggestions()
         self.tries = list(self._tries())
         advance()
@@ -103,7 +93,7 @@ class Dossier:
         #: Where a stronger policy leads, the same questions under the game's usual one.
         self.usual: Balance | None = None
         self.usual_readings: list[Comparison] = []
-        self.usual_handicaps: Sweep | None = None
+        self.usual_handicaps: Handicaps | None = None
         if self.policy == game.strong_policy and game.default_policy in self.mirrors:
             self._ask_again(game.default_policy)
         advance()
@@ -158,34 +148,6 @@ class Dossier:
                 return solve(self.game)
         return None
 
-    def _handicaps(self) -> Sweep | None:
-        """More and more points for the weaker seat, until they are enough."""
-        rate = self.balance.metrics["first_seat"]
-        if rate.low - _EVEN <= 0.5 <= rate.high + _EVEN:
-            return None
-        race = one_set(self.game)
-        weaker, (first, second) = int(rate.value > 0.5), race.start
-        most = race.target - 1 - race.start[weaker]
-
-        found: Sweep | None = None
-        done, reach = -1, min(most, 2 + abs(first - second))
-        while reach > max(done, 0):
-            points = range(reach, done, -math.ceil((reach - max(done, 0)) / _STARTS_AT_ONCE))[::-1]
-            starts = [(first + extra * (1 - weaker), second + extra * weaker) for extra in points]
-            more = sweep(self.game, {"start": starts}, self.policy, self.policy, **self._options)
-            basis = found if found and found.matches else more
-            found = replace(basis, variants=(*(found.variants if found else ()), *more.variants))
-            edges = [
-                abs(rate.value - 0.5),
-                *((2 * weaker - 1) * (each.value - 0.5) for each in first_seat_by_start(more).values()),
-            ]
-            if len(edges) == 1 or edges[-1] <= 0:
-                break
-            # As far as a straight line says that the edge lasts.
-            needed = reach * edges[0] / max(edges[0] - edges[-1], edges[0] / 3)
-            done, reach = reach, min(most, max(math.ceil(needed), reach + 1))
-        return found
-
     def _ladder(self) -> Tournament | None:
         if len(self.mirrors) > 1:
             with self._or_omit("skill", "The ladder"):
@@ -224,12 +186,13 @@ class Dossier:
 
     def _judged(self, found: Balance) -> Verdict:
         """What `check` would say, from figures that are already measured."""
+        pace = self.request.seconds_per_round
         return Verdict(
             **{field.name: getattr(found, field.name) for field in fields(Finding)},
             policy=found.policy,
             goals=self._goals,
             metrics={name: found.metrics[name] for name in self._goals},
-            seconds_per_round=self.request.seconds_per_round,
+            seconds_per_round=pace and pace.value,
             default=not self.request.goals,
         )
 
@@ -250,8 +213,8 @@ class Dossier:
         yield from (self._judged(reading.after) for reading in self.readings)
         missed, race = [name for name, met in self.verdict.by_goal.items() if met is False], one_set(self.game)
         changes: list[dict[str, Any]] = []
-        if "first_seat" in missed and self.handicaps and fairest_start(self.handicaps) != race.start:
-            changes.append({"start": fairest_start(self.handicaps)})
+        if "first_seat" in missed and self.handicaps and self.handicaps.fairest != race.start:
+            changes.append({"start": self.handicaps.fairest})
         for name in [name for name in missed if name in _LENGTHS][:1]:
             goal, now = self._goals[name], self.verdict.metrics[name].value
             wanted = min(max(now, goal.low), goal.high) if goal.aim is None else goal.aim
@@ -268,5 +231,4 @@ class Dossier:
         self.usual_readings = [compare(self.game, each.after.game, policy, **self._gauged) for each in self.readings]
         self.usual = self._balance(self.usual_readings, policy)
         if self.handicaps:
-            starts = list(first_seat_by_start(self.handicaps))
-            self.usual_handicaps = sweep(self.game, {"start": starts}, policy, policy, **self._options)
+            self.usual_handicaps = Handicaps.at(self.handicaps.rates, self.usual, self._options)

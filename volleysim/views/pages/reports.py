@@ -15,7 +15,7 @@ from markupsafe import Markup
 from volleysim import playtesting
 from volleysim._version import __version__
 from volleysim.analysis import Comparison
-from volleysim.analysis.gauge import Gauge
+from volleysim.analysis.gauge import Gauge, Pace
 from volleysim.analysis.goals import Goals, read_brief
 from volleysim.core.checks import flag, whole
 from volleysim.core.dice import STREAM_VERSION, Rng, seed_of
@@ -48,7 +48,7 @@ def report(
     rng: Rng = None,
     progress: bool | None = None,
     goals: Goals | None = None,
-    seconds_per_round: float | None = None,
+    seconds_per_round: Pace = None,
     suggest: bool = False,
     before: Game | None = None,
     playtests: Any = None,
@@ -131,10 +131,10 @@ def _with_playtests(request: Request, games: Sequence[Game], sheet: Any) -> Requ
     return replace(request, playtests=found, sheet=sheet)
 
 
-def _with_brief(request: Request, games: Sequence[Game], goals: Goals | None, pace: float | None) -> Request:
-    brief, pace = read_brief(goals, pace)
-    if pace is None and request.playtests and "minutes" in brief and (seen := request.playtests.seconds_per_round):
-        pace = round(seen.value, 2)
+def _with_brief(request: Request, games: Sequence[Game], goals: Goals | None, given: Pace) -> Request:
+    brief, pace = read_brief(goals, given)
+    if pace is None and request.playtests and "minutes" in brief:
+        pace = request.playtests.seconds_per_round
     for game in [*games, *filter(None, [request.before])]:
         Gauge.of([game], Random(), (), brief, pace)  # Refuses a goal that the game has no figure for.
     return replace(request, goals=brief, seconds_per_round=pace)

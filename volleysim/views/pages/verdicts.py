@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from volleysim.analysis import ALL_METRICS, Sweep, Verdict
+from volleysim.analysis import ALL_METRICS, Verdict
 from volleysim.analysis.checking import judged
 from volleysim.core.edits.changes import differences, told
 from volleysim.core.estimates import Estimate, counted
@@ -14,7 +14,8 @@ from volleysim.views.charts.hooks import Section, section
 from volleysim.views.drawing.bars import Bars
 from volleysim.views.drawing.canvas import BLUE, GREY
 from volleysim.views.drawing.chart import Scale, Table, share
-from volleysim.views.pages.dossier import Dossier, fairest_start, first_seat_by_start
+from volleysim.views.pages.dossier import Dossier
+from volleysim.views.pages.handicaps import Handicaps
 
 
 def outcome(verdict: Verdict) -> str:
@@ -114,7 +115,7 @@ def _flips(dossier: Dossier) -> Iterator[str]:
     if _opposed(*rates, 0.5):
         yield f"The edge changes seats: the first wins {under(*map(share, rates))}"
     if dossier.handicaps and dossier.usual_handicaps and _differ(dossier.handicaps, dossier.usual_handicaps):
-        starts = ("{}–{}".format(*fairest_start(each)) for each in (dossier.handicaps, dossier.usual_handicaps))
+        starts = ("{}–{}".format(*each.fairest) for each in (dossier.handicaps, dossier.usual_handicaps))
         yield f"The fairest start is {under(*starts)}"
     for reading, other in zip(dossier.readings, dossier.usual_readings, strict=True):
         for name, gap in reading.differences.items():
@@ -127,8 +128,7 @@ def _opposed(one: Estimate, other: Estimate, middle: float) -> bool:
     return one.high < middle < other.low or other.high < middle < one.low
 
 
-def _differ(strong: Sweep, usual: Sweep) -> bool:
+def _differ(strong: Handicaps, usual: Handicaps) -> bool:
     """Whether the usual policy finds its own fairest start clearly fairer than the strong policy's."""
-    rates = first_seat_by_start(usual)
-    own, other = rates.get(fairest_start(usual)), rates.get(fairest_start(strong))
-    return bool(own and other and abs(other.value - 0.5) - abs(own.value - 0.5) > own.high - own.low)
+    own, other = usual.rates[usual.fairest], usual.rates.get(strong.fairest)
+    return bool(other and abs(other.value - 0.5) - abs(own.value - 0.5) > own.high - own.low)
