@@ -1,0 +1,67 @@
+"""Serves the studio to this computer alone."""
+
+from __future__ import annotations
+
+import socket
+from collections.abc import Callable
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI
+from nicegui import app, ui
+
+from volleysim.core.errors import InputError
+from volleysim.core.game import Game
+from volleysim.files.paths import reason
+from volleysim.studio.desk import Studio
+from volleysim.studio.guard import guarded
+from volleysim.studio.page.layout import show
+
+LOOPBACK, USUAL_PORT = "127.0.0.1", 8642
+#: A tab that has been silent this long, as on a laptop that slept, loads afresh.
+_RECONNECT_SECONDS = 30
+
+
+def serve(games: list[Game], folder: Path, port: int | None, ready: Callable[[str], object]) -> None:
+    """Until Ctrl-C. The page opens on the first game, and `ready` is given its address."""
+    with _listening(port) as listener:
+        port, studio, site = listener.getsockname()[1], Studio(games, folder), FastAPI(openapi_url=None)
+        first = next(iter(studio.desks.values()))
+
+        @ui.page("/", response_timeout=60)
+        def page(game: str = "") -> None:
+            show(studio.desks.get(game, first))
+
+        def begin() -> None:
+            first.tell()  # The first figures are under way before the browser has opened.
+            ready(f"http://{LOOPBACK}:{port}/")
+
+        app.on_startup(begin)
+        app.on_shutdown(studio.close)
+        ui.run_with(
+            site,
+            favicon="🎲",
+            language="en-US",
+            tailwind=False,
+            reconnect_timeout=_RECONNECT_SECONDS,
+            show_welcome_message=False,
+        )
+        config = uvicorn.Config(
+            guarded(site, port), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=2
+        )
+        try:
+            uvicorn.Server(config).run([listener])
+        finally:
+            studio.close()
+
+
+def _listening(port: int | None) -> socket.socket:
+    try:
+        return socket.create_server((LOOPBACK, USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return _listening(0)
+        cause = reason(error).partition(" (")[0]
+        raise InputError(
+            f"cannot listen on port {port}: {cause}.", advice="Give another, or leave --port out."
+        ) from None

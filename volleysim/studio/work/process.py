@@ -1,0 +1,122 @@
+"""The inside of a worker's process: it answers one question at a time, and tells how far it has got."""
+
+from __future__ import annotations
+
+import _thread
+import os
+import pickle
+import signal
+import threading
+import time
+import traceback
+from importlib import import_module
+from queue import SimpleQueue
+from types import FrameType
+from typing import Any, NamedTuple
+
+import cloudpickle
+
+from volleysim.core.errors import VolleysimError
+from volleysim.core.progress import under_way
+
+STOP = b""
+_BEAT_SECONDS = 0.1
+#: Compiled code is loaded from disk in less time than this, so a longer wait is the compiler.
+_LOADING_SECONDS = 2.0
+
+
+class Status(NamedTuple):
+    #: Such as "2 of 3 pairings", or nothing.
+    tally: str = ""
+    share: float | None = None
+    compiling: bool = False
+    seconds: int = 0
+
+
+class Ending(NamedTuple):
+    #: "done", "failed" or "cancelled".
+    state: str
+    answer: Any = None
+    problem: str = ""
+
+
+def work(pipe: Any) -> None:
+    """Send `None` once ready. Then, for each pickled function that comes, send some `Status` and one `Ending`."""
+    _Process(pipe).run()
+
+
+class _Process:
+    def __init__(self, pipe: Any) -> None:
+        self._pipe, self._sending = pipe, threading.Lock()
+        self._questions: SimpleQueue[tuple[int, bytes]] = SimpleQueue()
+        #: The numbers of the question in hand and of the last that was told to stop. 0 is none.
+        self._running = self._stopping = 0
+        self._began = 0.0
+
+    def run(self) -> None:
+        signal.signal(signal.SIGINT, self._interrupt)
+        threading.Thread(target=self._listen, daemon=True).start()
+        import_module("volleysim.studio.work.questions")
+        threading.Thread(target=self._beat, daemon=True).start()
+        self._send(None)
+        while True:
+            self._send(self._answer(*self._questions.get()))
+
+    def _answer(self, number: int, question: bytes) -> Ending:
+        try:
+            try:
+                self._began, self._running = time.monotonic(), number
+                return Ending("done", pickle.loads(question)())
+            finally:
+                self._running = 0
+        except KeyboardInterrupt:
+            return Ending("cancelled")
+        except VolleysimError as error:
+            return Ending("failed", problem=str(error))
+        except Exception as error:
+            traceback.print_exc()
+            return Ending("failed", problem=f"{type(error).__name__}: {error}. The terminal has the details.")
+
+    def _interrupt(self, _: int, frame: FrameType | None) -> None:
+        """Once for each stop, and never inside an import, which would be left half done. Ctrl-C is the server's."""
+        importing = any("importlib" in each.f_code.co_filename for each, _ in traceback.walk_stack(frame))
+        if self._running and self._running == self._stopping and not importing:
+            self._stopping = 0
+            raise KeyboardInterrupt
+
+    def _listen(self) -> None:
+        number = 0
+        try:
+            while True:
+                if (message := self._pipe.recv_bytes()) == STOP:
+                    self._stopping = number
+                    _thread.interrupt_main()
+                else:
+                    self._questions.put((number := number + 1, message))
+        finally:
+            os._exit(0)  # The server has gone, perhaps in a crash.
+
+    def _beat(self) -> None:
+        from volleysim.core.compiled.jit import is_compiling
+
+        told, compiler_seconds = Status(), 0.0
+        while True:
+            time.sleep(_BEAT_SECONDS)
+            if not self._running:
+                compiler_seconds *= is_compiling()
+                continue
+            if self._running == self._stopping:
+                _thread.interrupt_main()
+            compiler_seconds += _BEAT_SECONDS * is_compiling()
+            status = Status(*_count(), compiler_seconds > _LOADING_SECONDS, int(time.monotonic() - self._began))
+            if status != told:
+                self._send(told := status)
+
+    def _send(self, message: Status | Ending | None) -> None:
+        with self._sending:
+            self._pipe.send_bytes(cloudpickle.dumps(message))
+
+
+def _count() -> tuple[str, float | None]:
+    counts = ((f"{done:,} of {total:,} {unit}", min(done / total, 1)) for done, total, unit in under_way() if total)
+    return next(counts, ("", None))
