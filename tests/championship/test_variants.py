@@ -154,3 +154,12 @@ def test_studies_and_advice_are_the_same_on_the_derived_engine():
         tuned, derived = (study.advise(rules, score=(0, 1), **position) for rules in (game, twin))
         assert list(tuned["option"]) == list(derived["option"])
         assert list(tuned["win_chance"]) == pytest.approx(list(derived["win_chance"]))
+
+
+def test_the_accelerators_table_for_unequal_hands_plays_on_the_derived_engine():
+    fields = {"target": 2, "sides": 3, "hands": (["lucky_shot"], ["power_spike", "lucky_shot"])}
+    reply = vs.best_response(vs.Championship(**fields), "eager")
+    tuned, derived = (
+        vs.evaluate(game(**fields), reply, "eager", swap_seats=True) for game in (vs.Championship, Derived)
+    )
+    assert derived.win_rate.value == pytest.approx(tuned.win_rate.value, abs=1e-9)

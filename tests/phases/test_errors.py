@@ -201,3 +201,62 @@ def test_a_class_without_its_parts_is_told_what_it_lacks():
         Loose()
     with pytest.raises(vs.RulesError, match="target must be at least 1"):
         Idle(target=0)
+
+
+def test_luck_from_the_random_module_is_found_on_a_rare_branch():
+    def step(table):
+        if table.roll(20, 3) == (20, 20, 20):
+            table.end_round(random.randint(1, 6))
+
+    with pytest.raises(vs.RulesError, match="is not pure"):
+        vs.solve(game_of(then_score(step)))
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (lambda self, table, total: self.turn(table, total), "passes itself the table"),
+        (lambda self, table, total: waiting(self, total), "If that is a phase, mark it @vs.phase"),
+        (then_score(lambda table: table.choose(0, (0, False))), "two compare equal"),
+        (then_score(lambda table: {0: 1}[table.score[0]]), "The score was 1-0. Every score is tried"),
+    ],
+)
+def test_a_newcomers_slip_is_named(body, message):
+    with pytest.raises(vs.RulesError, match=message):
+        vs.solve(game_of(body))
+
+
+def test_what_a_phase_or_a_field_cannot_be_is_refused():
+    class Paying(vs.PhasedGame):
+        name = "paying"
+        target: int = 3
+        pay: dict[int, int] = {1: 2}  # noqa: RUF012
+
+    with pytest.raises(vs.RulesError, match="the field pay cannot be hashed"):
+        Paying()
+    with pytest.raises(vs.RulesError, match="keyword-only"):
+        vs.phase(lambda self, table, *, double=False: None)
+
+
+def test_exploding_dice_are_simulated():
+    def body(self, table, total):
+        (face,) = table.roll(6)
+        if face < 6:
+            table.end_round(total + face)
+        return self.turn(total + 6)
+
+    assert "grow without bound" in vs.simulate(game_of(body), matches=5).notice
+
+
+@pytest.mark.parametrize("passing", [lambda table: None, lambda table: table.end_round()])
+def test_best_play_does_not_wait_when_waiting_ties_with_winning(passing):
+    def body(self, table, total):
+        if table.choose(0, ("pass", "shoot")) == "pass":
+            passing(table)
+        else:
+            table.end_round(table.roll((0, 1))[0])
+        return self.turn(total)
+
+    game = game_of(body)
+    for policy in "optimal", vs.best_response(game, "random"):
+        assert vs.evaluate(game, policy, "random").length.mean.value == pytest.approx(6)

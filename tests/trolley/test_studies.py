@@ -96,4 +96,5 @@ def test_studies_work_on_small_variants_and_say_what_cannot_be_solved():
     assert list(small) == ["expected_points", "volley_points", "keeps", "leaks", "cheat_sheet"]
     large = GAME.replace(target=80).studies()
     assert [name for name, study in large.items() if "does not apply" in study.title] == ["leaks", "cheat_sheet"]
-    assert list(GAME.replace(target=1000).studies()) == ["expected_points", "volley_points"]
+    vast = GAME.replace(target=1000).studies()
+    assert [name for name, study in vast.items() if "does not apply" not in study.title] == list(small)[:2]

@@ -75,6 +75,8 @@ class PhasedGame(Game):
         for name, value in list(vars(cls).items()):
             if inspect.isfunction(value) and not is_phase(value) and is_phase(getattr(super(cls, cls), name, None)):
                 setattr(cls, name, phase(value))
+        if isinstance(vars(cls).get("events"), tuple):
+            cls.events = tuple(dict.fromkeys((*super(cls, cls).events, *cls.events)))
         if "title" not in vars(cls) and "name" in vars(cls):
             cls.title = re.sub("[_-]", " ", str(cls.name)).title()
 
@@ -85,6 +87,13 @@ class PhasedGame(Game):
         whole("win_by", self.win_by, 1, MAX_WIN_BY, RulesError)
         if not isinstance(getattr(self, "name", None), str):
             raise RulesError(f'{type(self).__name__} has no name. Give the class one, as in name = "pig".')
+        for name, value in self:
+            try:
+                hash(value)
+            except TypeError:
+                raise RulesError(
+                    f"the field {name} cannot be hashed.", advice="Make it a tuple, or a tuple of pairs."
+                ) from None
         events = self.events
         if not isinstance(events, tuple | list) or not all(isinstance(event, str) for event in events):
             raise RulesError(f'events must be a tuple of names, as in ("bust",), not {events!r}.')

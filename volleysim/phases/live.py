@@ -101,8 +101,7 @@ class LiveTable(Table):
     def count(self, event: str) -> None:
         if not isinstance(event, str) or event not in self._log.events:
             raise unknown_event(event, list(self._log.events))
-        if not self._over:
-            self._log.count(event)
+        self._log.count(event)
 
     def say(self, text: str, /, **values: object) -> None:
         if self._ended_in != self._phases:
@@ -117,6 +116,8 @@ class LiveTable(Table):
             self._log.end_opening()
 
     def _held_by(self, side: int) -> Any:
+        if self._over:
+            raise _MatchOver
         return self._held[self._seat ^ side]
 
     def _hold(self, side: int, value: Hashable) -> None:

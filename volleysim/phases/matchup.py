@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from volleysim.core.chain import Chain
@@ -163,9 +163,17 @@ class Reply(Tabulated):
 
 def pair(game: Any, first: Policy, second: Policy) -> Matchup:
     try:
-        explored(game)
+        graph = explored(game)
     except NotSolvableError as reason:
         return ReadableMatchup(game, first, second, reason.with_traceback(None))
+    return (
+        _kept(graph, game, first, second) if first.reusable and second.reusable else DerivedMatchup(game, first, second)
+    )
+
+
+@lru_cache(maxsize=4)
+def _kept(graph: object, game: Any, first: Policy, second: Policy) -> Matchup:
+    """By the graph too, which is made again when a constant that the phases read has changed."""
     return DerivedMatchup(game, first, second)
 
 

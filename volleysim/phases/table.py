@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 MAX_FACES, MAX_DICE, MAX_POINTS = 1000, 100, 10_000
 #: A view has these of its own, so a phase cannot show another value under their names.
-VIEW_FIELDS = ("options", "score", "other_score", "decision", "side", "secret")
+VIEW_FIELDS = ("options", "score", "other_score", "decision", "side", "secret", "fields")
 
 
 class Call(tuple[Any, tuple[Any, ...]]):
@@ -51,10 +51,14 @@ def phase(method: Callable[Concatenate[Any, Table, P], Call]) -> Callable[Concat
     signature = inspect.signature(method)
     if len(signature.parameters) < 2:
         raise RulesError(f"the phase {method.__name__} must take the table, as in def {method.__name__}(self, table).")
+    if any(one.kind in (one.KEYWORD_ONLY, one.VAR_KEYWORD) for one in signature.parameters.values()):
+        raise RulesError(f"the phase {method.__name__} has a keyword-only argument. Leave out its * or **.")
 
     @wraps(method)
     def named(self: Any, *arguments: Any, **keywords: Any) -> Call:
         if arguments and isinstance(arguments[0], Table):
+            if arguments[0]._call[0] is named:
+                raise Misuse(f"passes itself the table. Leave it out, as in return self.{method.__name__}(…).")
             return method(self, *arguments, **keywords)
         if keywords:
             bound = signature.bind(self, None, *arguments, **keywords)
@@ -193,8 +197,11 @@ class Table:
         decision = Decision(self._call[0].__name__, checked_side(side), options, tuple(shown.items()), secret)
         try:
             hash(decision)
+            distinct = set(options)
         except TypeError:
             raise Misuse(_unhashable({"options": options, **shown}, "gives a choice")) from None
+        if len(distinct) < len(options) and len(distinct) < len({(one, type(one)) for one in options}):
+            raise Misuse(f"offers {reprlib.repr(options)}, of which two compare equal, so no policy could tell which.")
         return decision
 
 
@@ -290,4 +297,6 @@ def _raised(who: str, error: Exception) -> RulesError:
         if Path(__file__).parent not in Path(frame.filename).parents
     ]
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
-    return RulesError(f"{who} raised {type(error).__name__}{place}: {error}")
+    unmarked = isinstance(error, TypeError) and "required positional argument" in str(error)
+    advice = "If that is a phase, mark it @vs.phase." * unmarked
+    return RulesError(f"{who} raised {type(error).__name__}{place}: {error}{'.' * unmarked}", advice=advice)

@@ -12,6 +12,7 @@ from volleysim.core.checks import flag
 from volleysim.core.compiled import records as columns
 from volleysim.core.compiled.records import Records
 from volleysim.core.dice import Keys
+from volleysim.core.edits.paths import one_set
 from volleysim.core.game import Game, Matchup, checked_game
 from volleysim.core.policy import Policy, PolicyLike, resolve
 from volleysim.core.results import Result
@@ -34,7 +35,9 @@ class Pairing:
         first, second = resolve(game, a), resolve(game, b)
         for policy in first, second:
             game.check_limits(policy)
-        pair = _kept_matchup if first.reusable and second.reusable else matchup
+        # A user's game may read a constant that has changed since.
+        ours = type(one_set(game)).__module__.startswith("volleysim.")
+        pair = _kept_matchup if ours and first.reusable and second.reusable else matchup
         first = prepared(game, first, progress)
         policies = first, first if b is a else prepared(game, second, progress)
         return cls(game, policies, tuple(pair(game, *policies[::order]) for order in seatings))

@@ -145,7 +145,7 @@ class Trolley(PhasedGame):
     def _verdict(self, offense: Hand, defense: Hand, outcome: str) -> str:
         if outcome not in STOPS:
             run = tuple(self._volley().best_trolley(offense, defense) or ())
-            return f"Trolley {spell(run)} scores {self.outcome(offense, defense)[1]}"
+            return f"{f'Trolley {spell(run)}' if run else 'Offense'} scores {self.outcome(offense, defense)[1]}"
         gain = self.defense_points.get(outcome, 0)
         return ("Derailed" if outcome == "derail" else "No trolley") + f", and defense scores {gain}" * bool(gain)
 
@@ -208,6 +208,8 @@ class Trolley(PhasedGame):
             raise ValueError(
                 f"catch_up is {self.catch_up}, but in a match to {self.target} no side is that far behind."
             )
+        if self.offense_faces and self.defense_faces and self.sides != Trolley.model_fields["sides"].default:
+            raise ValueError("both roles have their own faces, so sides means nothing. Leave it out.")
         if not self.rerolls and self.declares_first != "offense":
             raise ValueError("with rerolls=0 nobody picks up a die, so declares_first means nothing. Leave it out.")
         offense, defense = (faces or range(1, self.sides + 1) for faces in (self.offense_faces, self.defense_faces))

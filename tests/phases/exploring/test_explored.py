@@ -1,5 +1,6 @@
 """What exploring runs, and what it runs only once."""
 
+from collections import namedtuple
 from functools import cache
 
 import pytest
@@ -76,3 +77,46 @@ def test_scores_that_are_played_alike_share_their_runs():
 def test_whatever_a_phase_does_with_the_score_the_kernel_plays_as_it_would(gain):
     game, _ = racing(lambda self, table: gain(*table.score))
     assert "kernel" in vs.testing.check_game(game(target=9), ["random"], matches=30)
+
+
+GAIN, GAINS = 1, {"usual": 0}
+
+
+def test_a_changed_constant_is_explored_again(monkeypatch):
+    kind, _ = racing(lambda self, table: GAIN + GAINS["usual"] + getattr(self, "extra", 0))
+    game, lengths = kind(target=6), []
+    for change in (
+        lambda: None,
+        lambda: monkeypatch.setitem(globals(), "GAIN", 2),
+        lambda: monkeypatch.setitem(GAINS, "usual", 1),
+        lambda: setattr(kind, "extra", 3),
+    ):
+        change()
+        lengths.append(vs.simulate(game, matches=1000, rng=0).length.mean.value)
+    assert lengths == sorted(set(lengths), reverse=True)
+
+
+def test_equal_values_of_different_types_stay_apart_and_a_late_count_is_kept():
+    hit, gift = namedtuple("hit", "points"), namedtuple("gift", "points")
+
+    class Game(vs.PhasedGame):
+        name, events = "presents", ("round",)
+        target: int = 1
+
+        def begin(self):
+            return self.draw()
+
+        @vs.phase
+        def draw(self, table):
+            table.held[0] = table.roll(2) == (1,) or 1
+            return self.act((hit if table.roll(2) == (1,) else gift)(1))
+
+        @vs.phase
+        def act(self, table, card):
+            table.end_round(*((1, 0) if isinstance(card, hit) and table.held[0] is True else (0, 1)))
+            table.count("round")
+            return self.draw()
+
+    assert vs.solve(Game()).value == pytest.approx(0.25)
+    assert vs.evaluate(Game()).events["value"]["round"] == pytest.approx(1)
+    vs.testing.check_game(Game())

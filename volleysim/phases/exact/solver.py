@@ -82,6 +82,7 @@ class Solved:
             choices=np.zeros((cells, len(graph.widths)), np.int32),
             chances=np.zeros(cells * secret.sum()),
             chance_starts=np.cumsum([0, *secret], dtype=np.int32),
+            sticky=explored.stall >= 0,
         )
         self._widest = int(secret.max(initial=0)) + 2
         self._deuce_repeats = explored.deuce_repeats(race) and not self._by_round
@@ -124,12 +125,14 @@ class Solved:
                 bar.advance(len(scores))
 
     def check_decided(self, start: tuple[int, int]) -> None:
-        if abs(self.opening(0)[start] - self.opening(1)[start]) > _UNDECIDED:
+        undecided = abs(self.opening(0) - self.opening(1)) > _UNDECIDED
+        if undecided[start]:
             where = self.explored.stall if self.explored.stall >= 0 else self.explored.graph.entries[0]
+            first, second = max(np.argwhere(undecided).tolist(), key=sum)
             raise NotSolvableError(
-                f"under best play a match may never end: a side that would lose can keep play coming back to the phase "
-                f"{self.explored.origin(where)!r} for ever.",
-                advice="Make a side pay for waiting, or simulate with policies that do not wait.",
+                f"under best play a match may never end: at {first}-{second} nobody can score, or a side that would "
+                f"lose can keep play coming back to the phase {self.explored.origin(where)!r} for ever.",
+                advice="Give that score a way on, make a side pay for waiting, or simulate policies that do not wait.",
             )
 
     def _diagonals(self) -> Iterator[Any]:

@@ -60,6 +60,9 @@ class Task(NamedTuple):
     choices: Ints
     chances: Floats
     chance_starts: Ints
+    #: Whether a side could stall. A choice then follows the sweeps, and changes only for a better one: a tie between
+    #: waiting and winning goes to winning, which was worth it first.
+    sticky: bool
 
 
 class Scratch(NamedTuple):
@@ -200,7 +203,7 @@ def _sweep(graph: Graph, task: Task, scratch: Scratch, lanes: Ints, nodes: Ints)
                 for edge in range(first, last):
                     at, weight = uint64(children[edge]) * width + lane, graph.weights[edge + shift]
                     even, odd = even + weight * values[at], odd + weight * values[at + one]
-            elif kind <= OTHER_CHOICE and task.mode == FREE:
+            elif kind <= OTHER_CHOICE and task.mode == FREE and not task.sticky:
                 sign = 1.0 if kind == CHOICE else -1.0
                 even, odd = sign * even, sign * odd
                 for edge in range(first + one, last):
@@ -240,11 +243,17 @@ def _value(graph: Graph, task: Task, scratch: Scratch, lanes: Ints, node: int, l
     number, bound = _given(task, detail, cell), task.mode == (WITHIN if kind == hero else AGAINST)
     if bound and number >= 0:
         return float(scratch.values[graph.children[first + number] * width + lane])
-    sign, best, mean = 1.0 if kind == CHOICE else -1.0, -np.inf, 0.0
+    sign, best, best_option, mean = 1.0 if kind == CHOICE else -1.0, -np.inf, 0, 0.0
     for option in range(graph.widths[detail]):
         chance = task.given.chances[option - 1 - number] if bound else 1.0
         value = scratch.values[graph.children[first + option] * width + lane]
-        best, mean = max(best, sign * value) if chance else best, mean + chance * value
+        best, best_option = (sign * value, option) if chance and sign * value > best else (best, best_option)
+        mean += chance * value
+    if task.sticky and kind == hero and len(task.choices):
+        kept = task.choices[cell, detail]
+        barred = bound and not task.given.chances[kept - 1 - number]
+        if barred or sign * scratch.values[graph.children[first + kept] * width + lane] < best - _TIE:
+            task.choices[cell, detail] = best_option
     return mean if bound and task.mode == AGAINST else sign * best
 
 
@@ -312,7 +321,8 @@ def _note_choices(graph: Graph, task: Task, scratch: Scratch, lanes: Ints, nodes
             elif alike or kind == hero:
                 sign, number = 1.0 if kind == CHOICE else -1.0, _given(task, decision, cell)
                 enough = sign * scratch.values[node * width + lane] - _TIE
-                for option in range(graph.widths[decision]):
+                for turn in range(-1 if task.sticky else 0, graph.widths[decision]):
+                    option = task.choices[cell, decision] if turn < 0 else turn
                     good = sign * scratch.values[graph.children[first + option] * width + lane] >= enough
                     if good and (task.mode != WITHIN or _chance(task, number, option)):
                         task.choices[cell, decision] = option

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +13,9 @@ from volleysim.core.errors import NotSolvableError, RulesError
 from volleysim.core.progress import Progress
 from volleysim.core.race import Race
 from volleysim.phases.exploring import order, product
+from volleysim.phases.exploring.constants import constants_of
 from volleysim.phases.exploring.product import HELD_BITS, HELD_MASK, MISSING, NODES, TROUBLE
-from volleysim.phases.exploring.template import RACE_FIELDS, Template
+from volleysim.phases.exploring.template import RACE_FIELDS, Template, shared_luck
 from volleysim.phases.nodes import END, ENTRY, OTHER_POINTS, POINTS, SECRET, Graph, Ints
 from volleysim.phases.table import Call, outcomes_of
 
@@ -166,8 +167,17 @@ def _multiplied(template: Template) -> tuple[NDArray[np.int64], Ints, Ints]:
     return found.keys[:count], found.starts[: count + 1], found.children[: found.starts[count]]
 
 
-#: Newest last: the rules less the race, the fields of the race that were read, and what came of exploring.
-_kept: list[tuple[Any, dict[str, Any], Explored | NotSolvableError]] = []
+class _Kept(NamedTuple):
+    #: The class, and the fields but for those of the race.
+    rules: Any
+    #: The fields of the race that were read.
+    race: dict[str, Any]
+    constants: list[Any]
+    found: Explored | NotSolvableError
+
+
+#: Newest last.
+_kept: list[_Kept] = []
 _lock = threading.RLock()
 
 
@@ -175,23 +185,28 @@ def explored(game: Any) -> Explored:
     """Raises `NotSolvableError` if the game is too large, and `RulesError` if its phases are at fault."""
     rules = type(game), [getattr(game, name) for name in type(game).model_fields if name not in RACE_FIELDS]
     with _lock:
-        fits = (kept for kept in _kept if kept[0] == rules and all(getattr(game, n) == v for n, v in kept[1].items()))
-        kept = next(fits, None) or (rules, *_explore(game))
+        constants = constants_of(type(game))
+        alike = (kept for kept in _kept if kept.rules == rules and kept.constants == constants)
+        fits = (kept for kept in alike if all(getattr(game, name) == value for name, value in kept.race.items()))
+        kept = next(fits, None) or _explore(game, rules)
         _kept[:] = [*(other for other in _kept if other is not kept), kept][-_KEPT:]
-        while sum(len(one.graph.kinds) for *_, one in _kept if isinstance(one, Explored)) > MAX_NODES:
+        while sum(len(one.found.graph.kinds) for one in _kept if isinstance(one.found, Explored)) > MAX_NODES:
             del _kept[0]
-    if isinstance(kept[2], NotSolvableError):
-        raise NotSolvableError(kept[2].cause, advice=kept[2].advice)
-    return kept[2]
+    if isinstance(kept.found, NotSolvableError):
+        raise NotSolvableError(kept.found.cause, advice=kept.found.advice)
+    return kept.found
 
 
-def _explore(game: Any) -> tuple[dict[str, Any], Explored | NotSolvableError]:
+def _explore(game: Any, rules: Any, wary: bool = False) -> _Kept:
+    before = shared_luck()
     with Progress(None, None, f"Exploring {game.title}", "runs") as bar:
-        template = Template(game, bar)
+        template = Template(game, bar, wary)
         found: Explored | NotSolvableError
         try:
             template.begin()
             found = Explored(template)
         except NotSolvableError as error:
             found = error.with_traceback(None)
-    return {name: getattr(game, name) for name in template.read}, found
+    if not wary and shared_luck() != before:  # It may have been another thread.
+        return _explore(game, rules, wary=True)
+    return _Kept(rules, {name: getattr(game, name) for name in template.read}, constants_of(type(game)), found)

@@ -7,9 +7,10 @@ other phases are run just once, however many hands there are.
 from __future__ import annotations
 
 import copy
+import random
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,17 +26,34 @@ from volleysim.phases.table import Call, Decision, Throw, opening
 
 RACE_FIELDS = ("target", "win_by", "start")
 #: To show up a phase that is not pure, its first runs are each repeated many times, and later one in so many once.
-_FIRST_RUNS, _REPEATS, _SPOT_CHECK = 6, 24, 32
+#: In a small game every run is repeated.
+_FIRST_RUNS, _REPEATS, _SPOT_CHECK, _SMALL_GAME = 6, 24, 32, 2000
 #: After so many scores that are each played in a way of their own, the rest are not worth tracking.
 _LONE_SCORES = 8
+_PLAIN = frozenset((int, str, bool, type(None)))
 
 
 class _Untrackable(Exception):
     """What a phase makes of the score depends on what is held."""
 
 
+def shared_luck() -> Any:
+    """The state of the `random` module, and of NumPy's global generator."""
+    return random.getstate(), np.random.get_state()[1].tobytes(), np.random.get_state()[2]  # type: ignore[index]  # noqa: NPY002
+
+
+def _types(values: Iterable[Any], depth: int = 8) -> Any:
+    """Tells apart what compares equal: 1 and True, or two kinds of named tuple."""
+    types = tuple(map(type, values))
+    if _PLAIN.issuperset(types) or not depth:
+        return types
+    return types, *[_types(value, depth - 1) for value in values if isinstance(value, tuple)]
+
+
 class Template:
-    def __init__(self, game: Any, bar: Progress) -> None:
+    def __init__(self, game: Any, bar: Progress, wary: bool) -> None:
+        """To be `wary` is to look at the shared random generators around every run."""
+        self._wary = wary
         self._real, self._race, self._bar = game, Race.of(game), bar
         self._table = TracingTable(game.event_names(), self._race)
         #: The fields of the race that the phases have read. The template holds whatever the others are.
@@ -51,12 +69,13 @@ class Template:
         self.points: dict[tuple[int, int], int] = {}
         self.decisions: list[Decision] = []
         self.held: list[Any] = [None]
-        self._held_numbers: dict[Any, int] = {None: 0}
-        self._decision_numbers: dict[tuple[Decision, ...], int] = {}
+        self._held_numbers: dict[Any, int] = {(None, _types([None])): 0}
+        self._decision_numbers: dict[Any, int] = {}
 
         self._nodes: dict[tuple[int, int, tuple[int, ...]], int] = {}
-        self._links: dict[Call, int] = {}
+        self._links: dict[Any, int] = {}
         self._calls: list[Call] = []
+        self._call_links: list[int] = []
         self._readers: dict[int, tuple[Call, tuple[Any, ...]]] = {}
         self._explored = self._runs = 0
         self._runs_by_phase = Counter[Any]()
@@ -76,9 +95,9 @@ class Template:
 
     def _explore_calls(self) -> None:
         while self._explored < len(self._calls):
-            call = self._call = self._calls[self._explored]
+            self._call, link = self._calls[self._explored], self._call_links[self._explored]
             self._explored += 1
-            self.children[self.starts[self._links[call]]] = self._explore(())
+            self.children[self.starts[link]] = self._explore(())
 
     def _explore(self, answers: tuple[Any, ...]) -> int:
         """The node that the current phase comes to after these answers."""
@@ -114,13 +133,15 @@ class Template:
             self._bar.advance(1024)
             if self._runs > growth.MAX_RUNS:
                 raise growth.too_large(self._calls, call)
+        luck = self._wary and shared_luck()
         try:
             traced = self._table.trace(self._game, call, answers)
         except Read:
             traced = self._guarded(self._table.trace, call, answers)
         self._runs_by_phase[call[0]] = runs = self._runs_by_phase[call[0]] + 1
-        if checked and (runs <= _FIRST_RUNS or not runs % _SPOT_CHECK):
-            for _ in range(_REPEATS if runs <= _FIRST_RUNS else 1):
+        suspect = runs <= _FIRST_RUNS or (self._wary and shared_luck() != luck)
+        if checked and (suspect or self._runs <= _SMALL_GAME or not runs % _SPOT_CHECK):
+            for _ in range(_REPEATS if suspect else 1):
                 if self._guarded(self._table.trace, call, answers) != traced:
                     raise RulesError(
                         f"the phase {call!r} is not pure: run again with the same dice and choices, it went another "
@@ -160,7 +181,12 @@ class Template:
         self._runs += len(nodes) // 200
 
         def at(cell: Any) -> int:
-            return self._explore((*answers, divmod(int(cell), self._race.score_count)))
+            score = divmod(int(cell), self._race.score_count)
+            try:
+                return self._explore((*answers, score))
+            except RulesError as error:
+                tried = f"(The score was {score[0]}-{score[1]}. Every score is tried, even one that cannot come up.)"
+                raise RulesError(f"{error.cause} {tried}", advice=error.advice) from error.__cause__
 
         for cell in np.flatnonzero(waiting).tolist():
             if waiting[cell]:
@@ -200,11 +226,11 @@ class Template:
         if kind != WRITE:
             return int(about)
         side, value = about
-        if value not in self._held_numbers:
-            growth.check_held(value, len(self.held), self._call)
-            self._held_numbers[value] = len(self.held)
+        number = self._held_numbers.setdefault((value, _types([value])), len(self.held))
+        if number == len(self.held):
+            growth.check_held(value, number, self._call)
             self.held.append(value)
-        return int(2 * self._held_numbers[value] + side)
+        return int(2 * number + side)
 
     def _roll(self, throw: Throw, children: Sequence[int]) -> int:
         distinct: dict[int, int] = {}
@@ -212,18 +238,20 @@ class Template:
         return self._node(ROLL, self.throws.setdefault((throw, places), len(self.throws)), tuple(distinct))
 
     def _choice(self, kind: int, decisions: tuple[Decision, ...], children: tuple[int, ...]) -> int:
-        number = self._decision_numbers.setdefault(decisions, len(self.decisions))
+        number = self._decision_numbers.setdefault((decisions, _types(decisions)), len(self.decisions))
         if number == len(self.decisions):
             self.decisions += decisions[: 2 if kind == SECRET else 1]
         return self._node(kind, number, children)
 
     def _link(self, call: Call) -> int:
-        node = self._links.get(call)
+        key = call, _types(call[1])
+        node = self._links.get(key)
         if node is None:
             growth.check_size(call)
-            node = self._links[call] = self._new_node(LINK, 0, (0,))
+            node = self._links[key] = self._new_node(LINK, 0, (0,))
             self.origins[node] = call
             self._calls.append(call)
+            self._call_links.append(node)
             count = len(self._calls)
             if count > growth.MAX_VALUES and not count & count - 1:
                 growth.check_values(self._calls)

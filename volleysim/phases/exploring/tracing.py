@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, TypeVar
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.race import Race
 from volleysim.phases.nodes import CHOICE, COUNT, END, READ, ROLL, SCORE, SECRET, SWAP, WRITE
-from volleysim.phases.table import Call, Table, checked_points, checked_throw, outcomes_of, unknown_event
+from volleysim.phases.table import MAX_POINTS, Call, Table, checked_points, checked_throw, outcomes_of, unknown_event
 
 T = TypeVar("T")
 #: A node's kind, what it is about, and a question's outcomes. An effect has none, and neither has a read.
@@ -32,6 +32,8 @@ class TracingTable(Table):
         """The steps after the `answers`, and the next phase, unless the run stopped short."""
         self._given, self._steps = list(answers[::-1]), list[Step]()
         self._held, self._score, self._gained = [_UNREAD, _UNREAD], _UNREAD, (0, 0)
+        #: Where the latest end of a round stands among the steps, if nothing has been asked or read since.
+        self._just_ended: int | None = None
         try:
             return self._steps, self._run(game, call)
         except _Stop:
@@ -77,11 +79,18 @@ class TracingTable(Table):
             self._add((SWAP, 0, ()))
 
     def end_round(self, points: int = 0, other_points: int = 0) -> None:
+        if any(isinstance(gain, int) and gain > MAX_POINTS for gain in (points, other_points)):
+            self._passing = NotSolvableError(
+                f"the points that the phase {self._call!r} scores grow without bound, or past {MAX_POINTS:,}.",
+                advice="Cap them, as in min(total, self.target).",
+            )
+            raise self._passing
         gains = checked_points(points), checked_points(other_points)
         if self._score is not _UNREAD:
             self._gained = self._gained[0] + gains[0], self._gained[1] + gains[1]
         if not self._given:
             self._add((END, gains, ()))
+            self._just_ended = len(self._steps) - 1
 
     @property
     def score(self) -> tuple[int, int]:
@@ -99,8 +108,12 @@ class TracingTable(Table):
             if not isinstance(event, str) or event not in self._events:
                 raise unknown_event(event, list(self._events))
             self._add((COUNT, self._events[event], ()))
+            if self._just_ended is not None:  # It counts even if that round won the match.
+                self._steps.insert(self._just_ended, self._steps.pop())
+                self._just_ended += 1
 
     def _held_by(self, side: int) -> Any:
+        self._just_ended = None
         if self._held[side] is _UNREAD:
             self._held[side] = self._read(READ, side)
         return self._held[side]
@@ -118,6 +131,8 @@ class TracingTable(Table):
 
     def _add(self, step: Step) -> None:
         self._steps.append(step)
+        if step[2]:
+            self._just_ended = None
         if len(self._steps) > MAX_STEPS:
             self._passing = loops_inside(self._call)
             raise self._passing

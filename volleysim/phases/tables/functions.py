@@ -21,7 +21,8 @@ from volleysim.phases.view import known_fields
 
 def tabulated(game: Any, explored: Explored, policy: Function, progress: bool | None) -> Strategy:
     """The function is asked once for each case that it tells apart."""
-    size, explorer, mixes = Race.of(game).score_count, Explorer(policy, game.view_type), Mixes()
+    size, mixes, forgiven = Race.of(game).score_count, Mixes(), _Forgiving(game, policy.function)
+    explorer = Explorer(Function(forgiven), game.view_type)
     shown_held = [game.show_held(value) for value in explored.held]
     axes = (*game.held_names, "score", "other_score")
     by_view = np.argsort(explored.decision_views, kind="stable")
@@ -33,6 +34,7 @@ def tabulated(game: Any, explored: Explored, policy: Function, progress: bool | 
             pairs = explored.decision_held[decisions][:, :: -1 if decision.side else 1]
             hands = [sorted(set(column)) for column in pairs.T.tolist()]
             values = (*([shown_held[hand] for hand in side] for side in hands), range(size), range(size))
+            forgiven.pairs = (shown_held, pairs)
             # An axis is opened up only once the function reads its field.
             numbers = np.zeros((1, 1, 1, 1), np.int32)
             for case, choice in explorer.explore(known_fields(game, decision), dict(zip(axes, values, strict=True))):
@@ -52,6 +54,30 @@ def tabulated(game: Any, explored: Explored, policy: Function, progress: bool | 
     every = [np.broadcast_to(some, (len(some), side, side)).reshape(len(some), -1) for some in rows]
     strategy = compact(np.concatenate([*every, np.zeros((1, side**2), np.int32)]), mixes.chances())
     return strategy._replace(row_of=strategy.row_of[row_of])
+
+
+class _Forgiving:
+    """Each field's values are tried with every other's. A function may fail on a mix that cannot come up."""
+
+    #: What can be held, and the pairs of those that can come up in the decision at hand.
+    pairs: Any
+
+    def __init__(self, game: Any, function: Any) -> None:
+        self._game, self._function = game, function
+        self.__name__ = Function(function).name
+
+    def __call__(self, view: Any) -> Any:
+        try:
+            return self._function(view)
+        except Exception:
+            read, (held, pairs) = vars(view), self.pairs
+            hands = tuple(read[name] for name in self._game.held_names if name in read)
+            scores = tuple(read[name] for name in ("score", "other_score") if name in read)
+            if len(hands) == 2 and not any(hands == (held[own], held[other]) for own, other in pairs.tolist()):
+                return view.options[0]
+            if len(scores) == 2 and not Race.of(self._game).in_play()[scores]:
+                return view.options[0]
+            raise
 
 
 @dataclass(frozen=True, eq=False)

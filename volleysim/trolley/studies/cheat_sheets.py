@@ -59,7 +59,7 @@ def cheat_sheet(game: Trolley) -> CheatSheet:
     if not game.replace(win_by=1)._is_accelerated():
         raise NotSolvableError(
             "a cheat sheet's words describe the published volley, and these rules play it another way.",
-            advice="Use advise for a position, or make a sheet for the published volley and evaluate it here.",
+            advice="Use advise for a position.",
         )
     tables = tables_of(game._volley())
     if (positions := len(tables.offense.keeps) * len(tables.defense.hands)) > MAX_POSITIONS:

@@ -56,7 +56,8 @@ def advise(
         rerolls_left: This round of re-rolling, and those after it. None is the first round.
 
     `win_chance` is that of the side that asks, under optimal play from then on. `expected_points` is what offense
-    scores in this volley, less what defense does, if both play the rest of the volley for points.
+    scores in this volley, less what defense does, if both play the rest of the volley for points. Where a house
+    rule's positions differ in more than this, use `game.advise`, which takes any field of the view.
     """
     import pandas as pd
 
@@ -103,7 +104,7 @@ def _hand(game: Trolley, side: int, name: str, dice: Iterable[int], count: int, 
     hand = tuple(sorted(whole(f"each die of {name}", face, 1, max(faces or [game.sides])) for face in dice))
     if faces and not set(hand) <= set(faces):
         raise InputError(f"{ROLES[side]}'s die has no {min(set(hand) - set(faces))}. Its faces are {spell(faces)}.")
-    if len(hand) > count or (exactly and len(hand) < count):
+    if (len(hand) > count or (exactly and len(hand) < count)) and not game._is_house_rule():
         raise InputError(f"{name} must have {'' if exactly else 'at most '}{count} dice, not {len(hand)}.")
     return hand
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from volleysim.core.errors import NotSolvableError
+from volleysim.core.errors import InputError, NotSolvableError
 from volleysim.core.estimates import figure
 from volleysim.core.study import Study
 from volleysim.phases.studies import answered
@@ -26,9 +28,10 @@ _MAX_EXPLOITED, _MAX_EFFORT = 30_000_000, 40
 
 
 def studies(game: Trolley, progress: bool | None) -> dict[str, Study]:
-    wanted = {
-        "expected_points": ("How much does re-rolling well add?", _expected_points),
-        "volley_points": ("What does a volley score?", _volley_points),
+    volleys = cache(partial(_volleys, game))
+    wanted: dict[str, tuple[str, Any]] = {
+        "expected_points": ("How much does re-rolling well add?", partial(_expected_points, volleys)),
+        "volley_points": ("What does a volley score?", partial(_volley_points, volleys)),
         "keeps": ("How much does one choice of keep matter?", _keeps),
         "leaks": ("How good is the published advice?", _leaks),
         "cheat_sheet": ("What should I re-roll?", _cheat_sheet),
@@ -43,7 +46,6 @@ def _check_choices(game: Trolley, many_replies: bool = False) -> None:
         raise NotSolvableError("it needs several best responses, and these rules are too large to wait for them.")
 
 
-@lru_cache(maxsize=1)
 def _volleys(game: Trolley) -> pd.DataFrame:
     """By policy on offense, the chance of each number of points against a defense that concedes least."""
     rows = {}
@@ -55,9 +57,9 @@ def _volleys(game: Trolley) -> pd.DataFrame:
     return pd.DataFrame(rows).fillna(0.0).sort_index().T.rename_axis(index="policy on offense")
 
 
-def _expected_points(game: Trolley, question: str) -> Study:
+def _expected_points(first_volleys: Callable[[], pd.DataFrame], game: Trolley, question: str) -> Study:
     _check_choices(game)
-    volleys = _volleys(game)
+    volleys = first_volleys()
     points = (volleys @ volleys.columns.to_numpy()).sort_values(ascending=False)
     return Study(
         question=question,
@@ -69,8 +71,8 @@ def _expected_points(game: Trolley, question: str) -> Study:
     )
 
 
-def _volley_points(game: Trolley, question: str) -> Study:
-    volleys = _volleys(game)
+def _volley_points(first_volleys: Callable[[], pd.DataFrame], game: Trolley, question: str) -> Study:
+    volleys = first_volleys()
     return Study(
         question=question,
         title=f"At best, offense scores in {figure(1 - volleys.get(0, pd.Series([0])).min(), '.0%')} of volleys",
@@ -97,10 +99,11 @@ def _keeps(game: Trolley, question: str) -> Study:
         )
         for roll, count, faces in dice
     )
-    if game.declares_first == "defense":
-        advice = advise(game, offense=offense, kept=defense, score=game.start)
-    else:
-        advice = advise(game, offense=offense, defense=defense, score=game.start)
+    seen: dict[str, Any] = {"kept" if game.declares_first == "defense" else "defense": defense}
+    try:
+        advice = advise(game, offense=offense, score=game.start, **seen)
+    except InputError:
+        raise NotSolvableError("under this house rule, the published example's roll is not one position.") from None
     advice = advice.sort_values("expected_points", ascending=False, kind="stable").head(16)
     labels = pd.Index([spell(keep) for keep in advice["keep"]], name="dice kept")
     return Study(
