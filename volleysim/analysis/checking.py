@@ -159,7 +159,7 @@ def check(
         policy=player.name,
         goals=brief,
         metrics={name: metrics[name] for name in brief},
-        seconds_per_round=pace and pace.value,
+        seconds_per_round=None if pace is None else pace.value,
         default=goals is None,
         **basis_of(readings[0].values(), bench.seed),
     )

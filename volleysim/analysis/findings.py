@@ -86,7 +86,7 @@ class Finding(Saved):
 
     @classmethod
     def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Self:
-        basis = {name: data[name] for name in _BASIS} | {"notice": str(data.get("notice", ""))}
+        basis: dict[str, Any] = {name: data[name] for name in _BASIS} | {"notice": str(data.get("notice", ""))}
         finding = cls(game=load_game(data["rules"]), **basis, **cls._own_fields(data, load_game))
         repr(finding)  # Damaged data should fail now, and not when it is first shown.
         return finding
