@@ -43,7 +43,7 @@ def _worded(value: Any) -> str:
         return (
             str(value["name"])
             if "name" in value
-            else ", ".join(f"{key}: {_worded(entry)}" for key, entry in value.items())
+            else ", ".join(f"{key}: {_worded(entry)}" for key, entry in value.items()) or "none"
         )
     if isinstance(value, list):
         entries = [f"({_worded(entry)})" if isinstance(entry, list) else _worded(entry) for entry in value]
