@@ -19,7 +19,7 @@ from tests.studio.driving import Tab, serving
 #: The first of each warms up. Every edit is to rules that neither process has seen.
 EDITS = {
     "trolley": (vs.Trolley(), "Points for a trolley of 4", "points.4", (8, 2, 4, 5, 6, 7)),
-    "championship": (vs.Championship(), "Sides of a die", "sides", (10, 4, 5, 7, 8, 9)),
+    "championship": (vs.Championship(), "Sides of a die", "sides", (8, 4, 5, 7)),
 }
 WARM_UP, MANY = 60, 200
 #: Seconds from pressing Enter until new figures have been painted.

@@ -51,7 +51,7 @@ class Tab:
         self.page.on("pageerror", lambda error: self.problems.append(error.message))
         own = address, f"blob:{address}", "data:"
         self.page.on("request", lambda request: request.url.startswith(own) or self.problems.append(request.url))
-        self.page.goto(f"{address}?game={game}")
+        assert self.page.goto(f"{address}?game={game}").ok
         self.page.wait_for_function("window.did_handshake")
 
     def box(self, label):

@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from nicegui import events, html, ui
+from nicegui import events, ui
 
 from volleysim.analysis import ALL_METRICS
 from volleysim.files.tables import write_table
@@ -24,7 +24,8 @@ def box(classes: str = "", tag: str = "div") -> ui.element:
 
 
 def words(text: str, classes: str = "", tag: str = "p") -> ui.element:
-    element: ui.element = getattr(html, tag)(text).classes(classes)
+    element = ui.label(text).classes(classes)
+    element.tag = tag
     return element
 
 
