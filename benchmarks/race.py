@@ -25,6 +25,7 @@ PEERS = {
     "Plain C": (peers.plain_c, 250_000),
 }
 OURS, LIMIT, C_WITH_CARDS = "volleysim", "Generator alone", "Plain C with cards"
+WORDS = 200_000_000
 
 
 @kernel
@@ -66,11 +67,12 @@ def rates():
     slipping = vs.with_mistakes("optimal", 0.1)
     runs["mistakes", "Trolley Volley"] = partial(simulated_wins, vs.Trolley(), slipping), 1_000_000
     runs["random", "Championship"] = partial(simulated_wins, vs.Championship(), "random"), 1_000_000
-    runs["words"] = words, 200_000_000
-    seconds = best_times({key: partial(play, count) for key, (play, count) in runs.items()})
+    seconds = {}
+    for title in RACES:  # A game at a time, so that no pairing's tables are dropped and made again between its turns.
+        seconds |= best_times({key: partial(*run) for key, run in runs.items() if key[1] == title})
     found = {key: count / seconds[key] for key, (_, count) in runs.items()}
     # At best one word serves a volley, or an exchange.
-    per_second = found.pop("words")
+    per_second = WORDS / best_times({"words": partial(words, WORDS)})["words"]
     found[LIMIT, "Trolley Volley"] = per_second / exact["Trolley Volley"].length.mean.value
     found[LIMIT, "Championship"] = per_second / exact["Championship"].events["value"]["exchange"]
     return found

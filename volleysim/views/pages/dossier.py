@@ -192,7 +192,7 @@ class Dossier:
             policy=found.policy,
             goals=self._goals,
             metrics={name: found.metrics[name] for name in self._goals},
-            seconds_per_round=pace and pace.value,
+            seconds_per_round=pace.value if pace else None,
             default=not self.request.goals,
         )
 
