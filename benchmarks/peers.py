@@ -21,7 +21,7 @@ from volleysim.championship.rolls import ROLLS, Stage
 from volleysim.championship.tables.numbering import cases_of
 from volleysim.core.dice import Stream
 from volleysim.core.tabulation import thresholds
-from volleysim.trolley.match import keeps, view_of
+from volleysim.trolley.view import keeps, view_of
 
 POWERS = 6 ** np.arange(6)[::-1]
 

@@ -16,6 +16,7 @@ _HOMES = {
     "core.pairing": "running.pairing",
     "core.records": "core.compiled.records",
     "core.simulation": "running.simulation",
+    "championship.match": "championship.view",
     "championship.strategy": "championship.tables.strategy",
     "duel.state": "duel.engine.state",
     "duel.values": "duel.studies.questions",

@@ -104,7 +104,7 @@ def test_a_hand_fits_the_budget_and_has_no_room_for_another_card():
     game = vs.Championship(skills=BEST, hand_size=3).replace(
         **{"skills.setter_dump.cost": 3, "skills.lucky_shot.cost": 2}
     )
-    assert set(vs.championship.match.possible_hands(game)) == {
+    assert set(vs.championship.view.possible_hands(game)) == {
         ("setter_dump",),
         ("power_spike", "back_row_attack"),
         ("power_spike", "lucky_shot"),

@@ -12,8 +12,8 @@ from volleysim.core.dice import Stream
 from volleysim.running.pairing import Pairing
 from volleysim.testing import check_exact
 from volleysim.trolley.exact import solver
-from volleysim.trolley.match import view_of
 from volleysim.trolley.scoring import hands
+from volleysim.trolley.view import view_of
 
 GAME = vs.Trolley()
 

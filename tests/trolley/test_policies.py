@@ -4,7 +4,7 @@ import pytest
 import volleysim as vs
 from volleysim.core.dice import Stream
 from volleysim.running.pairing import Pairing
-from volleysim.trolley.match import keeps, view_of
+from volleysim.trolley.view import keeps, view_of
 
 GAME = vs.Trolley()
 POSITIONS = (126 + 210) * 21

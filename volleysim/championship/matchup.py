@@ -11,13 +11,13 @@ from volleysim.championship.exact import tabulate as tabulation
 from volleysim.championship.exact.chain import Flow
 from volleysim.championship.exact.tabulate import strategy_of
 from volleysim.championship.kernel.packing import Packed
-from volleysim.championship.match import ChampionshipView, Position, Words, spell
 from volleysim.championship.policies import Clutch, Eager, Never, Threshold, by_habit
 from volleysim.championship.rolls import Stage
 from volleysim.championship.rules import Championship
 from volleysim.championship.skills import Play
 from volleysim.championship.tables.numbering import Cases, cases_of
 from volleysim.championship.tables.strategy import Strategy, TablePlayer
+from volleysim.championship.view import ChampionshipView, Position, Words, spell
 from volleysim.core.game import Matchup
 from volleysim.core.policy import Policy, Tabulated
 from volleysim.phases.live import LiveTable

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from volleysim.championship.match import ChampionshipView, is_usual
 from volleysim.championship.rules import Championship
 from volleysim.championship.skills import Play
+from volleysim.championship.view import ChampionshipView, is_usual
 from volleysim.core.checks import real, whole
 from volleysim.core.errors import PolicyError
 from volleysim.core.game import MAX_TARGET

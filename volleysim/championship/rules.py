@@ -8,10 +8,21 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from volleysim.championship import match
-from volleysim.championship.match import ChampionshipView, Hand, Spent, plays, possible_hands, spell, spent, taken_back
 from volleysim.championship.rolls import EVENTS, FAILURES, Roll, Stage, boosted, rolled
 from volleysim.championship.skills import MAX_BONUS, MAX_EFFECTS, Play, Skill, published_skills
+from volleysim.championship.view import (
+    ChampionshipView,
+    Hand,
+    Spent,
+    describe,
+    is_usual,
+    plays,
+    possible_hands,
+    spell,
+    spent,
+    taken_back,
+    told,
+)
 from volleysim.core.checks import plain_name
 from volleysim.core.errors import InputError, unknown
 from volleysim.core.fields import Added, Word, between
@@ -150,7 +161,7 @@ class Championship(PhasedGame):
     def throw(self, table: Table, stage: Stage, value: int, boost: int, served: bool) -> Call:
         dice = table.roll(self.sides, self.reception_dice if stage.roll == "reception" else 1)
         after = rolled(stage.roll, boosted(stage.roll, value, boost), sum(dice))
-        table.say(match.told(stage.roll), value=value, dice=dice, after=after, ball=max(after, 0))
+        table.say(told(stage.roll), value=value, dice=dice, after=after, ball=max(after, 0))
         return self.settle(stage, after, served)
 
     @phase
@@ -289,10 +300,10 @@ class Championship(PhasedGame):
         return Room("volleysim.championship.studies.report").studies(self)  # type: ignore[no-any-return]
 
     def describe_view(self, view: ChampionshipView) -> str:
-        return match.describe(view) if match.is_usual(view) else super().describe_view(view)
+        return describe(view) if is_usual(view) else super().describe_view(view)
 
     def describe_option(self, view: ChampionshipView, option: Any) -> str:
-        if not match.is_usual(view):
+        if not is_usual(view):
             return str(option)
         return spell(option) if view.roll == "pick" else "hold" if option is None else str(option)
 
@@ -310,7 +321,7 @@ def skill_name(typed: str, names: Sequence[str]) -> str:
     return plain_name(typed)
 
 
-def checked_hand(typed: Sequence[str], skills: Sequence[Skill]) -> match.Hand:
+def checked_hand(typed: Sequence[str], skills: Sequence[Skill]) -> Hand:
     """Typed names as a hand, in the order of `skills`."""
     names = [skill.name for skill in skills]
     held = [skill_name(name, names) for name in typed]

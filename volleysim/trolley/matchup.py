@@ -20,12 +20,12 @@ from volleysim.trolley.exact import solver
 from volleysim.trolley.exact.odds import Floats, odds_of
 from volleysim.trolley.exact.tabulate import check_limits, strategy_of
 from volleysim.trolley.kernel import packing
-from volleysim.trolley.match import TrolleyView, needs_two_words
 from volleysim.trolley.policies import GOALS, Rulebook, Stay, by_habit
 from volleysim.trolley.rules import Trolley
 from volleysim.trolley.scoring import Hand
 from volleysim.trolley.tables.numbering import Tables, tables_of
 from volleysim.trolley.tables.strategy import Strategy
+from volleysim.trolley.view import TrolleyView, needs_two_words
 
 if TYPE_CHECKING:
     from volleysim.core.compiled.records import Records

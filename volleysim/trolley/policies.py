@@ -12,8 +12,8 @@ import numpy as np
 
 from volleysim.core.policy import Greedy, Optimal, Policy, Random
 from volleysim.phases.view import RoundGoal, net_points
-from volleysim.trolley.match import TrolleyView, is_keep, keeps
 from volleysim.trolley.scoring import Hand, Volley
+from volleysim.trolley.view import TrolleyView, is_keep, keeps
 
 
 @dataclass(frozen=True)

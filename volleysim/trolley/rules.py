@@ -16,8 +16,8 @@ from volleysim.core.game import MAX_TARGET, Room, Target, kept_in
 from volleysim.core.race import Race
 from volleysim.phases.game import MAX_WIN_BY, PhasedGame
 from volleysim.phases.table import Call, Table, phase
-from volleysim.trolley.match import ROLES, TrolleyView, is_keep, keeps, spell
 from volleysim.trolley.scoring import Hand, Volley
+from volleysim.trolley.view import ROLES, TrolleyView, is_keep, keeps, spell
 
 if TYPE_CHECKING:
     from volleysim.core.policy import Policy

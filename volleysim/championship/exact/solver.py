@@ -14,10 +14,10 @@ from volleysim.championship.exact.induction import Induction
 from volleysim.championship.exact.positions import check_size
 from volleysim.championship.exact.refreshing import set_chances
 from volleysim.championship.exact.transitions import moves_of
-from volleysim.championship.match import ChampionshipView, Hand, spell
 from volleysim.championship.rolls import Stage, roller
 from volleysim.championship.tables.numbering import Cases, cases_of
 from volleysim.championship.tables.strategy import Strategy, Table
+from volleysim.championship.view import ChampionshipView, Hand, spell
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.policy import TIE
 from volleysim.core.solution import Solution

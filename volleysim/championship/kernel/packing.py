@@ -13,10 +13,10 @@ from volleysim.championship.kernel import play as kernel
 from volleysim.championship.kernel.carded import CARD, CHANGE, Carded
 from volleysim.championship.kernel.lanes import ROLL_SHIFT, VALUE_SHIFT
 from volleysim.championship.kernel.plain import Plain
-from volleysim.championship.match import Words
 from volleysim.championship.rolls import ROLLS, Roll, Stage, boosted, rolled
 from volleysim.championship.tables.numbering import Cases, Hands
 from volleysim.championship.tables.strategy import Strategy, Table
+from volleysim.championship.view import Words
 from volleysim.core.compiled.records import ALL_ENDED, MAX_STEPS, Records, endless_match
 from volleysim.core.dice import Keys
 from volleysim.core.tabulation import thresholds

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from volleysim.championship.match import ChampionshipView, Hand, plays, possible_hands
 from volleysim.championship.rolls import ROLLS, Stage
 from volleysim.championship.rules import Championship, checked_hand, checked_rules
 from volleysim.championship.tables.numbering import Cases
+from volleysim.championship.view import ChampionshipView, Hand, plays, possible_hands
 from volleysim.core.checks import flag, plain_name, whole
 from volleysim.core.errors import InputError, unknown
 from volleysim.core.race import Race

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.championship.match import Hand, possible_hands, spell
 from volleysim.championship.rules import Championship, checked_rules
+from volleysim.championship.view import Hand, possible_hands, spell
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.game import Room
 from volleysim.core.policy import PolicyLike, resolve

@@ -9,10 +9,10 @@ import numpy as np
 
 from volleysim.championship.exact import solver
 from volleysim.championship.exact.chain import Flow
-from volleysim.championship.match import Hand, possible_hands, spell
 from volleysim.championship.rolls import FAILURES
 from volleysim.championship.studies.questions import draft_matrix, rally, skill_values, usage, with_hands
 from volleysim.championship.tables.numbering import cases_of
+from volleysim.championship.view import Hand, possible_hands, spell
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.estimates import figure
 from volleysim.core.study import Study

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.championship.match import ChampionshipView, possible_hands
 from volleysim.championship.rolls import Stage
 from volleysim.championship.tables.numbering import Cases
 from volleysim.championship.tables.strategy import Strategy, Table
+from volleysim.championship.view import ChampionshipView, possible_hands
 from volleysim.core.errors import PolicyError
 from volleysim.core.policy import Function
 from volleysim.core.progress import Progress

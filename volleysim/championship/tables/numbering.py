@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.championship.match import Hand, plays, pools
 from volleysim.championship.rolls import ROLLS, Roll, Stage, later_rolls
 from volleysim.championship.skills import Effect
+from volleysim.championship.view import Hand, plays, pools
 from volleysim.core.race import Race
 
 if TYPE_CHECKING:

@@ -15,7 +15,7 @@ from volleysim.championship.tables.numbering import Cases
 from volleysim.core.tabulation import thresholds
 
 if TYPE_CHECKING:
-    from volleysim.championship.match import ChampionshipView
+    from volleysim.championship.view import ChampionshipView
     from volleysim.core.dice import Stream
 
 

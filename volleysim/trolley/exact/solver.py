@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.progress import Progress
 from volleysim.trolley.exact.odds import Floats, Odds, Volleyed, odds_of
-from volleysim.trolley.match import TrolleyView
 from volleysim.trolley.scoring import Volley
 from volleysim.trolley.tables.numbering import tables_of
 from volleysim.trolley.tables.strategy import Layers, Plan, Role, Strategy
+from volleysim.trolley.view import TrolleyView
 
 if TYPE_CHECKING:
     from volleysim.trolley.rules import Trolley

@@ -14,12 +14,12 @@ from volleysim.core.policy import Function, Greedy, Optimal, Policy, Random, Tab
 from volleysim.core.tabulation import Choice, Mixes
 from volleysim.trolley.exact import solver
 from volleysim.trolley.exact.odds import odds_of
-from volleysim.trolley.match import keeps
 from volleysim.trolley.policies import Rulebook, Safe, Stay, coin_flips, rulebook_defense, rulebook_offense
 from volleysim.trolley.scoring import Hand, Volley
 from volleysim.trolley.tables.functions import tabulated
 from volleysim.trolley.tables.numbering import tables_of
 from volleysim.trolley.tables.strategy import Role, Strategy
+from volleysim.trolley.view import keeps
 
 if TYPE_CHECKING:
     from volleysim.trolley.rules import Trolley

@@ -15,12 +15,12 @@ from volleysim.core.policy import Tabulated
 from volleysim.running.exact import evaluate, exploitability
 from volleysim.trolley.exact.odds import odds_of
 from volleysim.trolley.exact.solver import outcome_worth
-from volleysim.trolley.match import keeps
 from volleysim.trolley.rules import Trolley, checked_trolley
 from volleysim.trolley.scoring import Hand
 from volleysim.trolley.studies.habits import Die, traits
 from volleysim.trolley.tables.numbering import tables_of
 from volleysim.trolley.tables.strategy import Role, Strategy
+from volleysim.trolley.view import keeps
 
 MAX_RULES = 10
 MAX_POSITIONS = 200_000

@@ -13,10 +13,10 @@ from volleysim.core.policy import TIE, PolicyLike
 from volleysim.phases import advice
 from volleysim.running.pairing import Pairing
 from volleysim.trolley.exact import solver
-from volleysim.trolley.match import ROLES, keeps, spell, view_of
 from volleysim.trolley.matchup import TrolleyMatchup
 from volleysim.trolley.rules import Trolley, checked_trolley
 from volleysim.trolley.scoring import Hand
+from volleysim.trolley.view import ROLES, keeps, spell, view_of
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -16,10 +16,10 @@ from volleysim.core.study import Study
 from volleysim.phases.studies import answered
 from volleysim.running.exact import exploitability
 from volleysim.trolley.exact.solver import decisions
-from volleysim.trolley.match import spell
 from volleysim.trolley.rules import Trolley
 from volleysim.trolley.studies.cheat_sheets import cheat_sheet
 from volleysim.trolley.studies.questions import advise, volley
+from volleysim.trolley.view import spell
 
 #: The opening roll of the published example, which is bent to fit other dice.
 _EXAMPLE = (1, 3, 5, 6), (2, 5)

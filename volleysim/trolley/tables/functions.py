@@ -7,9 +7,9 @@ import numpy as np
 from volleysim.core.policy import Function
 from volleysim.core.progress import Progress
 from volleysim.core.tabulation import MAX_CALLS, Explorer, Mixes
-from volleysim.trolley.match import TrolleyView, keeps
 from volleysim.trolley.tables.numbering import Tables
 from volleysim.trolley.tables.strategy import Role, Strategy
+from volleysim.trolley.view import TrolleyView, keeps
 
 
 def tabulated(tables: Tables, target: int, policy: Function, progress: bool | None) -> Strategy:

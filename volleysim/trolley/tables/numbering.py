@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.progress import Progress
-from volleysim.trolley.match import keeps, needs_two_words
 from volleysim.trolley.scoring import Hand, Volley, hands
+from volleysim.trolley.view import keeps, needs_two_words
 
 
 @dataclass(frozen=True, eq=False)
