@@ -135,7 +135,6 @@ def test_fields_that_make_no_sense_are_refused(fields, message):
         ({"pick": "shared"}, set()),
         ({"skills.power_spike.cost": 2, "hand_size": 2}, set()),
     ],
-    ids=str,
 )
 def test_each_study_follows_or_says_why_not(fields, left_out):
     game = vs.Championship(target=2, sides=3, skills=BEST[:2], hand_size=1).replace(**fields)

@@ -135,7 +135,6 @@ def test_a_deuce_that_cannot_be_won_is_refused_before_any_match():
         ({"win_by": 2}, set()),
         ({"declares_first": "defense", "catch_up": 1, "start": (0, 1), "defense_faces": (2, 2, 3)}, {"cheat_sheet"}),
     ],
-    ids=str,
 )
 def test_each_study_follows_or_says_why_not(fields, left_out):
     studies = vs.Trolley(target=3, sides=4, offense_dice=2, **fields).studies()
