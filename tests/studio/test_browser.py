@@ -105,6 +105,9 @@ def test_an_edit_shows_its_figures_beside_a_baseline_that_moves_and_all_can_be_u
     tab.shows(".told", "It takes 14 points to win, not 10.")
     tab.button("Redo").click()
     tab.shows(".told", "These rules are the baseline")
+    for policy, name in ("random", "random"), (None, "the best"):
+        tab.choose("Both sides are played by", name)
+        shows_balance_of(tab, Pig(target=14), policy)
 
 
 def test_it_works_from_the_keyboard(visit):
@@ -128,7 +131,7 @@ def test_a_bad_value_is_explained_beside_its_field_and_the_other_edits_stay(visi
     tab.put("Second seat's starting score", 3)
     tab.shows(".rule:has([aria-label='Lead to win']) .problem", "Lead to win must be a whole number")
     expect(tab.box("Lead to win")).to_have_value(MARKUP)
-    tab.shows(".changes", "leave out 1 value")
+    tab.shows(".changes", "leave out 1 value marked in red: Lead to win.")
     shows_balance_of(tab, Pig(target=12, start=(0, 3)))
     tab.page.reload()
     expect(tab.box("Lead to win")).to_have_value(MARKUP)
@@ -146,6 +149,8 @@ def test_older_figures_go_at_once_and_slow_work_can_be_cancelled_while_the_page_
     tab.save("Sleepy")
     tab.button("Cancel measuring").click()
     expect(tab.button("Try again")).to_be_visible()
+    tab.button("Try again").click()
+    tab.shows(".working", "0 of 3 pairings")
     tab.put("Nap", 0)
     shows_balance_of(tab, PIG)
 
@@ -324,6 +329,19 @@ def test_a_roster_is_edited_downloaded_and_uploaded_and_a_bonus_card_is_added(vi
     game = vs.Duel(target=2).replace(**{"roster.1.hit": 9, "roster.1.name": "=<b>Fox</b>"}).replace(**jinx)
     assert vs.load_rules(tab.download("Download rules", tmp_path)) == game
     shows_balance_of(tab, game)
+
+
+def test_a_long_roster_is_shown_a_page_at_a_time(visit):
+    cards = vs.Duel().roster
+    tab = visit(
+        "duel", vs.Duel(target=1, roster=[*cards, *(card.replace(name=f"{card.name} II") for card in cards[:5])])
+    )
+    tab.open("Roster")
+    expect(tab.page.locator(".grid tbody tr")).to_have_count(30)
+    tab.put("New card's name", "Newcomer")
+    expect(tab.page.locator(".grid tbody tr")).to_have_count(1)
+    tab.button("Remove Newcomer").click()
+    expect(tab.page.locator(".grid tbody tr")).to_have_count(30)
 
 
 def status(server, path, method="GET", **headers):

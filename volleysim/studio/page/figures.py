@@ -8,6 +8,7 @@ from volleysim.analysis import ALL_METRICS, METRICS, Comparison
 from volleysim.core.edits.changes import differences, from_published, told
 from volleysim.core.estimates import counted, interval
 from volleysim.studio.desk import FIGURES, Desk
+from volleysim.studio.form import form_of
 from volleysim.studio.page import parts
 from volleysim.studio.page.parts import box, button, words
 from volleysim.studio.page.view import View
@@ -44,7 +45,7 @@ def lead(view: View) -> None:
         view.progress(FIGURES, "Measuring")
         view.outcome(FIGURES, None, _headline)
     with box("changes"):
-        view.watch(lambda: (desk.game, desk.baseline, len(desk.refused)), partial(_changes, desk), "spring")
+        view.watch(lambda: (desk.game, desk.baseline, list(desk.refused)), partial(_changes, desk), "spring")
         view.enable(button("Make this the baseline", lambda: desk.take_baseline(desk.game)), moved)
         view.enable(button("Back to the baseline", lambda: desk.take(desk.baseline)), moved)
 
@@ -60,8 +61,9 @@ def _changes(desk: Desk) -> None:
     else:
         words("These rules are the baseline. Change one, and see what it does.", "told quiet")
     parts.notes([desk.game.caveat()])
-    if count := len(desk.refused):
-        words(f"The figures leave out {counted(count, 'values')} that could not be used, marked in red.", "problem")
+    editable = form_of(desk.game).editable
+    if labels := [editable[path].label for path in desk.refused if path in editable]:
+        words(f"The figures leave out {counted(len(labels), 'values')} marked in red: {'; '.join(labels)}.", "problem")
 
 
 def tiles(view: View) -> None:

@@ -23,7 +23,7 @@ from volleysim.studio.work import questions
 
 VERDICT, SUGGESTIONS, PACE = "verdict", "suggestions", "pace"
 _LOOKS = {True: "met", False: "missed", None: "unsure"}
-_BUDGETS = {40: "Quick: 40 variants", 160: "Thorough: 160 variants", 600: "Long: 600 variants"}
+_BUDGETS = {40: "Quick: 40 variants", 160: "Full: 160 variants", 600: "Long: 600 variants"}
 _NEEDS_PACE = "A goal for minutes needs the pace of play."
 
 
@@ -73,7 +73,7 @@ def goals_panel(view: View) -> None:
         names = [*goals, *desk.refused_goals, *desk.settings.get("more goals", ())]
         rows = [_row(desk, name, goals.get(name, ""), verdict) for name in ALL_METRICS if name in names]
         pace = _box(desk, PACE, "Seconds for each round", f"{desk.pace:g}" if desk.pace else "") | {"blank": "not set"}
-        rows.append({"cells": [{"text": f"Pace: seconds for each of the {desk.game.length_unit}"}, pace, {}, {}]})
+        rows.append({"cells": [{"text": f"Pace: seconds for {counted(1, desk.game.length_unit)}"}, pace, {}, {}]})
         boxes.show(columns=[{"label": label} for label in ("Figure", "Goal", "Now", "Verdict")], rows=rows)
 
     def add(name: str | None) -> None:

@@ -30,7 +30,8 @@ def words(text: str, classes: str = "", tag: str = "p") -> ui.element:
 
 
 def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
+    """With a capital, unless it starts with the name of a file or a field."""
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].isalpha() else text
 
 
 def plainly(text: str) -> str:
@@ -39,7 +40,7 @@ def plainly(text: str) -> str:
 
 
 def problem(text: str) -> None:
-    words(sentence(text) if " " in text[:8] else text, "problem").props("role=alert")
+    words(sentence(text), "problem").props("role=alert")
 
 
 def notes(texts: Iterable[str]) -> None:

@@ -54,7 +54,7 @@ def _labelled(problem: str, leaf: Leaf) -> str:
     problem = problem.removeprefix(f"{leaf.field}.{leaf.card}: ")
     subject, must, rest = problem.partition(" must ")
     is_own = must and " " not in subject and set(re.findall(r"[^\W\d]+", subject)) <= set(re.split(r"\W", leaf.path))
-    return f"{leaf.label}{must}{rest}" if is_own else problem
+    return f"{leaf.label}{must}{rest}" if is_own else parts.sentence(problem)
 
 
 def _help(leaf: Leaf) -> str:
