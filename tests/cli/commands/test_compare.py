@@ -21,7 +21,7 @@ def test_an_owner_compares_two_versions_of_their_own_roster(attempt, run):
     vs.duel.save_roster(cards, "mine.csv")
     ours = " ".join(run("compare duel --base roster=mine.csv 'roster.Card 3.hit=1' -n 10").split())
     assert "Card 3's hit is 1" in ours
-    assert "Before is the published rules, except: The roster is your own" in ours
+    assert "mine.csv" in ours.partition("Before is the published rules, except: The roster is")[2]
     assert "invented:" not in ours
     mixed = attempt("compare duel --set roster=mine.csv --set target=11 -n 10")
     assert "Before only: The roster is invented" in " ".join(mixed.out.split())
