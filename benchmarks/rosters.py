@@ -54,8 +54,15 @@ def generated_roster(seed):
 
 
 def star_roster():
-    """A generated roster in which one card, Star, has 8 in every skill and the only serve above 7."""
-    *others, last = (card.replace(serve=min(card.serve, 7)) for card in generated_roster(2001))
+    """One card, Star, has 8 in every skill and the only serve above 7. All the setters set alike, and well.
+
+    The seed is the first from 2001 on at which the tactician shows a false fix: it stops taking a weakened Star first.
+    """
+    sets = [(4,), (4,), (2, 4), (2, 4), (2, 3, 4, 6), (2, 3, 4, 6)]
+    *others, last = (
+        card.replace(serve=min(card.serve, 7), serve_zones=(1, 5), set_zones=sets if card.role == "setter" else ())
+        for card in generated_roster(2046)
+    )
     strengths = dict.fromkeys(("serve", "pass_", "hit", "block"), 8)
     zones = {"serve_zones": (5, 6), "hit_zones": (1, 5, 6)}
     return [*others, last.replace(name="Star", role="outside_hitter", **strengths, **zones)]

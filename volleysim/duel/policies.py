@@ -56,7 +56,7 @@ class Search(Policy):
 class Coach(Policy):
     """Learns the rules and the roster at hand by self-play, once, and keeps what it learned on disk."""
 
-    #: How much it practises, from 0.01 to 100. At 1 that is 32,000 matches.
+    #: How much it practises, from 0.01 to 100. At 1 that is about 35,000 matches.
     effort: float = 1
     #: Another seed practises on other dice. A finding that changes with it is the luck of one training.
     seed: int = 0

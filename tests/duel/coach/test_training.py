@@ -24,7 +24,7 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture
 def trainings(monkeypatch):
     calls = []
-    monkeypatch.setattr(trained, "practise", lambda *args: calls.append(args) or training.practise(*args))
+    monkeypatch.setattr(trained, "graduate", lambda *args: calls.append(args) or training.graduate(*args))
     return calls
 
 
@@ -167,7 +167,7 @@ def test_a_trained_coach_travels_and_is_trained_again_for_other_rules(trainings)
 
 def test_each_variant_of_a_sweep_has_its_own_coach(trainings):
     vs.sweep(GAME, {"roster.Sniper Cobra.serve": [4, 6]}, a=QUICK, b=QUICK, matches=100, rng=0)
-    serves = {int(pupil.ground.books[0]["totals"][16, 0, 3]) for _, pupil, *_ in trainings}
+    serves = {int(ground.books[0]["totals"][16, 0, 3]) for _, ground, *_ in trainings}
     assert serves >= {4, 6}
 
 
@@ -185,6 +185,12 @@ def test_it_learns_what_a_new_card_is_worth():
     prices = dict(zip([*cards.CARDS, "dig_deep", "wall"], Coach(0.2).train(game).lessons.prices, strict=True))
     assert prices["dig_deep"] > prices["wall"] + 0.3
     assert prices["wall"] == pytest.approx(prices["smile"], abs=0.3)
+
+
+def test_it_hides_a_star_as_its_setter_only_from_a_deck_with_ouch():
+    game = vs.Duel().replace(**{"roster.Clumsy Panda.serve": 12})
+    shelters = [Coach(0.15).train(game.replace(deck={"ouch": count})).weights["shelter"] for count in (0, 4)]
+    assert shelters[0] == 0 < shelters[1]
 
 
 def test_the_shipped_weights_are_those_that_the_code_names():

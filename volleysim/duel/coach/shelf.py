@@ -15,36 +15,39 @@ from platformdirs import user_cache_path
 
 from volleysim.core.errors import InputError
 from volleysim.duel.coach.lessons import Lessons
+from volleysim.duel.coach.weights import Weights
 from volleysim.files.atomic import write_bytes
 
 #: Beyond this many files, the oldest go.
 MOST_FILES = 2000
 _PACKAGE = Path(__file__).parents[2]
 #: What could not be written is kept for this process.
-_unwritten: dict[Path, Lessons] = {}
+_unwritten: dict[Path, tuple[Lessons, Weights]] = {}
 
 
 def folder() -> Path:
     return Path(os.environ.get("VOLLEYSIM_CACHE_DIR") or user_cache_path("volleysim")) / "coach"
 
 
-def load(key: str) -> Lessons | None:
+def load(key: str) -> tuple[Lessons, Weights] | None:
     try:
         seal, _, contents = _file(key).read_bytes().partition(b"\n")
     except OSError:
         seal = contents = b""
     if seal != _seal(key, contents):
         return _unwritten.get(_file(key))
-    return Lessons(**{name: np.array(values, float) for name, values in json.loads(contents).items()})
+    lessons, weights = json.loads(contents)
+    return Lessons(**{name: np.array(values, float) for name, values in lessons.items()}), weights
 
 
-def store(key: str, lessons: Lessons) -> None:
-    contents = json.dumps({name: values.tolist() for name, values in lessons.arrays().items()}).encode()
+def store(key: str, learnt: tuple[Lessons, Weights]) -> None:
+    lessons, weights = learnt
+    contents = json.dumps([{name: values.tolist() for name, values in lessons.arrays().items()}, weights]).encode()
     try:
         folder().mkdir(parents=True, exist_ok=True)
         write_bytes(_file(key), _seal(key, contents) + b"\n" + contents)
     except (OSError, InputError):
-        _unwritten[_file(key)] = lessons
+        _unwritten[_file(key)] = learnt
         warnings.warn(
             f"volleysim cannot write to {folder()}, so every process trains its coach again. "
             "Set VOLLEYSIM_CACHE_DIR to a writable folder.",

@@ -18,7 +18,7 @@ from volleysim.duel.coach import shelf
 from volleysim.duel.coach.crew import crew_for
 from volleysim.duel.coach.lessons import Lessons
 from volleysim.duel.coach.practice import Ground, Seat
-from volleysim.duel.coach.training import beginner, matches_in, practise, rounds_for
+from volleysim.duel.coach.training import graduate, matches_in, rounds_for, shelter_trials, trial_matches
 from volleysim.duel.coach.weights import Weights, shipped
 from volleysim.duel.kernel.packing import Encoding
 from volleysim.duel.policies import Coach
@@ -83,10 +83,11 @@ def train(
     threads, executor, books = thread_count(threads), checked_executor(executor), Encoding(duel).books
     rules = digest_of(books)
     key = f"{rules}-{coach.effort!r}-{coach.seed}"
-    if (lessons := shelf.load(key)) is None:
+    if (learnt := shelf.load(key)) is None:
         ground = Ground(books)
         rounds = rounds_for(ground, coach.effort)
-        with crew_for("Training the coach", matches_in(rounds), threads, executor, progress) as crew:
-            lessons = practise(crew, beginner(ground), shipped(), rounds, coach.seed)
-        shelf.store(key, lessons)
-    return Trained(coach.name, rules, lessons, shipped(), coach)
+        matches = matches_in(rounds) + shelter_trials(rounds) * trial_matches(ground)
+        with crew_for("Training the coach", matches, threads, executor, progress) as crew:
+            learnt = graduate(crew, ground, shipped(), rounds, coach.seed)
+        shelf.store(key, learnt)
+    return Trained(coach.name, rules, *learnt, coach)

@@ -19,6 +19,8 @@ from volleysim.duel.coach.weights import GUESSES, Weights, moved
 _ROUNDS = (250, 500, 750, 1000, 1500, 2000, 4000, 6000, 16_000)
 #: By this round the coach has settled, so from there on the rounds' lessons are averaged.
 _SETTLED = 8
+#: The trial of a star as setter: the rounds before it, how far it pushes that weight, and the gain that counts.
+_BEFORE_THE_TRIAL, _BOLD, _CLEAR_GAIN = 6, 2.5, 0.2
 #: A task plays this many runs of matches, each with its own gift of a card and, against a rival, its own seat.
 _RUNS, _RUN = 4, 125
 #: Points are noted until there are this many for each match. They say far more than matches do, and cost more to fit.
@@ -57,10 +59,34 @@ def beginner(ground: Ground) -> Pupil:
     return Pupil(ground, first_lessons(ground.cards, prices))
 
 
-def practise(crew: Crew, pupil: Pupil, weights: Weights, rounds: Sequence[tuple[int, int]], seed: int = 0) -> Lessons:
+def graduate(
+    crew: Crew, ground: Ground, weights: Weights, rounds: Sequence[tuple[int, int]], seed: int
+) -> tuple[Lessons, Weights]:
+    """A coach's whole training.
+
+    Whether a star should be the setter, where Ouch cannot reach it, differs from roster to roster and shows in no
+    regression. So the two ways meet in a trial, and the odd one must win it clearly.
+    """
+    pupil = beginner(ground)
+    pupil = pupil._replace(lessons=practise(crew, pupil, weights, rounds[:_BEFORE_THE_TRIAL], seed))
+    bold, plain = ({**weights, "shelter": factor * weights["shelter"]} for factor in (_BOLD, 0))
+    dice, count = Stream(_first_seed(seed)), shelter_trials(rounds)
+    gains = crew.run(_trial, [(pupil, bold, plain, dice.word()) for _ in range(count)], [trial_matches(ground)] * count)
+    weights = bold if sum(gains) > _CLEAR_GAIN * count else plain
+    return practise(crew, pupil, weights, rounds, seed, _BEFORE_THE_TRIAL), weights
+
+
+def shelter_trials(rounds: Sequence[tuple[int, int]]) -> int:
+    return math.ceil(sum(tasks for tasks, _ in rounds) / 6)
+
+
+def practise(
+    crew: Crew, pupil: Pupil, weights: Weights, rounds: Sequence[tuple[int, int]], seed: int = 0, first: int = 0
+) -> Lessons:
+    """The lessons after these rounds, from the `first` on."""
     ground, lessons, rival = pupil
-    done = averaged = 0
-    for number, (tasks, run) in enumerate(rounds):
+    done, averaged = sum(tasks for tasks, _ in rounds[:first]), 0
+    for number, (tasks, run) in enumerate(rounds[first:], first):
         seat = ground.seat(lessons, weights)
         work = [(ground, seat, rival, _first_seed(seed), done + task, run) for task in range(tasks)]
         notes = Notes.joined(crew.run(_noted, work, [_RUNS * run] * tasks))
@@ -95,13 +121,13 @@ def evolve(crew: Crew, pupils: Sequence[Pupil], weights: Weights, steps: int, ra
             (pupil, moved(weights, path[-1] + move), moved(weights, path[-1] - move), dice.word())
             for pupil, move in zip(turns, signs, strict=True)
         ]
-        gains = np.array(crew.run(_trial, tasks, [*map(trial_matches, turns)]))
+        gains = np.array(crew.run(_trial, tasks, [trial_matches(pupil.ground, pupil.rival) for pupil in turns]))
         path.append(path[-1] + (rate * (signs * gains[:, None]).mean(axis=0) / 2).clip(-0.5, 0.5))
     return moved(weights, np.mean(path[len(path) // 2 :], axis=0))
 
 
-def trial_matches(pupil: Pupil) -> int:
-    return _trial_size(pupil.ground) * (2 if pupil.rival is None else 4)
+def trial_matches(ground: Ground, rival: Seat | None = None) -> int:
+    return _trial_size(ground) * (2 if rival is None else 4)
 
 
 def _trial_size(ground: Ground) -> int:

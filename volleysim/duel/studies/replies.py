@@ -48,7 +48,7 @@ def best_reply(game: Duel, rival: Policy, coach: Coach, options: dict[str, Any])
     start, ground = train(game, coach, **options), Ground(Encoding(game).books)
     pupil, rounds = training.Pupil(ground, start.lessons, seat), training.rounds_for(ground, coach.effort)[-2:]
     steps = math.floor(_STEPS * coach.effort)
-    practice = training.matches_in(rounds) + steps * training.TRIALS * training.trial_matches(pupil)
+    practice = training.matches_in(rounds) + steps * training.TRIALS * training.trial_matches(ground, seat)
     with crew_for("Training the challenger", practice, **options) as crew:
         lessons = training.practise(crew, pupil, start.weights, rounds, _SEED)
         weights = training.evolve(crew, [pupil._replace(lessons=lessons)], start.weights, steps, _RATE, _SEED)
