@@ -150,7 +150,7 @@ def test_older_figures_go_at_once_and_slow_work_can_be_cancelled_while_the_page_
     tab.button("Cancel measuring").click()
     expect(tab.button("Try again")).to_be_visible()
     tab.button("Try again").click()
-    tab.shows(".working", "0 of 3 pairings")
+    tab.shows(".working", "Measuring…")
     tab.put("Nap", 0)
     shows_balance_of(tab, PIG)
 
@@ -158,7 +158,7 @@ def test_older_figures_go_at_once_and_slow_work_can_be_cancelled_while_the_page_
     tab.choose("Rule", "Nap")
     expect(tab.box("Values, such as 5..25 or 1, 2, 4")).to_have_value("0..2")
     tab.put("Values, such as 5..25 or 1, 2, 4", "0, 9000")
-    tab.shows(".working", "Sweeping…")
+    tab.shows(".working", "of 2 pairings")
     tab.put("Points to win", 11)
     shows_balance_of(tab, Pig(target=11))
     tab.button("Cancel sweeping").click()

@@ -102,7 +102,7 @@ def _without_known_cards(game: Game) -> Game:
     for table, cards in game:
         if isinstance(cards, tuple) and paths.holds_cards(cards):
             new = tuple(card for card in cards if not _is_known(kind, table, card.name, card))
-            leaner = kind.model_construct(**dict(lean) | {table: new})
+            leaner = kind.model_construct(None, **dict(lean) | {table: new})
             if paths.table_keys_of(leaner) == paths.table_keys_of(game):  # A deck may list the cards.
                 lean = leaner
     return lean

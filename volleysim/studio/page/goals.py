@@ -60,7 +60,8 @@ def _set_pace(desk: Desk, text: str) -> None:
         raise InputError(_NEEDS_PACE, advice="Clear that goal first.")
     if text and typed.number(text) is None:
         raise InputError(f'The pace is a number of seconds, not "{text:.40}".')
-    desk.pace = checked_pace(typed.number(text))
+    checked_pace(typed.number(text))
+    desk.pace = typed.number(text)
 
 
 def goals_panel(view: View) -> None:
