@@ -59,9 +59,8 @@ PLAYBOOK = _record(
     ("promises", np.float64, POSITIONS),
     *((name, np.int64, POSITIONS + 1) for name in ("loads", "exposed", "their_servers", "their_passers")),
     ("aced", np.int64, 3 * POSITIONS),
-    ("burdens", np.int64, SLOTS),
     ("serves", np.float32, (SLOTS, POSITIONS + 1)),
-    *((name, np.int16, SLOTS) for name in ("intended", "free")),
+    *((name, np.int64, SLOTS) for name in ("burdens", "intended", "free")),
 )
 
 #: Two players. A player with itself stands for one without a partner.
