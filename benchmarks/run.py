@@ -21,6 +21,7 @@ import playtests
 import race
 import reports
 import series
+import studio
 
 PAGE = Path(__file__).parents[1] / "docs" / "speed.md"
 SECTIONS = {
@@ -39,6 +40,7 @@ SECTIONS = {
     "series": series.rows,
     "playtests": playtests.rows,
     "fixes": fixes.rows,
+    "studio": studio.rows,
     "billion": race.billion_rows,
 }
 WAYS = [*race.PEERS, race.OURS, race.LIMIT]

@@ -6,13 +6,14 @@ import volleysim as vs
 class Pig(vs.PhasedGame):
     name, title, length_unit, events = "pig", "Pig", "turns", ("bust",)
     target: int = 100
+    sides: int = 6
 
     def begin(self):
         return self.throw(0)
 
     @vs.phase
     def throw(self, table, total):
-        (face,) = table.roll(6)
+        (face,) = table.roll(self.sides)
         table.say("{0} rolls {face}.", face=face)
         if face == 1:
             table.count("bust")

@@ -12,6 +12,14 @@ from volleysim.registry import GAMES, game_class
 from volleysim.storage import rules_from_text, rules_text
 
 CARDS = vs.duel.invented_roster()
+
+
+class Piglet(Pig):
+    """Other tests import the first release's Pig, and of two classes with one name the later wins."""
+
+    name = "piglet"
+
+
 NAMES = [card.name for card in CARDS]
 GAMES_TO_SAVE = [
     *(game_class(name)() for name in GAMES),
@@ -23,7 +31,7 @@ GAMES_TO_SAVE = [
     vs.Duel(cards=[vs.duel.BonusCard("jinx", ["pass"], -2, side="other")], deck={"jinx": 2}, draft="snake"),
     vs.Trolley(rerolls=2, defense_points={"derail": 1}, defense_faces=(1, 1, 6), next_offense="trailer"),
     vs.Championship(refresh="rally").replace(**{"skills.lucky_shot.cost": 2, "skills.power_spike.uses": 2}),
-    Pig(target=50),
+    Piglet(target=50),
 ]
 
 

@@ -13,6 +13,7 @@ from volleysim.duel.cards import ENDINGS
 from volleysim.duel.engine.wording import ENDING_WORDS, card_words
 from volleysim.duel.matchup import DuelMatchup, overridden
 from volleysim.duel.rules import Duel
+from volleysim.duel.studies.draft import draft_study
 from volleysim.duel.studies.questions import drafted
 from volleysim.duel.studies.trials import INTERVAL, Trial
 from volleysim.running.simulation import simulate
@@ -64,6 +65,9 @@ def studies(game: Duel, policy: PolicyLike, rng: int, progress: bool | None) -> 
             found[name] = _flagged(found[name], second)
         found["point_endings"] = _flagged(ended, endings(None, count))
         found["policy_gaps"] = _gaps(pd.concat([players, cards]), pd.concat(seconds), player.name, game.caveat())
+        if isinstance(policy, str) and policy == game.strong_policy:
+            draft = draft_study(game, player, matches=matches(share), rng=rng, progress=progress).studies()
+            found |= {"first_pick": draft["first_pick"], "taken": draft["taken"]}
     return found
 
 
