@@ -105,6 +105,7 @@ def test_rules_policies_and_results_pickle_and_save(game, tmp_path):
     assert vs.load_result(tmp_path / "run.json") == result
 
 
+@pytest.mark.slow
 def test_calls_from_several_threads_at_once_give_the_right_results(game):
     def run(target):
         return vs.simulate(game.replace(target=target), None, "random", matches=2000, rng=target, threads=2)

@@ -88,6 +88,7 @@ def second_editions(draw):
 
 
 @given(second_editions(), st.sampled_from([*BUILT_INS, whimsical]))
+@pytest.mark.slow
 def test_any_mix_of_fields_passes_the_conformance_suite(game, policy):
     assert {"kernel", "exact", "best_play", "advice"} <= set(check_game(game, [policy, "optimal"], matches=3))
 

@@ -10,6 +10,7 @@ import pytest
 
 COMMAND = [sys.executable, "-m", "volleysim"]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+pytestmark = pytest.mark.slow
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and pipes")
 
 

@@ -23,6 +23,8 @@ from volleysim.running.pairing import Pairing
 GAME = vs.Trolley(target=10)
 ASKED = Untabulated(target=30)
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def pool():
@@ -240,7 +242,6 @@ def test_an_adaptive_cluster_is_shown_enough_waiting_work_to_grow(client):
     assert max(wanted) > 2
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 @pytest.mark.parametrize("shielded", [False, True])
 def test_a_pool_whose_idle_worker_was_interrupted_is_explained_or_survives(shielded):

@@ -82,6 +82,7 @@ def small_variants(draw, game=vs.Trolley, second_edition=True):
 
 
 @given(small_variants(), st.sampled_from(BUILT_INS))
+@pytest.mark.slow
 def test_any_mix_of_fields_passes_the_conformance_suite(game, policy):
     assert len(check_game(game, [policy, "optimal"], matches=3)) == 7
 

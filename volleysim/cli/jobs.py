@@ -155,7 +155,7 @@ def _cluster(address: str | None) -> Iterator[Any]:
         from distributed import Client, KilledWorker
         from distributed.comm import get_address_host_port
     except ImportError:
-        raise InputError('--scheduler needs Dask: pip install "volleysim[cluster]"') from None
+        raise InputError('--scheduler needs Dask: pip install "dask[distributed]" (the "cluster" extra).') from None
     try:
         get_address_host_port(address)  # A client that fails on its address hangs as it closes.
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

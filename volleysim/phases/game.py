@@ -76,7 +76,7 @@ class PhasedGame(Game):
             if inspect.isfunction(value) and not is_phase(value) and is_phase(getattr(super(cls, cls), name, None)):
                 setattr(cls, name, phase(value))
         if isinstance(vars(cls).get("events"), tuple):
-            cls.events = tuple(dict.fromkeys((*super(cls, cls).events, *cls.events)))
+            cls.events = tuple(dict.fromkeys((*super(cls, cls).events, *cls.events)))  # type: ignore[misc]
         if "title" not in vars(cls) and "name" in vars(cls):
             cls.title = re.sub("[_-]", " ", str(cls.name)).title()
 

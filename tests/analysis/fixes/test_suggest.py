@@ -110,6 +110,7 @@ def test_the_budget_holds(budget):
     assert 0 < suggest(Tug(), {"first_seat": "<=1%"}, budget=budget).tried <= budget
 
 
+@pytest.mark.slow
 def test_a_simulated_answer_is_measured_again_on_fresh_dice():
     goals, options = {"mean_length": "9..13"}, {"method": "simulate", "matches": 300}
     found = suggest(SMALL, goals, only="target", rng=0, **options)
@@ -126,6 +127,7 @@ def test_a_policy_that_needs_training_is_trained_for_each_variant_and_is_not_foo
     assert suggest(Tug(), FAIR, "pupil", **options).answers[0].changes == {"tilt": 3, "wind": 3}
 
 
+@pytest.mark.slow
 def test_an_interrupted_search_gives_the_best_so_far_and_resumes(tmp_path, monkeypatch):
     heard = []
 

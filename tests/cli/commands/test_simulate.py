@@ -25,6 +25,7 @@ def test_a_checkpoint_brings_its_seed(run):
     assert run(command) == run(command)
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_figures(run):
     from distributed import LocalCluster
 
