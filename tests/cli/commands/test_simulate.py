@@ -39,7 +39,7 @@ def test_a_cluster_gives_the_same_figures(run):
 
 def test_a_missing_extra_is_named(attempt, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    assert 'pip install "volleysim[cluster]"' in attempt("simulate trolley --scheduler anywhere").err
+    assert 'pip install "dask[distributed]"' in attempt("simulate trolley --scheduler anywhere").err
 
 
 @pytest.mark.parametrize(
