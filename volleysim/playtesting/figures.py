@@ -67,7 +67,8 @@ def estimates(values: dict[str, Floats], model: dict[str, Floats] | None = None)
 
 
 def _present(values: Floats) -> Floats:
-    return values[~np.isnan(values)]
+    present: Floats = values[~np.isnan(values)]
+    return present
 
 
 def expected(model: Model) -> dict[str, Estimate]:

@@ -183,4 +183,5 @@ def _additive(metric: str, value: float) -> float:
 
 def _natural(metric: str, additive: Floats) -> Floats:
     grown = np.exp(np.clip(additive, -30, 30))
-    return (1.01 * grown - 0.01) / (1 + grown) if ALL_METRICS[metric].percent else grown - 0.1
+    natural: Floats = (1.01 * grown - 0.01) / (1 + grown) if ALL_METRICS[metric].percent else grown - 0.1
+    return natural

@@ -17,7 +17,7 @@ def set_chances(cases: Cases, rallies: Floats) -> Floats:
     """
     race, size = cases.race, cases.score_count + 1
     rallies = np.broadcast_to(rallies, (size, size, *rallies.shape[2:]))
-    values = np.greater.outer(np.arange(size), np.arange(size))[:, :, None, None] * np.ones(rallies.shape)
+    values: Floats = np.greater.outer(np.arange(size), np.arange(size))[:, :, None, None] * np.ones(rallies.shape)
     scores = np.argwhere(cases.in_play)
     in_deuce = (scores.min(axis=1) == race.target - 1) & (race.win_by > 1)
     _solve_deuce(cases, [(first, second) for first, second in scores[in_deuce].tolist()], rallies, values)

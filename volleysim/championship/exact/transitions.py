@@ -91,10 +91,11 @@ moves_of = lru_cache(maxsize=2)(Moves)
 
 def _totals(faces: range | tuple[int, ...], dice: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """The totals that some like dice can show, and the chance of each."""
-    die, ways = np.bincount(np.array(faces) - min(faces)), np.ones(1)
+    die = np.bincount(np.array(faces) - min(faces))
+    ways: NDArray[np.floating] = np.ones(1)
     for _ in range(dice):
         ways = np.convolve(ways, die)
-    return dice * min(faces) + np.arange(len(ways)), ways / ways.sum()
+    return dice * min(faces) + np.arange(len(ways)), (ways / ways.sum()).astype(np.float64)
 
 
 def _spread(reached: NDArray[np.int64], chances: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArray[np.float64]]:

@@ -48,7 +48,7 @@ class Packed:
         lookups, starts, decision_bases = _lookups(explored, seats)
         rolling, reading = np.flatnonzero(graph.kinds == ROLL), np.flatnonzero(graph.kinds == SCORE)
         deciding = explored.decision_nodes
-        flips = np.logical_or.reduce([(seat.rows < 0).any(axis=1)[seat.row_of] for seat in seats])
+        flips = np.logical_or.reduce([(seat.rows.min(axis=1, initial=0) < 0)[seat.row_of] for seat in seats])
         plain: Any = ~flips & (graph.kinds[deciding] != SECRET)
         choosing, flipping = deciding[plain], deciding[~plain]
         # Each node as its parents name it.

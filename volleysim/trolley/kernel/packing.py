@@ -136,7 +136,8 @@ def _layers_by_scoreline(seats: Seats, target: int) -> tuple[NDArray[np.int32], 
 def _results(tables: Tables) -> NDArray[np.uint16]:
     """Axes: offense's final hand, defense's."""
     places = np.arange(len(tables.gains)) * _count_bits(tables)
-    return (tables.gains << volleys.GAIN_SHIFT | places).astype(np.uint16)[tables.outcomes]
+    results: NDArray[np.uint16] = (tables.gains << volleys.GAIN_SHIFT | places).astype(np.uint16)[tables.outcomes]
+    return results
 
 
 def _finals(side: Side, keep: int) -> NDArray[np.uint16]:

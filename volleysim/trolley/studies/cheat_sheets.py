@@ -171,7 +171,9 @@ class _Sheet:
         return kept
 
     def options(self) -> NDArray[np.int64]:
-        return self.positions.options[np.arange(len(self.positions.options)), self._kept()[self.positions.kinds]]
+        options = self.positions.options
+        chosen: NDArray[np.int64] = options[np.arange(len(options)), self._kept()[self.positions.kinds]]
+        return chosen
 
     def sentences(self) -> tuple[str, ...]:
         verbs = {True: "Keep", False: "Re-roll"}
