@@ -23,7 +23,7 @@ def test_ci_runs_the_readmes_test_command():
 @pytest.mark.parametrize(("machine", "allowed"), [("x86_64", False), ("arm64", True)])
 def test_an_intel_mac_gets_a_numba_that_has_wheels(machine, allowed):
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
-    mac = {"sys_platform": "darwin", "platform_machine": machine}
+    mac = {"sys_platform": "darwin", "platform_machine": machine, "python_version": "3.13"}
     binding = [
         one for one in map(Requirement, listed) if one.name == "numba" and (not one.marker or one.marker.evaluate(mac))
     ]
