@@ -63,7 +63,8 @@ def test_what_is_printed_is_all_there_as_data(kind):
 
 @pytest.mark.parametrize("function", [vs.balance, vs.compare, vs.sweep, vs.tournament, vs.tune])
 def test_help_shows_the_run_options_and_no_others_are_taken(function):
-    assert "method: 'Method' = 'auto', matches: 'int | None' = None" in " ".join(pydoc.render_doc(function).split())
+    shown = " ".join(pydoc.render_doc(function).replace("'", "").split())  # Before Python 3.14, types are quoted.
+    assert "method: Method = auto, matches: int | None = None" in shown
     with pytest.raises(TypeError, match=rf"{function.__name__}\(\) got an unexpected keyword argument 'seed'"):
         function(GAME, seed=1)
 
