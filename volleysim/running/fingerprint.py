@@ -46,11 +46,13 @@ def fingerprint(game: Game, policy: Policy, prepared: Policy) -> str:
     return f"{prepared.name} (behaviour {_digest(parts)})"
 
 
-def own_code(game: Game, policies: Sequence[Policy]) -> dict[str, str]:
-    """Digests of what `fingerprint` and the rules leave out: a user's game, and policies' classes and packages."""
+def own_code(game: Game, policies: Sequence[Policy], *rivals: Game) -> dict[str, str]:
+    """Digests of what `fingerprint` and the rules leave out: a user's games, and policies' classes and packages."""
     own = [*functions_in(*policies), *(type(layer) for policy in policies for layer in layers(policy))]
-    classes = () if (kind := type(one_set(game))).__module__.startswith("volleysim.") else (kind,)
-    parts = [*_code(classes, set(), deep=True), *(_probe(game, Random(), _GAME_PROBE_MATCHES) if classes else ())]
+    parts: list[Any] = []
+    for rules in game, *rivals:
+        if not (kind := type(one_set(rules))).__module__.startswith("volleysim."):
+            parts += *_code(kind, set(), deep=True), *_probe(rules, Random(), _GAME_PROBE_MATCHES)
     return {"game": _digest(parts), "policies": _digest(_code(tuple(own), set(), deep=True))}
 
 
