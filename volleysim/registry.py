@@ -33,11 +33,12 @@ def game_class(name: object) -> type[Game]:
     from volleysim.core.fields import stored_name
     from volleysim.core.game import Game
 
-    named = (game for game in subclasses(Game) if isinstance(getattr(game, "name", None), str))  # type: ignore[type-abstract]
+    named = [game for game in subclasses(Game) if isinstance(getattr(game, "name", None), str)]  # type: ignore[type-abstract]
     # Where a notebook has defined a class twice, the later one wins.
     others = {plain_name(stored_name(game)): game for game in named}
-    if isinstance(name, str) and plain_name(name) in others:
-        return others[plain_name(name)]
+    known = {plain_name(f"{game.name}:{game.__name__}"): game for game in named} | others
+    if isinstance(name, str) and plain_name(name) in known:
+        return known[plain_name(name)]
     advice = "For a class of your own, import it first. On the command line, write its file first: house.py:rules.toml"
     if isinstance(name, str) and ":" in name:
         base, _, own = name.partition(":")

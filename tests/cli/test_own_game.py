@@ -11,6 +11,7 @@ import volleysim as vs
 class Short(vs.Trolley):
     target: int = 3
     offense_dice: int = 2
+    edition: int = 1
 """
 
 

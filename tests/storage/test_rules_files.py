@@ -85,6 +85,28 @@ def test_a_house_rule_is_never_stored_or_opened_as_the_stock_game(tmp_path, load
         load(rules_text(game).replace("Consolation", "Other"))
 
 
+def test_a_file_may_name_a_class_that_only_sets_defaults(load):
+    class Brief(vs.Trolley):
+        target: int = 3
+
+    assert load('game = "trolley:Brief"') == Brief()
+
+
+def test_a_subclass_that_overrides_anything_is_stored_as_itself(load):
+    class Generous:
+        def outcome(self, offense, defense):
+            return "trolley_3", 1
+
+    class Mixed(Generous, vs.Trolley):
+        pass
+
+    class Refereed(vs.Duel):
+        def play_match(self, players, dice, log):
+            super().play_match(players, dice, log)
+
+    assert [type(load(rules_text(kind()))) for kind in (Mixed, Refereed)] == [Mixed, Refereed]
+
+
 def test_a_game_that_takes_the_name_of_one_of_ours_does_not_pass_for_it(load):
     class Copy(Pig):
         name = "trolley"
