@@ -2,6 +2,7 @@ import pytest
 
 import volleysim as vs
 from volleysim.phases.exact import chain
+from volleysim.phases.exact import lumped as lumped_chain
 from volleysim.running.exact import exact_result
 from volleysim.running.pairing import Pairing
 
@@ -10,17 +11,21 @@ class Derived(vs.Championship):
     accelerated = False
 
 
-@pytest.mark.parametrize("start", [(0, 0), (1, 2)])
-def test_summing_the_hands_out_changes_no_figure(monkeypatch, start):
-    fields = {"target": 5, "start": start, "sides": 3, "skills": ["power_spike", "double_block"], "hand_size": 1}
+@pytest.mark.parametrize(
+    "more", [{}, {"start": (1, 2)}, {"target": 3, "win_by": 2}, {"target": 3, "scoring": "side_out", "win_by": 2}]
+)
+def test_summing_the_hands_out_changes_no_figure(monkeypatch, more):
+    game = Derived(**{"sides": 3, "skills": ["power_spike", "double_block"], "hand_size": 1, **more})
 
-    def figures(game):
+    def figures():
         return exact_result(Pairing.of(game, lambda view: view.options[view.score % 2], "random", True), True).figures
 
-    tuned = figures(vs.Championship(**fields))
+    by_hand = figures()
     monkeypatch.setattr(chain, "MAX_WORK", 0)
-    lumped = figures(Derived(**fields))
-    assert lumped.means == pytest.approx(tuned.means, abs=1e-12)
-    assert lumped.scores == pytest.approx(tuned.scores, abs=1e-12)
+    lumped = figures()
+    assert lumped.means == pytest.approx(by_hand.means, abs=1e-12)
+    assert {score: lumped.scores.get(score, 0) for score in by_hand.scores} == pytest.approx(by_hand.scores, abs=1e-12)
+    assert lumped.lengths[:30] == pytest.approx(by_hand.lengths[:30], abs=1e-12)
+    monkeypatch.setattr(lumped_chain, "MAX_SIZE", 0)
     with pytest.raises(vs.NotSolvableError, match=r"moves \(the limit"):
-        figures(Derived(**fields, win_by=2))
+        figures()
