@@ -8,13 +8,10 @@ import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from numbers import Real
-from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 from volleysim.core.checks import plain_name, real
 from volleysim.core.errors import PolicyError, unknown
-
-if TYPE_CHECKING:
-    from volleysim.core.game import Game
 
 PolicyLike: TypeAlias = "str | Policy | Callable[[Any], Any] | None"
 #: Values this close are a tie, and the first option wins it.
@@ -35,7 +32,7 @@ class Policy:
     @property
     def reusable(self) -> bool:
         """Whether tables made from it may be kept for a later call."""
-        return True
+        return is_ours(type(self))
 
 
 @dataclass(frozen=True)
@@ -123,7 +120,7 @@ class Tabulated(Policy):
     """A policy stored as a table for one game. It also fits variants that present the same cases."""
 
     label: str
-    game: Game
+    game: Any
     table: Any = field(repr=False)
 
     @property
@@ -178,10 +175,10 @@ def with_mistakes(policy: PolicyLike, rate: float) -> Policy:
     return Mistakes(base, real("the rate of mistakes", rate, 0, 1, PolicyError))
 
 
-def resolve(game: Game, policy: PolicyLike) -> Policy:
+def resolve(game: Any, policy: PolicyLike) -> Policy:
     """The policy object that a name, a function or None stands for in this game."""
     if policy is None or isinstance(policy, str):
-        named = {built_in.name: built_in for built_in in game.built_ins}
+        named: dict[str, Policy] = {built_in.name: built_in for built_in in game.built_ins}
         name = game.usual_policy() if policy is None else plain_name(policy)
         if name not in named:
             raise PolicyError(unknown(f"{game.title} policy", policy, named))
@@ -201,14 +198,14 @@ def apart_from_mistakes(policy: Policy) -> tuple[Policy, float]:
     return base, policy.rate + (1 - policy.rate) * rate
 
 
-def without_functions(game: Game, policy: Policy, progress: bool | None) -> Policy:
+def without_functions(game: Any, policy: Policy, progress: bool | None) -> Policy:
     """`policy`, with any function in it replaced by the game's table of it."""
     if isinstance(policy, Mistakes):
         return Mistakes(without_functions(game, policy.base, progress), policy.rate)
     return game.tabulate(policy, progress) if isinstance(policy, Function) else policy
 
 
-def not_for(game: Game, policy: Policy) -> PolicyError:
+def not_for(game: Any, policy: Policy) -> PolicyError:
     """The error for a policy object that belongs to another game."""
     return PolicyError(f'"{policy.name}" is not a policy for {game.title}. Choose from: {", ".join(game.policies())}.')
 
@@ -221,3 +218,8 @@ def _as_policy(policy: object) -> Policy:
     if not callable(policy):
         raise PolicyError(f"a policy is a name, a policy object or a function of the view, not {policy!r}.")
     return Function(policy)
+
+
+def is_ours(kind: type) -> bool:
+    """Whether a class is the package's own. A user's may read a global that has changed since it was last used."""
+    return kind.__module__.startswith("volleysim.")

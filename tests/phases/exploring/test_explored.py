@@ -1,8 +1,12 @@
 """What exploring runs, and what it runs only once."""
 
+import threading
 from collections import namedtuple
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, partial
+from types import ModuleType, SimpleNamespace
 
+import numpy as np
 import pytest
 
 import volleysim as vs
@@ -94,6 +98,54 @@ def test_a_changed_constant_is_explored_again(monkeypatch):
         change()
         lengths.append(vs.simulate(game, matches=1000, rng=0).length.mean.value)
     assert lengths == sorted(set(lengths), reverse=True)
+
+
+class Tuning:
+    gain = 1
+
+    def __init__(self):
+        self.bonus = 0
+
+    def points(self):
+        return self.gain + self.bonus
+
+
+@pytest.mark.parametrize(
+    ("make", "read", "change"),
+    [
+        (Tuning, Tuning.points, lambda own: setattr(own, "bonus", 2)),
+        (lambda: type("Own", (Tuning,), {})(), Tuning.points, lambda own: setattr(type(own), "gain", 3)),
+        (lambda: ModuleType("settings"), lambda own: getattr(own, "gain", 1), lambda own: setattr(own, "gain", 3)),
+        (lambda: np.ones(2, int), lambda own: own[1], lambda own: own.fill(3)),
+        (lambda: [1] * 5000, lambda own: own[-1], lambda own: own.__setitem__(-1, 3)),
+        (lambda: partial(max, [1]), lambda own: own(), lambda own: own.args[0].append(3)),
+        (lambda: lambda gains=[1]: gains[-1], lambda own: own(), lambda own: own.__defaults__[0].append(3)),
+        (
+            lambda: SimpleNamespace(gain=1, lock=threading.Lock()),
+            lambda own: own.gain,
+            lambda own: setattr(own, "gain", 3),
+        ),
+    ],
+)
+def test_a_change_inside_an_object_that_a_phase_reads_is_seen(make, read, change):
+    own = make()
+    game = racing(lambda self, table: read(own))[0](target=3)
+    assert vs.solve(game).value == pytest.approx(46 / 81)
+    change(own)
+    assert vs.solve(game).value == pytest.approx(2 / 3)
+
+
+def test_a_policy_class_of_ones_own_is_asked_again():
+    own = SimpleNamespace(choice="hold")
+
+    @dataclass(frozen=True)
+    class Habit(vs.policies.Policy):
+        def __call__(self, view):
+            return own.choice if view.options == ("roll", "hold") else view.options[0]
+
+    before = vs.evaluate(Pig(target=10), Habit(), "random").win_rate.value
+    own.choice = "roll"
+    assert vs.evaluate(Pig(target=10), Habit(), "random").win_rate.value > before + 0.05
 
 
 def test_equal_values_of_different_types_stay_apart_and_a_late_count_is_kept():

@@ -43,10 +43,10 @@ def _without_mistakes(game: Any, graph: Explored, policy: Policy, progress: bool
             return refitted(game, graph, policy.name, book.as_function(game), progress)
         case Tabulated():
             return refitted(game, graph, policy.name, game._behaviour(policy), progress)
-    return _built_in(game.replace(start=(0, 0)) if any(game.start) else game, graph, policy)
+    make = _kept if policy.reusable else _built_in
+    return make(game.replace(start=(0, 0)) if any(game.start) else game, graph, policy)
 
 
-@lru_cache(maxsize=8)
 def _built_in(game: Any, graph: Explored, policy: Policy) -> Strategy:
     behaviour, widths = game._behaviour(policy), graph.graph.widths
     if behaviour is None:
@@ -55,6 +55,9 @@ def _built_in(game: Any, graph: Explored, policy: Policy) -> Strategy:
         mode = AGAINST if behaviour.against_first_options else FREE
         return Solved(graph, Race.of(game), mode, first_options(widths), behaviour.worth).strategy
     return tabulated(game, graph, Function(behaviour), None)
+
+
+_kept = lru_cache(maxsize=8)(_built_in)
 
 
 def _restricted(game: Any, graph: Explored, policy: Restricted, progress: bool | None) -> Strategy:

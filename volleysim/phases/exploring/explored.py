@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.errors import NotSolvableError, RulesError
+from volleysim.core.policy import is_ours
 from volleysim.core.progress import Progress
 from volleysim.core.race import Race
 from volleysim.phases.exploring import order, product
-from volleysim.phases.exploring.constants import constants_of
+from volleysim.phases.exploring.constants import digest_of
 from volleysim.phases.exploring.product import HELD_BITS, HELD_MASK, MISSING, NODES, TROUBLE
 from volleysim.phases.exploring.template import RACE_FIELDS, Template, shared_luck
 from volleysim.phases.nodes import END, ENTRY, OTHER_POINTS, POINTS, SECRET, Graph, Ints
@@ -172,7 +173,7 @@ class _Kept(NamedTuple):
     rules: Any
     #: The fields of the race that were read.
     race: dict[str, Any]
-    constants: list[Any]
+    digest: object
     found: Explored | NotSolvableError
 
 
@@ -185,8 +186,8 @@ def explored(game: Any) -> Explored:
     """Raises `NotSolvableError` if the game is too large, and `RulesError` if its phases are at fault."""
     rules = type(game), [getattr(game, name) for name in type(game).model_fields if name not in RACE_FIELDS]
     with _lock:
-        constants = constants_of(type(game))
-        alike = (kept for kept in _kept if kept.rules == rules and kept.constants == constants)
+        digest = _digest(rules)
+        alike = (kept for kept in _kept if kept.digest == digest and kept.rules == rules)
         fits = (kept for kept in alike if all(getattr(game, name) == value for name, value in kept.race.items()))
         kept = next(fits, None) or _explore(game, rules)
         _kept[:] = [*(other for other in _kept if other is not kept), kept][-_KEPT:]
@@ -195,6 +196,10 @@ def explored(game: Any) -> Explored:
     if isinstance(kept.found, NotSolvableError):
         raise NotSolvableError(kept.found.cause, advice=kept.found.advice)
     return kept.found
+
+
+def _digest(rules: Any) -> object:
+    return None if is_ours(rules[0]) else digest_of(*rules)
 
 
 def _explore(game: Any, rules: Any, wary: bool = False) -> _Kept:
@@ -209,4 +214,4 @@ def _explore(game: Any, rules: Any, wary: bool = False) -> _Kept:
             found = error.with_traceback(None)
     if not wary and shared_luck() != before:  # It may have been another thread.
         return _explore(game, rules, wary=True)
-    return _Kept(rules, {name: getattr(game, name) for name in template.read}, constants_of(type(game)), found)
+    return _Kept(rules, {name: getattr(game, name) for name in template.read}, _digest(rules), found)
