@@ -16,8 +16,6 @@ from volleysim.core.errors import NotSolvableError
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-    from volleysim.core.game import Game
-
 #: Play is followed until less than this chance is left, so that even the means are right to 1e-12.
 TAIL = 1e-16
 MAX_LENGTH = 50_000
@@ -42,7 +40,7 @@ class Chain:
     events: NDArray[np.float64]
 
 
-def expectation(game: Game, chain: Chain, drama: bool = False) -> tally.Expectation:
+def expectation(game: Any, chain: Chain, drama: bool = False) -> tally.Expectation:
     """Push the chance of each state forward, a step at a time, and add up what ends."""
     steps: Any = chain.steps.tocsr()
     going_on = np.asarray(steps.sum(axis=1)).ravel() > 0
@@ -72,7 +70,7 @@ def expectation(game: Game, chain: Chain, drama: bool = False) -> tally.Expectat
     return tally.Expectation(means, lengths, scores)
 
 
-def _walk(game: Game, chain: Chain, walk: Walk, drama: bool) -> tuple[Floats, Floats, Floats]:
+def _walk(game: Any, chain: Chain, walk: Walk, drama: bool) -> tuple[Floats, Floats, Floats]:
     """The mean visits to each state, the chance of each length, and the mean lead changes and comebacks."""
     count, longest = len(chain.start), _longest(game, chain)
     chances = np.zeros((2, count, DRAMA_COLUMNS if drama else 1))
@@ -88,7 +86,7 @@ def _walk(game: Game, chain: Chain, walk: Walk, drama: bool) -> tuple[Floats, Fl
     return visits, lengths[:done].copy(), drama_means
 
 
-def _longest(game: Game, chain: Chain) -> int:
+def _longest(game: Any, chain: Chain) -> int:
     """The most steps that may be followed. Raises if even the mean length must be above that."""
     steps: Any = chain.steps.tocoo()
     points = chain.scores.sum(axis=1)
@@ -101,7 +99,7 @@ def _longest(game: Game, chain: Chain) -> int:
     return longest
 
 
-def _too_long(game: Game, longest: int) -> NotSolvableError:
+def _too_long(game: Any, longest: int) -> NotSolvableError:
     return NotSolvableError(
         f"matches are too long to evaluate exactly: some go on past {longest:,} {game.length_unit} "
         "(the limit for these rules).",

@@ -4,14 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from volleysim.core.compiled.records import MAX_STEPS, endless_match, record_of
 from volleysim.core.estimates import counted
 from volleysim.core.shown import Shown
-
-if TYPE_CHECKING:
-    from volleysim.core.game import Game
 
 
 class Step(NamedTuple):
@@ -29,7 +26,7 @@ class Log:
 
     def __init__(
         self,
-        game: Game,
+        game: Any,
         match: int = 0,
         *,
         narrated: bool = True,
@@ -78,7 +75,7 @@ class Log:
 class Replay(Shown):
     """One match, roll by roll. `str(replay)` tells it."""
 
-    game: Game
+    game: Any
     #: The policies' names, by seat.
     policies: tuple[str, str]
     seed: int

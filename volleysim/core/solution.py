@@ -16,8 +16,6 @@ from volleysim.core.saved import GameLoader, Saved
 if TYPE_CHECKING:
     import pandas as pd
 
-    from volleysim.core.game import Game
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Solution(Saved):
@@ -25,7 +23,7 @@ class Solution(Saved):
 
     kind: ClassVar[str] = "solution"
 
-    game: Game
+    game: Any
     #: The first seat's chance to win.
     value: float
     #: The chance to win of the side that is about to act. Axes: its score, the other side's score.
@@ -38,7 +36,8 @@ class Solution(Saved):
     @cached_property
     def policy(self) -> Policy:
         """The optimal policy for these rules, as a table."""
-        return self.game.tabulate(Optimal())
+        table: Policy = self.game.tabulate(Optimal())
+        return table
 
     @property
     def equilibrium(self) -> pd.DataFrame:
