@@ -14,7 +14,7 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, SerializationInfo, ValidationError, model_serializer
 
 from volleysim.core.checks import plain_name, whole
-from volleysim.core.edits.paths import edited
+from volleysim.core.edits.paths import edited, namesake
 from volleysim.core.errors import RulesError, VolleysimError, unknown
 
 K = TypeVar("K")
@@ -120,16 +120,21 @@ class Rules(BaseModel):
         return changed
 
 
-def namesake(game: type[Any]) -> type[Any]:
-    """The class that a game has its `name` from. For a house rule, that is the game that it changes."""
-    return next((kind for kind in reversed(game.__mro__) if vars(kind).get("name") == game.name), game)
-
-
 def stored_name(game: type[Any]) -> str:
     """What files call a game. One that shares a name is "trolley:HouseRule", so it never passes for the other."""
-    ours = game.__module__.startswith("volleysim.")
-    taken = not ours and files("volleysim").joinpath(plain_name(game.name), "rules.py").is_file()
-    return f"{game.name}:{game.__name__}" if taken or namesake(game) is not game else str(game.name)
+    named = namesake(game)
+    if named.__module__.startswith("volleysim."):
+        plain = _only_sets_defaults(game, named)
+    else:
+        plain = named is game and not files("volleysim").joinpath(plain_name(game.name), "rules.py").is_file()
+    return str(game.name) if plain else f"{game.name}:{game.__name__}"
+
+
+def _only_sets_defaults(game: type[Any], stock: type[Any]) -> bool:
+    """Whether the stock game's fields tell all of its play. It may have a title and further methods of its own."""
+    own = {name for kind in game.__mro__ if kind not in stock.__mro__ for name in vars(kind)} - {"name", "title"}
+    overrides = any(hasattr(stock, name) and not name.startswith(("__", "_abc_", "model_")) for name in own)
+    return not overrides and game.model_fields.keys() == stock.model_fields.keys()
 
 
 def _listed(name: str, value: Any, depth: int = 0) -> Any:

@@ -1,7 +1,11 @@
-"""The protocol: what a game and a matchup must do for the engine, the workbench and the views to work on them."""
+"""The protocol: what a game and a matchup must do for the engine, the workbench and the views to work on them.
+
+What its methods take and return is defined below it, and so holds a game as `Any`.
+"""
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
@@ -10,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeAlias
 from pydantic import Field, model_validator
 
 from volleysim.core.checks import whole
+from volleysim.core.edits.paths import namesake
 from volleysim.core.errors import InputError, NotSolvableError, PolicyError
 from volleysim.core.fields import Rules, between, stored_name
 from volleysim.core.shown import Shown
@@ -52,6 +57,14 @@ class Game(Rules, Shown):
 
     target: Target = Field(description="Points that win.")
     start: tuple[Score, Score] = Field((0, 0), description="The seats' scores at the start, for handicaps.")
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        """A variant that has no title is not left with its parent's, under which its results would pass for those."""
+        super().__init_subclass__(**options)
+        if "title" not in vars(cls) and isinstance(getattr(cls, "name", None), str):
+            named = namesake(cls)
+            spelt = re.sub("[_-]", " ", cls.name).title()
+            cls.title = spelt if named is cls else f"{getattr(named, 'title', spelt)} ({cls.__name__})"
 
     @model_validator(mode="before")
     @classmethod

@@ -138,7 +138,7 @@ class Duel(Game):
         shown = {name: repr(value) for name, value in self.changes().items()}
         if "roster" in shown:
             shown["roster"] = f"<{len(self.roster)} cards>"
-        return f"Duel({', '.join(f'{name}={text}' for name, text in shown.items())})"
+        return f"{type(self).__name__}({', '.join(f'{name}={text}' for name, text in shown.items())})"
 
     __str__ = __repr__
 

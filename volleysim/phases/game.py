@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
@@ -77,8 +76,6 @@ class PhasedGame(Game):
                 setattr(cls, name, phase(value))
         if isinstance(vars(cls).get("events"), tuple):
             cls.events = tuple(dict.fromkeys((*super(cls, cls).events, *cls.events)))  # type: ignore[misc]
-        if "title" not in vars(cls) and "name" in vars(cls):
-            cls.title = re.sub("[_-]", " ", str(cls.name)).title()
 
     @model_validator(mode="after")
     def _is_a_race(self) -> Self:

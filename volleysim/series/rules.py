@@ -49,7 +49,7 @@ class BestOf(Game):
         super().__init__(game=game, sets=sets, target=sets // 2 + 1)  # type: ignore[call-arg]
 
     if not TYPE_CHECKING:
-        title = property(lambda self: f"{self.game.title} (best of {self.sets})")
+        title = property(lambda self: f"{self.game.title} (best of {self.sets})".replace(") (best", ", best"))
 
         def __getattr__(self, name):
             game = vars(self).get("game")

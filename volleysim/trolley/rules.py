@@ -234,7 +234,8 @@ class Trolley(PhasedGame):
         return (*self._volley().outcomes, *self.events)
 
     def _is_covered(self) -> bool:
-        return all(name in self._unused() for name, field in Trolley.model_fields.items() if Added in field.metadata)
+        added = (name for name, field in Trolley.model_fields.items() if Added in field.metadata)
+        return all(getattr(self, name) == Trolley._usual(name) for name in added)
 
     def _behaviour(self, policy: Policy) -> Any:
         return Room("volleysim.trolley.matchup").behaviour(self, policy) or super()._behaviour(policy)

@@ -97,6 +97,21 @@ def test_a_house_rule_is_a_change_and_may_word_its_own_fields():
     ]
 
 
+def test_a_house_rule_never_passes_for_its_game_nor_for_its_earlier_self():
+    old, new = (type("House", (vs.Trolley,), {"__module__": __name__})(target=2) for _ in range(2))
+    assert told(differences(old, new)) == "The rules are those of another class named House"
+    assert repr(vs.solve(new)).startswith("Trolley Volley (House): ")
+    assert vs.BestOf(new).title == "Trolley Volley (House, best of 3)"
+
+    class Rowdy(vs.Duel):
+        pass
+
+    class Titled(Rowdy):
+        title = "Second edition"
+
+    assert (Rowdy().title, repr(Rowdy()), Titled().title) == ("Volleyball Duel (Rowdy)", "Rowdy()", "Second edition")
+
+
 def test_a_game_whose_name_comes_from_an_unfinished_base_is_its_own_baseline():
     class Base(Beach):
         name = "base"

@@ -13,7 +13,6 @@ from volleysim.core.edits import paths
 from volleysim.core.edits.leaves import Spot, walk
 from volleysim.core.edits.words import Vocabulary, reordered
 from volleysim.core.estimates import counted
-from volleysim.core.fields import namesake
 
 _OPENINGS = {"A", "It", "Each", "The", "Offense", "Defense", "One", "Only", "Both", "Spent", "Every"}
 
@@ -33,9 +32,10 @@ def differences(before: BaseModel, after: BaseModel) -> list[Change]:
     """Each change that makes `after` of `before`. A game may word its own with `describe_change(change)`."""
     words, (was, now) = Vocabulary(after), (paths.one_set(game) for game in (before, after))
     found = []
-    if type(was).__qualname__ != type(now).__qualname__:
-        names = type(was).__name__, type(now).__name__
-        found.append(Change("game", *names, f"The rules are those of {names[1]}, not {names[0]}"))
+    if type(was) is not type(now):
+        old, new = type(was).__name__, type(now).__name__
+        other = f"another class named {new}" if old == new else f"{new}, not {old}"
+        found.append(Change("game", old, new, f"The rules are those of {other}"))
     for spot in _differing(before, after):
         (old, new), path = spot.values, ".".join(spot.names)
         label = words.label(spot.names, spot.card, spot.title)
@@ -50,7 +50,7 @@ def differences(before: BaseModel, after: BaseModel) -> list[Change]:
 def from_published(game: BaseModel) -> list[Change]:
     """How a game differs from the one that it is named after, with every field at its default."""
     own = type(paths.one_set(game))
-    named = namesake(own)
+    named = paths.namesake(own)
     playable = not isabstract(named) and not any(field.is_required() for field in named.model_fields.values())
     return differences(named() if playable else own(), game)
 

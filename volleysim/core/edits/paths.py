@@ -209,6 +209,11 @@ def one_set(rules: Any) -> Any:
     return rules._one_set() if hasattr(rules, "_one_set") else rules
 
 
+def namesake(game: type[Any]) -> type[Any]:
+    """The class that a game has its `name` from. For a house rule, that is the game that it changes."""
+    return next((kind for kind in reversed(game.__mro__) if vars(kind).get("name") == game.name), game)
+
+
 def has_sets(node: Any) -> bool:
     """Whether it is a game that `sets` makes a best-of. One with its own field of that name is not."""
     return hasattr(node, "play_match") and SETS not in type(one_set(node)).model_fields
