@@ -88,3 +88,17 @@ def test_precision_gives_both_sides_the_same_matches():
     found = vs.compare(GAME, GAME.replace(target=3), method="simulate", precision=0.02, rng=0)
     assert found.before.matches == found.after.matches == 2401
     assert all(each.high - each.low <= 0.04 for name, each in found.after.metrics.items() if METRICS[name].percent)
+
+
+def test_a_checkpoint_notices_a_change_in_the_house_rule_that_is_compared(tmp_path):
+    def compared(pay):
+        class Generous(vs.Trolley):
+            def outcome(self, offense, defense):
+                return "trolley_3", pay
+
+        rules = {"target": 2, "offense_dice": 2, "defense_dice": 1, "sides": 3}
+        return vs.compare(vs.Trolley(**rules), Generous(**rules), "stay", checkpoint=tmp_path / "job")
+
+    compared(1)
+    with pytest.raises(vs.InputError, match="a change in the code of its game"):
+        compared(2)

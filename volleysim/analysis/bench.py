@@ -67,6 +67,7 @@ class Bench:
         policies: Sequence[Policy],
         trials: int | None,
         settings: dict[str, Any] | None = None,
+        rivals: Sequence[Game] = (),
         **aspects: Any,
     ) -> Iterator[None]:
         """Settle the seed, and hold the checkpoint and a progress bar if it is told how many trials to expect."""
@@ -78,7 +79,7 @@ class Bench:
                 "command": command,
                 "rules": self._game.to_data(),
                 "policies": [self._fingerprint(policy) for policy in policies],
-                "code": own_code(self._game, policies),
+                "code": own_code(self._game, policies, *rivals),
                 "settings": {"method": self._method, "matches": self._matches, **(settings or {})},
                 **aspects,
             }

@@ -150,7 +150,7 @@ def check(
     brief, pace = read_brief(goals, seconds_per_round)
     gauge = gauge_for(game, player, brief, pace)
     games = [game] if brief or before is None else [game, checked_game(before)]
-    with bench.session("check", [player], len(games) * len(gauge.trials(game)), gauge.settings(())):
+    with bench.session("check", [player], len(games) * len(gauge.trials(game)), gauge.settings(()), games[1:]):
         readings = bench.measure_each(games, gauge.trials)
     metrics = gauge.read(readings[0])
     brief = brief or default_brief(gauge.read(readings[-1]), count_of_picks(game))

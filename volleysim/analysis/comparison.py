@@ -169,7 +169,7 @@ def compare(
     player = resolve(before, policy)
     gauge = Gauge.of([before, after], player, METRICS, metrics, seconds_per_round)
     trials, aspects = 2 * len(gauge.trials(before)), {"changed rules": after.to_data()}
-    with bench.session("compare", [player], trials, gauge.settings(METRICS), **aspects):
+    with bench.session("compare", [player], trials, gauge.settings(METRICS), [after], **aspects):
         old, new = bench.measure_each([before, after], gauge.trials, paired=True)
     first, second = (
         Balance(game=game, policy=player.name, metrics=gauge.read(side), **basis_of(side.values(), bench.seed))
