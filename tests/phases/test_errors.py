@@ -2,6 +2,8 @@
 
 import random
 import re
+from contextlib import suppress
+from functools import partial
 
 import pytest
 
@@ -61,6 +63,8 @@ def play_live(game):
         (then_score(lambda table: table.end_round(-1)), "scores -1 points"),
         (then_score(lambda table: table.end_round(0.5)), "scores 0.5 points"),
         (then_score(lambda table: table.roll(0)), "rolls the die 0"),
+        (then_score(lambda table: table.roll("2d6")), r"2d6 is table.roll\(6, 2\)"),
+        (then_score(lambda table: table.choose((1, 2))), r"table.choose\(\) missing .*'options'$"),
         (then_score(lambda table: table.roll((1, "a"))), "all numbers, or all words"),
         (then_score(lambda table: table.roll(6, -1)), "rolls -1 dice"),
         (then_score(lambda table: table.held.__setitem__(0, [])), r"held\[0\]=\[\], which cannot be hashed"),
@@ -69,6 +73,61 @@ def play_live(game):
 def test_a_faulty_phase_is_named(use, body, message):
     with pytest.raises(vs.RulesError, match=rf"the phase turn\(total=7\) .*{message}"):
         use(game_of(body))
+
+
+@pytest.mark.parametrize("test", [lambda throw: throw == 6, lambda throw: throw != 6, lambda throw: throw in (5, 6)])
+def test_a_throw_that_is_compared_with_a_face_is_refused(test):
+    with pytest.raises(vs.RulesError, match=r"turn\(total=7\) compares a throw with \d. A throw is a tuple"):
+        vs.solve(game_of(then_score(lambda table: test(table.roll(6)))))
+
+
+@pytest.mark.parametrize(
+    "read",
+    [lambda self, table: table.score[1], lambda self, table: table.held[0] or 1, lambda self, _: self.target - 2],
+)
+def test_a_phase_that_catches_everything_is_solved_like_any_other(read):
+    def body(caught, self, table, total):
+        points = 1
+        with suppress(caught):
+            points += read(self, table)
+        table.end_round(points * (table.roll(2)[0] - 1))
+        table.swap()
+        return self.turn(total)
+
+    careless, plain = (vs.solve(game_of(partial(body, caught))).value for caught in (BaseException, KeyError))
+    assert careless == plain
+
+
+@pytest.mark.parametrize("mark", [vs.phase, lambda method: method])
+def test_a_misspelt_override_is_not_answered_with_the_published_figures(mark):
+    class House(vs.Trolley):
+        @mark
+        def setle(self, table, offense, defense):
+            return self.volley()
+
+    with pytest.raises(vs.RulesError, match=r'House overrides no phase.*Did you mean "settle"'):
+        House()
+
+
+def test_a_field_that_is_declared_again_keeps_its_checks():
+    class Second(vs.Trolley):
+        next_offense: str = "Trailer"
+        rerolls: int = 2
+
+    assert Second().next_offense == "trailer"
+    with pytest.raises(vs.RulesError, match=r'^next_offense must be .*Did you mean "alternate"'):
+        Second(next_offense="alternating")
+    with pytest.raises(vs.RulesError, match=r"^rerolls must be at least 0"):
+        Second(rerolls=-1)
+
+
+@pytest.mark.filterwarnings("ignore:Field name")
+def test_a_name_that_is_a_field_is_refused_before_a_result_would_fail_to_save():
+    class Typed(vs.PhasedGame):
+        name: str = "typed"
+
+    with pytest.raises(vs.RulesError, match="with no type"):
+        Typed(target=3)
 
 
 def test_the_users_own_traceback_is_kept():

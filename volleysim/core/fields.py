@@ -5,17 +5,27 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
-from functools import partial
+from functools import lru_cache, partial
 from importlib.resources import files
 from itertools import islice
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
 
 import numpy as np
-from pydantic import BaseModel, BeforeValidator, ConfigDict, SerializationInfo, ValidationError, model_serializer
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    SerializationInfo,
+    TypeAdapter,
+    ValidationError,
+    model_serializer,
+    model_validator,
+)
 
 from volleysim.core.checks import plain_name, whole
 from volleysim.core.edits.paths import edited, namesake
 from volleysim.core.errors import RulesError, VolleysimError, unknown
+from volleysim.core.policy import is_ours
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -105,6 +115,16 @@ class Rules(BaseModel):
         unused = () if info.context == "every field" else self._unused()
         return {name: value for name, value in dump(self).items() if name not in unused}
 
+    @model_validator(mode="after")
+    def _keeps_inherited_limits(self) -> Self:
+        """A subclass that writes `link: str = "needed"` means a new default, but pydantic drops the field's checks."""
+        for name, check in _dropped_checks(type(self)).items():
+            try:
+                vars(self).update(check.validate_python({name: getattr(self, name)}))
+            except ValidationError as error:
+                raise _explained(error) from None
+        return self
+
     def _unused(self) -> set[str]:
         fields = type(self).model_fields.items()
         return {name for name, field in fields if Added in field.metadata and getattr(self, name) == self._usual(name)}
@@ -123,7 +143,7 @@ class Rules(BaseModel):
 def stored_name(game: type[Any]) -> str:
     """What files call a game. One that shares a name is "trolley:HouseRule", so it never passes for the other."""
     named = namesake(game)
-    if named.__module__.startswith("volleysim."):
+    if is_ours(named):
         plain = _only_sets_defaults(game, named)
     else:
         plain = named is game and not files("volleysim").joinpath(plain_name(game.name), "rules.py").is_file()
@@ -135,6 +155,18 @@ def _only_sets_defaults(game: type[Any], stock: type[Any]) -> bool:
     own = {name for kind in game.__mro__ if kind not in stock.__mro__ for name in vars(kind)} - {"name", "title"}
     overrides = any(hasattr(stock, name) and not name.startswith(("__", "_abc_", "model_")) for name in own)
     return not overrides and game.model_fields.keys() == stock.model_fields.keys()
+
+
+@lru_cache(maxsize=256)
+def _dropped_checks(kind: type[Rules]) -> dict[str, TypeAdapter[Any]]:
+    """For the package's fields that `kind` declares again as a bare `int` or `str`. Each game checks its own target."""
+    stock: Any = next(base for base in kind.__mro__ if is_ours(base) and issubclass(base, Rules))
+    checks = {}
+    for name, field in stock.model_fields.items() if stock is not kind else ():
+        own = kind.model_fields[name]
+        if own.annotation in (int, str) and not own.metadata and field.metadata and name != "target":
+            checks[name] = TypeAdapter(dict[str, Annotated[field.annotation, *field.metadata]])  # type: ignore[name-defined]
+    return checks
 
 
 def _listed(name: str, value: Any, depth: int = 0) -> Any:

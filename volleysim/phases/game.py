@@ -5,12 +5,13 @@ from __future__ import annotations
 import inspect
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from difflib import get_close_matches
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
 from volleysim.core.checks import whole
-from volleysim.core.errors import InputError, NotSolvableError, RulesError
+from volleysim.core.errors import InputError, NotSolvableError, RulesError, unknown
 from volleysim.core.fields import between
 from volleysim.core.game import MAX_TARGET, Game, Matchup, Player, Room
 from volleysim.core.policy import (
@@ -74,7 +75,7 @@ class PhasedGame(Game):
         for name, value in list(vars(cls).items()):
             if inspect.isfunction(value) and not is_phase(value) and is_phase(getattr(super(cls, cls), name, None)):
                 setattr(cls, name, phase(value))
-        if isinstance(vars(cls).get("events"), tuple):
+        if isinstance(vars(cls).get("events"), tuple | list):
             cls.events = tuple(dict.fromkeys((*super(cls, cls).events, *cls.events)))  # type: ignore[misc]
 
     @model_validator(mode="after")
@@ -82,8 +83,8 @@ class PhasedGame(Game):
         # A subclass that declares these again loses their limits.
         whole("target", self.target, 1, MAX_TARGET, RulesError)
         whole("win_by", self.win_by, 1, MAX_WIN_BY, RulesError)
-        if not isinstance(getattr(self, "name", None), str):
-            raise RulesError(f'{type(self).__name__} has no name. Give the class one, as in name = "pig".')
+        if not isinstance(getattr(type(self), "name", None), str):
+            raise RulesError(f'{type(self).__name__} has no name. Give the class one, with no type: name = "pig".')
         for name, value in self:
             try:
                 hash(value)
@@ -91,6 +92,7 @@ class PhasedGame(Game):
                 raise RulesError(
                     f"the field {name} cannot be hashed.", advice="Make it a tuple, or a tuple of pairs."
                 ) from None
+        self._check_new_phases()
         events = self.events
         if not isinstance(events, tuple | list) or not all(isinstance(event, str) for event in events):
             raise RulesError(f'events must be a tuple of names, as in ("bust",), not {events!r}.')
@@ -203,8 +205,7 @@ class PhasedGame(Game):
 
     def _is_house_rule(self) -> bool:
         """Whether a subclass overrides any part of the play of the class that has the accelerator."""
-        own = type(self)
-        stock = next(kind for kind in own.__mro__ if "_accelerator" in vars(kind))
+        own, stock = type(self), self._stock()
         if own is stock:
             return False
         methods = (
@@ -219,6 +220,22 @@ class PhasedGame(Game):
             "view_type",
         }
         return any(inspect.getattr_static(own, name) is not inspect.getattr_static(stock, name) for name in parts)
+
+    def _stock(self) -> type[PhasedGame]:
+        return next(kind for kind in type(self).__mro__ if "_accelerator" in vars(kind))
+
+    def _check_new_phases(self) -> None:
+        """A misspelt override would otherwise be answered with the published game's figures."""
+        own, stock = type(self), self._stock()
+        if own is stock or stock is PhasedGame or self._is_house_rule():
+            return
+        phases = [name for name, value in vars(stock).items() if is_phase(value)]
+        for name, value in inspect.getmembers_static(own, inspect.isfunction):
+            misspelt = value.__code__.co_varnames[1:2] == ("table",) and get_close_matches(name, phases, 1, 0.8)
+            if not hasattr(stock, name) and (is_phase(value) or misspelt):
+                raise RulesError(
+                    f"{own.__name__} overrides no phase of {stock.title}: {unknown('phase', name, phases)}"
+                )
 
     def _is_covered(self) -> bool:
         """Whether the accelerator knows what these fields say."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 import reprlib
 import traceback
 from collections import Counter
@@ -250,6 +251,8 @@ def checked_throw(die: Any, count: Any) -> Throw:
     if not isinstance(count, Integral) or not 0 <= int(count) <= MAX_DICE:
         raise Misuse(f"rolls {count!r} dice. The count must be a whole number from 0 to {MAX_DICE}.")
     faces = range(1, int(die) + 1) if isinstance(die, Integral) else die
+    if isinstance(die, str) and re.fullmatch(r"\d*[dD]\d+", die):
+        raise Misuse(f'rolls the die "{die}". Give its sides and then the count: 2d6 is table.roll(6, 2).')
     if not hasattr(faces, "__getitem__") or isinstance(faces, Mapping) or not 0 < len(faces) <= MAX_FACES:
         raise Misuse(f"rolls the die {reprlib.repr(die)}. Give its sides, 1 to {MAX_FACES:,}, or a list of its faces.")
     try:
@@ -297,6 +300,7 @@ def _raised(who: str, error: Exception) -> RulesError:
         if Path(__file__).parent not in Path(frame.filename).parents
     ]
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
-    unmarked = isinstance(error, TypeError) and "required positional argument" in str(error)
+    text = re.sub(r"^\w*Table\.(?=\w+\(\))", "table.", str(error))
+    unmarked = isinstance(error, TypeError) and "required positional" in text and not text.startswith("table.")
     advice = "If that is a phase, mark it @vs.phase." * unmarked
-    return RulesError(f"{who} raised {type(error).__name__}{place}: {error}{'.' * unmarked}", advice=advice)
+    return RulesError(f"{who} raised {type(error).__name__}{place}: {text}{'.' * unmarked}", advice=advice)

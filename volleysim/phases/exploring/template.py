@@ -19,7 +19,7 @@ from volleysim.core.errors import RulesError
 from volleysim.core.progress import Progress
 from volleysim.core.race import Race
 from volleysim.phases.exploring import growth
-from volleysim.phases.exploring.tracing import MAX_STEPS, Step, TracingTable, loops_inside
+from volleysim.phases.exploring.tracing import MAX_STEPS, Step, TracingTable, WaryTable, loops_inside
 from volleysim.phases.exploring.tracked import Alike, Read, Tracked, Tripwire
 from volleysim.phases.nodes import END, LINK, READ, ROLL, SCORE, SECRET, START, WRITE
 from volleysim.phases.table import Call, Decision, Throw, opening
@@ -56,6 +56,8 @@ class Template:
         self._wary = wary
         self._real, self._race, self._bar = game, Race.of(game), bar
         self._table = TracingTable(game.event_names(), self._race)
+        self._second_table = WaryTable(game.event_names(), self._race)
+        self._tripped: list[str] = []
         #: The fields of the race that the phases have read. The template holds whatever the others are.
         self.read: set[str] = set()
         self._game = self._with_tripwires()
@@ -134,15 +136,12 @@ class Template:
             if self._runs > growth.MAX_RUNS:
                 raise growth.too_large(self._calls, call)
         luck = self._wary and shared_luck()
-        try:
-            traced = self._table.trace(self._game, call, answers)
-        except Read:
-            traced = self._guarded(self._table.trace, call, answers)
+        traced: tuple[list[Step], Call | None] = self._guarded(self._table.trace, call, answers)
         self._runs_by_phase[call[0]] = runs = self._runs_by_phase[call[0]] + 1
         suspect = runs <= _FIRST_RUNS or (self._wary and shared_luck() != luck)
         if checked and (suspect or self._runs <= _SMALL_GAME or not runs % _SPOT_CHECK):
             for _ in range(_REPEATS if suspect else 1):
-                if self._guarded(self._table.trace, call, answers) != traced:
+                if self._guarded(self._second_table.trace, call, answers) != traced:
                     raise RulesError(
                         f"the phase {call!r} is not pure: run again with the same dice and choices, it went another "
                         "way.",
@@ -153,8 +152,12 @@ class Template:
     def _guarded(self, function: Any, *arguments: Any) -> Any:
         while True:
             try:
-                return function(self._game, *arguments)
+                found = function(self._game, *arguments)
+                if not self._tripped:
+                    return found
+                raise Read(self._tripped[0])  # A bare `except:` in the phase caught the first.
             except Read as read:
+                self._tripped.clear()
                 # A stand-in that was read before can only have come out of a cache of the user's.
                 self.read |= set(RACE_FIELDS if read.args[0] in self.read else read.args)
                 if self._game is self._real:
@@ -169,7 +172,7 @@ class Template:
         game = copy.copy(self._real)
         for name in vars(game).keys() - type(game).model_fields.keys():
             del vars(game)[name]  # A cached property may have read the race already.
-        vars(game).update({field: Tripwire(field) for field in RACE_FIELDS if field not in self.read})
+        vars(game).update({field: Tripwire(field, self._tripped) for field in RACE_FIELDS if field not in self.read})
         return game
 
     def _by_score(self, answers: tuple[Any, ...]) -> int:

@@ -5,10 +5,19 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
-from volleysim.core.errors import NotSolvableError
+from volleysim.core.errors import NotSolvableError, RulesError
 from volleysim.core.race import Race
 from volleysim.phases.nodes import CHOICE, COUNT, END, READ, ROLL, SCORE, SECRET, SWAP, WRITE
-from volleysim.phases.table import MAX_POINTS, Call, Table, checked_points, checked_throw, outcomes_of, unknown_event
+from volleysim.phases.table import (
+    MAX_POINTS,
+    Call,
+    Misuse,
+    Table,
+    checked_points,
+    checked_throw,
+    outcomes_of,
+    unknown_event,
+)
 
 T = TypeVar("T")
 #: A node's kind, what it is about, and a question's outcomes. An effect has none, and neither has a read.
@@ -23,6 +32,20 @@ class _Stop(BaseException):
     """The phase read something that the caller must supply, or played on past the end of the match."""
 
 
+class _OneDie(tuple[Any, ...]):
+    """A throw that objects to `table.roll(6) == 6`, which would be false for ever."""
+
+    __hash__ = tuple.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        if type(other) is type(self[0]) and not isinstance(other, tuple):
+            raise Misuse(f"compares a throw with {other!r}. A throw is a tuple: write (face,) = table.roll(…).")
+        return tuple.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
 class TracingTable(Table):
     def __init__(self, events: Sequence[str], race: Race) -> None:
         self._events, self._race = {name: at for at, name in enumerate(events)}, race
@@ -34,10 +57,14 @@ class TracingTable(Table):
         self._held, self._score, self._gained = [_UNREAD, _UNREAD], _UNREAD, (0, 0)
         #: Where the latest end of a round stands among the steps, if nothing has been asked or read since.
         self._just_ended: int | None = None
+        #: The steps as they stood when the run was stopped. A bare `except:` in the phase lets it go on.
+        self._stopped: list[Step] | None = None
         try:
-            return self._steps, self._run(game, call)
-        except _Stop:
-            return self._steps, None
+            following = self._run(game, call)
+        except (_Stop, RulesError):
+            if self._stopped is None:
+                raise
+        return (self._steps, following) if self._stopped is None else (self._stopped, None)
 
     def roll(self, die: int | Sequence[Any], count: int = 1) -> tuple[Any, ...]:
         if self._given:
@@ -99,7 +126,7 @@ class TracingTable(Table):
         if any(self._gained):
             score, self._gained = (self._score[0] + self._gained[0], self._score[1] + self._gained[1]), (0, 0)
             if self._race.is_over(*score):
-                raise _Stop
+                raise self._stop()
             self._score = self._race.folded(*score)
         return self._score  # type: ignore[no-any-return]
 
@@ -127,7 +154,12 @@ class TracingTable(Table):
         if self._given:
             return self._given.pop()
         self._add((kind, side, ()))
-        raise _Stop
+        raise self._stop()
+
+    def _stop(self) -> _Stop:
+        if self._stopped is None:
+            self._stopped = self._steps[:]
+        return _Stop()
 
     def _add(self, step: Step) -> None:
         self._steps.append(step)
@@ -144,6 +176,14 @@ class TracingTable(Table):
                 f"and the limit is {MAX_OUTCOMES:,}."
             )
             raise self._passing
+
+
+class WaryTable(TracingTable):
+    """For running a phase again. What it returns is compared and dropped, so its throws never reach the graph."""
+
+    def roll(self, die: int | Sequence[Any], count: int = 1) -> tuple[Any, ...]:
+        throw = super().roll(die, count)
+        return _OneDie(throw) if len(throw) == 1 else throw
 
 
 def loops_inside(call: Call) -> NotSolvableError:

@@ -85,12 +85,13 @@ class Read(BaseException):
 
 
 class Tripwire:
-    """Stands in for a field. Any use of it raises `Read`."""
+    """Stands in for a field. Any use of it is noted in `tripped`, and raises `Read`."""
 
-    def __init__(self, field: str) -> None:
-        self._field = field
+    def __init__(self, field: str, tripped: list[str]) -> None:
+        self._field, self._tripped = field, tripped
 
     def _trip(self, *arguments: Any, **keywords: Any) -> Any:
+        self._tripped.append(self._field)
         raise Read(self._field)
 
     __class__ = property(_trip)
