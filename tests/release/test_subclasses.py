@@ -1,0 +1,39 @@
+"""What release 0.1.0 stored for a subclass that only changes defaults or adds a method."""
+
+import json
+import pickle
+
+import pytest
+
+import volleysim as vs
+from tests.release.figures import assert_holds
+from tests.release.subclasses import FOLDER, GAMES, figures, jobs
+
+RECORDED = json.loads((FOLDER / "recorded.json").read_text())
+each_game = pytest.mark.parametrize("name", GAMES)
+
+
+@each_game
+def test_its_pickles_play_the_same_matches(name):
+    game, policy, result = pickle.loads((FOLDER / f"{name}.pickle").read_bytes())
+    assert (game, hash(game)) == (GAMES[name], hash(GAMES[name]))
+    for answer in result, vs.simulate(game, policy, matches=50, rng=0), vs.load_result(FOLDER / f"{name}.json"):
+        assert_holds(figures(answer), RECORDED[name]["result"])
+    assert str(vs.replay(game, rng=0)).splitlines()[1:] == RECORDED[name]["replay"].splitlines()[1:]
+
+
+@each_game
+def test_its_rules_are_saved_as_they_were(name, tmp_path):
+    vs.save_rules(GAMES[name], tmp_path / "now.toml")
+    assert vs.load_rules(tmp_path / "now.toml") == vs.load_rules(FOLDER / f"{name}.toml")
+
+
+@pytest.mark.parametrize("stored", sorted(FOLDER.glob("*.checkpoint")), ids=lambda path: path.stem)
+def test_its_checkpoints_resume_where_they_stopped(stored, tmp_path):
+    name, kind = stored.stem.split("-")
+    job, path = jobs(GAMES[name])[kind], tmp_path / "job"
+    path.write_text(stored.read_text())
+    assert_holds(figures(job(checkpoint=path)), RECORDED[name][kind])
+    # Under another seed, the stored matches show: a job that started afresh would give that seed's own figures.
+    path.write_text(json.dumps(json.loads(stored.read_text()) | {"seed": 1}))
+    assert figures(job(checkpoint=path)) != figures(job(rng=1))
