@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import signal
 import sys
@@ -293,3 +294,12 @@ def test_a_change_in_a_phase_is_noticed(path):
     assert call(game()).figures == call(game()).figures
     with pytest.raises(vs.InputError, match="a change in the code of its game"):
         call(game("face == 1", "face == 1 or total == 500"))
+
+
+@pytest.mark.parametrize("lost", ["null", "NaN", "Infinity"])
+def test_a_finished_figure_that_is_no_number_is_refused(lost, path):
+    call = partial(vs.sweep, vs.Trolley(), {"target": [1]}, "stay", "stay", checkpoint=path)
+    call()
+    path.write_text(re.sub('"value":[^,]*', f'"value":{lost}', path.read_text(), count=1))
+    with pytest.raises(vs.InputError, match="is damaged"):
+        call()

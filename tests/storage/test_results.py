@@ -44,6 +44,7 @@ def test_json_that_a_windows_shell_redirected_loads(load, run):
         ({"rules": {"game": "os.system"}}, "unknown game"),
         ({"rules": {"game": "duel"}}, "is damaged"),
         ({"seed": float("nan")}, "is damaged"),
+        ({"events": {"derail": {"value": None, "low": 1, "high": 2}}}, "a figure has an interval and no value"),
     ],
 )
 def test_a_result_that_cannot_be_trusted_is_refused(load, run, change, message):

@@ -56,7 +56,10 @@ class Estimate:
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Estimate:
         open_ends = {"value": math.nan, "low": -math.inf, "high": math.inf}
-        return cls(**{name: end if data[name] is None else float(data[name]) for name, end in open_ends.items()})
+        found = cls(**{name: end if data[name] is None else float(data[name]) for name, end in open_ends.items()})
+        if not math.isfinite(found.value) and (math.isfinite(found.low) or math.isfinite(found.high)):
+            raise ValueError("a figure has an interval and no value")
+        return found
 
 
 def figure(value: Estimate | float, spec: str) -> str:
