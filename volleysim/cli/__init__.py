@@ -38,6 +38,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if not _is_interrupt(error):
             raise
         terminal.note("\nStopped.")
+        # Once an interrupt has passed through an `exec`, as in a dataclass's import, `python -m` ends by the signal
+        # although it was handled. Any later `exec` clears that mark.
+        exec("")
         if arguments is None:
             _leave_the_compiler()
         return _INTERRUPTED
