@@ -16,7 +16,10 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals 
 
 @pytest.mark.parametrize(
     ("arguments", "unwanted"),
-    [("--help", {"numpy", "numba", "pydantic"}), ("simulate trolley -n 1000", {"pandas", "matplotlib", "openpyxl"})],
+    [
+        ("--help", {"numpy", "numba", "pydantic"}),
+        ("simulate trolley -n 1000", {"pandas", "matplotlib", "volleysim.storage", "volleysim.cli.commands.report"}),
+    ],
 )
 def test_a_command_imports_only_what_it_needs(arguments, unwanted):
     code = "import sys; from volleysim.cli import main; print(main(), *sys.modules, file=sys.stderr)"
@@ -31,6 +34,12 @@ def test_ctrl_c_ends_quietly():
         game.stdout.readline()
         game.send_signal(signal.SIGINT)
         assert (game.wait(60), game.stderr.read().strip()) == (130, "Stopped.")
+
+
+def test_ctrl_c_in_the_middle_of_an_import_has_the_same_status(tmp_path):
+    (tmp_path / "mine.py").write_text("exec('raise KeyboardInterrupt')  # As while a dataclass is being made.")
+    ran = subprocess.run([*COMMAND, "simulate", "trolley", "-a", "mine.py:policy"], cwd=tmp_path, **PIPES)
+    assert (ran.returncode, ran.stderr.strip()) == (130, "Stopped.")
 
 
 @posix_only

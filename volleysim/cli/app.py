@@ -36,13 +36,14 @@ def run(arguments: Sequence[str]) -> None:
     )
     groups = {heading: Group(heading, sort_key=at) for at, heading in enumerate((*commands.GROUPS, "Options"))}
     app["--help"].group = app["--version"].group = groups["Options"]
-    for _, name, _ in iter_modules(commands.__path__):
+    names = [module.name for module in iter_modules(commands.__path__)]
+    asked = [word for word in arguments[:1] if word in names]
+    for name in asked or names:
         module = import_module(f"{commands.__name__}.{name}")
         heading, place = module.PLACE
         app.command(with_encoding(getattr(module, name)), group=groups[heading], sort_key=place)
     try:
         chosen, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
     except CycloptsError as error:
-        asked = [word for word in arguments[:1] if word in app]
         raise InputError(f"{' '.join(str(error).split())} See {' '.join(['volleysim', *asked])} --help.") from None
     chosen(*bound.args, **bound.kwargs)

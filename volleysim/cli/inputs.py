@@ -15,6 +15,7 @@ from types import ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
 
+import volleysim as vs
 from volleysim.cli import values
 from volleysim.core.checks import plain_name
 from volleysim.core.edits.paths import checked_paths, one_set, value_at
@@ -22,10 +23,8 @@ from volleysim.core.errors import InputError, PolicyError, VolleysimError, unkno
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
 from volleysim.files.paths import as_path
-from volleysim.files.tables import TABLE_SUFFIXES
 from volleysim.files.text import read_bytes
 from volleysim.registry import GAMES, built_in_name, game_class
-from volleysim.storage import load_rules
 
 #: The files behind each changed game. Once a card is edited, its roster no longer knows its file.
 _READ: WeakKeyDictionary[Game, list[str | None]] = WeakKeyDictionary()
@@ -37,10 +36,10 @@ def game_of(name: str, settings: Iterable[str] = ()) -> Game:
         game = game_class(name)()  # type: ignore[call-arg]
     elif ".py:" in name or name.endswith(".py"):
         game = _own_game(name)
-    elif as_path(name).suffix.lower() in (*TABLE_SUFFIXES, ".ods", ".xls"):
+    elif as_path(name).suffix.lower() in (".csv", ".xlsx", ".ods", ".xls"):
         raise InputError(f"{name} is not a rules file. If it is a roster, write: duel --set roster={name}")
     elif os.path.exists(name) or as_path(name).suffix or "/" in name:
-        game = load_rules(name)
+        game = vs.load_rules(name)
     else:
         raise InputError(f"{unknown('game', name, GAMES)} GAME may also be a rules file.")
     return changed(game, settings)
@@ -61,7 +60,7 @@ def _own_game(reference: str) -> Game:
             raise InputError(f"{reference} is not a game.")
         return game
     _module(f"{file}.py", InputError)
-    if built_in_name(stored := (game := load_rules(name)).to_data()["game"]):
+    if built_in_name(stored := (game := vs.load_rules(name)).to_data()["game"]):
         raise InputError(
             f"{name} holds the stock {one_set(game).title}, not a class of {file}.py.",
             advice=f'Name the class in it, as in game = "{stored}:MyGame", or leave out {file}.py.',
