@@ -71,3 +71,11 @@ def test_a_command_prints_and_saves_what_the_library_finds(run, command, library
 )
 def test_bad_input_exits_2_with_the_cause(refusal, command, cause):
     assert cause in refusal(command)
+
+
+@pytest.mark.parametrize("command", ["simulate", "balance --method simulate", "tournament stay safe --method simulate"])
+def test_one_match_is_told_in_words(run, command):
+    name, _, rest = command.partition(" ")
+    shown = run(f"{name} trolley {rest} --set target=3 -n 1 --seed 0")
+    assert "1 match" in shown
+    assert not re.search(r"\b(1 matches|inf|nan)\b", shown)

@@ -98,3 +98,12 @@ def test_intervals_of_rare_events_cover(kind):
     assert min(coverage) > 0.92
     assert np.mean(coverage) > 0.95
     assert np.mean(coverage) < 0.98 or kind == "nearly always once"  # That one cannot tell which way it may vary.
+
+
+def test_the_intervals_of_a_rare_trolley_cover_its_exact_chance():
+    game = vs.Trolley(target=1)
+    truth = vs.evaluate(game, "stay", "stay").event_estimates()["trolley_6"].value
+    runs = (vs.simulate(game, "stay", "stay", matches=149, rng=seed, threads=1) for seed in range(300))
+    found = [run.event_estimates()["trolley_6"] for run in runs]
+    assert sum(each.low <= truth <= each.high for each in found) >= 0.93 * len(found)
+    assert all(each.high > 0 for each in found)
