@@ -16,11 +16,9 @@ from volleysim.core.shown import Shown
 if TYPE_CHECKING:
     import pandas as pd
 
-    from volleysim.core.game import Game
-
 RESULT_FORMAT = 1
 #: Turns `game.to_data()` back into a game. Only the registry knows every game, so it is handed in.
-GameLoader: TypeAlias = "Callable[[dict[str, Any]], Game]"
+GameLoader: TypeAlias = Callable[[dict[str, Any]], Any]
 
 
 def envelope(kind: str, data: dict[str, Any]) -> dict[str, Any]:

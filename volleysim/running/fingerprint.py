@@ -23,7 +23,7 @@ from volleysim.core.dice import keys_of
 from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import VolleysimError
 from volleysim.core.game import Game
-from volleysim.core.policy import Function, Policy, Random, Restricted, Tabulated, apart_from_mistakes
+from volleysim.core.policy import Function, Policy, Random, Restricted, Tabulated, apart_from_mistakes, is_ours
 from volleysim.running.pairing import Pairing
 from volleysim.running.restricting import functions_in, layers
 
@@ -51,7 +51,7 @@ def own_code(game: Game, policies: Sequence[Policy], *rivals: Game) -> dict[str,
     own = [*functions_in(*policies), *(type(layer) for policy in policies for layer in layers(policy))]
     parts: list[Any] = []
     for rules in game, *rivals:
-        if not (kind := type(one_set(rules))).__module__.startswith("volleysim."):
+        if not is_ours(kind := type(one_set(rules))):
             parts += *_code(kind, set(), deep=True), *_probe(rules, Random(), _GAME_PROBE_MATCHES)
     return {"game": _digest(parts), "policies": _digest(_code(tuple(own), set(), deep=True))}
 

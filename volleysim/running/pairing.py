@@ -14,7 +14,7 @@ from volleysim.core.compiled.records import Records
 from volleysim.core.dice import Keys
 from volleysim.core.edits.paths import one_set
 from volleysim.core.game import Game, Matchup, checked_game
-from volleysim.core.policy import Policy, PolicyLike, resolve
+from volleysim.core.policy import Policy, PolicyLike, is_ours, resolve
 from volleysim.core.results import Result
 from volleysim.core.tally import Expectation, Tally
 from volleysim.running.restricting import matchup, prepared
@@ -36,7 +36,7 @@ class Pairing:
         for policy in first, second:
             game.check_limits(policy)
         # A user's game may read a constant that has changed since.
-        ours = type(one_set(game)).__module__.startswith("volleysim.")
+        ours = is_ours(type(one_set(game)))
         pair = _kept_matchup if ours and first.reusable and second.reusable else matchup
         first = prepared(game, first, progress)
         policies = first, first if b is a else prepared(game, second, progress)
