@@ -10,7 +10,6 @@ import numpy as np
 from volleysim.core.checks import whole
 from volleysim.core.errors import InputError
 from volleysim.core.policy import TIE, PolicyLike
-from volleysim.phases import advice
 from volleysim.running.pairing import Pairing
 from volleysim.trolley.exact import solver
 from volleysim.trolley.matchup import TrolleyMatchup
@@ -90,6 +89,8 @@ def advise(
         points = solver.option_worths(game, view, np.array(game._volley().gains, np.float64))
     else:
         shown = {"role": ROLES[side], "dice": own, "other_dice": seen, "rerolls_left": left}
+        from volleysim.phases import advice  # The derived engine is slow to import, and most programs never need it.
+
         view, worth = advice.described(game, scores, shown)
         chances, points = np.array(worth), advice.expected_points(game, scores, shown)
     frame = pd.DataFrame({"keep": view.options, "expected_points": points, "win_chance": chances})
