@@ -44,6 +44,7 @@ def test_the_new_fields_leave_the_published_rules_data_alone():
         ({"cards": [JINX, JINX]}, "the name of another card"),
         ({"cards": {"Ouch": {"draw": 1}}}, "the name of a published card"),
         ({"cards": {"ace": {"draw": 1}}}, "the name of an event"),
+        ({"cards": {"Winner": {"draw": 1}}}, "the name of a result's column"),
         ({"cards": {"hex": JINX}}, "names must agree"),
         ({"cards": {"hex": {"amount": 1}}}, "adds 1 to no skill"),
         ({"cards": {"hex": {"skills": ["blok"]}}}, '"hex": skills: unknown skill "blok". Did you mean "block"'),

@@ -8,15 +8,11 @@ from pydantic import Field, field_validator, model_validator
 
 from volleysim.championship.rolls import EVENTS, RECEIVERS_ROLLS, ROLLS, Roll, later_rolls
 from volleysim.core.checks import plain_name
-from volleysim.core.fields import Added, Rules, Word, between
+from volleysim.core.fields import RESULT_COLUMNS, Added, Rules, Word, between
 
 MAX_BLACK_DICE, MAX_BONUS, MAX_EFFECTS, MAX_NAME, MAX_COST, MAX_USES = 3, 30, 8, 40, 16, 9
 
-# A skill's name heads a column beside these, in events, results and samples.
-_TAKEN_NAMES = frozenset(EVENTS["point"]) | {
-    *("winner", "a_seat", "score_0", "score_1", "length", "match"),
-    *("win_rate", "mean_length", "p95_length"),
-}
+_TAKEN_NAMES = {*EVENTS["point"], *RESULT_COLUMNS}
 
 
 class Effect(Rules):

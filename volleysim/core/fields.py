@@ -31,6 +31,8 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 _MAX_ITEMS = 10_000
+#: Samples and results have these beside a column for each event, so no event or card may take their names.
+RESULT_COLUMNS = ("match", "winner", "a_seat", "score_0", "score_1", "length", "win_rate", "mean_length", "p95_length")
 
 
 def between(low: int, high: int) -> BeforeValidator:

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, mo
 
 from volleysim.core.checks import plain_name, whole
 from volleysim.core.errors import RulesError, unknown
-from volleysim.core.fields import FrozenMap, Rules, Word, between
+from volleysim.core.fields import RESULT_COLUMNS, FrozenMap, Rules, Word, between
 
 MAX_COPIES = 100
 MAX_AMOUNT = 50
@@ -147,8 +147,13 @@ def _checked_cards(value: object) -> tuple[BonusCard, ...]:
     cards: dict[str, BonusCard] = {}
     for number, (name, entry) in enumerate(entries, 1):
         card = _card(name, entry, f'"{name}"' if name else f"card {number}")
-        if card.name in (*cards, *CARDS, *EVENTS):
-            other = "an event" if card.name in EVENTS else "a published card" if card.name in CARDS else "another card"
+        taken = {
+            "an event": EVENTS,
+            "a published card": CARDS,
+            "a result's column": RESULT_COLUMNS,
+            "another card": cards,
+        }
+        for other in (other for other, names in taken.items() if card.name in names):
             raise RulesError(f'"{card.name}" is the name of {other}.', advice="Call the new card something else.")
         cards[card.name] = card
     return tuple(cards.values())
