@@ -21,6 +21,11 @@ def test_advice_in_trolley(run, dice):
     ]
 
 
+def test_a_face_of_two_digits_is_not_read_as_two_dice(run):
+    rules = "trolley --set target=2 --set offense_dice=2 --set offense_faces=[1,2,12] --set defense_faces=[1,3]"
+    assert json.loads(run(f"advise {rules} --kept 12 --defense 1,3 --json"))["position"]["kept"] == [12]
+
+
 def test_advice_in_the_championship(run):
     position = {"roll": "attack", "value": 3, "hand": ("power_spike",), "other_hand": (), "score": (2, 3)}
     advice = vs.championship.advise(vs.Championship(), **position)

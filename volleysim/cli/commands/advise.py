@@ -94,7 +94,8 @@ def advise(
     match = inputs.game_of(game, settings or ())
     rules = one_set(match)
     jobs.check_output(out, TABLE_SUFFIXES)
-    sides = getattr(rules, "sides", 6)
+    faces = [face for role in ("offense", "defense") for face in getattr(rules, f"{role}_faces", None) or ()]
+    sides = max([getattr(rules, "sides", 6), *faces])
     given: dict[str, Any] = {
         "score": _numbers("--score", score),
         "offense": _numbers("--offense", offense, sides),
