@@ -7,6 +7,8 @@ import pytest
 
 import volleysim as vs
 from examples.pig import Pig
+from volleysim.phases.table import Decision
+from volleysim.phases.view import view_of
 
 SMALL = {"target": 4, "sides": 4, "offense_dice": 3, "defense_dice": 1, "points": {2: 1, 3: 2}}
 
@@ -41,6 +43,12 @@ class Duel(vs.PhasedGame):
         table.end_round(*table.roll((0, 1)))
         table.swap()
         return self.show()
+
+
+def test_a_game_that_says_nothing_still_numbers_its_rounds_and_spells_its_hands():
+    assert "\n  2  Score " in str(vs.replay(Duel(), rng=0))
+    view = view_of(Duel(), Decision("bid", 0, (2, 10), (), False), (0, 0), (frozenset({10, 2}), ()))
+    assert Duel().describe_view(view) == "Bid (held: 2 10; other held: nothing)."
 
 
 def test_a_house_rule_is_the_field_that_it_imitates():

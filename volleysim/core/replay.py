@@ -104,8 +104,8 @@ class Replay(Shown):
         lines = [f"{self.game.title}: {names[0]} against {names[1]} (seed {self.seed}, match {self.match})"]
         lines += [*filter(None, [self.game.caveat()]), *self.opening]
         for number, step in enumerate(self.steps, 1):
-            lines += ["", *(f"{'' if at else number:>3}  {line}" for at, line in enumerate(step.lines))]
-            lines.append(f"     Score {step.score[0]}-{step.score[1]}")
+            said = (*step.lines, f"Score {step.score[0]}-{step.score[1]}")
+            lines += ["", *(f"{'' if at else number:>3}  {line}" for at, line in enumerate(said))]
         ending = f"{max(self.score)}-{min(self.score)} after {counted(self.length, self.game.length_unit)}"
         return "\n".join([*lines, "", f"{names[self.winner]} wins {ending}."])
 

@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 
 from volleysim.core.checks import whole
 from volleysim.core.errors import InputError, NotSolvableError, RulesError, unknown
-from volleysim.core.fields import between
+from volleysim.core.fields import RESULT_COLUMNS, between
 from volleysim.core.game import MAX_TARGET, Game, Matchup, Player, Room
 from volleysim.core.policy import (
     TIE,
@@ -28,7 +28,7 @@ from volleysim.core.policy import (
     resolve,
 )
 from volleysim.core.race import Race
-from volleysim.phases.live import Answers
+from volleysim.phases.live import Answers, spelt
 from volleysim.phases.table import Call, is_phase, phase
 from volleysim.phases.view import PhaseView
 
@@ -41,8 +41,6 @@ if TYPE_CHECKING:
 
 MAX_WIN_BY = 10
 _DERIVED = Room("volleysim.phases.matchup")
-#: A sample has these columns beside the events.
-_COLUMNS = ("winner", "a_seat", "score_0", "score_1", "length", "win_rate", "mean_length", "p95_length")
 
 
 class PhasedGame(Game):
@@ -96,7 +94,7 @@ class PhasedGame(Game):
         events = self.events
         if not isinstance(events, tuple | list) or not all(isinstance(event, str) for event in events):
             raise RulesError(f'events must be a tuple of names, as in ("bust",), not {events!r}.')
-        names = (*_COLUMNS, *self.event_names())
+        names = (*RESULT_COLUMNS, *self.event_names())
         for event in (event for event in events if names.count(event) > 1):
             raise RulesError(f'"{event}" already names an event or a column of the results. Choose another name.')
         return self
@@ -136,7 +134,7 @@ class PhasedGame(Game):
     def describe_view(self, view: Any) -> str:
         usual = ("options", "score", "other_score", "decision", "side", "secret")
         shown = {name: getattr(view, name) for name in view.fields if name not in usual}
-        said = [f"{name.replace('_', ' ')}: {value}" for name, value in shown.items() if value is not None]
+        said = [f"{name.replace('_', ' ')}: {spelt(value)}" for name, value in shown.items() if value is not None]
         heading = view.decision.replace("_", " ").capitalize() + ", in secret" * view.secret
         return f"{heading} ({'; '.join(said)})." if said else f"{heading}."
 

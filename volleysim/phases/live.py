@@ -108,7 +108,7 @@ class LiveTable(Table):
             self._close_round()
         if self._log.narrated:
             slots = {"0": self._log.names[self._seat], "1": self._log.names[1 - self._seat], **values}
-            line = _SLOT.sub(lambda slot: _spelt(slots.get(slot[1], slot[0])), str(text))
+            line = _SLOT.sub(lambda slot: spelt(slots.get(slot[1], slot[0])), str(text))
             self._outside(self._log.say, line)
 
     def end_opening(self) -> None:
@@ -190,7 +190,9 @@ def endless_round(match: int, where: str) -> RulesError:
     )
 
 
-def _spelt(value: object) -> str:
+def spelt(value: object) -> str:
+    if isinstance(value, frozenset):
+        value = tuple(sorted(value, key=lambda part: (isinstance(part, int) and part, str(part))))
     if type(value) in (tuple, Rolled):
         return " ".join(map(str, getattr(value, "fell", value))) or "nothing"  # type: ignore[call-overload]
     return str(value)

@@ -83,6 +83,8 @@ def _tuned_chances(game: Championship, hands: Sequence[Hand], seat: int) -> list
 
 def _derived_chances(game: Championship, hands: Sequence[Hand], seat: int) -> list[float]:
     class AnyHand(type(game)):  # type: ignore[misc]
+        title = game.title
+
         @phase
         def pick_cards(self, table: Table) -> Call:
             return self.deal(*(table.choose(seat, hands, any_hand=True), ())[:: -1 if seat else 1])  # type: ignore[no-any-return]

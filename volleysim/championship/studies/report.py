@@ -13,6 +13,7 @@ from volleysim.championship.rolls import FAILURES
 from volleysim.championship.studies.questions import draft_matrix, rally, skill_values, usage, with_hands
 from volleysim.championship.tables.numbering import cases_of
 from volleysim.championship.view import Hand, possible_hands, spell
+from volleysim.core.edits.words import listed
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.estimates import figure
 from volleysim.core.study import Study
@@ -49,7 +50,7 @@ def _skill_values(game: Championship, question: str) -> Study:
         title = f"{'Every skill' if len(worth) > 1 else _start(leaders[0])} adds {best} percentage points of win chance"
     else:
         title = (
-            f"{_start(_listed(leaders))} {'are' if len(leaders) > 1 else 'is'} worth most, {best} percentage points "
+            f"{_start(listed(leaders))} {'are' if len(leaders) > 1 else 'is'} worth most, {best} percentage points "
             f"of win chance; {_words(worth.index[-1])} adds {least}"
         )
     return Study(
@@ -74,7 +75,7 @@ def _draft(game: Championship, question: str) -> Study:
         counts = np.count_nonzero(rows), np.count_nonzero(columns)
         title = f"No one hand is best: the first seat mixes {counts[0]} and the second {counts[1]}"
     else:
-        first, second = (_listed([_words(name) for name in options[mix.argmax()]]) for mix in (rows, columns))
+        first, second = (listed([_words(name) for name in options[mix.argmax()]]) for mix in (rows, columns))
         title = f"Both sides should take {first}"
         if first != second:
             title = f"The first seat should take {first}; the second {second}"
@@ -184,7 +185,3 @@ def _words(name: object) -> str:
 
 def _start(text: str) -> str:
     return text[:1].upper() + text[1:]
-
-
-def _listed(names: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
