@@ -141,6 +141,12 @@ def test_the_models_own_sheets_are_seldom_doubted(game, a, b):
 
 
 @pytest.mark.slow
+def test_a_long_sheet_of_unequal_players_who_are_not_the_models_is_seldom_doubted():
+    frames = sheets(SHORT, "stay", vs.with_mistakes("rulebook", 0.5), count=100, rows=300)
+    assert sum(not playtests(SHORT, frame).consistent for frame in frames) <= 5
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("start", [(9, 0), (0, 9)])
 def test_a_head_start_of_9_is_caught_nine_times_in_ten_from_the_scores_alone(start):
     frames = sheets(SHORT.replace(start=start), count=100, rounds=False)

@@ -31,6 +31,8 @@ from volleysim.playtesting.sheets import Match
 LEVEL = 0.05
 #: People are not bots, so a figure of the model is trusted no more than the mean of this many matches.
 _TRUST = 1000
+#: The same for unequal players. There are far more ways to be unequal than the model plays, and people fall between.
+_UNEQUAL_TRUST = 200
 #: A seat's losing scores are judged only if the model has seen it lose this often.
 _ENOUGH_LOSSES = 30
 #: The share of the level that goes to the lowest score.
@@ -50,13 +52,13 @@ class Fit(NamedTuple):
 def fit(model: Model, rows: Floats, matches: Sequence[Match], level: float) -> Fit:
     """`rows` are the `features` of the `matches`."""
 
-    def judged(profiles: Iterable[Profile]) -> list[tuple[float, str, dict[str, float]]]:
-        return sorted((_test(profile, rows, model.matches) for profile in profiles), key=lambda test: -test[0])
+    def judged(profiles: Iterable[Profile], trust: int) -> list[tuple[float, str, dict[str, float]]]:
+        return sorted((_test(profile, rows, model.matches, trust) for profile in profiles), key=lambda test: -test[0])
 
-    equal = judged(model.equal_profiles)
+    equal = judged(model.equal_profiles, _TRUST)
     if equal[0][0] >= level:
         return Fit(equal[0][1], equal[0][0], True, ())
-    unequal = judged(_unequal(model, float(rows[:, FIRST_WINS].mean()), _seat_bias(matches)))
+    unequal = judged(_unequal(model, float(rows[:, FIRST_WINS].mean()), _seat_bias(matches)), _UNEQUAL_TRUST)
     p_value, who, values = max(equal[0], unequal[0], key=lambda test: test[0])
     if p_value >= level:
         return Fit(who, p_value, False, ())
@@ -83,9 +85,9 @@ def _unequal(model: Model, first_wins: float, bias: float) -> Iterator[Profile]:
         yield seated.mixed(swapped, share, (seated if share <= 0.5 else swapped).who + seats)
 
 
-def _test(profile: Profile, rows: Floats, simulated: int) -> tuple[float, str, dict[str, float]]:
+def _test(profile: Profile, rows: Floats, simulated: int, trust: int) -> tuple[float, str, dict[str, float]]:
     """The sheet's p-value against these players, who they are, and each figure's own p-value."""
-    values = _p_values(profile, rows, simulated)
+    values = _p_values(profile, rows, simulated, trust)
     p_value = min(_joined(values) / (1 - _LOWEST_SHARE), 1.0)
     for name, scores, chances in _losses(profile, rows, simulated):
         if 2 * len(scores) < len(rows):
@@ -102,7 +104,7 @@ def _losses(profile: Profile, rows: Floats, simulated: int) -> Iterator[tuple[st
             yield name, scores, profile.losing[seat] / losses
 
 
-def _p_values(profile: Profile, rows: Floats, simulated: int) -> dict[str, float]:
+def _p_values(profile: Profile, rows: Floats, simulated: int, trust: int) -> dict[str, float]:
     """Two-sided, by figure. One that says nothing, such as a winner who always ends on the target, is left out."""
     values: dict[str, float] = {}
 
@@ -110,7 +112,7 @@ def _p_values(profile: Profile, rows: Floats, simulated: int) -> dict[str, float
         """`gaps` are the matches' departures from the model. Their sum moves in steps of `step`."""
         if len(gaps) and max(variance, np.abs(gaps).max() ** 2) > 1e-6:
             gap = max(abs(gaps.sum()) - step / 2, 0) / len(gaps)
-            noise = max(variance, 1 / simulated) * (1 / len(gaps) + 1 / simulated + 1 / _TRUST)
+            noise = max(variance, 1 / simulated) * (1 / len(gaps) + 1 / simulated + 1 / trust)
             values[name] = math.erfc(gap / math.sqrt(2 * noise))
 
     for name, column in ("first_seat", FIRST_WINS), ("winning_score", OVERSHOOT):
