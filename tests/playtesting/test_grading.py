@@ -85,6 +85,13 @@ def test_a_saved_log_and_a_saved_grade_give_the_same_grade(game, name, tmp_path)
         grade(game.replace(target=4), tmp_path / name)
 
 
+@pytest.mark.parametrize("change", [{"win_by": 2}, {"defense_points": {"derail": 1}}])
+def test_a_log_is_refused_under_a_rule_that_it_left_at_its_default(change):
+    log = pd.DataFrame(grade(TROLLEY, log_of(BY_HAND)).log)
+    with pytest.raises(vs.InputError, match=f"played with {next(iter(change))} = its default, not"):
+        grade(TROLLEY.replace(**change), log)
+
+
 @pytest.mark.parametrize(
     ("at", "rows", "message"),
     [

@@ -187,8 +187,9 @@ class _Reader:
         except (ValueError, TypeError, RecursionError):
             raise self._error("move", "these rules cannot be read. Delete the row to go by the ones given.") from None
         now = json.loads(tidy(json.dumps(self._game.to_data(), ensure_ascii=False)))
-        for name in (name for name in ["game", *then] if name in then and then[name] != now.get(name)):
-            played, given = (json.dumps(rules.get(name))[:80] for rules in (then, now))
+        # Either may leave out a field that is at its default.
+        for name in (name for name in now | then if then.get(name) != now.get(name)):
+            played, given = (json.dumps(rules[name])[:80] if name in rules else "its default" for rules in (then, now))
             raise self._error("move", f"the match was played with {name} = {played}, not {given}. Give those rules.")
 
     def _check_scores(self) -> None:
