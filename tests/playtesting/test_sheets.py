@@ -34,6 +34,8 @@ def figures(source):
         CLEAN,
         "Our evening\n\n" + CLEAN + "\nNoted down by the host.\n",
         "First Score;SECOND_SCORE;Volleys;Time (min)\n15;9;14;6,5\n3,0;17;9;4 min\n16;12;-;0:08:00\n",
+        CLEAN.replace("\n3,", "\nSecond evening on 2026-03-12\n3,"),
+        "first,second,first score,second score,rounds,minutes\nSum,Max,15,9,14,6.5\nMax,Sum,3,17,9,4\nSum,Max,16,12,,8\n",
         CLEAN + "34,38,23,18.5\n-----\n",
         "first,first score,second score,rounds,minutes\n,(points),(points),-,min\n"
         "Max,15,9,14,6.5\nSum,3,17,9,4\nTotal Eclipse,16,12,,8\n",
@@ -109,6 +111,8 @@ def test_a_score_is_refused_only_if_the_rules_cannot_end_on_it(game, possible, i
     [
         ("first score,second score\n", "has no matches yet"),
         ("first score,second score,fun\n5,3,average\n15,3,\n", "row 2.*nobody has won"),
+        ("first score,second score\n15,3\n15 to 9\n", 'row 3, column "first score": "15 to 9" is not'),
+        ("first score,second score\n15,3\n?,?\n", 'row 3, column "first score"'),
         ("first score,other score\n15,3\n", "must name the columns first score, second score"),
         ("first score,second score,First Score\n15,3,2\n", 'columns 1 and 3 could both be "first score"'),
         ('first score,second score,rounds\n15,3,"2,000"\n', "could be 2 or 2000"),

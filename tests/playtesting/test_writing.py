@@ -26,6 +26,13 @@ def test_matches_are_added_to_a_blank_sheet_or_start_one(name, blank, tmp_path):
         blank_sheet(tmp_path / name)
 
 
+@pytest.mark.parametrize("foot", ["Median,15,4", ",Noted down by the host"])
+def test_a_total_or_a_remark_is_still_passed_over_once_a_match_is_added_below_it(foot, tmp_path):
+    (path := tmp_path / "tests.csv").write_text(f"match,first score,second score\n1,15,3\n2,15,5\n{foot}\n")
+    add_match(path, (9, 15))
+    assert matches(path) == [(15, 3), (15, 5), (9, 15)]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251"])
 def test_a_csv_file_keeps_its_bytes_and_its_manners(encoding, tmp_path):
     path, before = tmp_path / "tests.csv", "Вечер\r\nnote;second score;first score;mins;first\r\nда;3;15;4,5;Сова"

@@ -30,6 +30,9 @@ MAX_NUMBER = 1_000_000
 _NUMBER = re.compile(r"'?\+?([0-9]{1,15}([.,][0-9]{0,20})?|[.,][0-9]{1,20})([eE][-+]?[0-9]{1,2})?")
 _NOT_NOTED = re.compile(r"[-–—?]*|n/?a|nan|null|none", re.I)
 _SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|averages?|avg|mean|median)\b[.:]?", re.I)
+_RULE = re.compile(r"[\W_]{3,}")
+#: As in "Red won 15 to 9", and not as in a date.
+_SCORE = re.compile(r"(?<![-\d])\d{1,3}( ?[-–] ?| to | : )\d{1,3}(?![-\d])")
 _UNITS = re.compile(r"[(\[]?([-–—]+|points|pts)[)\]]?", re.I)
 
 #: Why a variant cannot end on two scores: the column at fault and the reason. None if it can.
@@ -69,17 +72,10 @@ class ScoreSheet:
 
     def matches(self, objection: Objection) -> list[Match]:
         """Every match, or one error that names every bad row."""
-        rows = {
-            number: cells
-            for number, cells in self.table.rows.items()
-            if any(self._cell(cells, name) for name in self.columns) and not is_header(self.table, cells)
-        }
-        while rows and self._is_remark(rows[next(reversed(rows))]):
-            rows.popitem()
         matches: list[Match] = []
         problems: dict[int, list[InputError]] = {}
         totals = [0, 0]
-        for number, cells in rows.items():
+        for number, cells in self._rows().items():
             match, faults = self._match(number, cells, objection)
             if faults and not (self._is_summary(cells) or (len(matches) > 1 and list(match[:2]) == totals)):
                 problems[number] = faults
@@ -91,6 +87,19 @@ class ScoreSheet:
         if not matches:
             raise InputError(f"{self.table.path} has no matches yet.", advice="Add a row for each under the header.")
         return matches
+
+    def variants(self) -> set[str]:
+        """The names in the `variant` column."""
+        return {str(self._cell(cells, "variant")) for cells in self._rows().values()}
+
+    def _rows(self) -> dict[int, list[Cell]]:
+        """Those that may be matches."""
+        return {
+            number: cells
+            for number, cells in self.table.rows.items()
+            if any(self._cell(cells, name) for name in self.columns)
+            and not (is_header(self.table, cells) or self._is_remark(cells))
+        }
 
     def _cell(self, cells: list[Cell], name: str) -> Cell:
         at = self.columns.get(name, len(cells))
@@ -104,10 +113,16 @@ class ScoreSheet:
         return units or any(isinstance(cell, str) and _SUMMARY.match(tidy(cell)) for cell in labels)
 
     def _is_remark(self, cells: list[Cell]) -> bool:
-        """Whether a row at the foot is a total, even if it looks like a match, or a lone sentence, or a rule."""
-        lone, *others = {str(cell) for cell in cells if cell}
-        wordy = len(lone.split()) > 2 or not any(map(str.isalnum, lone))
-        return (wordy and not others) or bool(_SUMMARY.fullmatch(tidy(str(cells[0]))))
+        """Whether a row is a total, even if it looks like a match, or a lone sentence, or a rule.
+
+        It need not be the last, since `add_match` writes below it.
+        """
+        at, first = next((at, tidy(str(cell))) for at, cell in enumerate(cells) if cell)
+        wordy = (len(first.split()) > 2 and not _SCORE.search(first)) or _RULE.fullmatch(first)
+        if wordy and len({str(cell) for cell in cells if cell}) == 1:
+            return True
+        names = {self.columns[name]: self._cell(cells, name) for name in PLAYERS if name in self.columns}
+        return bool(_SUMMARY.fullmatch(first)) and not (at in names and all(names.values()))
 
     def _match(self, number: int, cells: list[Cell], objection: Objection) -> tuple[Match, list[InputError]]:
         faults: list[InputError] = []
