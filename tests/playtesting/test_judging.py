@@ -40,6 +40,31 @@ def test_a_head_start_is_caught_and_named():
     assert not found.pinned_down
 
 
+def test_scores_that_put_the_winner_first_or_count_points_for_sets_are_pointed_out():
+    frame = pd.DataFrame([(15, 4), (16, 9)] * 5, columns=["first score", "second score"])
+    assert "not that of the winner" in playtests(SHORT, frame).sentences["first_seat"]
+    with pytest.raises(vs.InputError, match="cannot end 15-4. Give the sets"):
+        playtests(SHORT.replace(sets=3), frame, matches=200)
+
+
+def test_a_users_game_is_modelled_afresh_since_its_code_may_have_changed():
+    class Toss(vs.PhasedGame):
+        name = "playtested_toss"
+        target: int = 1
+
+        def begin(self):
+            return self.toss()
+
+        @vs.phase
+        def toss(self, table):
+            table.end_round(*((1, 0) if table.roll(4)[0] <= odds else (0, 1)))
+            return self.toss()
+
+    frame = pd.DataFrame({"first score": [1], "second score": [0]})
+    for odds in 1, 3:
+        assert playtests(Toss(), frame, matches=200).expected["first_seat"].value == pytest.approx(odds / 4)
+
+
 def test_a_misplayed_pay_table_shows_in_the_rounds():
     found = playtests(SHORT, sheet(SHORT.replace(points={3: 3, 4: 5, 5: 7, 6: 7})))
     assert found.off[0] == "mean_length"

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from volleysim.core.compiled.records import FIRST_SCORE, LENGTH, SECOND_SCORE
 from volleysim.core.dice import keys_of
+from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import NotSolvableError, PolicyError, RulesError
 from volleysim.core.game import Game
-from volleysim.core.policy import Mistakes, Policy, Random
+from volleysim.core.policy import Mistakes, Policy, Random, is_ours
 from volleysim.core.progress import Progress
 from volleysim.core.race import Race
 from volleysim.core.results import Result
@@ -163,6 +164,11 @@ class Model:
                 return seat, f"{score[seat]} is below the {start} that this seat starts on."
         if self._can_end(first, second):
             return None
+        if one_set(self.game) is not self.game:
+            return (
+                winner,
+                f"a match to {race.target} sets cannot end {first}-{second}. Give the sets that each seat won.",
+            )
         return winner, f"a match to {race.target} cannot end {first}-{second} under these rules."
 
     @cached_property
@@ -194,7 +200,8 @@ class Model:
 
 
 def model_of(game: Game, policy: Policy, seed: int, matches: int | None) -> Model:
-    return (_kept_model if policy.reusable else Model)(game, policy, seed, matches)
+    kept = policy.reusable and is_ours(type(one_set(game)))
+    return (_kept_model if kept else Model)(game, policy, seed, matches)
 
 
 _kept_model = lru_cache(maxsize=4)(Model)

@@ -108,6 +108,8 @@ def _fit(variant: Any, among_others: bool) -> str:
 def _first_seat(found: Any) -> str:
     seen, model = found.seen["first_seat"], found.expected["first_seat"].value
     won = f"The first seat won {round(seen.value * found.matches):,} of {found.matches:,}"
+    if seen.value == 1 and seen.low > 0.5:
+        return f'{won}. Check that "first score" is that of the seat that started, and not that of the winner.'
     if not seen.low <= 0.5 <= seen.high:
         return f"{won}, which shows an edge for the {'first' if seen.value > 0.5 else 'second'} seat."
     needed = more(found.matches, _POWER * 0.5 / math.sqrt(found.matches), abs(model - 0.5))
