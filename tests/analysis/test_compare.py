@@ -102,3 +102,15 @@ def test_a_checkpoint_notices_a_change_in_the_house_rule_that_is_compared(tmp_pa
     compared(1)
     with pytest.raises(vs.InputError, match="a change in the code of its game"):
         compared(2)
+
+
+def test_two_versions_of_a_class_are_each_measured():
+    def version(pay):
+        class House(vs.Trolley):
+            def outcome(self, offense, defense):
+                return "trolley_3", pay
+
+        return House(target=2, offense_dice=2, defense_dice=1, sides=3)
+
+    found = vs.compare(version(1), version(2), "stay")
+    assert [side.metrics["mean_length"].value for side in (found.before, found.after)] == pytest.approx([2, 1])

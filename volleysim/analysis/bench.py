@@ -14,9 +14,10 @@ from volleysim.analysis.probes import DECISION_MATCHES, count_decisions, read_so
 from volleysim.analysis.trials import Reading, Readings, Trial
 from volleysim.core.checks import plain_name, whole
 from volleysim.core.dice import seed_of
-from volleysim.core.edits.paths import parts_of
+from volleysim.core.edits.paths import one_set, parts_of
 from volleysim.core.errors import InputError, NotSolvableError, PolicyError, RulesError, VolleysimError, unknown
 from volleysim.core.estimates import counted
+from volleysim.core.fields import stored_name
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import Mistakes, Policy, Tabulated
 from volleysim.core.progress import Progress
@@ -131,11 +132,17 @@ class Bench:
     ) -> list[Readings]:
         """Each game's readings. A reading that stands for invalid rules comes back under the role "rules"."""
         trials = [trials_of(game) if isinstance(game, Game) else {} for game in games]
-        measured = iter(self.measure([trial for own in trials for trial in own.values()], **how))
+        measured = iter(self.measure([self._told_apart(trial) for own in trials for trial in own.values()], **how))
         return [
             {"rules": game} if isinstance(game, Reading) else {role: next(measured) for role in own}
             for game, own in zip(games, trials, strict=True)
         ]
+
+    def _told_apart(self, trial: Trial) -> Trial:
+        """Two versions of a house rule may share their class's name and every field, and would share a key."""
+        own, other = (type(one_set(game)) for game in (self._game, trial.game))
+        namesakes = other is not own and stored_name(other) == stored_name(own)
+        return replace(trial, role=f"{trial.role} of its namesake") if namesakes else trial
 
     def _sorted(self, trials: Iterable[Trial], keep: _Keep) -> tuple[list[Trial], dict[Trial, str]]:
         """Check every trial's limits before any starts. Returns those to work out, and those to simulate and why."""
