@@ -18,6 +18,8 @@ INF = math.inf
         ("first_seat", "48..52%", 0.48, 0.52, "48% to 52%"),
         ("first_seat", "1..52%", 0.01, 0.52, "1% to 52%"),
         ("first_seat", " 48 % to 52 % ", 0.48, 0.52, "48% to 52%"),
+        ("first_seat", "48-52%", 0.48, 0.52, "48% to 52%"),
+        ("viable_picks", "Exactly 3", 3, 3, "exactly 3"),
         ("first_seat", (0.48, 0.52), 0.48, 0.52, "48% to 52%"),
         ("first_seat", 0.5, 0.49, 0.51, "about 50%"),
         ("blowout", "<= 25%", -INF, 0.25, "at most 25%"),
@@ -33,7 +35,7 @@ INF = math.inf
 def test_each_way_to_write_a_goal(metric, wanted, low, high, words):
     goal = Goal.of(metric, wanted)
     assert (goal.low, goal.high, str(goal)) == (pytest.approx(low), pytest.approx(high), words)
-    assert Goal.of(metric, goal.to_data()) == goal
+    assert Goal.of(metric, goal.to_data()) == Goal.of(metric, words) == goal
 
 
 @pytest.mark.parametrize(
@@ -48,6 +50,7 @@ def test_each_way_to_write_a_goal(metric, wanted, low, high, words):
         ({"mean_length": "1 0"}, "must be a number, a bound or a range"),
         ({"mean_length": "1,5"}, "must be a number, a bound or a range"),
         ({"mean_length": "5...7"}, "must be a number, a bound or a range"),
+        ({"mean_length": "-5"}, "must be a number, a bound or a range"),
         ({"mean_length": ".."}, "cannot read"),
         ({"mean_length": (1, 2, 3)}, "cannot read"),
         ({"mean_length": True}, "must be a number"),

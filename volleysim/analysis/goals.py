@@ -155,7 +155,8 @@ def all_met(goals: Mapping[str, Goal], metrics: Mapping[str, Estimate]) -> bool 
 
 
 def _ends(metric: str, typed: str) -> float | tuple[float | None, float | None]:
-    text = re.sub(r"(?<![0-9])\s+|\s+(?![0-9])", "", typed.casefold()).replace("≤", "<=").replace("≥", ">=")
+    text = re.sub(r"(?<![0-9])\s+|\s+(?![0-9])", "", typed.casefold())
+    text = re.sub("^about", "", re.sub("^(atmost|≤)", "<=", re.sub("^(atleast|≥)", ">=", text)))
     if "%" in text and not ALL_METRICS[metric].percent:
         raise InputError(f'{metric} is not a chance, so its goal cannot be "{typed}".', advice="Leave out the %.")
 
@@ -168,11 +169,14 @@ def _ends(metric: str, typed: str) -> float | tuple[float | None, float | None]:
         return number(text)
     if found := re.fullmatch(rf"([<>])(=?)({_NUMBER})", text):
         end, below = number(found[3]), found[1] == "<"
-        if (
-            not found[2] and not ALL_METRICS[metric].decimals and math.isfinite(end)
-        ):  # Only whole numbers can be on a bound.
+        # Only whole numbers can be on a bound.
+        if not found[2] and not ALL_METRICS[metric].decimals and math.isfinite(end):
             end = math.ceil(end) - 1 if below else math.floor(end) + 1
         return (None, end) if below else (end, None)
+    if found := re.fullmatch(rf"exactly({_NUMBER})", text):
+        return number(found[1]), number(found[1])
+    if found := re.fullmatch(rf"({_NUMBER})-({_NUMBER})", text):
+        return number(found[1]), number(found[2])
     if "..." not in text and (found := re.fullmatch(rf"({_NUMBER})?(?:\.\.|to|–)({_NUMBER})?", text)):
         return found[1] and number(found[1]), found[2] and number(found[2])  # type: ignore[return-value]
     raise InputError(f'the goal for {metric} must be a number, a bound or a range, not "{typed:.60}".', advice=_FORMS)
