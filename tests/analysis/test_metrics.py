@@ -84,4 +84,6 @@ def test_a_measured_pace_passes_its_interval_on_to_the_minutes():
     metrics = vs.balance(Tug(), seconds_per_round=vs.Estimate(60, 45, 90)).metrics
     length, minutes = metrics["mean_length"].value, metrics["minutes"]
     assert (minutes.value, minutes.low, minutes.high) == pytest.approx((length, 0.75 * length, 1.5 * length))
-    assert vs.check(Tug(), {"minutes": "<=7"}, seconds_per_round=vs.Estimate(60, 45, 90)).met is None
+    verdict = vs.check(Tug(), {"minutes": "<=7"}, seconds_per_round=vs.Estimate(60, 45, 90))
+    assert verdict.met is None
+    assert "at 60 seconds for 1 round. Their interval is that of the pace" in str(verdict)

@@ -7,6 +7,7 @@ import pytest
 import volleysim as vs
 from examples.pig import Pig
 from tests.analysis.games import PartlySolvable
+from tests.analysis.tug import Tug
 
 GAME = vs.Trolley(target=8)
 
@@ -73,7 +74,7 @@ def test_awkward_values_survive_saving(tmp_path):
     found.save(tmp_path / "sweep.csv")
     found.save(tmp_path / "sweep.xlsx")
     assert vs.load_result(tmp_path / "sweep.json") == found
-    for table in pd.read_csv(tmp_path / "sweep.csv"), pd.read_excel(tmp_path / "sweep.xlsx"):
+    for table in pd.read_csv(tmp_path / "sweep.csv"), pd.read_excel(tmp_path / "sweep.xlsx", engine="openpyxl"):
         assert table["start"][0] == "(0, 0)"
         assert np.allclose(table["win_rate"], found.to_frame()["win_rate"], equal_nan=True)
     assert found.variants[0].changes == {"target": 5, "start": (0, 0), "points": {3: 1}, "sides": 6}
@@ -119,3 +120,7 @@ def test_a_bad_grid_is_refused(fields, message):
 def test_an_unknown_policy_is_an_error_and_not_a_row():
     with pytest.raises(vs.PolicyError, match="unknown"):
         vs.sweep(Pig(), {"target": [5]}, "greedy")
+
+
+def test_a_headline_gives_one_figure_where_all_agree():
+    assert "optimal 62.9% of the time" in vs.sweep(Tug(), {"colour": ["red", "blue"]}).headline

@@ -43,7 +43,7 @@ def test_a_head_start_is_caught_and_named():
 def test_scores_that_put_the_winner_first_or_count_points_for_sets_are_pointed_out():
     frame = pd.DataFrame([(15, 4), (16, 9)] * 5, columns=["first score", "second score"])
     assert "not that of the winner" in playtests(SHORT, frame).sentences["first_seat"]
-    with pytest.raises(vs.InputError, match="cannot end 15-4. Give the sets"):
+    with pytest.raises(vs.InputError, match=r"cannot end 15-4\. Give the sets"):
         playtests(SHORT.replace(sets=3), frame, matches=200)
 
 

@@ -35,7 +35,8 @@ def figures(source):
         "Our evening\n\n" + CLEAN + "\nNoted down by the host.\n",
         "First Score;SECOND_SCORE;Volleys;Time (min)\n15;9;14;6,5\n3,0;17;9;4 min\n16;12;-;0:08:00\n",
         CLEAN.replace("\n3,", "\nSecond evening on 2026-03-12\n3,"),
-        "first,second,first score,second score,rounds,minutes\nSum,Max,15,9,14,6.5\nMax,Sum,3,17,9,4\nSum,Max,16,12,,8\n",
+        "first,second,first score,second score,rounds,minutes\n"
+        "Sum,Max,15,9,14,6.5\nMax,Sum,3,17,9,4\nSum,Max,16,12,,8\n",
         CLEAN + "34,38,23,18.5\n-----\n",
         "first,first score,second score,rounds,minutes\n,(points),(points),-,min\n"
         "Max,15,9,14,6.5\nSum,3,17,9,4\nTotal Eclipse,16,12,,8\n",

@@ -89,7 +89,16 @@ class Verdict(Finding):
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        return (DEFAULT_BRIEF,) * self.default + super().caveats
+        return *filter(None, [DEFAULT_BRIEF * self.default, self._pace]), *super().caveats
+
+    @property
+    def _pace(self) -> str:
+        if "minutes" not in self.goals:
+            return ""
+        minutes, unit = self.metrics["minutes"], counted(1, self.game.length_unit)
+        doubt = " Their interval is that of the pace: time more matches to narrow it."
+        pace = f"The minutes are at {self.seconds_per_round:.4g} seconds for {unit}."
+        return pace + doubt * (self.method == "exact" and minutes.low < minutes.high)
 
     def to_frame(self) -> pd.DataFrame:
         """By metric: the `goal` in words, the `value` with its `low` and `high`, and the `verdict`."""

@@ -60,10 +60,10 @@ class Sweep(Finding):
         if not played:
             return "no variant can be played."
         rates = [variant.figures["win_rate"] for variant in played]
-        lowest, highest = (figure(end(rates, key=float), ".1%") for end in (min, max))
+        span = " to ".join(dict.fromkeys(figure(end(rates, key=float), ".1%") for end in (min, max)))
         seats = "over both seats" if self.swap_seats else "from the first seat"
         return (
-            f"{self.policies[0]} beats {self.policies[1]} {lowest} to {highest} of the time {seats}; "
+            f"{self.policies[0]} beats {self.policies[1]} {span} of the time {seats}; "
             f"nearest to even is {min(played, key=_unevenness).label}."
         )
 

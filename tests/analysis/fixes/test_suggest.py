@@ -50,13 +50,19 @@ def test_with_no_fields_named_each_answer_is_different_and_holds_when_measured_a
     assert "Ace's power is 3, not 7" in found.answers[0].words
 
 
+def test_an_answer_within_the_noise_is_not_said_to_meet_the_goals():
+    found = suggest(Tug(), {"minutes": "7..8"}, only="tilt", budget=1, seconds_per_round=vs.Estimate(60, 45, 90))
+    assert found.answers[0].metrics["minutes"].value < 7
+    assert "may meet every goal, but" in found.headline
+
+
 def test_side_effects_are_the_other_metrics_that_move():
     found = suggest(Tug(), {"mean_length": ">=8"}, only="target")
     (answer,) = found.answers
     assert answer.changes == {"target": 6}
     apart = vs.compare(Tug(), answer.game).differences
     assert {name: answer.differences[name] for name in apart} == apart
-    assert "first_seat 62.9% to 65.9%" in found.side_effects(answer)
+    assert "first_seat from 62.9% to 65.9%" in found.side_effects(answer)
     assert "viable_picks" not in found.side_effects(answer)
 
 

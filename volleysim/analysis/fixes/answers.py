@@ -106,21 +106,21 @@ class Suggestions(Finding):
     @property
     def headline(self) -> str:
         best, opening = self.answers[0], f"with {self.policy} on both sides"
-        noise = ", as far as the noise lets one tell" * (best.met is None)
         if best.met is False:
             nearest = f"These {len(self.answers)} came" if self.answers[1:] else "This came"
             return f"{opening}, no change that was tried meets every goal. {nearest} nearest."
-        if not best.changes:
-            return f"{opening}, the rules already meet every goal{noise}."
         count = len(best.changes)
-        return f"{opening}, {counted(count, 'changes')} meet{'s' * (count == 1)} every goal{noise}."
+        what = counted(count, "changes") if count else "the present rules"
+        if best.met is None:
+            return f"{opening}, {what} may meet every goal, but it would take more matches to tell."
+        return f"{opening}, {what if count else 'the rules already'} meet{'s' * (count == 1)} every goal."
 
     def outcome(self, answer: Answer) -> str:
         """What an answer does for each goal."""
         parts = []
         for name, goal in self.goals.items():
             figure, verdict = judged(goal, answer.metrics[name])
-            was = f"{ALL_METRICS[name].bare(self.now[name])} to " * bool(answer.changes)
+            was = f"from {ALL_METRICS[name].bare(self.now[name])} to " * bool(answer.changes)
             parts.append(f"{name} {was}{figure}" + f" ({verdict})" * (verdict != WORDS[True]))
         return ", ".join(parts)
 
@@ -132,7 +132,7 @@ class Suggestions(Finding):
             least = _CHANCE_EFFECT if metric.percent else _SHARE_EFFECT * now.value
             alike = SETS not in answer.changes or name not in IN_POINTS
             if alike and name not in self.goals and not is_noise(gap) and abs(gap.value) > least:
-                parts.append(f"{name} {metric.bare(now)} to {metric.format(answer.metrics[name])}")
+                parts.append(f"{name} from {metric.bare(now)} to {metric.format(answer.metrics[name])}")
         return ", ".join(parts)
 
     @property
