@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import multiprocessing
 import pickle
+import signal
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from multiprocessing import resource_tracker
 from typing import Any
 
 import cloudpickle
@@ -109,6 +111,10 @@ class Worker:
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
         process = context.Process(target=work, args=(theirs,), name="volleysim studio", daemon=True)
+        if hasattr(signal, "pthread_sigmask"):
+            # Ctrl-C is the server's, and would otherwise fell a process that is still starting, with a traceback.
+            resource_tracker.ensure_running()  # Its own start unblocks the signal.
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
         with theirs:
             process.start()
         self._process = process
