@@ -1,6 +1,7 @@
 """The studio in Chromium. In every test the console must stay empty, and nothing may be fetched from outside."""
 
 import http.client
+import re
 import shutil
 from functools import partial
 
@@ -182,10 +183,11 @@ def test_a_brief_gets_a_verdict_and_a_suggestion_that_meets_it(visit):
     tab.shows(".suggestion", "The second seat starts with")
     tab.button("Apply suggestion 1").click()
     tab.shows(".verdict", "Every goal is met.")
+    expect(tab.button("Suggest changes")).to_be_disabled()
     tab.shows(".told", "The second seat starts with")
     expect(tab.page.locator(".suggestion")).to_have_count(0)
     tab.button("Use the default brief").click()
-    expect(tab.box("Goal for first seat wins")).to_have_value("48%..52%")
+    expect(tab.box("Goal for first seat wins")).to_have_value("48% to 52%")
 
 
 def test_a_sweep_has_its_chart_and_table_until_the_rules_change(visit, tmp_path):
@@ -217,6 +219,7 @@ def test_playtests_are_judged_and_give_the_pace(visit, tmp_path):
     rows = "".join(f"{each.score[0]};{each.score[1]};{each.length};{each.length / 2}\n" for each in played)
     tab.upload("Upload a score sheet…", "evening.csv", f"first score;second score;rounds;minutes\n{rows}")
     tab.shows(".panel h2", "12 matches")
+    tab.shows(".figures th", re.compile("^Winner's score"))
     tab.button("Use this pace, 30 seconds").click()
     expect(tab.figure("minutes")).to_have_text(f"{vs.balance(PIG).metrics['mean_length'].value / 2:.1f}")
 

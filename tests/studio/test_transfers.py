@@ -39,3 +39,9 @@ def test_a_guessed_encoding_is_told_and_no_message_names_the_temporary_file():
     assert warning.startswith("cards.csv is not Unicode")
     with pytest.raises(vs.RulesError, match="the roster has 25"):
         game.replace(face_up=26)
+
+
+def test_all_bad_rows_of_a_score_sheet_are_named_at_once():
+    sheet = Upload("scores.csv", b"first score,second score\n2,\n1,0\n")
+    with pytest.raises(vs.InputError, match=r"(?s)row 2.*empty.*row 3.*nobody has won"):
+        questions.playtests(vs.Trolley(target=2), sheet, None, {})

@@ -73,9 +73,7 @@ class Desk:
 
     @property
     def title(self) -> str:
-        """A house rule is told from the game that it changes."""
-        game: Game = one_set(self.game)
-        return game.title + f" ({type(game).__name__})" * (":" in self.kind)
+        return str(one_set(self.game).title)
 
     def tell(self) -> None:
         """Have every tab show the desk as it now is."""

@@ -41,10 +41,6 @@ class CardTable:
     rows: list[Row]
 
     @property
-    def title(self) -> str:
-        return self.field.replace("_", " ").capitalize()
-
-    @property
     def columns(self) -> dict[str, Leaf]:
         """Each with one of its cells."""
         fullest_first = sorted(self.rows, key=lambda row: -len(row.cells))

@@ -54,10 +54,9 @@ def with_file(game: Game, field: str, upload: Upload) -> tuple[Game, list[str]]:
     with received(upload) as (path, told):
         changed = game.replace(**{field: str(path)})
     cards = value_at(changed, field)
-    # Cards remember their file for later messages, and this one is gone.
-    return changed.replace(**{field: tuple(cards)}) if isinstance(cards, tuple) and holds_cards(
-        cards
-    ) else changed, told
+    if isinstance(cards, tuple) and holds_cards(cards):  # They remember their file for messages, and it is gone.
+        changed = changed.replace(**{field: tuple(cards)})
+    return changed, told
 
 
 def written(name: str, write: Callable[[Path], object]) -> bytes:

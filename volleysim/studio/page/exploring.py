@@ -91,7 +91,8 @@ def studies_panel(view: View) -> None:
                 parts.chart(markup)
 
     with box("bar"):
-        words("What each card is worth, and the game's other questions of strategy.", "intro spring")
+        cards = "What each card is worth, and the game's other questions of strategy."
+        words(cards if form_of(desk.game).tables else "How these rules are best played.", "intro spring")
         button("Work them out", run, main=True)
     view.progress(STUDIES, "Studying the rules")
     view.outcome(STUDIES, lambda: desk.game, show)

@@ -69,7 +69,7 @@ def goals_panel(view: View) -> None:
 
     def show(_: object) -> None:
         if (verdict := _verdict(desk)) is not None and verdict.default:
-            desk.settings["default brief"] = {name: str(goal.to_data()) for name, goal in verdict.goals.items()}
+            desk.settings["default brief"] = {name: str(goal) for name, goal in verdict.goals.items()}
         goals = desk.goals or desk.settings.get("default brief", {})
         names = [*goals, *desk.refused_goals, *desk.settings.get("more goals", ())]
         rows = [_row(desk, name, goals.get(name, ""), verdict) for name in ALL_METRICS if name in names]
@@ -101,7 +101,7 @@ def goals_panel(view: View) -> None:
         with box("aside"):
             labels = {name: metric.label for name, metric in ALL_METRICS.items()}
             more = parts.chooser("Add a goal for", labels, on_change=lambda event: add(event.value))
-            words("Write a range such as 48%..52%, a bound such as <=25%, or a number to aim for.", "note")
+            words('Write "48% to 52%", "at most 25%", "at least 5", or a number to aim for.', "note")
             view.enable(button("Use the default brief", reset), lambda: desk.goals or desk.refused_goals)
     view.watch(partial(_verdict, desk), partial(_verdict_notes, view), "bar")
     _suggestions(view)
@@ -148,20 +148,19 @@ def _suggestions(view: View) -> None:
             desk.settings["searching"] = True
             desk.tell()
 
+    def needs_a_fix() -> bool:
+        return (verdict := _verdict(desk)) is not None and not verdict.met
+
     laid_out = form_of(desk.game)
-    fields = {name: own[0].label if len(own) == 1 else _title(name) for name, own in laid_out.groups.items()}
-    fields |= {name: table.title for name, table in laid_out.tables.items()}
+    fields = {name: own[0].label if len(own) == 1 else parts.heading(name) for name, own in laid_out.groups.items()}
+    fields |= {name: parts.heading(name) for name in laid_out.tables}
     words("What would fix it?", tag="h2")
     with box("bar"):
         view.setting("may change", "It may change (anything, if blank)", fields, [], multiple=True).classes("wide")
         view.setting("budget", "Search", _BUDGETS, 160)
-        view.enable(button("Suggest changes", search, main=True), lambda: _verdict(desk) is not None)
+        view.enable(button("Suggest changes", search, main=True), needs_a_fix)
     view.progress(SUGGESTIONS, "Searching")
     view.outcome(SUGGESTIONS, basis, partial(_answers, view))
-
-
-def _title(field: str) -> str:
-    return field.replace("_", " ").capitalize()
 
 
 def _answers(view: View, found: Suggestions) -> None:

@@ -112,7 +112,7 @@ def _panels(view: View) -> None:
     tables = form_of(view.desk.game).tables
     panels: dict[str, tuple[str, Callable[[View], object]]] = {
         "balance": ("Balance", figures.balance_panel),
-        **{f"cards-{name}": (table.title, partial(rules.CardsPanel, field=name)) for name, table in tables.items()},
+        **{f"cards-{name}": (parts.heading(name), partial(rules.CardsPanel, field=name)) for name in tables},
         "goals": ("Goals", goals.goals_panel),
         "sweep": ("Sweep", exploring.sweep_panel),
         "studies": ("Card values" if tables else "Strategy", exploring.studies_panel),

@@ -31,7 +31,11 @@ def words(text: str, classes: str = "", tag: str = "p") -> ui.element:
 
 def sentence(text: str) -> str:
     """With a capital, unless it starts with the name of a file or a field."""
-    return text[:1].upper() + text[1:] if text.partition(" ")[0].isalpha() else text
+    return text[:1].upper() + text[1:] if text.partition(" ")[0].replace("'", "").isalpha() else text
+
+
+def heading(path: str) -> str:
+    return path.replace("_", " ").replace(".", " ").capitalize()
 
 
 def plainly(text: str) -> str:

@@ -137,7 +137,7 @@ class CardsPanel:
             for row in table.rows
             if row.card in shown
         ]
-        headings = [{"label": _heading(name), "help": _help(leaf)} for name, leaf in columns.items()]
+        headings = [{"label": parts.heading(name), "help": _help(leaf)} for name, leaf in columns.items()]
         self._boxes.show(columns=[*headings, {"label": "" if rows else "There are no cards here yet."}], rows=rows)
         starts = {card: titled(card) for card in table.cards} or {_BLANK: "A blank card"}
         keep = self._like.value in starts
@@ -185,7 +185,9 @@ class CardsPanel:
         self._desk.tell()
 
     def _legend(self) -> None:
-        if explained := [(_heading(name), _help(leaf)) for name, leaf in self._table.columns.items() if _help(leaf)]:
+        if explained := [
+            (parts.heading(name), _help(leaf)) for name, leaf in self._table.columns.items() if _help(leaf)
+        ]:
             with box(tag="details"):
                 words("What the columns mean", tag="summary")
                 parts.table(["Column", "Meaning"], explained, "prose")
@@ -195,10 +197,6 @@ class CardsPanel:
         names = list(self._table.columns) or [form.NAME]
         rows = [[titled(row.card), *(_exported(row.cells.get(name)) for name in names[1:])] for row in self._table.rows]
         parts.download_table(self._view.file_name(self._field), names, rows)
-
-
-def _heading(column: str) -> str:
-    return column.replace("_", " ").replace(".", " ").capitalize()
 
 
 def _exported(leaf: Leaf | None) -> object:

@@ -83,7 +83,7 @@ def playtests(
 ) -> tuple[Playtests, str, list[str]]:
     """With its chart, and any warning about the file. A row may name one of the `saved` variants."""
     with received(sheet) as (path, warnings):
-        named = {match.variant.casefold() for match in ScoreSheet.of(path).matches(lambda *_: None)}
+        named = set(map(str.casefold, ScoreSheet.of(path).variants()))
         variants = {name: rules for name, rules in saved.items() if name.casefold() in named}
         found = vs.playtests(game, path, policy, variants=variants, rng=SEED, progress=False)
     return found, views.html(found), warnings
