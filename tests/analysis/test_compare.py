@@ -114,3 +114,8 @@ def test_two_versions_of_a_class_are_each_measured():
 
     found = vs.compare(version(1), version(2), "stay")
     assert [side.metrics["mean_length"].value for side in (found.before, found.after)] == pytest.approx([2, 1])
+
+
+def test_drama_in_sets_is_not_passed_off_as_a_change_from_drama_in_points():
+    for after, warned in (GAME.replace(sets=3), True), (GAME.replace(target=3), False):
+        assert ("counts them in sets" in str(vs.compare(GAME, after))) == warned

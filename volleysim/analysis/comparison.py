@@ -83,6 +83,12 @@ class Comparison(Finding):
         return f"{changed}. That {effect}" if changed else f"no change of rules {effect}"
 
     @property
+    def note(self) -> str:
+        unlike = (one_set(self.game) is self.game) != (one_set(self.after.game) is self.after.game)
+        in_sets = " Lead changes, comebacks, close finishes and blowouts do not compare: a best-of counts them in sets."
+        return super().note + in_sets * unlike
+
+    @property
     def caveats(self) -> tuple[str, ...]:
         baseline = told(from_published(self.game))
         return (f"Before is the published rules{f', except: {baseline}' * bool(baseline)}.", *super().caveats)
