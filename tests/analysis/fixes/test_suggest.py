@@ -63,6 +63,7 @@ def test_side_effects_are_the_other_metrics_that_move():
     apart = vs.compare(Tug(), answer.game).differences
     assert {name: answer.differences[name] for name in apart} == apart
     assert "first_seat from 62.9% to 65.9%" in found.side_effects(answer)
+    assert "first seat wins 65.9%" in found.side_effects(answer, "{label} {after}")
     assert "viable_picks" not in found.side_effects(answer)
 
 

@@ -124,15 +124,19 @@ class Suggestions(Finding):
             parts.append(f"{name} {was}{figure}" + f" ({verdict})" * (verdict != WORDS[True]))
         return ", ".join(parts)
 
-    def side_effects(self, answer: Answer) -> str:
-        """The other metrics that an answer clearly moves, and any card that it makes useless. It may be nothing."""
+    def side_effects(self, answer: Answer, form: str = "{name} from {before} to {after}") -> str:
+        """The other metrics that an answer clearly moves, and any card that it makes useless. It may be nothing.
+
+        Each metric is told in this `form`, which may also use its `{label}`.
+        """
         parts = [f"{titled(card)} becomes useless" for card in answer.idle_cards]
         for name, gap in answer.differences.items():
             metric, now = ALL_METRICS[name], self.now[name]
             least = _CHANCE_EFFECT if metric.percent else _SHARE_EFFECT * now.value
             alike = SETS not in answer.changes or name not in IN_POINTS
             if alike and name not in self.goals and not is_noise(gap) and abs(gap.value) > least:
-                parts.append(f"{name} from {metric.bare(now)} to {metric.format(answer.metrics[name])}")
+                before, after = metric.bare(now), metric.format(answer.metrics[name])
+                parts.append(form.format(name=name, label=metric.label.lower(), before=before, after=after))
         return ", ".join(parts)
 
     @property

@@ -185,5 +185,5 @@ def _effects(found: Suggestions, answer: Answer) -> None:
             met = goal.met_by(answer.metrics[name])
             text = f"{metric.label} {metric.bare(found.now[name])} → {figure}" + f", {said}" * (not met)
             words(text, _LOOKS[met], "span")
-    if effects := found.side_effects(answer):
-        words(f"Side effects: {parts.plainly(effects)}.", "note")
+    if effects := found.side_effects(answer, "{label} {before} → {after}"):
+        words(f"Side effects: {effects}.", "note")
