@@ -257,7 +257,9 @@ def test_a_real_ctrl_c_stops_a_job_of_days_and_keeps_its_count(pooled, path):
     [("face % 2", "face % 3 % 2"), ("500", "501"), ('"win": 1', '"win": 2'), ("return None, None", "return 0, 0")],
     ids=["a method", "a constant that seldom matters", "a dict", "another class"],
 )
-def test_a_change_in_a_game_s_own_code_is_noticed(call, old, new, path):
+def test_a_change_in_a_game_s_own_code_is_noticed(call, old, new, path, monkeypatch):
+    monkeypatch.setattr(sys.modules["__main__"], "__file__", "site-packages/shell/__main__.py", raising=False)
+
     def game(source):
         exec(source, notebook := {"__name__": "__main__"})
         return notebook["Toss"]()

@@ -100,7 +100,8 @@ def _surroundings(value: Any, seen: set[int]) -> tuple[Any, ...]:
         return ()
     package = sys.modules.get(name)
     place = str(getattr(sys.modules.get(value.__module__), "__file__", ""))
-    if "site-packages" in place or "dist-packages" in place:
+    # Code in `__main__` is the user's, even where an installed program runs it.
+    if name != "__main__" and ("site-packages" in place or "dist-packages" in place):
         files = [file for folder in getattr(package, "__path__", ()) for file in sorted(Path(folder).rglob("*.py"))]
         is_new = id(package) not in seen
         seen.add(id(package))
