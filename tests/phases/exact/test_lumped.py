@@ -12,7 +12,7 @@ class Derived(vs.Championship):
 
 
 @pytest.mark.parametrize(
-    "more", [{}, {"start": (1, 2)}, {"target": 3, "win_by": 2}, {"target": 3, "scoring": "side_out", "win_by": 2}]
+    "more", [{}, {"start": (1, 2)}, {"target": 3, "win_by": 2}, {"target": 3, "scoring": "side_out"}]
 )
 def test_summing_the_hands_out_changes_no_figure(monkeypatch, more):
     game = Derived(**{"sides": 3, "skills": ["power_spike", "double_block"], "hand_size": 1, **more})
