@@ -80,3 +80,16 @@ def test_a_file_that_cannot_take_the_match_is_left_alone(content, options, messa
     with pytest.raises(vs.InputError, match=message):
         add_match(tmp_path / "tests.csv", (15, 9), **options)
     assert (tmp_path / "tests.csv").read_bytes() == content
+
+
+def test_a_workbook_asks_to_have_its_formulas_worked_out_again(tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "tests.xlsx"
+    book.active.append(["first score", "second score"])
+    book.calculation.fullCalcOnLoad, book.calculation.calcId = None, 191029  # As Excel saves it.
+    book.save(path)
+    add_match(path, (9, 16))
+    with zipfile.ZipFile(path) as archive:
+        settings = archive.read("xl/workbook.xml")
+    # Not opened in Excel: the format says that an older engine's results are all worked out again.
+    assert b'calcId="0"' in settings
+    assert b"fullCalcOnLoad" not in settings

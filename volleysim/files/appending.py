@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Mapping
@@ -58,15 +59,24 @@ def _longer_text(table: Table, content: bytes, cells: Mapping[int, str | float])
 
 
 def _longer_workbook(table: Table, content: bytes, cells: Mapping[int, str | float]) -> bytes:
-    """Every other part is copied as it is. minidom keeps the namespaces' prefixes, which Excel relies on."""
+    """Other sheets are copied as they are. minidom keeps the namespaces' prefixes, which Excel relies on."""
     longer = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(content)) as old, zipfile.ZipFile(longer, "w", zipfile.ZIP_DEFLATED) as new:
         part = _part_of(old, table.sheet)
         document = minidom.parseString(old.read(part))
         _add_row(document, max(table.rows, default=table.header_row) + 1, cells)
         for name in old.namelist():
-            new.writestr(name, document.toxml("UTF-8") if name == part else old.read(name))
+            own = document.toxml("UTF-8") if name == part else old.read(name)
+            new.writestr(name, _recalculating(own) if basename(name).lower() == "workbook.xml" else own)
     return longer.getvalue()
+
+
+def _recalculating(workbook: bytes) -> bytes:
+    """Excel works every formula out again if an older engine did it last, so a total takes in the new row.
+
+    `fullCalcOnLoad` would do that too, but on reading it marks each result of 0 as never computed.
+    """
+    return re.sub(rb'\bcalcId="[0-9]+"', b'calcId="0"', workbook)
 
 
 def _part_of(archive: zipfile.ZipFile, title: str) -> str:
