@@ -76,6 +76,8 @@ def _recalculating(workbook: bytes) -> bytes:
 
     `fullCalcOnLoad` would do that too, but on reading it marks each result of 0 as never computed.
     """
+    if b'fullCalcOnLoad="1"' in workbook:
+        return workbook
     return re.sub(rb'\bcalcId="[0-9]+"', b'calcId="0"', workbook)
 
 
