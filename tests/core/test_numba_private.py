@@ -109,3 +109,11 @@ def test_llvm_can_be_halted():
     finally:
         ffi.lib._lock.__exit__()
     assert called.wait(60)
+
+
+@compiled
+def test_loading_a_kernel_leaves_the_compiler_unimported(fresh_kernel, monkeypatch):
+    fresh_kernel()(2)
+    again = fresh_kernel()
+    monkeypatch.setattr(type(again.targetctx), "refresh", lambda context: pytest.fail(f"{CHANGED} load_overload"))
+    assert (again(3), len(again.stats.cache_hits)) == (6, 1)

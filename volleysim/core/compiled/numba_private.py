@@ -11,6 +11,7 @@ from numba.core.caching import FunctionCache
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
+from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from volleysim.core.compiled.kernel_cache import KernelFiles, warn_of_no_cache
@@ -65,6 +66,12 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         super().__init__(function)
         settings = numba.__version__, bool(numba.config.BOUNDSCHECK), sys.implementation.cache_tag
         self._cache_file = KernelFiles(self.cache_path, function, settings, dumps)
+
+    def load_overload(self, signature: object, context: Any) -> Any:
+        """Numba would first import its whole compiler, and SciPy's BLAS. Loaded code needs only the runtime."""
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
     def save_overload(self, signature: object, compiled: object) -> None:
         try:
