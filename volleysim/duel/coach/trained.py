@@ -18,7 +18,7 @@ from volleysim.duel.coach import shelf
 from volleysim.duel.coach.crew import crew_for
 from volleysim.duel.coach.lessons import Lessons
 from volleysim.duel.coach.practice import Ground, Seat
-from volleysim.duel.coach.training import graduate, matches_in, rounds_for, shelter_trials, trial_matches
+from volleysim.duel.coach.training import graduate, matches_to_graduate, rounds_for
 from volleysim.duel.coach.weights import Weights, shipped
 from volleysim.duel.kernel.packing import Encoding
 from volleysim.duel.policies import Coach
@@ -86,7 +86,7 @@ def train(
     if (learnt := shelf.load(key)) is None:
         ground = Ground(books)
         rounds = rounds_for(ground, coach.effort)
-        matches = matches_in(rounds) + shelter_trials(rounds) * trial_matches(ground)
+        matches = matches_to_graduate(ground, rounds)
         with crew_for("Training the coach", matches, threads, executor, progress) as crew:
             learnt = graduate(crew, ground, shipped(), rounds, coach.seed)
         shelf.store(key, learnt)

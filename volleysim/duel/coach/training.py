@@ -19,8 +19,8 @@ from volleysim.duel.coach.weights import GUESSES, Weights, moved
 _ROUNDS = (250, 500, 750, 1000, 1500, 2000, 4000, 6000, 16_000)
 #: By this round the coach has settled, so from there on the rounds' lessons are averaged.
 _SETTLED = 8
-#: The trial of a star as setter: the rounds before it, how far it pushes that weight, and the gain that counts.
-_BEFORE_THE_TRIAL, _BOLD, _CLEAR_GAIN = 6, 2.5, 0.2
+#: The coach that makes a star its setter: the rounds in which it practises apart, and how far it pushes that weight.
+_APART, _BOLD = range(3, 7), 2.5
 #: A task plays this many runs of matches, each with its own gift of a card and, against a rival, its own seat.
 _RUNS, _RUN = 4, 125
 #: Points are noted until there are this many for each match. They say far more than matches do, and cost more to fit.
@@ -64,20 +64,27 @@ def graduate(
 ) -> tuple[Lessons, Weights]:
     """A coach's whole training.
 
-    Whether a star should be the setter, where Ouch cannot reach it, differs from roster to roster and shows in no
-    regression. So the two ways meet in a trial, and the odd one must win it clearly.
+    Whether a star should be the setter, where Ouch cannot reach it, differs from roster to roster, shows in no
+    regression, and can move the first seat by several points. So a coach practises each way, and the two meet.
     """
     pupil = beginner(ground)
-    pupil = pupil._replace(lessons=practise(crew, pupil, weights, rounds[:_BEFORE_THE_TRIAL], seed))
-    bold, plain = ({**weights, "shelter": factor * weights["shelter"]} for factor in (_BOLD, 0))
-    dice, count = Stream(_first_seed(seed)), shelter_trials(rounds)
-    gains = crew.run(_trial, [(pupil, bold, plain, dice.word()) for _ in range(count)], [trial_matches(ground)] * count)
-    weights = bold if sum(gains) > _CLEAR_GAIN * count else plain
-    return practise(crew, pupil, weights, rounds, seed, _BEFORE_THE_TRIAL), weights
+    pupil = pupil._replace(lessons=practise(crew, pupil, weights, rounds[: _APART.start], seed))
+    ways = [{**weights, "shelter": factor * weights["shelter"]} for factor in (0, _BOLD)[: 1 + ground.cards.ouch]]
+    learnt = [(practise(crew, pupil, way, rounds[: _APART.stop], seed, _APART.start), way) for way in ways]
+    dice, count = Stream(_first_seed(seed)), _meetings(ground, rounds)
+    seats = [ground.seat(*each) for each in learnt]
+    gains = crew.run(_score, [(ground, *seats, dice.word()) for _ in range(count)], [trial_matches(ground)] * count)
+    lessons, weights = learnt[sum(gains) < 0]
+    return practise(crew, pupil._replace(lessons=lessons), weights, rounds, seed, _APART.stop), weights
 
 
-def shelter_trials(rounds: Sequence[tuple[int, int]]) -> int:
-    return math.ceil(sum(tasks for tasks, _ in rounds) / 6)
+def matches_to_graduate(ground: Ground, rounds: Sequence[tuple[int, int]]) -> int:
+    again = matches_in(rounds[_APART.start : _APART.stop]) * ground.cards.ouch
+    return matches_in(rounds) + again + _meetings(ground, rounds) * trial_matches(ground)
+
+
+def _meetings(ground: Ground, rounds: Sequence[tuple[int, int]]) -> int:
+    return math.ceil(sum(tasks for tasks, _ in rounds) / 4) * ground.cards.ouch
 
 
 def practise(
@@ -137,10 +144,13 @@ def _trial_size(ground: Ground) -> int:
 def _trial(pupil: Pupil, one: Weights, other: Weights, seed: int) -> float:
     """How much better the first weights do, from both seats on the same dice."""
     ground, lessons, rival = pupil
-    first, second, matches = ground.seat(lessons, one), ground.seat(lessons, other), range(_trial_size(ground))
+    first, second = ground.seat(lessons, one), ground.seat(lessons, other)
+    if rival is None:
+        return _score(ground, first, second, seed)
+    return _score(ground, first, rival, seed) - _score(ground, second, rival, seed)
 
-    def score(seat: Seat, opponent: Seat) -> float:
-        leads = np.array([ground.leads(seat, opponent, seed, matches), -ground.leads(opponent, seat, seed, matches)])
-        return float((leads + _WIN * np.sign(leads)).mean() / 2)
 
-    return score(first, second) if rival is None else score(first, rival) - score(second, rival)
+def _score(ground: Ground, seat: Seat, opponent: Seat, seed: int) -> float:
+    matches = range(_trial_size(ground))
+    leads = np.array([ground.leads(seat, opponent, seed, matches), -ground.leads(opponent, seat, seed, matches)])
+    return float((leads + _WIN * np.sign(leads)).mean() / 2)
