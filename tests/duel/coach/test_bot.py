@@ -2,7 +2,6 @@
 
 import random
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,7 +13,6 @@ from tests.duel.table import card
 from volleysim.core.dice import keys_of
 from volleysim.core.replay import Log
 from volleysim.duel import BonusCard, cards, roster
-from volleysim.duel.coach.bot import forecast
 from volleysim.duel.engine import match
 from volleysim.duel.engine.state import Gift
 from volleysim.duel.matchup import DuelMatchup
@@ -102,19 +100,3 @@ def test_it_plays_a_designers_cards_that_help_and_never_one_that_does_nothing():
     assert played["jinx"] > 1
     assert played["scout"] > 1
     assert played["shrug"] == 0
-
-
-@given(st.lists(st.tuples(*[st.integers(0, forecast.LANE_TOP)] * 2), min_size=6, max_size=6))
-def test_lanes_compare_and_add_like_lists(pairs):
-    def packed(values):
-        return sum(value << 10 * lane for lane, value in enumerate(values))
-
-    def plain(function):
-        return getattr(function, "py_func", function)
-
-    one, other = map(packed, zip(*pairs, strict=True))
-    with pytest.MonkeyPatch.context() as patch, np.errstate(over="ignore"):
-        patch.setattr(forecast, "_not_below", plain(forecast._not_below))
-        assert plain(forecast.lane_max)(one, other) == packed(map(max, pairs))
-        assert plain(forecast.lane_min)(one, other) == packed(map(min, pairs))
-        assert plain(forecast.lane_sum)(one) == sum(value for value, _ in pairs)

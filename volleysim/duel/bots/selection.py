@@ -1,5 +1,9 @@
 """The tactician's choices of players: the draft, the line-up, and changes between points."""
 
+from typing import Any
+
+from numpy.typing import NDArray
+
 from volleysim.core.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import NOTHING, SLOTS, Book, Bot, Hand, Table, packed
@@ -60,10 +64,11 @@ def best_for_position(table: Table, bot: Bot) -> int:
 
 
 @helper
-def best_setter(table: Table, bot: Bot) -> int:
+def best_setter(table: Table, worths: NDArray[Any]) -> int:
+    """`worths` is by player."""
     best = table.court[table.seat, 1]
     for position in range(2, 7):
-        if bot.setting[table.court[table.seat, position]] > bot.setting[best]:
+        if worths[table.court[table.seat, position]] > worths[best]:
             best = table.court[table.seat, position]
     return int(best)
 

@@ -20,7 +20,17 @@ from volleysim.duel.bots.prices import MOST_BOOST, boost_for, boosts_held, point
 from volleysim.duel.bots.selection import best_for_position, best_pick, best_setter
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import FAULT, NOTHING, Book, Bot, Hand, Table, packed, unpacked
-from volleysim.duel.tables.standing import at, boosted, can_be_injured, lowest, on_the_ball, skill_of, total_of, zones
+from volleysim.duel.tables.standing import (
+    at,
+    boosted,
+    can_be_injured,
+    lowest,
+    on_the_ball,
+    skill_of,
+    total_of,
+    totals,
+    zones,
+)
 
 
 @inlined
@@ -28,7 +38,7 @@ def tactician(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
     """Any decision but a break's, which is `selection.best_change`."""
     phase = table.phase
     if phase == code.CONTEST:
-        return _best_card(table, hand, book, bot) if _may_gain(table, hand, book) else NOTHING
+        return _best_card(table, hand, book, bot) if may_gain(table, hand, book) else NOTHING
     if phase == code.SERVING or phase == code.HITTING:
         return weakest_zone(table, book, zones(table, book))
     if phase == code.SETTING:
@@ -37,7 +47,7 @@ def tactician(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
         return _answer(table, hand, book, bot)
     if phase == code.DRAFT:
         return best_pick(table, bot)
-    return best_setter(table, bot) if phase == code.SETTER else best_for_position(table, bot)
+    return best_setter(table, bot.setting) if phase == code.SETTER else best_for_position(table, bot)
 
 
 @inlined
@@ -75,17 +85,11 @@ def _best_set(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
 
 
 @inlined
-def _totals(table: Table) -> tuple[int, int]:
-    """The deciding team's total in the contest, and the other's."""
-    return (table.attack, table.defense) if table.seat == table.attacker else (table.defense, table.attack)
-
-
-@inlined
-def _may_gain(table: Table, hand: Hand, book: Book) -> bool:
+def may_gain(table: Table, hand: Hand, book: Book) -> bool:
     """Whether any card is worth a thought. At most contests none is, and thinking is the costly part."""
     if book.kinds > code.FIRST_NEW or (hand[code.FREEZE] and points_left(table, book) < 3):
         return True
-    (own, other), attacks = _totals(table), table.seat == table.attacker
+    (own, other), attacks = totals(table), table.seat == table.attacker
     if table.contest != code.AT_SERVE:
         face = table.roll[table.seat & 1]
         stands = first_look(table, book, face, own, other)
@@ -111,7 +115,7 @@ def _may_roll(table: Table, hand: Hand, stands: tuple[int, int]) -> bool:
 @helper
 def _best_card(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
     seat, other = table.seat & 1, ~table.seat & 1
-    face, (own, theirs) = table.roll[seat], _totals(table)
+    face, (own, theirs) = table.roll[seat], totals(table)
     stands = first_look(table, book, face, own, theirs)
     now, can_freeze = second_look(table, book, face, stands), hand[code.FREEZE] and not table.frozen[other]
     new, most, for_the_point = NOTHING, 0, False

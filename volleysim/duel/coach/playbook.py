@@ -35,18 +35,18 @@ _FAR = 30
 
 
 def _record(*fields: tuple[Any, ...]) -> np.dtype[Any]:
-    return np.dtype((np.record, list(fields)), align=True)
+    return np.dtype((np.record, np.dtype(list(fields), align=True)))
 
 
 PLAYBOOK = _record(
-    *((name, np.float64) for name in (*_PLAIN, "each_passer", "weakest_passer", "draw_price")),
-    ("prices", np.float64, CARD_KINDS),
+    *((name, np.float32) for name in (*_PLAIN, "each_passer", "weakest_passer", "draw_price")),
+    ("prices", np.float32, CARD_KINDS),
     #: By player: its worth in the draft, as a setter there and on court, as server and passer, and a point if injured.
     *((name, np.float32, SLOTS) for name in ("rating", "setting", "setter_worth", "serving", "passing", "harm")),
     #: Axes: server, number of acing rolls.
     ("runs", np.float32, (SLOTS, ROLLS + 1)),
-    #: As in `Lessons`.
-    ("parts", np.float32, (2, POSITIONS + 1, SLOTS)),
+    #: `Lessons.parts` with the player first, so that its figures lie side by side.
+    ("parts", np.float32, (SLOTS, 2, POSITIONS + 2)),
     #: Axes: player, stage. Against typical teams.
     ("worth", np.float32, (SLOTS, *_STAGE)),
     #: By the points left: how often each of the next turns of serving will come, and their share of a match.
@@ -54,12 +54,15 @@ PLAYBOOK = _record(
     ("shares", np.float32, _FAR + 1),
     # The rest is the coach's memory of one match: what it planned, and from what. It comes from the table alone.
     *((name, np.int64) for name in ("planned", "turn", "content_with", "setter")),
-    ("share", np.float64),
+    ("share", np.float32),
     ("cells", np.int64, 2 * POSITIONS),
-    ("promises", np.float64, POSITIONS),
+    ("promises", np.float32, POSITIONS),
     *((name, np.int64, POSITIONS + 1) for name in ("loads", "exposed", "their_servers", "their_passers")),
-    ("aced", np.int64, 3 * POSITIONS),
-    ("serves", np.float32, (SLOTS, POSITIONS + 1)),
+    # What each position's substitution would gain, and who would come on.
+    ("gains", np.float32, POSITIONS + 2),
+    ("entrants", np.int64, POSITIONS + 2),
+    ("aced", np.int64, 2 * POSITIONS),
+    ("serves", np.float32, (SLOTS, POSITIONS + 2)),
     *((name, np.int64, SLOTS) for name in ("burdens", "intended", "free")),
 )
 
@@ -72,6 +75,8 @@ DUO = _record(
     #: The first on court and the second its partner: what they promise after this stage, and in a plan.
     ("ahead", np.float32, _STAGE),
     ("opening", np.float32, _STAGE),
+    #: How much more `ahead` is once they have changed places.
+    ("lift", np.float32, _STAGE),
 )
 
 
@@ -89,9 +94,10 @@ def playbook_of(cards: Cards, lessons: Lessons, weights: Weights) -> tuple[NDArr
     by_player = {"runs": runs, "worth": worth.transpose(3, 0, 1, 2), **_ratings(cards, lessons, weights)}
     for name, values in by_player.items():
         playbook[name][: cards.count] = _rounded(values)
-    playbook["parts"][..., : cards.count] = _rounded(weights["rally"] * lessons.parts)
-    playbook["parts"][1, 1] = 0  # The server's own part is in its runs.
+    playbook["parts"][: cards.count, :, :-1] = _rounded(weights["rally"] * lessons.parts).transpose(2, 0, 1)
+    playbook["parts"][:, 1, 1] = 0  # The server's own part is in its runs.
     duos["ahead"] = _ahead(_rounded(worth).astype(np.float32), weights["fade"], weights["toll"])
+    duos["lift"] = duos["ahead"].swapaxes(0, 1) - duos["ahead"]
 
     alone = np.take_along_axis(runs, np.bitwise_count(cards.aces).astype(np.intp), axis=1) - runs[:, :1]
     depth = lessons.serving[:, None] * cards.depth

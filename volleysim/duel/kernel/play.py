@@ -82,7 +82,7 @@ def write_record(records: Records, row: int, table: Table, world: World, book: B
         records[row, EVENTS + event] = world.events[event]
 
 
-@helper
+@inlined
 def play_on(table: Table, world: World, book: Book, bots: NDArray[Any], points: int, option: int) -> None:
     """Take `option` unless it is UNASKED, and let the bots play until the match ends or has this many points.
 

@@ -57,7 +57,7 @@ SERVER_WON, DUG, LOOP_REROLL, SUBSTITUTED, PLAYED = _codes(5, 10)
 def _record(**fields: Any) -> np.dtype[Any]:
     """Each field is a shape of 64-bit integers, or a type."""
     typed = [(name, np.int64, kind) if isinstance(kind, tuple) else (name, kind) for name, kind in fields.items()]
-    return np.dtype((np.record, typed), align=True)
+    return np.dtype((np.record, typed))
 
 
 #: The rules.

@@ -128,6 +128,12 @@ def add_up(table: Table, book: Book) -> None:
 
 
 @inlined
+def totals(table: Table) -> tuple[int, int]:
+    """The deciding team's total in the contest, and the other's."""
+    return (table.attack, table.defense) if table.seat == table.attacker else (table.defense, table.attack)
+
+
+@inlined
 def verdict(table: Table, book: Book) -> tuple[int, int]:
     """The seat that stands to lose the contest as it is, and how the point would end."""
     attacker_loses, ending = judged(table.contest, table.attack, table.defense)

@@ -4,13 +4,22 @@ The gain depends on the stake: a point that ends a great server's run is worth s
 """
 
 from volleysim.core.compiled.jit import helper, inlined
-from volleysim.duel.bots.outlook import SURE, contest_outlook, outlook_with
+from volleysim.duel.bots.outlook import SURE, first_look, outlook_with, second_look
 from volleysim.duel.bots.prices import MOST_BOOST, boosts_held, points_left
 from volleysim.duel.coach.bot.changes import share_ahead, swap_gain
 from volleysim.duel.coach.bot.runs import Duos, Playbook, run_of
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import NOTHING, Book, Hand, Table, packed, unpacked
-from volleysim.duel.tables.standing import can_be_injured, on_the_ball, playable, skill_of, verdict
+from volleysim.duel.tables.standing import (
+    boosted,
+    can_be_injured,
+    on_the_ball,
+    playable,
+    skill_of,
+    total_of,
+    totals,
+    verdict,
+)
 
 
 @inlined
@@ -32,24 +41,33 @@ def _stake(table: Table, book: Book, playbook: Playbook, duos: Duos) -> float:
 
 @inlined
 def _chance(table: Table, book: Book) -> float:
-    return contest_outlook(table, book, table.roll[table.seat], table.boost[table.seat]) / SURE
+    """The deciding team's chance to win the point as the contest stands."""
+    return _chance_with(table, book, table.roll[table.seat & 1], *totals(table))
+
+
+@inlined
+def _chance_with(table: Table, book: Book, face: int, own: int, other: int) -> float:
+    return second_look(table, book, face, first_look(table, book, face, own, other)) * (1 / SURE)
 
 
 @helper
 def _chance_if_added(table: Table, book: Book, seat: int, amount: int) -> float:
     """The deciding team's chance to win the point, if `amount` were added to that seat's total."""
     own, boost, other_boost = amount * (seat == table.seat), table.boost[table.seat], table.boost[1 - table.seat]
-    return outlook_with(table, book, table.roll[table.seat], boost + own, other_boost + amount - own) / SURE
+    return outlook_with(table, book, table.roll[table.seat], boost + own, other_boost + amount - own) * (1 / SURE)
 
 
 @helper
 def _chance_if_rolled(table: Table, book: Book, seat: int, now: float, least: float) -> float:
     """The same after a new roll for that seat. Once it is plainly no more than `least`, it need not be exact."""
-    rolled, chances = table.roll[seat], 5 + now
+    seat &= 1
+    rolled, chances, (own, other) = table.roll[seat], 5 + now, totals(table)
     for face in range(1, 7):
         if face != rolled and chances > 6 * least:
             table.roll[seat] = face
-            chances -= 1 - _chance(table, book)
+            total = total_of(table, book, seat, face, table.boost[seat])
+            pair = (total, other) if seat == table.seat else (own, total)
+            chances -= 1 - _chance_with(table, book, table.roll[table.seat & 1], *pair)
     table.roll[seat] = rolled
     return chances / 6
 
@@ -108,7 +126,10 @@ def _best_boost(
 ) -> tuple[int, float]:
     """The first card of the boosts, or the copies of a designer's card, that gain most, and that gain."""
     best, most, skill = NOTHING, 0.0, skill_of(table, table.seat)
-    if now < 1 and boosts_held(table, hand):
+    (own, other), face = totals(table), table.roll[table.seat & 1]
+    helped = boosted(own, hand[skill] + 2 * hand[skill + code.DOUBLE])
+    may_turn = first_look(table, book, face, helped, other) != first_look(table, book, face, own, other)
+    if may_turn and now < 1 and boosts_held(table, hand):
         for doubles in range(min(hand[skill + code.DOUBLE], 2) + 1):
             for singles in range(doubles == 0, min(hand[skill], 2) + 1):
                 cost = singles * price(table, hand, book, playbook, skill)

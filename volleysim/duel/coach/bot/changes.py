@@ -1,10 +1,17 @@
 """The coach between points: this serve as the courts stand, plus what each position promises over the rotation."""
 
+import numpy as np
+
 from volleysim.core.compiled.jit import helper, inlined
+from volleysim.core.compiled.words import bit_count
 from volleysim.duel.bots.prices import points_left
-from volleysim.duel.coach.bot.runs import AS_SETTER, Duos, Playbook, aces, bit_count, run_of, someone
+from volleysim.duel.coach.bot.runs import AS_SETTER, Duos, Playbook, aces, run_of, someone
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import NOTHING, Book, Table, packed
+from volleysim.duel.tables.standing import lowest
+
+#: Gains are compared in whole steps, this many to a point. With a position in the low bits, `max` needs no branch.
+_FINE = np.float32(1 << 20)
 
 
 @inlined
@@ -16,34 +23,41 @@ def share_ahead(table: Table, book: Book, playbook: Playbook) -> float:
 @helper
 def best_substitution(table: Table, book: Book, playbook: Playbook, duos: Duos) -> int:
     """The best among the pairs that have been made or planned, if it is worth the break's one substitution."""
-    seat, serving, server = table.seat & 1, int(table.seat == table.server), someone(table.court[table.server, 1])
+    seat, serving, server = table.seat & 1, int(table.seat == table.server), someone(table.court[table.server & 1, 1])
     once, twice = aces(table, book, duos, server, 1 - table.server)
-    run, served_to = playbook.runs[server, bit_count(once)], 0 if serving else book.serve_zones[server]
-    ahead, best, most = share_ahead(table, book, playbook), NOTHING, playbook.fuss
+    run, ahead = playbook.runs[server, bit_count(once)], np.float32(share_ahead(table, book, playbook))
+    gains, entrants = playbook.gains, playbook.entrants
+    # Every position takes the same steps, since the processor cannot foresee which have someone to bring on.
     for position in range(1, 7):
         leaving = someone(table.court[seat, position])
-        entering, gain = table.partner[leaving], 0.0
-        if entering == NOTHING:
-            entering, gain = playbook.intended[leaving], -playbook.pair_price
-            if entering == NOTHING or table.partner[entering] != NOTHING:
-                continue
-        entering = someone(entering)
-        sets, parts = int(leaving == table.setter[seat]), playbook.parts[serving]
-        gain += run * (parts[position, entering] - parts[position, leaving])
-        gain += run * sets * (parts[AS_SETTER, entering] - parts[AS_SETTER, leaving])
-        if served_to >> position & 1:
-            others = once & ~duos[server, leaving].aces | twice
-            longer = playbook.runs[server, bit_count(others | duos[server, entering].aces)] - run
-            gain -= playbook.caution * longer + duos[server, entering].strain - duos[server, leaving].strain
-        if serving and position == 1:
-            # The receivers get to answer with a substitution, so its usual run counts beside the one against these.
-            gain += playbook.aim * (run_of(table, book, playbook, duos, entering) - run)
-            gain += playbook.habit * (playbook.serving[entering] - playbook.serving[leaving])
-        stage = sets, serving, position - 1
-        gain += ahead * (duos[entering, leaving].ahead[stage] - duos[leaving, entering].ahead[stage])
-        if gain > most:
-            best, most = packed(code.SUBSTITUTION, leaving, entering), gain
-    return best
+        partner, intended = table.partner[leaving], playbook.intended[leaving]
+        is_free = (intended != NOTHING) & (table.partner[someone(intended)] == NOTHING)
+        entering = someone(partner if partner != NOTHING else intended if is_free else leaving)
+        sets, old, new = int(leaving == table.setter[seat]), playbook.parts[leaving], playbook.parts[entering]
+        gain = new[serving, position] - old[serving, position]
+        gain += np.float32(sets) * (new[serving, AS_SETTER] - old[serving, AS_SETTER])
+        gain = run * gain + ahead * duos[leaving, entering].lift[sets, serving, position - 1]
+        gains[position] = gain - playbook.pair_price * np.float32(partner == NOTHING)
+        entrants[position] = entering
+    if serving:
+        # The receivers get to answer with a substitution, so its usual run counts beside the one against these.
+        entering = someone(entrants[1])
+        gains[1] += playbook.aim * (run_of(table, book, playbook, duos, entering) - run)
+        gains[1] += playbook.habit * (playbook.serving[entering] - playbook.serving[server])
+    else:
+        zones = book.serve_zones[server]
+        while zones:
+            position = lowest(zones) & 7
+            zones &= zones - 1
+            now, then = duos[server, someone(table.court[seat, position])], duos[server, someone(entrants[position])]
+            longer = playbook.runs[server, bit_count(once & ~now.aces | twice | then.aces)] - run
+            gains[position] -= playbook.caution * longer + then.strain - now.strain
+    best = 0
+    for position in range(1, 7):
+        gain = np.int64((gains[position] - playbook.fuss) * _FINE) * (entrants[position] != table.court[seat, position])
+        best = max(best, gain << 3 | position)
+    position = best & 7
+    return packed(code.SUBSTITUTION, table.court[seat, position], entrants[position]) if best >> 3 else NOTHING
 
 
 @helper

@@ -2,41 +2,23 @@
 
 A *slot* is a place in the rotation, named by its position now, less one. It holds a player and maybe a partner.
 A serve finds the weakest passer in its zones, so what passers cost is a maximum and not a sum. To take six maxima at
-once, the six turns of receiving share one word, in lanes of ten bits.
+once, the six turns of receiving share one word, a byte each.
 """
 
+from typing import Any
+
+import numpy as np
+
 from volleysim.core.compiled.jit import helper, inlined
+from volleysim.core.compiled.words import bit_count
 from volleysim.duel.bots.prices import points_left
-from volleysim.duel.coach.bot.runs import Duos, Playbook, bit_count, someone
+from volleysim.duel.coach.bot.runs import Duos, Playbook, someone
 from volleysim.duel.tables.numbering import NOTHING, Book, Table
 from volleysim.duel.tables.standing import lowest
 
-#: The most that a lane may hold, so that six of them add up within one.
-LANE_TOP = 127
-_LANE, _ONES = 10, sum(1 << 10 * turn for turn in range(6))
-_GUARDS = _ONES << 7
-
-
-@inlined
-def _not_below(one: int, other: int) -> int:
-    """Full lanes where `one` is at least `other`."""
-    kept = ((one | _GUARDS) - other) & _GUARDS
-    return kept - (kept >> 7)
-
-
-@inlined
-def lane_max(one: int, other: int) -> int:
-    return other ^ (one ^ other) & _not_below(one, other)
-
-
-@inlined
-def lane_min(one: int, other: int) -> int:
-    return one ^ (one ^ other) & _not_below(one, other)
-
-
-@inlined
-def lane_sum(lanes: int) -> int:
-    return lanes * _ONES >> 5 * _LANE & (1 << _LANE) - 1
+#: The most that a passer may cost in one turn.
+LANE_TOP = 255
+_LANE, _ONES = 8, 0x0101_0101_0101
 
 
 @helper
@@ -46,34 +28,43 @@ def forecast(table: Table, book: Book, playbook: Playbook, duos: Duos) -> None:
     _imagine_the_opponent(table, playbook)
     playbook.share, turns = playbook.shares[left], playbook.turns[left]
     playbook.their_servers[6] = playbook.their_servers[0]
-    for slot in range(6):
-        playbook.exposed[slot] = 0
+    targets = 0  # In each turn's lane, the slots that the serve may go to, as bits.
     for turn in range(6):
-        zones = book.serve_zones[playbook.their_servers[turn + serving]]
-        for at in range(6):
-            playbook.exposed[(at + turn) % 6] |= (zones >> at + 1 & 1) * LANE_TOP << _LANE * turn
-    aced = playbook.aced
+        zones = book.serve_zones[someone(playbook.their_servers[turn + serving])] >> 1
+        targets |= ((zones << turn | zones >> 6 - turn) & 0b111111) << _LANE * turn
+    for slot in range(6):
+        playbook.exposed[slot] = (targets >> slot & _ONES) * LANE_TOP
+    # As tuples, these are worked out once. LLVM must assume that a store to the playbook changes any array.
+    servers, passers = _six(playbook.their_servers[serving:], 1), _six(playbook.their_passers, 1)
+    receptions, serves, aced = _six(turns[serving:], 2), _six(turns[1 - serving :], 2), playbook.aced
     for cell in range(12):
         player = playbook.cells[cell]
         if player == NOTHING:
             continue
-        player, burden = someone(player), 0
+        player, burden = someone(player), np.int64(0)
         for turn in range(6):
-            excess = duos[someone(playbook.their_servers[turn + serving]), player].excess
-            burden |= int(excess * turns[2 * turn + serving]) << _LANE * turn
-            aced[turn] = aced[turn + 6] = duos[player, someone(playbook.their_passers[turn])].aces
-            aced[turn + 12] = 0
+            burden |= np.int64(duos[someone(servers[turn]), player].excess * receptions[turn]) << _LANE * turn
+            aced[turn] = aced[turn + 6] = duos[player, someone(passers[turn])].aces
         playbook.burdens[player] = burden
-        zones = book.serve_zones[player]
+        zones, aces = book.serve_zones[player], (0, 0, 0, 0, 0, 0)
         while zones:
-            at = lowest(zones) - 1 & 7
+            more = _six(aced[lowest(zones) - 1 & 7 :], 1)
             zones &= zones - 1
-            for turn in range(6):
-                aced[turn + 12] |= aced[at + turn]
+            aces = _either(aces, more)
         for turn in range(6):
-            run = playbook.runs[player, bit_count(aced[turn + 12])] * turns[2 * turn + 1 - serving]
-            playbook.serves[player, turn + 1 - serving] = playbook.own_serves * run
+            run = playbook.runs[player, bit_count(aces[turn])] * (serves[turn] * playbook.own_serves)
+            playbook.serves[player, turn + 1 - serving] = run
         playbook.serves[player, 0] = playbook.serves[player, 6 - 6 * serving]
+
+
+@inlined
+def _six(values: Any, step: int) -> tuple[Any, ...]:
+    return values[0], values[step], values[2 * step], values[3 * step], values[4 * step], values[5 * step]
+
+
+@inlined
+def _either(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, int, int, int, int, int]:
+    return a[0] | b[0], a[1] | b[1], a[2] | b[2], a[3] | b[3], a[4] | b[4], a[5] | b[5]
 
 
 @inlined
@@ -85,7 +76,7 @@ def _imagine_the_opponent(table: Table, playbook: Playbook) -> None:
         count += table.partner[free[count]] == NOTHING
     first, unpaired = int(table.seat == table.server), 0
     for turn in range(6):
-        slot = (turn + first) % 6
+        slot = turn + first if turn < 5 else 5 - 5 * first
         player = table.court[other, slot + 1]
         # A server that is about to serve has had its chance to leave.
         may_change = first + turn > 0
@@ -122,10 +113,8 @@ def _imagine_the_opponent(table: Table, playbook: Playbook) -> None:
 @inlined
 def _best(players: Playbook, count: int, values: Playbook, rival: int, margin: float) -> int:
     """The place of the player that is worth most, if that is more than `margin` above `rival`."""
-    best, most = NOTHING, values[rival] + margin
-    if rival == NOTHING:
-        best, most = 0, values[players[0]]
+    best, most = NOTHING, np.float32(-np.inf if rival == NOTHING else values[someone(rival)] + margin)
     for place in range(count):
-        if values[players[place]] > most:
-            best, most = place, values[players[place]]
+        value = values[someone(players[place])]
+        best, most = place if value > most else best, max(most, value)
     return best

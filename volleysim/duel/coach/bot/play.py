@@ -7,11 +7,13 @@ from numpy.typing import NDArray
 
 from volleysim.core.compiled.jit import helper, inlined, kernel
 from volleysim.core.compiled.records import ALL_ENDED, Records, close_drama, note_score
+from volleysim.duel.bots.selection import best_setter
+from volleysim.duel.bots.tactician import may_gain
 from volleysim.duel.coach.bot.cards import best_answer, best_card, price
 from volleysim.duel.coach.bot.changes import best_replacement, best_substitution
 from volleysim.duel.coach.bot.plans import best_swap, plan_pairs
 from volleysim.duel.coach.bot.runs import AS_SETTER, Duos, Playbook
-from volleysim.duel.coach.bot.team import best_pick, best_setter, best_starter
+from volleysim.duel.coach.bot.team import best_pick, best_starter
 from volleysim.duel.kernel.play import begin_match, play_on, write_record
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import NOTHING, UNASKED, Book, Hand, Table, World, packed
@@ -38,7 +40,27 @@ def play_coached(
     hands: NDArray[np.int16],
 ) -> int:
     """`play_matches` for seats that hand decisions over. The last three arrays take notes, unless they are empty."""
-    book, table, world, noted = books[0], tables[0], worlds[0], 0
+    notes = points, drafts, hands
+    return _play_all(books[0], bots, tables[0], worlds[0], keys, first, stride, records, drama, playbooks, duos, notes)
+
+
+@helper
+def _play_all(
+    book: Book,
+    bots: NDArray[Any],
+    table: Table,
+    world: World,
+    keys: NDArray[np.uint64],
+    first: int,
+    stride: int,
+    records: Records,
+    drama: bool,
+    playbooks: NDArray[Any],
+    duos: NDArray[Any],
+    notes: tuple[NDArray[Any], ...],
+) -> int:
+    """Apart from the kernel, where every array that is handed on would cost an atomic reference count."""
+    (points, drafts, hands), noted = notes, 0
     limit, noting = book.target + code.MAX_EXTRA_POINTS, len(drafts) > 0
     for row in range(len(records)):
         begin_match(table, world, book, keys, first + row * stride)
@@ -58,8 +80,8 @@ def play_coached(
                     return row
                 until, option = world.points + 1 if drama or noting else limit, UNASKED
             else:
-                seat = table.seat
-                option = _choice(table, world.hands[seat], book, playbooks[seat], duos[seat * (len(duos) - 1)])
+                seat = table.seat & 1
+                option = _choice(table, world.hands[seat], book, playbooks[seat], duos[seat & (len(duos) > 1)])
                 if noting and table.phase == code.DRAFT:
                     _note_pick(drafts[row], table, option)
             play_on(table, world, book, bots, until, option)
@@ -89,7 +111,8 @@ def _forget(playbook: Playbook, book: Book) -> None:
 def _choice(table: Table, hand: Hand, book: Book, playbook: Playbook, duos: Duos) -> int:
     phase = table.phase
     if phase == code.CONTEST:
-        return best_card(table, hand, book, playbook, duos)
+        is_worth_a_thought = hand[code.OUCH] or may_gain(table, hand, book)
+        return best_card(table, hand, book, playbook, duos) if is_worth_a_thought else NOTHING
     if phase == code.BETWEEN:
         return _best_change(table, hand, book, playbook, duos)
     if phase == code.ANSWER:
@@ -98,7 +121,32 @@ def _choice(table: Table, hand: Hand, book: Book, playbook: Playbook, duos: Duos
         return best_pick(table, playbook)
     if phase == code.LINE_UP:
         return best_starter(table, book, playbook, duos)
-    return best_setter(table, playbook) if phase == code.SETTER else best_replacement(table, playbook, duos)
+    if phase == code.SETTER:
+        _keep_line_up_plan(table, playbook)
+        return best_setter(table, playbook.setter_worth)
+    return best_replacement(table, playbook, duos)
+
+
+@inlined
+def _team(table: Table) -> int:
+    """A number that changes when the deciding team gains or loses a player. 0 and 1 are for the line-up."""
+    return int(2 + table.bench_size[table.seat & 1] + (table.discards[code.FREE_AGENT] << 10))
+
+
+@inlined
+def _turn(table: Table) -> int:
+    """A number that changes with each turn of serving."""
+    return int(2 * table.score[~table.server & 1] + table.server)
+
+
+@helper
+def _keep_line_up_plan(table: Table, playbook: Playbook) -> None:
+    """The second seat has planned with the other court in sight, so its plan stands if it has been followed."""
+    followed = table.seat == 1 and playbook.planned == 1
+    for slot in range(6):
+        followed &= table.court[1, slot + 1] == playbook.cells[slot]
+    if followed:
+        playbook.planned, playbook.turn, playbook.content_with = _team(table), _turn(table), NOTHING
 
 
 @inlined
@@ -109,8 +157,7 @@ def _best_change(table: Table, hand: Hand, book: Book, playbook: Playbook, duos:
     if table.substituted[table.seat] or not (table.bench_size[table.seat] or hand[code.SWAP]):
         return NOTHING
     # A plan stands until the team gains or loses a player, or there is a Swap to weigh as a turn of serving begins.
-    team = 2 + table.bench_size[table.seat] + (table.discards[code.FREE_AGENT] << 10)
-    turn, server = 2 * table.score[1 - table.server] + table.server, table.court[table.server, 1]
+    team, turn, server = _team(table), _turn(table), table.court[table.server & 1, 1]
     stale = team != playbook.planned
     if turn != playbook.turn:
         playbook.turn, playbook.content_with = turn, NOTHING

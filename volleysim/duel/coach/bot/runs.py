@@ -5,9 +5,10 @@ Values are in points of lead. `playbook.py` has the records that the compiled co
 
 from typing import Any, TypeAlias
 
-from numba.extending import intrinsic, overload
+import numpy as np
 
 from volleysim.core.compiled.jit import inlined
+from volleysim.core.compiled.words import bit_count
 from volleysim.duel.tables.numbering import NOTHING, SLOTS, Book, Table
 from volleysim.duel.tables.standing import lowest
 
@@ -17,18 +18,6 @@ Duos: TypeAlias = Any
 
 #: The setter's part in a rally is kept beside those of positions 1 to 6.
 AS_SETTER = 0
-
-
-def bit_count(bits: int) -> int:
-    return int(bits).bit_count()
-
-
-def _population(context: Any, bits: Any) -> Any:
-    return bits(bits), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
-
-
-_count = intrinsic(_population)
-overload(bit_count)(lambda bits: lambda bits: _count(bits))
 
 
 @inlined
@@ -52,6 +41,6 @@ def aces(table: Table, book: Book, duos: Duos, server: int, seat: int) -> tuple[
 
 
 @inlined
-def run_of(table: Table, book: Book, playbook: Playbook, duos: Duos, server: int) -> float:
+def run_of(table: Table, book: Book, playbook: Playbook, duos: Duos, server: int) -> np.float32:
     """How many points `server` can expect to serve to the receivers on court."""
-    return float(playbook.runs[server, bit_count(aces(table, book, duos, server, 1 - table.server)[0])])
+    return np.float32(playbook.runs[server, bit_count(aces(table, book, duos, server, 1 - table.server)[0])])
