@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING
 
 from volleysim.analysis import balance
 from volleysim.core.checks import plain_name
+from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import InputError, NotSolvableError
 from volleysim.core.game import Game
+from volleysim.core.policy import is_ours
 from volleysim.core.replay import Replay
 from volleysim.core.study import Study
 from volleysim.views.charts import workbench
@@ -51,19 +53,22 @@ def chart(subject: object, kind: str | None = None) -> Chart:
 
 @kinds.register
 def _of_game(game: Game) -> Kinds:
-    return {name: partial(_study, name=name) for name in _studies(game)} | {"balance": _balance}
+    studies = (_kept_studies if is_ours(type(one_set(game))) else _studies)(game)
+    return {name: partial(_study, study) for name, study in studies.items()} | {"balance": _balance}
 
 
-@lru_cache(maxsize=4)
 def _studies(game: Game) -> dict[str, Study]:
-    """Kept, because a game works out all of its studies at once, and each is plotted by a call of its own."""
     with suppress(NotSolvableError):
         return game.studies()
     return {}
 
 
-def _study(game: Game, name: str) -> Chart:
-    return study_chart(_studies(game)[name], game.caveat())
+#: A game works out all of its studies at once, and each is plotted by a call of its own.
+_kept_studies = lru_cache(maxsize=4)(_studies)
+
+
+def _study(study: Study, game: Game) -> Chart:
+    return study_chart(study, game.caveat())
 
 
 def _balance(game: Game) -> Chart:
