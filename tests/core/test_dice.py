@@ -28,8 +28,8 @@ def throws(key, matches, volleys):
 
 
 @kernel
-def both_splits(word, outcomes):
-    return fastdice.split(word, outcomes), fastdice.split_in_halves(word, outcomes)
+def compiled_split(word, outcomes):
+    return fastdice.split(word, outcomes)
 
 
 @pytest.fixture(scope="module")
@@ -60,8 +60,8 @@ def test_the_kernels_and_the_readable_engines_roll_the_same_dice(dice):
 
 
 @given(words, st.integers(1, 2**32 - 1))
-def test_both_ways_of_splitting_a_word_are_exact(word, outcomes):
-    assert both_splits(np.uint64(word), outcomes) == (divmod(word * outcomes, 2**64),) * 2
+def test_splitting_a_word_is_exact(word, outcomes):
+    assert compiled_split(np.uint64(word), outcomes) == divmod(word * outcomes, 2**64)
 
 
 def test_each_die_is_even(dice):

@@ -15,7 +15,6 @@ from volleysim.core.compiled.jit import inlined
 
 GAMMA, MIX_1, MIX_2 = uint64(dice.GAMMA), uint64(dice.MIX_1), uint64(dice.MIX_2)
 WORD_CAPACITY = uint64(dice.WORD_CAPACITY)
-_HALF, _LOW = uint64(32), uint64(0xFFFF_FFFF)
 
 
 @inlined
@@ -71,15 +70,6 @@ def _compiled_split(fraction, outcomes):  # type: ignore[no-untyped-def]  # Numb
 
 
 overload(split)(_compiled_split)
-
-
-@inlined
-def split_in_halves(fraction: uint64, outcomes: Any) -> tuple[uint64, uint64]:
-    """The same as `split` for fewer than 2**32 outcomes, in 32-bit multiplies, which LLVM can vectorise."""
-    count = uint64(outcomes) & _LOW
-    low = (fraction & _LOW) * count
-    high = (fraction >> _HALF) * count + (low >> _HALF)
-    return high >> _HALF, high << _HALF | low & _LOW
 
 
 def lowest_bit(mask: uint64) -> uint64:
