@@ -12,7 +12,8 @@ from volleysim.core.game import Game
 from volleysim.views.charts.hooks import Kinds, Section, beside, kinds, section
 from volleysim.views.charts.workbench import chart_of
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.chart import Chart, Scale, Table
+from volleysim.views.drawing.canvas import Scale
+from volleysim.views.drawing.chart import Chart, Table
 
 
 def _label(game: Game, name: str) -> str:

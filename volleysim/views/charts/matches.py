@@ -16,7 +16,8 @@ from volleysim.core.results import Result
 from volleysim.core.solution import Solution
 from volleysim.views.charts.hooks import Kinds, beside, kinds
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.chart import Chart, Drawing, Scale, Table, share
+from volleysim.views.drawing.canvas import Scale
+from volleysim.views.drawing.chart import Chart, Drawing, Table, share
 from volleysim.views.drawing.curves import Histogram, Lines
 from volleysim.views.drawing.grids import Heatmap
 

@@ -9,8 +9,8 @@ from volleysim.playtesting import Grade, Playtests, wording
 from volleysim.playtesting.figures import FIGURES
 from volleysim.views.charts.hooks import Kinds, Section, beside, kinds, section
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.canvas import BLUE, GREY
-from volleysim.views.drawing.chart import Chart, Scale, Table
+from volleysim.views.drawing.canvas import BLUE, GREY, Scale
+from volleysim.views.drawing.chart import Chart, Table
 
 
 def _title(sentence: str) -> str:

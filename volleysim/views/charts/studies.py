@@ -10,7 +10,8 @@ from volleysim.core.estimates import Estimate
 from volleysim.core.study import Study
 from volleysim.views.charts.hooks import Kinds, kinds
 from volleysim.views.drawing.bars import Bars, Stacked
-from volleysim.views.drawing.chart import Chart, Drawing, Scale, Table
+from volleysim.views.drawing.canvas import Scale
+from volleysim.views.drawing.chart import Chart, Drawing, Table
 from volleysim.views.drawing.curves import Lines
 from volleysim.views.drawing.grids import Heatmap
 

@@ -17,7 +17,8 @@ from volleysim.views.charts.hooks import Kinds, beside, kinds
 from volleysim.views.charts.workbench import chart_of, with_widest_interval
 from volleysim.views.charts.workbench import label as label_of
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.chart import Chart, Drawing, Scale, Table, share
+from volleysim.views.drawing.canvas import Scale
+from volleysim.views.drawing.chart import Chart, Drawing, Table, share
 from volleysim.views.drawing.curves import Lines
 from volleysim.views.drawing.grids import Heatmap
 

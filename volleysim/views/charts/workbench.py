@@ -15,8 +15,8 @@ from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.views.charts.hooks import Kinds, beside, kinds
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.canvas import BLUE, GREY
-from volleysim.views.drawing.chart import Chart, Drawing, Scale, Table, share
+from volleysim.views.drawing.canvas import BLUE, GREY, Scale
+from volleysim.views.drawing.chart import Chart, Drawing, Table, share
 from volleysim.views.drawing.grids import Heatmap
 
 CHANCES = tuple(name for name, metric in METRICS.items() if metric.percent)

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.estimates import Estimate, figure
-from volleysim.views.drawing.canvas import NARROW, Canvas, Words, colours, ink_on, key_height
-from volleysim.views.drawing.chart import Drawing, Scale
+from volleysim.views.drawing.canvas import NARROW, Canvas, Scale, Words, colours, ink_on, key_height
+from volleysim.views.drawing.chart import Drawing
 from volleysim.views.drawing.lettering import SIZE, SMALL, one_line, shortened, widest, width_of
 
 _AXIS, _BAR, _GAP, _NAME = 52.0, 13.0, 7.0, 14.0

@@ -5,8 +5,10 @@ There are two canvases: `figures` draws on matplotlib's axes, and `svg` writes f
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,7 +16,6 @@ from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize, to_h
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
-from volleysim.views.drawing.chart import Scale
 from volleysim.views.drawing.lettering import SIZE, SMALL, one_line, shortened, widest, wrapped
 
 Which: TypeAlias = Literal["x", "y"]
@@ -52,6 +53,27 @@ def key_height(names: Sequence[str], title: str, width: float) -> float:
 
 def _key_columns(names: Sequence[str], width: float) -> int:
     return max(1, min(len(names), _KEY_ENTRIES, int(0.8 * width // (widest(names, SMALL) + KEY_SWATCH))))
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What an axis measures."""
+
+    #: With the unit.
+    label: str
+    percent: bool = False
+    #: A value to mark with a line, such as 0.5 for a fair game.
+    reference: float | None = None
+
+    def spec(self, numbers: Iterable[float]) -> str:
+        """One format that suits all of these numbers."""
+        shown = [number * (100 if self.percent else 1) for number in numbers if math.isfinite(number)]
+        largest = max(map(abs, shown), default=0)
+        sign = "+" if self.reference == 0 else ""
+        if self.percent:
+            return f"{sign}z.{1 if largest >= 1 or not largest else 2}%"
+        whole = largest >= 200 or all(float(number).is_integer() for number in shown)
+        return f"{sign}z.{0 if whole else 1 if largest >= 20 else 2 if largest >= 0.1 else 4}f"
 
 
 class Words(NamedTuple):

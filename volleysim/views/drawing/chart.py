@@ -5,39 +5,17 @@ from __future__ import annotations
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from volleysim.core.estimates import Estimate, figure
+from volleysim.views.drawing.canvas import Canvas
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from volleysim.views.drawing.canvas import Canvas
-
 _FIGURE = re.compile(r"(at least |at most )?[-+<>]*\d")
-
-
-@dataclass(frozen=True)
-class Scale:
-    """What an axis measures."""
-
-    #: With the unit.
-    label: str
-    percent: bool = False
-    #: A value to mark with a line, such as 0.5 for a fair game.
-    reference: float | None = None
-
-    def spec(self, numbers: Iterable[float]) -> str:
-        """One format that suits all of these numbers."""
-        shown = [number * (100 if self.percent else 1) for number in numbers if math.isfinite(number)]
-        largest = max(map(abs, shown), default=0)
-        sign = "+" if self.reference == 0 else ""
-        if self.percent:
-            return f"{sign}z.{1 if largest >= 1 or not largest else 2}%"
-        whole = largest >= 200 or all(float(number).is_integer() for number in shown)
-        return f"{sign}z.{0 if whole else 1 if largest >= 20 else 2 if largest >= 0.1 else 4}f"
 
 
 @dataclass(frozen=True)

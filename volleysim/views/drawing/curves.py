@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.estimates import Estimate, wilson
-from volleysim.views.drawing.canvas import NARROW, Canvas, Words, colours, key_height
-from volleysim.views.drawing.chart import Drawing, Scale
+from volleysim.views.drawing.canvas import NARROW, Canvas, Scale, Words, colours, key_height
+from volleysim.views.drawing.chart import Drawing
 
 _MOST_MARKERS, _MOST_COLUMNS = 40, 80
 #: A histogram leaves out this much of each tail.

@@ -10,8 +10,8 @@ from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize
 from numpy.typing import NDArray
 
 from volleysim.core.estimates import figure
-from volleysim.views.drawing.canvas import BLUES, Canvas, Words, ink_on
-from volleysim.views.drawing.chart import Drawing, Scale, Table
+from volleysim.views.drawing.canvas import BLUES, Canvas, Scale, Words, ink_on
+from volleysim.views.drawing.chart import Drawing, Table
 from volleysim.views.drawing.lettering import SMALL, one_line, shortened, widest, wrapped
 
 _DIVERGING = LinearSegmentedColormap.from_list("diverging", ["#a84a00", "#f0b24f", "#f6f5f2", "#6db1db", "#04568a"])

@@ -18,7 +18,8 @@ from volleysim.views.charts import catalogue, matches, workbench
 from volleysim.views.charts.hooks import Section, section
 from volleysim.views.charts.studies import study_chart
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.chart import Chart, Scale, Table, share
+from volleysim.views.drawing.canvas import Scale
+from volleysim.views.drawing.chart import Chart, Table, share
 from volleysim.views.pages import verdicts
 from volleysim.views.pages.dossier import Dossier
 from volleysim.views.pages.handicaps import Handicaps

@@ -12,8 +12,8 @@ from volleysim.core.estimates import Estimate, counted
 from volleysim.views.charts import workbench
 from volleysim.views.charts.hooks import Section, section
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.canvas import BLUE, GREY
-from volleysim.views.drawing.chart import Scale, Table, share
+from volleysim.views.drawing.canvas import BLUE, GREY, Scale
+from volleysim.views.drawing.chart import Table, share
 from volleysim.views.pages.dossier import Dossier
 from volleysim.views.pages.handicaps import Handicaps
 
