@@ -1,6 +1,7 @@
 """The draft study, on rosters whose answers are known."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
@@ -32,6 +33,7 @@ def test_the_star_goes_first_and_the_dud_never(study):
     assert study.picks.loc["Dud", "pick"] == 13
     assert "Dud" in study.never_taken
     assert len(study.never_taken) == 4
+    assert all(name in study.studies()["taken"].title for name in study.never_taken)
     assert study.picks.loc["Dud", "taken_high"] > 0
 
 
@@ -46,6 +48,7 @@ def test_among_equals_it_is_worth_nothing_whatever_the_serve_and_the_score_give(
     found = draft_study(game_of(start=(2, 0)), QUICK, matches=4000, rng=0)
     assert found.picking_second.low > 0.6
     assert found.first_pick.low < 0 < found.first_pick.high
+    assert "first pick has no clear worth" in repr(found)
     assert (found.pairs["low"] < 0).all()
     assert found.studies()["pairs"].title.startswith("No pair is clearly")
 
@@ -70,6 +73,14 @@ def test_a_blind_draft_has_no_order():
     assert found.picks.isna().all(axis=None)
     assert not found.never_taken
     assert "every pick is blind" in found._repr_html_()
+    assert "sometimes taken" not in repr(found)
+
+
+def test_a_good_pair_does_not_hide_a_bad_one(study):
+    pairs = study.pairs.iloc[:2].assign(value=[0.56, -1.2], low=[0.04, -1.7], high=[1.08, -0.7])
+    good, bad = (" and ".join(pair) for pair in pairs.index)
+    title = replace(study, pairs=pairs).studies()["pairs"].title
+    assert title == f"{good} are worth more together, by 0.56 (0.04 to 1.08) points; {bad} are worth less"
 
 
 def test_it_repeats_from_its_seed_wherever_it_runs(study):
@@ -82,6 +93,7 @@ def test_it_repeats_from_its_seed_wherever_it_runs(study):
 
 def test_it_says_who_played_and_draws_each_question(study):
     assert "coach(effort=0.05)" in repr(study)
+    assert repr(study).count("training") == study._repr_html_().count("training") == 1
     assert len(study.studies()) == 4
     assert "Star" in [label.get_text() for label in study.plot().get_yticklabels()]
     with pytest.raises(vs.InputError, match="pairs"):

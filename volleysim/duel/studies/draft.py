@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from volleysim.core.checks import whole
 from volleysim.core.dice import Rng, seed_of
+from volleysim.core.edits.words import listed
 from volleysim.core.errors import InputError, unknown
 from volleysim.core.estimates import Estimate, counted
 from volleysim.core.game import Room
@@ -28,6 +29,9 @@ NEVER = 0.01
 _INTERVAL = ["value", "low", "high"]
 #: The chart shows so many of the best pairs, and of the worst.
 _PAIRS_SHOWN = 5
+#: A title names so many players.
+_NAMED = 5
+_TRAINING = "The intervals cover the luck of the matches, not that of the coach's training."
 # A room, so that the rules can be read without loading Numba.
 _drafts = Room("volleysim.duel.studies.draft_matches")
 
@@ -72,10 +76,10 @@ class DraftStudy:
         return studies[kind or "picks"].plot(ax=ax)
 
     def _repr_html_(self) -> str:
-        return "".join(study._repr_html_() for study in self.studies().values())
+        return "".join(study._repr_html_() for study in self.studies().values()) + f"<p>{_TRAINING}</p>"
 
     def __repr__(self) -> str:
-        return "\n".join([*(f"{study.title}." for study in self.studies().values()), self._note()])
+        return "\n".join([*(f"{study.title}." for study in self.studies().values()), self._note(), _TRAINING])
 
     def _note(self, method: str = "") -> str:
         played = f"Both sides played as {self.policy}, in {counted(self.matches, 'matches')} (seed {self.seed})."
@@ -98,15 +102,15 @@ class DraftStudy:
         )
 
     def _taken(self) -> Study:
-        never = self.never_taken
-        title = "Every player that lies face up is sometimes taken"
+        never, table = self.never_taken, self._column("taken").sort_values("value", kind="stable")
+        title = "Every player that lies face up is sometimes taken" if len(table) else "No player lies face up"
         if never:
-            names = ", ".join(never[:3]) + (f" and {len(never) - 3} more" if len(never) > 3 else "")
-            title = f"Never taken face up: {names}"
+            names = never if len(never) <= _NAMED else [*never[: _NAMED - 1], f"{len(never) - _NAMED + 1} more"]
+            title = f"Never taken face up: {listed(names)}"
         return Study(
             question="Which players are never taken?",
             title=title,
-            table=self._column("taken").sort_values("value", kind="stable"),
+            table=table,
             chart="bars",
             measure="drafts in which it is taken, when dealt face up",
             percent=True,
@@ -118,9 +122,12 @@ class DraftStudy:
 
         rows = {"Picking first": self.picking_first, "Picking second": self.picking_second}
         table = pd.DataFrame([[row.value, row.low, row.high] for row in rows.values()], list(rows), _INTERVAL)
+        title = f"The first pick is worth {self.first_pick:+.1%} in win chance"
+        if self.first_pick.low <= 0 <= self.first_pick.high:
+            title = f"The first pick has no clear worth: {self.first_pick:+.1%} in win chance"
         return Study(
             question="What is the first pick worth?",
-            title=f"The first pick is worth {self.first_pick:+.1%} in win chance",
+            title=title,
             table=table.rename_axis("the first seat"),
             chart="bars",
             measure="chance to win",
@@ -136,9 +143,9 @@ class DraftStudy:
         if table.empty:
             title = "What a pair adds cannot be told apart: that takes more matches, or players that sit out"
         elif table["low"].iloc[0] > 0:
-            title = f"{table.index[0]} gain most as team-mates: {Estimate(*table.iloc[0]):+.1f} points"
-        elif table["high"].iloc[-1] < 0:
-            title += f", but {table.index[-1]} are worth less"
+            title = f"{table.index[0]} are worth more together, by {Estimate(*table.iloc[0]):.2f} points"
+        if not table.empty and table["high"].iloc[-1] < 0:
+            title += f"; {table.index[-1]} are worth less"
         return Study(
             question="Which pairs are worth more together?",
             title=title,
