@@ -56,4 +56,8 @@ def replay(
     as_json = json_module.dumps(envelope("replay", told.to_data()), indent=2)
     if out is not None:
         write_text(out, f"{as_json if jobs.suffix_of(out) == '.json' else told}\n")
-    terminal.document(f"{as_json}\n") if json else terminal.say(str(told))
+    if json:
+        terminal.document(f"{as_json}\n")
+        return
+    for line in str(told).split("\n"):
+        terminal.tell(line) if line else terminal.say()
