@@ -31,6 +31,11 @@ _INSPECT = """() => [...document.querySelectorAll("figure svg")].filter(svg => s
             .filter(b => shared(a.box, b.box) > 0.45 * a.size).map(b => [a.text, b.text])),
     };
 })"""
+#: The cells of the verdict and of what to try that lie outside their card, or that are too narrow for their words.
+_CRAMPED = """() => [...document.querySelectorAll(".goals :is(th, td), [id^=try] :is(th, td)")].filter(cell => {
+    const box = cell.getBoundingClientRect();
+    return box.right > cell.closest(".scroll").getBoundingClientRect().right + 1 || box.height > 120;
+}).map(cell => cell.innerText)"""
 
 
 def _missing(what):
@@ -67,5 +72,6 @@ def test_the_report_shows_readable_charts_with_no_error_and_no_request(browser, 
     assert min(chart["smallest"] for chart in charts) >= (9 if media == "print" else 10)
     assert [fault for chart in charts for fault in chart["clipped"] + chart["colliding"]] == []
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.evaluate(_CRAMPED) == []
     assert problems == []
     assert [url for url in requests if not url.startswith("data:")] == [report_file.as_uri()]

@@ -9,9 +9,11 @@ from tests.analysis.games import PartlySolvable, Untabulated
 from tests.release.pig import Pig
 from tests.views.subjects import CAVEAT, GAME, HANDICAPPED, NAMES, Page, subjects
 from volleysim.core.policy import Optimal
-from volleysim.views.pages import reports
+from volleysim.views.drawing.chart import Chart, Table
+from volleysim.views.pages import chapters, reports
 from volleysim.views.pages.chapters import game_chapter
 from volleysim.views.pages.dossier import Dossier
+from volleysim.views.pages.rendering import render
 from volleysim.views.pages.request import Request
 
 
@@ -130,6 +132,32 @@ def test_duel_leads_with_the_coach_and_leaves_out_its_slow_policy(monkeypatch):
     assert "search is too slow" in dossier.omissions["skill"][0]
     assert [comparison.changes for comparison in dossier.readings] == [{"turn_roll": ("point", "action")}]
     assert all(game.caveat() in chart.footnote for chart in charts)
+
+
+@pytest.mark.usefixtures("undrawn")
+@pytest.mark.parametrize("policy", [None, "coach", "tactician", vs.policies.Coach(0.01)], ids=str)
+def test_a_page_says_once_that_the_coachs_training_is_not_in_the_intervals(policy, tmp_path):
+    before, after = vs.Duel(target=1, first_serve="first"), vs.Duel(target=1)
+    if policy:
+        text = text_of(vs.compare(before, after, policy, matches=100, rng=0), tmp_path)
+    else:
+        text = text_of(after, tmp_path, before=before, matches=100, rng=0)
+    assert text.count("not that of the coach's training") == (policy != "tactician")
+    assert "unclear rules" not in text
+
+
+def test_a_simulated_head_start_has_its_interval():
+    findings = game_chapter(dossier_of(PartlySolvable(target=21, start=(9, 0)), matches=200)).findings
+    (answer,) = (answer for _, question, answer in findings if "head start" in question)
+    assert re.search(r"then wins [\d.]+% \([\d.]+% to [\d.]+%\)$", answer)
+
+
+def test_an_interval_next_to_certainty_has_two_ends_and_a_verdict_follows_it():
+    assert chapters._share_interval(vs.Estimate(0.9998, 0.9994, 0.9999)) == "99.94% to 99.99%"
+    table = Table(["rules", "seat"], [["Now", "61% (60% to 62%), missed: too high"]])
+    chart = Chart(question="", title="", drawing=None, table=table)
+    html = render("view.html", chart=chart, image=None, folded=False, story="")
+    assert "61% (60% to 62%) missed: too high" in " ".join(Page(html).text.split())
 
 
 def test_a_comparison_is_shown_as_it_was_measured(tmp_path):

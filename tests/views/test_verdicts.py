@@ -112,6 +112,7 @@ SMALL = {"target": 3, "sides": 4, "offense_dice": 2, "defense_dice": 1}
 def test_any_kind_of_game_has_a_report_that_says_what_it_is(game, words, tmp_path):
     text = page_of(game, tmp_path, matches=200).text
     assert words in text
+    assert ("First import the code that defines" in text) == isinstance(game, pig.Pig | Consoled)
     assert f"The first seat wins {vs.solve(game).value:.1%} of matches" in text
 
 

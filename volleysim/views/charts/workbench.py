@@ -65,12 +65,8 @@ def matrix(tournament: Tournament) -> Chart:
 
 def ratings(tournament: Tournament) -> Chart:
     best, *_, worst = tournament.elo
-    gap = tournament.elo[best].value - tournament.elo[worst].value
-    title = (
-        f"The ladder spans {gap:,.0f} Elo points, from {worst} up to {best}"
-        if gap >= 0.5
-        else "All policies rate alike"
-    )
+    gap = round(tournament.elo[best].value) - round(tournament.elo[worst].value)  # As the chart prints them.
+    title = f"The ladder spans {gap:,} Elo points, from {worst} up to {best}" if gap else "All policies rate alike"
     drawing = Bars.of(tournament.elo, Scale("Elo rating (+400 is 10 to 1 odds)"), "policy", dots=True)
     return chart_of(tournament, "How far apart are the policies?", title, drawing)
 
@@ -107,7 +103,7 @@ def movement(comparison: Comparison, name: str, what: str) -> str:
     if comparison.within_noise[name]:
         return f"{what} shows no clear change"
     if before == after:
-        return f"{what} stays at {before}"
+        return f"{what} stays at {'about ' * bool(gap.value)}{before}"
     return f"{what} {'rises' if gap.value > 0 else 'falls'} from {before} to {after}"
 
 

@@ -11,7 +11,9 @@ from volleysim.analysis.checking import DEFAULT_BRIEF
 from volleysim.analysis.variants import described
 from volleysim.core.edits.changes import differences, from_published, told
 from volleysim.core.edits.leaves import fields_of
-from volleysim.core.estimates import counted, interval
+from volleysim.core.edits.paths import one_set
+from volleysim.core.estimates import Estimate, counted, interval
+from volleysim.core.fields import is_ours
 from volleysim.core.game import Game
 from volleysim.files import toml
 from volleysim.views.charts import catalogue, matches, workbench
@@ -63,6 +65,10 @@ class Chapter:
     #: The rules files that the command reads, by name.
     files: dict[str, str]
     command: str
+    #: The user's own classes, without which those files do not open.
+    classes: Sequence[str]
+    #: What the intervals leave out.
+    doubt: str
 
 
 class _Topic(NamedTuple):
@@ -132,7 +138,23 @@ def game_chapter(dossier: Dossier) -> Chapter:
         tables={"Rules": rules_table(game), "Policies": policies_table(game)},
         files={"rules.toml": _rules_file(game)} | ({"before.toml": _rules_file(change.game)} if change else {}),
         command=f'vs.report(vs.load_rules("rules.toml"), "report.html"{request.arguments})',
+        classes=_own_classes(game, request.before or game),
+        doubt=_doubt(game, dossier.policy),
     )
+
+
+def _own_classes(*games: Game) -> list[str]:
+    return list(dict.fromkeys(kind.__name__ for game in games if not is_ours(kind := type(one_set(game)))))
+
+
+def _doubt(game: Game, policy: str) -> str:
+    """Nothing unless a policy that learns has played. Its name may carry settings, as in "coach(effort=2)"."""
+    built_ins = one_set(game).built_ins
+    learner = next((each.name for each in built_ins if hasattr(each, "retrained") and each.name in policy), "")
+    return (
+        f"The intervals cover the luck of the matches, not that of the {learner}'s training. Trained on other dice, "
+        "it can move the first seat's chance by a few points on some rosters."
+    ) * bool(learner)
 
 
 def _rules_in_brief(game: Game) -> str:
@@ -142,8 +164,8 @@ def _rules_in_brief(game: Game) -> str:
 
 def _change_in_brief(comparison: Comparison) -> str:
     baseline = told(from_published(comparison.game))
-    rules = f"house rules ({baseline})" if baseline else "the standard rules"
-    return f"{counted(len(_changes(comparison)), 'changes')} to {rules}."
+    changes = counted(len(_changes(comparison)), "changes")
+    return f"{changes} to these house rules: {baseline}." if baseline else f"{changes} to the standard rules."
 
 
 def _players_in_brief(game: Game, policy: str) -> str:
@@ -166,12 +188,17 @@ def _highlights(balance: Balance) -> list[Highlight]:
                 section=name,
                 topic=topic.label,
                 figure=metric.bare(figure) if metric.percent else f"{figure.value:,.1f}",
-                interval=interval(figure, ".1%" if metric.percent else ",.2f") * unsure,
+                interval=(_share_interval(figure) if metric.percent else interval(figure, ",.2f")) * unsure,
                 caption=topic.caption.format(unit=balance.game.length_unit),
                 sentence=balance.sentences[topic.aside],
             )
         )
     return highlights
+
+
+def _share_interval(chance: Estimate) -> str:
+    """Finer near certainty, where both ends would read ">99.9%"."""
+    return interval(chance, ".2%" if chance.low > 0.999 or chance.high < 0.001 else ".1%")
 
 
 def _fairness(dossier: Dossier) -> list[Chart]:
@@ -199,7 +226,7 @@ def _handicaps(tried: Handicaps) -> Chart:
     rates, start = tried.rates, tried.fairest
     title = "No head start that was tried is fairer than the present start"
     if start != tried.present:
-        title = f"The fairest start tried is {start[0]}–{start[1]}: the first seat then wins {share(rates[start])}"
+        title = f"The fairest start tried is {start[0]}–{start[1]}: the first seat then wins {rates[start]:.1%}"
     drawing = Bars.of(
         {f"{a}–{b}": rate for (a, b), rate in rates.items()}, Scale("first seat's chance to win", True, 0.5), "start"
     )
@@ -252,6 +279,8 @@ def comparison_chapter(comparison: Comparison, request: Request) -> Chapter:
         files={"before.toml": _rules_file(before.game), "after.toml": _rules_file(after.game)},
         command='rules = vs.load_rules("before.toml"), vs.load_rules("after.toml")\n'
         f'vs.report(vs.compare(*rules, {options}), "report.html"{request.words})',
+        classes=_own_classes(before.game, after.game),
+        doubt=_doubt(before.game, comparison.policy),
     )
 
 

@@ -52,7 +52,7 @@ def what_to_try(dossier: Dossier) -> Section:
     labels = [workbench.label(now.game, name) for name in now.goals]
     lead = "None of the few changes that this report measured comes nearer to the goals."
     if helpful:
-        lead = f"{rows[1][0]}. That {outcome(helpful[0]).lower()}, and is the best of the few changes measured here."
+        lead = f"The best of the few changes measured here {outcome(helpful[0]).lower()}: “{rows[1][0]}.”"
     lead += " To search all of the rules, run the report with --suggest, or with suggest=True in Python."
     table = Table(["rules", *labels], [["The goal", *map(str, now.goals.values())], *rows]) if helpful else None
     return Section("try", "What to try", [], lead, dossier.omissions.get("try", ()), table)
@@ -76,7 +76,8 @@ def second_opinion(dossier: Dossier) -> Section | None:
     title = (
         f"{counted(len(flips), 'verdicts')} {'flips' if len(flips) == 1 else 'flip'}" if flips else "No verdict flips"
     )
-    title += f" between {strong.policy} and {usual.policy} on the goals, the seats and the unclear rules"
+    asked = "the goals, the seats and the unclear rules" if dossier.readings else "the goals and the seats"
+    title += f" between {strong.policy} and {usual.policy} on {asked}"
     series = {side.policy: [side.metrics[name] for name in workbench.CHANCES] for side in (strong, usual)}
     labels = [ALL_METRICS[name].label for name in workbench.CHANCES]
     drawing = Bars(labels, series, Scale("share of matches", True, 0.5), shades=(BLUE, GREY))
