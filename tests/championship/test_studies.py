@@ -7,6 +7,7 @@ from hypothesis import given, settings
 import volleysim as vs
 from tests.championship.strategies import variants
 from volleysim.championship import advise, draft_matrix, rally, skill_values
+from volleysim.championship.studies import report
 
 PUBLISHED = vs.Championship()
 THREE = PUBLISHED.replace(skills=["setter_dump", "jump_float_serve", "double_block"], hand_size=2)
@@ -126,3 +127,9 @@ def test_every_variant_has_studies_that_add_up(game):
     assert all(np.isfinite(study.table.to_numpy()).all() for study in studies.values())
     for shares in {"rally", "when_to_play"} & set(studies):
         np.testing.assert_allclose(studies[shares].table.sum(axis=1), 1, atol=1e-11)
+
+
+def test_when_to_play_is_left_out_before_any_work_if_following_the_set_would_take_minutes(monkeypatch):
+    monkeypatch.setattr(report, "usage", lambda *_: pytest.fail("It began to follow the set."))
+    study = vs.Championship(target=1000, win_by=10).studies()["when_to_play"]
+    assert "1,000,000 scores" in study.table["why"].iloc[0]

@@ -16,6 +16,7 @@ from volleysim.championship.view import Hand, possible_hands, spell
 from volleysim.core.edits.words import listed
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.estimates import figure
+from volleysim.core.policy import Optimal
 from volleysim.core.study import Study
 from volleysim.phases.studies import answered
 
@@ -130,6 +131,7 @@ def _timing(game: Championship, question: str) -> Study:
         raise NotSolvableError(
             "plays are counted by score only under rally scoring, for cards of one use as published."
         )
+    with_hands(game, (game.skills[0].name,), ()).check_limits(Optimal(), exact="quickly")
     shares = {}
     for skill in game.skills:
         by_score = usage(game, skill.name).by_score
