@@ -157,7 +157,10 @@ def _roll(wide: Wide, narrow: Narrow, carded: Carded, roll: Any, live: uint64, s
     if roll > RECEPTION:
         cell += ((ball & EVERY_ROLL) >> roll + 1) * carded.spans[roll]
     choices = where(second, load(narrow, CHOICES + 1), load(narrow, CHOICES))
-    store(narrow, NUMBER, gather(carded.numbers, where(due, choices + cell, NO_CELL)))
+    if min(carded.mistakes[0], carded.mistakes[1]) >> uint64(53):  # Both seats always slip, so no table counts.
+        store(narrow, NUMBER, HOLD)
+    else:
+        store(narrow, NUMBER, gather(carded.numbers, where(due, choices + cell, NO_CELL)))
     if carded.mistakes[0] or carded.mistakes[1]:
         _make_mistakes(wide, narrow, carded, roll, side, due, second)
     if carded.mixes.shape[1] > carded.mixes.shape[2]:
