@@ -16,6 +16,7 @@ from volleysim.policies import Coach
 #: These rosters played no part in the coach's design or in its weights.
 FRESH_SEEDS = range(1001, 1006)
 MATCHES, SEARCH_MATCHES, TIMED_MATCHES, VALUE_MATCHES = 40_000, 400, 20_000, 5000
+TRAININGS = 5
 
 
 def win_rate(game, a, b, matches=MATCHES, **options):
@@ -75,6 +76,12 @@ def effort():
     )
 
 
+def training_luck():
+    for name, game in ("the invented roster", vs.Duel()), ("the roster with Star", vs.Duel(roster=star_roster())):
+        seats = sorted((first_seat(game, Coach(seed=seed), 0) for seed in range(TRAININGS)), key=float)
+        yield Row(f"The first seat under {TRAININGS} trainings, {name}", f"from {seats[0]:.1%} to {seats[-1]:.1%}")
+
+
 @contextmanager
 def empty_cache():
     before = os.environ.get("VOLLEYSIM_CACHE_DIR", "")
@@ -108,7 +115,7 @@ def costs():
 
 def rows():
     with empty_cache():
-        for part in (strength, leaks, false_fix, effort, costs):
+        for part in (strength, leaks, false_fix, effort, training_luck, costs):
             yield from part()
 
 

@@ -19,8 +19,8 @@ from volleysim.duel.coach.weights import GUESSES, Weights, moved
 _ROUNDS = (250, 500, 750, 1000, 1500, 2000, 4000, 6000, 16_000)
 #: By this round the coach has settled, so from there on the rounds' lessons are averaged.
 _SETTLED = 8
-#: The coach that makes a star its setter: the rounds in which it practises apart, and how far it pushes that weight.
-_APART, _BOLD = range(3, 7), 2.5
+#: The coach that makes a star its setter pushes that weight this far.
+_BOLD = 2.5
 #: A task plays this many runs of matches, each with its own gift of a card and, against a rival, its own seat.
 _RUNS, _RUN = 4, 125
 #: Points are noted until there are this many for each match. They say far more than matches do, and cost more to fit.
@@ -65,35 +65,31 @@ def graduate(
     """A coach's whole training.
 
     Whether a star should be the setter, where Ouch cannot reach it, differs from roster to roster, shows in no
-    regression, and can move the first seat by several points. So a coach practises each way, and the two meet.
+    regression, and can move the first seat by several points. So a coach trains each way, and the two meet.
+    Half-trained coaches often pick the wrong winner.
     """
     pupil = beginner(ground)
-    pupil = pupil._replace(lessons=practise(crew, pupil, weights, rounds[: _APART.start], seed))
     ways = [{**weights, "shelter": factor * weights["shelter"]} for factor in (0, _BOLD)[: 1 + ground.cards.ouch]]
-    learnt = [(practise(crew, pupil, way, rounds[: _APART.stop], seed, _APART.start), way) for way in ways]
+    learnt = [(practise(crew, pupil, way, rounds, seed), way) for way in ways]
     dice, count = Stream(_first_seed(seed)), _meetings(ground, rounds)
     seats = [ground.seat(*each) for each in learnt]
     gains = crew.run(_score, [(ground, *seats, dice.word()) for _ in range(count)], [trial_matches(ground)] * count)
-    lessons, weights = learnt[sum(gains) < 0]
-    return practise(crew, pupil._replace(lessons=lessons), weights, rounds, seed, _APART.stop), weights
+    return learnt[sum(gains) < 0]
 
 
 def matches_to_graduate(ground: Ground, rounds: Sequence[tuple[int, int]]) -> int:
-    again = matches_in(rounds[_APART.start : _APART.stop]) * ground.cards.ouch
-    return matches_in(rounds) + again + _meetings(ground, rounds) * trial_matches(ground)
+    return matches_in(rounds) * (1 + ground.cards.ouch) + _meetings(ground, rounds) * trial_matches(ground)
 
 
 def _meetings(ground: Ground, rounds: Sequence[tuple[int, int]]) -> int:
     return math.ceil(sum(tasks for tasks, _ in rounds) / 4) * ground.cards.ouch
 
 
-def practise(
-    crew: Crew, pupil: Pupil, weights: Weights, rounds: Sequence[tuple[int, int]], seed: int = 0, first: int = 0
-) -> Lessons:
-    """The lessons after these rounds, from the `first` on."""
+def practise(crew: Crew, pupil: Pupil, weights: Weights, rounds: Sequence[tuple[int, int]], seed: int = 0) -> Lessons:
+    """The lessons after these rounds."""
     ground, lessons, rival = pupil
-    done, averaged = sum(tasks for tasks, _ in rounds[:first]), 0
-    for number, (tasks, run) in enumerate(rounds[first:], first):
+    done = averaged = 0
+    for number, (tasks, run) in enumerate(rounds):
         seat = ground.seat(lessons, weights)
         work = [(ground, seat, rival, _first_seed(seed), done + task, run) for task in range(tasks)]
         notes = Notes.joined(crew.run(_noted, work, [_RUNS * run] * tasks))
