@@ -1,5 +1,6 @@
 """Volleyball Duel's fields, and changes to them, in the words of its rulebook."""
 
+from pathlib import PurePath
 from typing import Any
 
 from volleysim.core.edits.words import Phrase, listed, reordered, titled
@@ -37,11 +38,12 @@ def _new_player(_: Any, player: Any, __: Any) -> str:
 def _roster(old: Any, new: Any, _: Any) -> str:
     if reordered(old, new):
         return "The roster's players are in another order"
+    sources = [getattr(old, "source", "the earlier one"), getattr(new, "source", "your own")]
+    # A page may be sent to others, so it shows the folders only if they are all that tells the files apart.
+    names = [PurePath(source).name for source in sources]
     was, now = (
-        "the invented one"
-        if cards == invented_roster()
-        else f"{getattr(cards, 'source', unnamed)} ({len(cards)} players)"
-        for cards, unnamed in ((old, "the earlier one"), (new, "your own"))
+        "the invented one" if cards == invented_roster() else f"{name} ({len(cards)} players)"
+        for cards, name in zip((old, new), sources if names[0] == names[1] else names, strict=True)
     )
     return f"The roster is {now}, not {was}"
 

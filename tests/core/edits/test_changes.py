@@ -78,6 +78,16 @@ def test_another_roster_is_one_change_that_names_both(tmp_path, monkeypatch):
     )
 
 
+def test_a_rosters_folder_is_told_only_where_the_names_are_alike(tmp_path):
+    games = []
+    for folder in "old", "new":
+        (path := tmp_path / folder / "mine.csv").parent.mkdir()
+        vs.duel.save_roster([card.replace(name=f"{folder} {at}") for at, card in enumerate(DUEL.roster)], path)
+        games.append(vs.Duel(roster=path))
+    assert told(from_published(games[1])).startswith("The roster is mine.csv (")
+    assert told(differences(*games)).startswith(f"The roster is {path} (")
+
+
 def test_a_long_list_of_changes_is_counted():
     changes = from_published(DUEL.replace(deck={}))
     assert told(changes, most=3).endswith(f"not 3; and {len(DUEL.deck) - 2} more changes")
