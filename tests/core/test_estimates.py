@@ -107,3 +107,9 @@ def test_the_intervals_of_a_rare_trolley_cover_its_exact_chance():
     found = [run.event_estimates()["trolley_6"] for run in runs]
     assert sum(each.low <= truth <= each.high for each in found) >= 0.93 * len(found)
     assert all(each.high > 0 for each in found)
+
+
+def test_an_interval_that_lies_wholly_past_the_last_digit_is_not_spelt_out():
+    assert f"{Estimate(0.99998, 0.99996, 0.99999):.1%}" == ">99.9%"
+    assert f"{Estimate(0.00002, 0.00001, 0.00004):.1%}" == "<0.1%"
+    assert f"{Estimate(0.99998, 0.998, 0.99999):.1%}" == ">99.9% (99.8% to >99.9%)"

@@ -42,7 +42,8 @@ class Estimate:
     def __format__(self, spec: str) -> str:
         """With a format, such as `f"{estimate:.1%}"`, the interval is written the same way."""
         spec = spec or ".6g"
-        if self.low == self.high or _is_unrefuted(self, spec):
+        within_a_bound = figure(self.low, spec).lstrip()[0] == ">" or figure(self.high, spec).lstrip()[0] == "<"
+        if self.low == self.high or within_a_bound or _is_unrefuted(self, spec):
             return figure(self, spec)
         return f"{figure(self, spec)} ({interval(self, spec)})"
 
