@@ -117,7 +117,7 @@ class Unsolved(Pig):
 def test_what_cannot_be_had_is_named_and_another_policy_stands_in(tmp_path):
     text = text_of(Unsolved(target=8), tmp_path, rng=0)
     assert "Both sides play the hold policy, since optimal cannot play these rules." in text
-    for part in "The policy optimal", "The chance to win at each score", "This part", "The reading sides=1":
+    for part in 'The policy "optimal"', "The chance to win at each score", "This part", "The reading sides=1":
         assert f"{part} is left out: " in text
 
 
@@ -129,7 +129,7 @@ def test_duel_leads_with_the_coach_and_leaves_out_its_slow_policy(monkeypatch):
     charts = [chart for section in game_chapter(dossier).sections for chart in section.charts]
     assert [dossier.balance.policy, *asked, dossier.usual.policy] == ["coach", "coach", "tactician"]
     assert set(dossier.ladder.policies) == {"random", "greedy", "tactician", "coach"}
-    assert "search is too slow" in dossier.omissions["skill"][0]
+    assert '"search" is too slow' in dossier.omissions["skill"][0]
     assert [comparison.changes for comparison in dossier.readings] == [{"turn_roll": ("point", "action")}]
     assert all(game.caveat() in chart.footnote for chart in charts)
 

@@ -119,9 +119,9 @@ class Dossier:
         if not paces:
             raise problems[self.game.default_policy]
         quick = {name: pace for name, pace in paces.items() if name in leading or pace * _SLOW > max(paces.values())}
-        self.omissions["skill"] = [f"The policy {name} is left out: {error}" for name, error in problems.items()]
+        self.omissions["skill"] = [f'The policy "{name}" is left out: {error}' for name, error in problems.items()]
         self.omissions["skill"] += [
-            f"The policy {name} is too slow for this report. A tournament of your own can include it."
+            f'The policy "{name}" is too slow for this report. A tournament of your own can include it.'
             for name in paces
             if name not in quick
         ]
@@ -131,7 +131,7 @@ class Dossier:
         mirrors = {self.policy: self._mirror(self.policy)}
         for name in reversed(names):
             if name not in mirrors:
-                with self._or_omit("skill", f"The policy {name}"):
+                with self._or_omit("skill", f'The policy "{name}"'):
                     mirrors[name] = self._mirror(name)
         return mirrors
 
