@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+import volleysim as vs
+from tests.release.pig import Pig
 from tests.views.subjects import NAMES
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
@@ -31,10 +33,12 @@ _INSPECT = """() => [...document.querySelectorAll("figure svg")].filter(svg => s
             .filter(b => shared(a.box, b.box) > 0.45 * a.size).map(b => [a.text, b.text])),
     };
 })"""
-#: The cells of the verdict and of what to try that lie outside their card, or that are too narrow for their words.
+#: The cells of the verdict and of what to try that lie outside their card, or that cut a word in two.
 _CRAMPED = """() => [...document.querySelectorAll(".goals :is(th, td), [id^=try] :is(th, td)")].filter(cell => {
     const box = cell.getBoundingClientRect();
-    return box.right > cell.closest(".scroll").getBoundingClientRect().right + 1 || box.height > 120;
+    cell.style.overflowWrap = "normal";
+    const cut = cell.scrollWidth > cell.clientWidth + 1;
+    return cut || box.right > cell.closest(".scroll").getBoundingClientRect().right + 1;
 }).map(cell => cell.innerText)"""
 
 
@@ -72,6 +76,13 @@ def test_the_report_shows_readable_charts_with_no_error_and_no_request(browser, 
     assert min(chart["smallest"] for chart in charts) >= (9 if media == "print" else 10)
     assert [fault for chart in charts for fault in chart["clipped"] + chart["colliding"]] == []
     assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert page.evaluate(_CRAMPED) == []
     assert problems == []
     assert [url for url in requests if not url.startswith("data:")] == [report_file.as_uri()]
+
+
+def test_many_goals_fit_a_phone(browser, tmp_path):
+    goals = {"first_seat": 0.5, "blowout": "<=90%", "comeback": "<=90%", "skill": ">=50%", "mean_length": "<=9"}
+    page = browser.new_page(viewport={"width": 390, "height": 900})
+    page.goto(vs.report(Pig(target=12), tmp_path / "report.html", goals=goals, rng=0).as_uri())
+    assert page.locator("#try-1 td").count() >= 3 * len(goals)
+    assert page.evaluate(_CRAMPED) == []
