@@ -2,6 +2,9 @@
 
 import json
 import pickle
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -37,3 +40,11 @@ def test_its_checkpoints_resume_where_they_stopped(stored, tmp_path):
     # Under another seed, the stored matches show: a job that started afresh would give that seed's own figures.
     path.write_text(json.dumps(json.loads(stored.read_text()) | {"seed": 1}))
     assert figures(job(checkpoint=path)) != figures(job(rng=1))
+
+
+@pytest.mark.slow
+def test_a_checkpoint_for_a_subclass_of_a_users_own_game_resumes(tmp_path):
+    command = [sys.executable, "-m", "tests.release.own_subclass", tmp_path / "job"]
+    ran = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert ran.returncode == 0, ran.stderr
+    assert ran.stdout == (FOLDER / "own" / "win_rate.json").read_text()
