@@ -13,8 +13,8 @@ from volleysim.core.edits.changes import differences, from_published, told
 from volleysim.core.edits.leaves import fields_of
 from volleysim.core.edits.paths import one_set
 from volleysim.core.estimates import Estimate, counted, interval
-from volleysim.core.fields import is_ours
 from volleysim.core.game import Game
+from volleysim.core.policy import is_ours
 from volleysim.files import toml
 from volleysim.views.charts import catalogue, matches, workbench
 from volleysim.views.charts.hooks import Section, section
