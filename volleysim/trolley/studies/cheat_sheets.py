@@ -152,10 +152,10 @@ class _Sheet:
             for keep in False, True:
                 open_to_change = undecided & (~kept if keep else kept)
                 moved = np.flatnonzero(open_to_change)
-                flipped = kept[moved] ^ (self.positions.conditions.take(moved, axis=1) & open_to_change[moved])
-                costs = self.positions.costs[moved]
-                changes = costs.take(flipped + np.arange(len(moved)) * costs.shape[1]).sum(axis=1)
-                changes -= self.positions.costs[moved, kept[moved]].sum()
+                flipped = kept[moved] ^ (self.positions.conditions[:, moved] & open_to_change[moved])
+                changes = (
+                    self.positions.costs[moved, flipped].sum(axis=1) - self.positions.costs[moved, kept[moved]].sum()
+                )
                 condition = int(np.argmax(changes <= changes.min() + 1e-15))
                 found.append((changes[condition], at, _Rule(condition, keep)))
             if at < len(self.rules):
