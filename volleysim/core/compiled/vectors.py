@@ -95,7 +95,7 @@ for _name, _sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "
     )
 
 
-def _compiled(typer: Callable[..., Any], generate: Callable[..., Any]) -> Callable[[F], F]:
+def compiled(typer: Callable[..., Any], generate: Callable[..., Any]) -> Callable[[F], F]:
     """In a kernel, the function has the type that `typer` gives its arguments, and `generate` writes its code."""
 
     def register(function: F) -> F:
@@ -112,7 +112,7 @@ def _row(context: Any, builder: Any, signature: Any, lanes: Any, row: Any) -> An
     return builder.gep(rows, [context.cast(builder, row, signature.args[1], types.intp)])
 
 
-@_compiled(lambda lanes, row: _Vector(lanes.dtype), lambda c, b, *place: b.load(_row(c, b, *place), align=4))
+@compiled(lambda lanes, row: _Vector(lanes.dtype), lambda c, b, *place: b.load(_row(c, b, *place), align=4))
 def load(lanes: Wide | Narrow, row: Any) -> Vector:
     return lanes[row].copy()
 
@@ -123,7 +123,7 @@ def _store(context: Any, builder: Any, signature: Any, lanes: Any, row: Any, vec
     return context.get_dummy_value()
 
 
-@_compiled(lambda lanes, row, vector: types.none, _store)
+@compiled(lambda lanes, row, vector: types.none, _store)
 def store(lanes: Wide | Narrow, row: Any, vector: Vector) -> None:
     lanes[row] = vector
 
@@ -133,24 +133,24 @@ def _where(context: Any, builder: Any, signature: Any, mask: Any, *choices: Any)
     return builder.select(mask, *(_spread(context, builder, *side, signature.return_type) for side in sides))
 
 
-@_compiled(lambda mask, yes, no: _shared(yes, no) or (_WIDE if yes == types.uint64 else _NARROW), _where)
+@compiled(lambda mask, yes, no: _shared(yes, no) or (_WIDE if yes == types.uint64 else _NARROW), _where)
 def where(mask: Vector, yes: Any, no: Any) -> Vector:
     return np.where(mask, yes, no)
 
 
-@_compiled(lambda mask: types.uint64, lambda c, b, _, mask: b.bitcast(mask, _I64))
+@compiled(lambda mask: types.uint64, lambda c, b, _, mask: b.bitcast(mask, _I64))
 def lanes_of(mask: Vector) -> uint64:
     """A bit for each lane in which the mask is true, to walk with `lowest_bit`."""
     return uint64(sum(1 << int(lane) for lane in np.flatnonzero(mask)))
 
 
-@_compiled(lambda vector: _WIDE, lambda c, b, _, vector: b.zext(vector, _of(_I64)))
+@compiled(lambda vector: _WIDE, lambda c, b, _, vector: b.zext(vector, _of(_I64)))
 def widened(vector: Vector) -> Vector:
     """The 32 bits of each number as a `uint64`."""
     return vector.astype(np.uint32).astype(np.uint64)
 
 
-@_compiled(lambda vector: _NARROW, lambda c, b, _, vector: b.trunc(vector, _of(_I32)))
+@compiled(lambda vector: _NARROW, lambda c, b, _, vector: b.trunc(vector, _of(_I32)))
 def narrowed(vector: Vector) -> Vector:
     """The low 32 bits of each number as an `int32`."""
     return vector.astype(np.int32)
@@ -168,7 +168,7 @@ def _split(context: Any, builder: Any, signature: Any, fractions: Any, outcomes:
     )
 
 
-@_compiled(lambda fractions, outcomes: types.Tuple([_NARROW, _WIDE]), _split)
+@compiled(lambda fractions, outcomes: types.Tuple([_NARROW, _WIDE]), _split)
 def split_all(fractions: Vector, outcomes: Any) -> tuple[Vector, Vector]:
     """`volleysim.core.compiled.fastdice.split` in every lane, for fewer than 2**31 outcomes."""
     products = fractions.astype(object) * np.asarray(outcomes).astype(object)
@@ -239,7 +239,7 @@ def _gather_at_once(builder: Any, data: Any, size: int, indexes: Any) -> Any:
     return found
 
 
-@_compiled(lambda table, indexes: _WIDE if table.dtype.bitwidth == 64 else _NARROW, _gather)
+@compiled(lambda table, indexes: _WIDE if table.dtype.bitwidth == 64 else _NARROW, _gather)
 def gather(table: NDArray[Any], indexes: Vector) -> Vector:
     """Each lane's entry of a whole, contiguous table, read as flat. Entries below 32 bits must be unsigned."""
     return table.ravel()[indexes].astype(np.uint64 if table.itemsize == 8 else np.int32)
@@ -260,7 +260,7 @@ def _new_lanes(context: Any, builder: Any, signature: Any, rows: Any, dtype: Any
     return context.compile_internal(builder, _as_rows, lanes(types.CPointer(lanes.dtype), types.intp), [pointer, rows])
 
 
-@_compiled(lambda rows, dtype: types.Array(dtype.dtype, 2, "C") if hasattr(rows, "literal_value") else None, _new_lanes)
+@compiled(lambda rows, dtype: types.Array(dtype.dtype, 2, "C") if hasattr(rows, "literal_value") else None, _new_lanes)
 def new_lanes(rows: int, dtype: Any) -> Any:
     """Zeros for a constant number of fields. They are on the kernel's stack, so they must not outlive it."""
     return np.zeros((rows, LANES), dtype)

@@ -5,7 +5,8 @@ from typing import Any, TypeVar
 
 from llvmlite import ir
 from numba import types
-from numba.extending import lower_builtin, type_callable
+
+from volleysim.core.compiled.vectors import compiled
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -15,16 +16,11 @@ _WORD, _BYTES = ir.IntType(64), ir.VectorType(ir.IntType(8), 8)
 def _compiled_as(emit: Callable[..., Any]) -> Callable[[F], F]:
     """In a kernel, the function takes one word or two and gives one, by the code that `emit` writes."""
 
-    def register(function: F) -> F:
-        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-            given = zip(values, signature.args, strict=True)
-            return emit(builder, *(context.cast(builder, *value, types.int64) for value in given))
+    def generate(context: Any, builder: Any, signature: Any, *values: Any) -> Any:
+        given = zip(values, signature.args, strict=True)
+        return emit(builder, *(context.cast(builder, *value, types.int64) for value in given))
 
-        type_callable(function)(lambda _: lambda one, other=None: types.int64)
-        lower_builtin(function, types.VarArg(types.Integer))(generate)
-        return function
-
-    return register
+    return compiled(lambda one, other=None: types.int64, generate)
 
 
 def _bytewise(builder: Any, comparison: str, *words: Any) -> Any:
