@@ -14,9 +14,10 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeAlias
 from pydantic import Field, model_validator
 
 from volleysim.core.checks import whole
-from volleysim.core.edits.paths import namesake
+from volleysim.core.edits.paths import namesake, one_set
 from volleysim.core.errors import InputError, NotSolvableError, PolicyError
 from volleysim.core.fields import Rules, between, stored_name
+from volleysim.core.policy import is_ours
 from volleysim.core.shown import Shown
 
 if TYPE_CHECKING:
@@ -213,6 +214,11 @@ class Matchup(ABC):
     def chain(self) -> Chain:
         """The match as a Markov chain, for `evaluate`."""
         raise self.game.not_solvable()
+
+
+def is_users(game: Game) -> bool:
+    """Whether its class, or that of its sets, is a user's. Such a game may read a constant that has since changed."""
+    return not is_ours(type(one_set(game)))
 
 
 def checked_game(game: object) -> Game:

@@ -15,8 +15,8 @@ from volleysim.core.compiled.records import FIRST_SCORE, LENGTH, SECOND_SCORE
 from volleysim.core.dice import keys_of
 from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import NotSolvableError, PolicyError, RulesError
-from volleysim.core.game import Game
-from volleysim.core.policy import Mistakes, Policy, Random, is_ours
+from volleysim.core.game import Game, is_users
+from volleysim.core.policy import Mistakes, Policy, Random
 from volleysim.core.progress import Progress
 from volleysim.core.race import Race
 from volleysim.core.results import Result
@@ -200,7 +200,7 @@ class Model:
 
 
 def model_of(game: Game, policy: Policy, seed: int, matches: int | None) -> Model:
-    kept = policy.reusable and is_ours(type(one_set(game)))
+    kept = policy.reusable and not is_users(game)
     return (_kept_model if kept else Model)(game, policy, seed, matches)
 
 

@@ -12,9 +12,8 @@ from volleysim.core.checks import flag
 from volleysim.core.compiled import records as columns
 from volleysim.core.compiled.records import Records
 from volleysim.core.dice import Keys
-from volleysim.core.edits.paths import one_set
-from volleysim.core.game import Game, Matchup, checked_game
-from volleysim.core.policy import Policy, PolicyLike, is_ours, resolve
+from volleysim.core.game import Game, Matchup, checked_game, is_users
+from volleysim.core.policy import Policy, PolicyLike, resolve
 from volleysim.core.results import Result
 from volleysim.core.tally import Expectation, Tally
 from volleysim.running.restricting import matchup, prepared
@@ -35,9 +34,7 @@ class Pairing:
         first, second = resolve(game, a), resolve(game, b)
         for policy in first, second:
             game.check_limits(policy)
-        # A user's game may read a constant that has changed since.
-        ours = is_ours(type(one_set(game)))
-        pair = _kept_matchup if ours and first.reusable and second.reusable else matchup
+        pair = _kept_matchup if first.reusable and second.reusable and not is_users(game) else matchup
         first = prepared(game, first, progress)
         policies = first, first if b is a else prepared(game, second, progress)
         return cls(game, policies, tuple(pair(game, *policies[::order]) for order in seatings))

@@ -10,10 +10,8 @@ from typing import TYPE_CHECKING
 
 from volleysim.analysis import balance
 from volleysim.core.checks import plain_name
-from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import InputError, NotSolvableError
-from volleysim.core.game import Game
-from volleysim.core.policy import is_ours
+from volleysim.core.game import Game, is_users
 from volleysim.core.replay import Replay
 from volleysim.core.study import Study
 from volleysim.views.charts import workbench
@@ -53,7 +51,7 @@ def chart(subject: object, kind: str | None = None) -> Chart:
 
 @kinds.register
 def _of_game(game: Game) -> Kinds:
-    studies = (_kept_studies if is_ours(type(one_set(game))) else _studies)(game)
+    studies = (_studies if is_users(game) else _kept_studies)(game)
     return {name: partial(_study, study) for name, study in studies.items()} | {"balance": _balance}
 
 
