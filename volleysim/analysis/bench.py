@@ -17,7 +17,6 @@ from volleysim.core.dice import seed_of
 from volleysim.core.edits.paths import one_set, parts_of
 from volleysim.core.errors import InputError, NotSolvableError, PolicyError, RulesError, VolleysimError, unknown
 from volleysim.core.estimates import counted
-from volleysim.core.fields import stored_name
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import Mistakes, Policy, Tabulated
 from volleysim.core.progress import Progress
@@ -27,7 +26,7 @@ from volleysim.running.checkpoint import Checkpoint
 from volleysim.running.engine import MAX_MATCHES, Job, Pace, thread_count
 from volleysim.running.exact import exact_result
 from volleysim.running.executors import Parcel, Workers, checked_executor
-from volleysim.running.fingerprint import fingerprint, own_code
+from volleysim.running.fingerprint import fingerprint, own_code, rules_of
 from volleysim.running.pairing import Pairing
 from volleysim.running.precision import checked_precision, enough_matches
 from volleysim.running.runs import Run, play
@@ -78,7 +77,7 @@ class Bench:
         def question() -> dict[str, Any]:
             return {
                 "command": command,
-                "rules": self._game.to_data(),
+                "rules": rules_of(self._game),
                 "policies": [self._fingerprint(policy) for policy in policies],
                 "code": own_code(self._game, policies, *rivals),
                 "settings": {"method": self._method, "matches": self._matches, **(settings or {})},
@@ -139,9 +138,9 @@ class Bench:
         ]
 
     def _told_apart(self, trial: Trial) -> Trial:
-        """Two versions of a house rule may share their class's name and every field, and would share a key."""
+        """Two classes may share a name and every field, as two versions of a house rule do, and would share a key."""
         own, other = (type(one_set(game)) for game in (self._game, trial.game))
-        namesakes = other is not own and stored_name(other) == stored_name(own)
+        namesakes = other is not own and rules_of(trial.game) == rules_of(self._game)
         return replace(trial, role=f"{trial.role} of its namesake") if namesakes else trial
 
     def _sorted(self, trials: Iterable[Trial], keep: _Keep) -> tuple[list[Trial], dict[Trial, str]]:

@@ -25,6 +25,7 @@ from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import PolicyLike, resolve
 from volleysim.core.saved import GameLoader
 from volleysim.core.tally import MATCHES
+from volleysim.running.fingerprint import rules_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -174,7 +175,7 @@ def compare(
         )
     player = resolve(before, policy)
     gauge = Gauge.of([before, after], player, METRICS, metrics, seconds_per_round)
-    trials, aspects = 2 * len(gauge.trials(before)), {"changed rules": after.to_data()}
+    trials, aspects = 2 * len(gauge.trials(before)), {"changed rules": rules_of(after)}
     with bench.session("compare", [player], trials, gauge.settings(METRICS), [after], **aspects):
         old, new = bench.measure_each([before, after], gauge.trials, paired=True)
     first, second = (

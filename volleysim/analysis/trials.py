@@ -16,6 +16,7 @@ from volleysim.core.estimates import Distribution, Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy
 from volleysim.core.tally import Expectation, Tally
+from volleysim.running.fingerprint import rules_of
 
 #: The figures that are a column's mean, and those of them that are counted only on request.
 DRAMA = {
@@ -47,7 +48,7 @@ class Trial:
 
     @cached_property
     def key(self) -> str:
-        rules = json.dumps(self.game.to_data(), sort_keys=True)
+        rules = json.dumps(rules_of(self.game), sort_keys=True)
         # The first release counted drama from 0, and its checkpoints may hold such figures.
         origin = f" from {min(self.game.start)}" if self.drama and min(self.game.start) else ""
         return f"{self.role}{origin} {hashlib.sha256(rules.encode()).hexdigest()[:20]}"

@@ -145,11 +145,11 @@ class Rules(BaseModel):
 def stored_name(game: type[Any]) -> str:
     """What files call a game. One that shares a name is "trolley:HouseRule", so it never passes for the other."""
     named = namesake(game)
-    plain = _only_sets_defaults(game, named) if is_ours(named) else named is game and not is_built_in(game.name)
+    plain = _only_sets_defaults(game, named) if is_ours(named) else named is game and not _is_built_in(game.name)
     return str(game.name) if plain else f"{game.name}:{game.__name__}"
 
 
-def is_built_in(name: str) -> bool:
+def _is_built_in(name: str) -> bool:
     return files("volleysim").joinpath(plain_name(name), "rules.py").is_file()
 
 

@@ -171,6 +171,10 @@ class Game(Rules, Shown):
     def not_solvable(self) -> NotSolvableError:
         return NotSolvableError(f"{self.title} has no exact solution.", advice="Use simulate for an estimate.")
 
+    def _is_house_rule(self) -> bool:
+        """Whether a subclass has changed how one of our games plays."""
+        return False
+
     # How a view reads to a person at the terminal.
 
     def describe_view(self, view: Any) -> str:

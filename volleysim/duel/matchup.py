@@ -22,18 +22,13 @@ from volleysim.duel.kernel import play as kernel
 from volleysim.duel.kernel.packing import Encoding
 from volleysim.duel.kernel.search import improved
 from volleysim.duel.policies import Coach, Search, Tactician
-from volleysim.duel.rules import Duel
+from volleysim.duel.rules import Duel, overridden
 from volleysim.duel.tables.numbering import BOT, TABLE, WORLD
 from volleysim.duel.view import Option, View
 
 #: A function may hand its decisions to ever new tacticians. This many are remembered.
 _KEPT_BOTS = 16
 STRONGER = 'A stronger bot than the tactician exists: pass "coach" as the policy to check a finding.'
-
-
-def overridden(game: Duel) -> list[str]:
-    """The parts of the play that a subclass has changed, and that the kernel therefore does not know."""
-    return [part for part in ("play_match", "event_names") if getattr(type(game), part) is not getattr(Duel, part)]
 
 
 class DuelMatchup(Matchup):

@@ -158,6 +158,9 @@ class Duel(Game):
         """Duel's questions, as `policy` answers them. With any but the tactician, a verdict that flips says so."""
         return dict(_report.studies(self, policy, rng, progress))
 
+    def _is_house_rule(self) -> bool:
+        return bool(overridden(self))
+
     def idle_cards(self) -> tuple[str, ...]:
         """The bonus cards in the deck that these rules give no use."""
         sizes = [len(team) for team in self.teams] if self.teams else [self.team_size] * 2
@@ -172,3 +175,8 @@ class Duel(Game):
 
     def describe_option(self, view: Any, option: Any) -> str:
         return str(_wording.describe_option(view, option))
+
+
+def overridden(game: Duel) -> list[str]:
+    """The parts of the play that a subclass has changed, and that the kernel therefore does not know."""
+    return [part for part in ("play_match", "event_names") if getattr(type(game), part) is not getattr(Duel, part)]

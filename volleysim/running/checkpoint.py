@@ -13,7 +13,6 @@ from typing import Any, Self, TypeVar
 from volleysim._version import __version__
 from volleysim.core.dice import STREAM_VERSION, Rng, seed_of
 from volleysim.core.errors import InputError
-from volleysim.core.fields import is_built_in
 from volleysim.core.tally import Tally
 from volleysim.files.atomic import check_writable, write_text
 from volleysim.files.paths import PathLike, as_path
@@ -157,7 +156,7 @@ class Checkpoint:
                 if aspect == "code":  # Version 0.1 kept none.
                     for part in (part for part, then in data["question"].get(aspect, {}).items() if then != now[part]):
                         raise self._refusal(f"was made before a change in the code of its {part}")
-                elif data["question"][aspect] != (now if "code" in data["question"] else _as_first_stored(now)):
+                elif data["question"][aspect] != now:
                     raise self._refusal(f"differs in its {aspect}{_difference(data['question'][aspect], now)}")
             if type(seed := data["seed"]) is not int or not 0 <= seed < 1 << 128:
                 raise ValueError("its seed is not valid")
@@ -180,12 +179,6 @@ class Checkpoint:
             f"the checkpoint {self._path} {problem}.",
             advice="Repeat the first call to resume it, or delete the file or give another path to start afresh.",
         )
-
-
-def _as_first_stored(aspect: Any) -> Any:
-    """Version 0.1 played a subclass of a user's game rightly, but stored it under that game's name alone."""
-    name = str(aspect.get("game", "")).partition(":")[0] if isinstance(aspect, dict) else ""
-    return aspect | {"game": name} if name and not is_built_in(name) else aspect
 
 
 def _difference(then: Any, now: Any) -> str:

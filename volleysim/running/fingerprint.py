@@ -46,6 +46,13 @@ def fingerprint(game: Game, policy: Policy, prepared: Policy) -> str:
     return f"{prepared.name} (behaviour {_digest(parts)})"
 
 
+def rules_of(game: Game) -> dict[str, Any]:
+    """The rules as a checkpoint knows them. As in version 0.1, a subclass goes by its game's name, unless it is a house
+    rule: that version played those by the published rules, so what it counted must not be added to.
+    """
+    return game.to_data() | ({} if one_set(game)._is_house_rule() else {"game": game.name})
+
+
 def own_code(game: Game, policies: Sequence[Policy], *rivals: Game) -> dict[str, str]:
     """Digests of what `fingerprint` and the rules leave out: a user's games, and policies' classes and packages."""
     own = [*functions_in(*policies), *(type(layer) for policy in policies for layer in layers(policy))]

@@ -21,7 +21,7 @@ from volleysim.files.paths import PathLike
 from volleysim.running.checkpoint import Checkpoint
 from volleysim.running.engine import MAX_MATCHES, Job, Pace, thread_count
 from volleysim.running.executors import ExecutorLike, checked_executor
-from volleysim.running.fingerprint import fingerprint, own_code
+from volleysim.running.fingerprint import fingerprint, own_code, rules_of
 from volleysim.running.pairing import Pairing
 from volleysim.running.precision import checked_precision
 from volleysim.running.runs import Run, tally_of
@@ -74,7 +74,7 @@ def simulate(
         given = resolve(game, a), resolve(game, b)
         return {
             "command": "simulate",
-            "rules": game.to_data(),
+            "rules": rules_of(game),
             "policies": [fingerprint(game, *pair) for pair in zip(given, pairing.policies, strict=True)],
             "settings": {"swap_seats": pairing.swap_seats} | ({"precision": precision} if precision else {}),
             "code": own_code(game, given),

@@ -18,9 +18,8 @@ from volleysim.duel.coach.crew import Crew, crew_for
 from volleysim.duel.coach.practice import Ground, Seat
 from volleysim.duel.coach.trained import Trained, prepared, train
 from volleysim.duel.kernel.packing import Encoding
-from volleysim.duel.matchup import overridden
 from volleysim.duel.policies import Coach
-from volleysim.duel.rules import Duel
+from volleysim.duel.rules import Duel, overridden
 from volleysim.running.executors import ExecutorLike
 
 #: Matches in one task, at the published target.

@@ -11,8 +11,8 @@ from volleysim.core.policy import PolicyLike, resolve
 from volleysim.core.study import Study
 from volleysim.duel.cards import ENDINGS
 from volleysim.duel.engine.wording import ENDING_WORDS, card_words
-from volleysim.duel.matchup import DuelMatchup, overridden
-from volleysim.duel.rules import Duel
+from volleysim.duel.matchup import DuelMatchup
+from volleysim.duel.rules import Duel, overridden
 from volleysim.duel.studies.draft import draft_study
 from volleysim.duel.studies.questions import drafted
 from volleysim.duel.studies.trials import INTERVAL, Trial

@@ -21,9 +21,9 @@ from volleysim.duel.cards import card_table
 from volleysim.duel.coach.practice import Seat
 from volleysim.duel.engine.match import draft, pick_order
 from volleysim.duel.engine.state import Gift
-from volleysim.duel.matchup import DuelMatchup, overridden
+from volleysim.duel.matchup import DuelMatchup
 from volleysim.duel.roster import MAX_NAME, Player
-from volleysim.duel.rules import Duel
+from volleysim.duel.rules import Duel, overridden
 from volleysim.running.engine import MAX_MATCHES, Job, slices, thread_count
 from volleysim.running.pairing import Pairing
 
