@@ -21,7 +21,7 @@ from volleysim.duel.engine.state import Gift, Match
 from volleysim.duel.kernel import play as kernel
 from volleysim.duel.kernel.packing import Encoding
 from volleysim.duel.kernel.search import improved
-from volleysim.duel.policies import Coach, Search, Tactician
+from volleysim.duel.policies import TRAINING_LUCK, Coach, Search, Tactician
 from volleysim.duel.rules import Duel, overridden
 from volleysim.duel.tables.numbering import BOT, TABLE, WORLD
 from volleysim.duel.view import Option, View
@@ -54,6 +54,8 @@ class DuelMatchup(Matchup):
         if parts := overridden(game):
             self.notice = f"{type(game).__name__} overrides {parts[0]}, so it plays on the slow, readable engine."
             self.notice += " The coach practised without that change." * has_coach
+        elif has_coach:
+            self.notice = TRAINING_LUCK
         elif all(isinstance(base, Tactician) for base in bases):
             self.notice = STRONGER
         if self.threaded:

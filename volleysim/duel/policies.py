@@ -13,6 +13,9 @@ from volleysim.core.policy import Greedy, Policy, Random
 MAX_WEIGHT = 100
 MAX_BUDGET = 1_000_000
 MIN_EFFORT, MAX_EFFORT = 0.01, 100
+TRAINING_LUCK = (
+    "The intervals cover the luck of the matches, not that of the coach's training, which can be a few points."
+)
 _TUNED = 1.0
 _trained = Room("volleysim.duel.coach.trained")
 
@@ -56,7 +59,7 @@ class Search(Policy):
 class Coach(Policy):
     """Learns the rules and the roster at hand by self-play, once, and keeps what it learned on disk."""
 
-    #: How much it practises, from 0.01 to 100. At 1 that is about 35,000 matches.
+    #: How much it practises, from 0.01 to 100. At 1 that is about 70,000 matches of the published rules.
     effort: float = 1
     #: Another seed practises on other dice. A finding that changes with it is the luck of one training.
     seed: int = 0

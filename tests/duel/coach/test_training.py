@@ -199,4 +199,10 @@ def test_the_shipped_weights_are_those_that_the_code_names():
 
 def test_the_tacticians_results_name_the_coach():
     assert '"coach"' in vs.simulate(GAME, matches=10, rng=0).notice
-    assert not vs.simulate(GAME, QUICK, QUICK, matches=10, rng=0).notice
+    assert not vs.simulate(GAME, "greedy", matches=10, rng=0).notice
+
+
+@pytest.mark.parametrize("other", [QUICK, "tactician", vs.with_mistakes(QUICK, 0.1)])
+def test_a_result_says_that_its_intervals_leave_out_the_training(other):
+    assert "not that of the coach's training" in repr(vs.simulate(GAME, QUICK, other, matches=10, rng=0))
+    assert "not that of the coach's training" in repr(vs.balance(GAME, QUICK, matches=10, rng=0))

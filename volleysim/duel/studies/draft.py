@@ -14,6 +14,7 @@ from volleysim.core.game import Room
 from volleysim.core.policy import PolicyLike
 from volleysim.core.progress import hushable
 from volleysim.core.study import Study
+from volleysim.duel.policies import TRAINING_LUCK
 from volleysim.duel.rules import Duel
 from volleysim.duel.studies.questions import checked_duel, drafted
 
@@ -31,7 +32,6 @@ _INTERVAL = ["value", "low", "high"]
 _PAIRS_SHOWN = 5
 #: A title names so many players.
 _NAMED = 5
-_TRAINING = "The intervals cover the luck of the matches, not that of the coach's training."
 # A room, so that the rules can be read without loading Numba.
 _drafts = Room("volleysim.duel.studies.draft_matches")
 
@@ -76,10 +76,10 @@ class DraftStudy:
         return studies[kind or "picks"].plot(ax=ax)
 
     def _repr_html_(self) -> str:
-        return "".join(study._repr_html_() for study in self.studies().values()) + f"<p>{_TRAINING}</p>"
+        return "".join(study._repr_html_() for study in self.studies().values()) + f"<p>{TRAINING_LUCK}</p>"
 
     def __repr__(self) -> str:
-        return "\n".join([*(f"{study.title}." for study in self.studies().values()), self._note(), _TRAINING])
+        return "\n".join([*(f"{study.title}." for study in self.studies().values()), self._note(), TRAINING_LUCK])
 
     def _note(self, method: str = "") -> str:
         played = f"Both sides played as {self.policy}, in {counted(self.matches, 'matches')} (seed {self.seed})."

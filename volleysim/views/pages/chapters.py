@@ -49,6 +49,8 @@ class Chapter:
     caveat: str
     #: How the figures were obtained.
     note: str
+    #: What to know of the runs. It is said once, and not again under each chart.
+    notice: str
     #: The verdict, where there are goals: in a few words, whether they are met, and a row for each.
     outcome: str = ""
     met: bool | None = None
@@ -67,8 +69,6 @@ class Chapter:
     command: str
     #: The user's own classes, without which those files do not open.
     classes: Sequence[str]
-    #: What the intervals leave out.
-    doubt: str
 
 
 class _Topic(NamedTuple):
@@ -126,7 +126,8 @@ def game_chapter(dossier: Dossier) -> Chapter:
         title=game.title,
         subtitle=f"{rules} {_players_in_brief(game, dossier.policy)}",
         caveat=game.caveat(),
-        note=" ".join(filter(None, [workbench.method_of(balance), _engine_in_brief(dossier), balance.notice])),
+        note=" ".join(filter(None, [workbench.method_of(balance), _engine_in_brief(dossier)])),
+        notice=balance.notice,
         outcome=verdicts.outcome(dossier.verdict),
         met=dossier.verdict.met,
         goals=verdicts.goals_table(dossier),
@@ -139,22 +140,11 @@ def game_chapter(dossier: Dossier) -> Chapter:
         files={"rules.toml": _rules_file(game)} | ({"before.toml": _rules_file(change.game)} if change else {}),
         command=f'vs.report(vs.load_rules("rules.toml"), "report.html"{request.arguments})',
         classes=_own_classes(game, request.before or game),
-        doubt=_doubt(game, dossier.policy),
     )
 
 
 def _own_classes(*games: Game) -> list[str]:
     return list(dict.fromkeys(kind.__name__ for game in games if not is_ours(kind := type(one_set(game)))))
-
-
-def _doubt(game: Game, policy: str) -> str:
-    """Nothing unless a policy that learns has played. Its name may carry settings, as in "coach(effort=2)"."""
-    built_ins = one_set(game).built_ins
-    learner = next((each.name for each in built_ins if hasattr(each, "retrained") and each.name in policy), "")
-    return (
-        f"The intervals cover the luck of the matches, not that of the {learner}'s training. Trained on other dice, "
-        "it can move the first seat's chance by a few points on some rosters."
-    ) * bool(learner)
 
 
 def _rules_in_brief(game: Game) -> str:
@@ -271,6 +261,7 @@ def comparison_chapter(comparison: Comparison, request: Request) -> Chapter:
         subtitle=f"{_change_in_brief(comparison)} Both sides play {comparison.policy}.",
         caveat=comparison.caveat,
         note=comparison.note,
+        notice=comparison.notice,
         changes=_changes(comparison),
         highlights=_changed_highlights(comparison),
         findings=[("changes", chart.question, chart.title) for chart in sections[0].charts[:2]],
@@ -280,7 +271,6 @@ def comparison_chapter(comparison: Comparison, request: Request) -> Chapter:
         command='rules = vs.load_rules("before.toml"), vs.load_rules("after.toml")\n'
         f'vs.report(vs.compare(*rules, {options}), "report.html"{request.words})',
         classes=_own_classes(before.game, after.game),
-        doubt=_doubt(before.game, comparison.policy),
     )
 
 
