@@ -41,6 +41,13 @@ def test_a_change_that_never_shows_is_within_the_noise_but_not_proved_to_be_noth
     assert "unchanged" in vs.compare(GAME, unreachable).sentences["first_seat"]
 
 
+@pytest.mark.parametrize("seconds", [7, 20, 33.3, 45])
+def test_an_exact_difference_is_that_of_the_two_figures_to_the_last_bit(seconds):
+    found = vs.compare(Pig(target=8), Pig(target=12), seconds_per_round=seconds)
+    for name, gap in found.differences.items():
+        assert gap.value == found.after.metrics[name].value - found.before.metrics[name].value, name
+
+
 def test_an_exact_side_adds_no_doubt():
     found = vs.compare(PartlySolvable(target=20), PartlySolvable(target=21), matches=100, rng=0)
     gap, after = found.differences["first_seat"], found.after.metrics["first_seat"]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from volleysim.analysis.balancing import Balance
 from volleysim.analysis.bench import Bench
 from volleysim.analysis.findings import Finding, Row, basis_of
-from volleysim.analysis.gauge import Gauge, MoreMetrics, Pace
+from volleysim.analysis.gauge import Gauge, MoreMetrics, Pace, Source
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, rescaled
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import COLUMNS, Reading, Readings, estimates_from_data, estimates_to_data
@@ -189,9 +189,9 @@ def compare(
 def gaps_between(gauge: Gauge, before: Readings, after: Readings) -> dict[str, Estimate]:
     """By metric that both have: after less before."""
     return {
-        name: gauge.with_doubt(name, rescaled(_difference(before[role], after[role], figure), 0, scale))
-        for name, (role, figure, _, scale) in gauge.sources.items()
-        if role in before and role in after
+        name: gauge.with_doubt(name, _difference(before[source.role], after[source.role], source))
+        for name, source in gauge.sources.items()
+        if source.role in before and source.role in after
     }
 
 
@@ -207,12 +207,13 @@ def _unpaired(old: Estimate, new: Estimate) -> Estimate:
     return Estimate(gap, new.low - old.high, new.high - old.low)
 
 
-def _difference(before: Reading, after: Reading, figure: str) -> Estimate:
+def _difference(before: Reading, after: Reading, source: Source) -> Estimate:
     """After less before, with an interval that allows for the dice that the two runs share."""
+    _, figure, offset, scale = source
     old, new = before.figures[figure], after.figures[figure]
     gap = new.value - old.value
     if before.batches is None or after.batches is None or figure not in COLUMNS or before.matches != after.matches:
-        return _unpaired(old, new)
+        return _unpaired(rescaled(old, offset, scale), rescaled(new, offset, scale))
 
     def change(totals: NDArray[np.int64]) -> NDArray[np.float64]:
         means = totals[..., COLUMNS[figure]] / totals[..., MATCHES]
@@ -223,4 +224,4 @@ def _difference(before: Reading, after: Reading, figure: str) -> Estimate:
     reach = math.hypot(paired.high - paired.value, Z95**2 / before.batches[:, MATCHES].sum())
     # A few matches can make that reach absurd. A chance moves by 1 at most, and any mean by what its two sides allow.
     least, most = (-1, 1) if figure in _CHANCES else (-max(old.high, -gap), max(new.high, gap))
-    return Estimate(gap, max(gap - reach, least), min(gap + reach, most))
+    return rescaled(Estimate(gap, max(gap - reach, least), min(gap + reach, most)), 0, scale)
