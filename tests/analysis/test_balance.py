@@ -25,6 +25,12 @@ def test_exact_and_simulated_agree_on_every_metric(game, policy, matches):
         assert abs(estimate.value - exact.metrics[name].value) <= four_standard_errors, name
 
 
+@pytest.mark.parametrize("target", range(3, 9))
+def test_rounding_does_not_spoil_a_certain_blowout(target):
+    # In so short a game, best play never banks, so the loser ends on 0.
+    assert "100.0% of matches are blowouts" in repr(vs.balance(Pig(target=target)))
+
+
 def test_the_metrics_mean_what_they_say():
     game, count, hold = Pig(target=35), 300, vs.tabulate(Pig(target=35), holding_at(20))
     metrics = vs.balance(game, hold, method="simulate", matches=count, rng=3).metrics

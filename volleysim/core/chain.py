@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -64,10 +66,16 @@ def expectation(game: Any, chain: Chain, drama: bool = False) -> tally.Expectati
     means[tally.TOTAL_LENGTH] = np.arange(len(lengths)) @ lengths
     means[tally.EVENTS :] = visits[going_on] @ chain.events[going_on]
     if drama:
-        means[tally.CLOSE_FINISH] = sum(chance for score, chance in scores.items() if min(score) >= marks.close)
-        means[tally.BLOWOUT] = sum(chance for score, chance in scores.items() if min(score) <= marks.blowout)
+        means[tally.CLOSE_FINISH] = _share(scores, lambda loser: loser >= marks.close)
+        means[tally.BLOWOUT] = _share(scores, lambda loser: loser <= marks.blowout)
         means[tally.LEAD_CHANGES], means[tally.COMEBACK] = drama_means
     return tally.Expectation(means, lengths, scores)
+
+
+def _share(scores: dict[tuple[int, int], float], counts: Callable[[int], bool]) -> float:
+    """The chance of the losers' scores that count. Rounding must neither make a certainty nor spoil one."""
+    chances = [chance for score, chance in scores.items() if counts(min(score))]
+    return 1.0 if len(chances) == len(scores) else min(sum(chances), math.nextafter(1, 0))
 
 
 def _walk(game: Any, chain: Chain, walk: Walk, drama: bool) -> tuple[Floats, Floats, Floats]:
