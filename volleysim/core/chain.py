@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -73,9 +72,9 @@ def expectation(game: Any, chain: Chain, drama: bool = False) -> tally.Expectati
 
 
 def _share(scores: dict[tuple[int, int], float], counts: Callable[[int], bool]) -> float:
-    """The chance of the losers' scores that count. Rounding must neither make a certainty nor spoil one."""
+    """The chance of the losers' scores that count."""
     chances = [chance for score, chance in scores.items() if counts(min(score))]
-    return 1.0 if len(chances) == len(scores) else min(sum(chances), math.nextafter(1, 0))
+    return tally.summed_chance(sum(chances), certain=len(chances) == len(scores))
 
 
 def _walk(game: Any, chain: Chain, walk: Walk, drama: bool) -> tuple[Floats, Floats, Floats]:

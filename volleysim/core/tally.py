@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -152,9 +153,9 @@ class Expectation:
 
     def estimate(self, column: int) -> Estimate:
         mean = self.means[column]
-        if column == WINS and mean > 0.5:  # Rounding must neither make a certainty nor spoil one.
+        if column == WINS and mean > 0.5:
             may_lose = any(chance > 0 and a < b for (a, b), chance in self.scores.items())
-            mean = min(mean, np.nextafter(1, 0)) if may_lose or mean < 1 - 1e-9 else 1
+            mean = summed_chance(mean, certain=not may_lose and mean >= 1 - 1e-9)
         return Estimate.exactly(mean)
 
     def length_distribution(self) -> Distribution:
@@ -170,6 +171,11 @@ class Expectation:
     def from_data(cls, data: dict[str, Any]) -> Expectation:
         lengths = _dense({(length,): chance for length, chance in data["lengths"]}, 1, np.float64)
         return cls(np.array(data["means"], np.float64), lengths, {(a, b): float(p) for a, b, p in data["scores"]})
+
+
+def summed_chance(total: float, certain: bool) -> float:
+    """Rounding in a sum of chances must neither make a certainty nor spoil one."""
+    return 1.0 if certain else min(total, math.nextafter(1, 0))
 
 
 def padded_sum(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
