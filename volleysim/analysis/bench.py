@@ -198,7 +198,7 @@ class Bench:
                 trial = by_key[key]
                 if isinstance(ending, Tally):
                     reading = Reading.of(ending, trial.drama, reasons[trial].removesuffix("."), paired)
-                    keep(trial, replace(reading, notice=self._shortfall(reading) or notices[trial]))
+                    keep(trial, replace(reading, notice=f"{self._shortfall(reading)} {notices[trial]}".strip()))
                 else:
                     keep(trial, ending)
 

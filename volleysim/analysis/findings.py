@@ -99,12 +99,14 @@ def basis_of(readings: Iterable[Reading], seed: int) -> dict[str, Any]:
     """The fields of a `Finding` that follow from its readings."""
     measured = [reading for reading in readings if not reading.problem]
     counts = [reading.matches for reading in measured if reading.matches]
+    notices = dict.fromkeys(reading.notice for reading in measured if reading.notice)
     return {
         "method": "exact" if not counts else "simulate" if len(counts) == len(measured) else "mixed",
         "reason": next((reading.reason for reading in measured if reading.reason), ""),
         "matches": min(counts, default=None),
         "seed": seed if counts else None,
-        "notice": " ".join(dict.fromkeys(reading.notice for reading in measured if reading.notice)),
+        # One reading's notice may hold another's, with a missed precision before it.
+        "notice": " ".join(notice for notice in notices if sum(notice in other for other in notices) == 1),
     }
 
 

@@ -49,11 +49,12 @@ class DuelMatchup(Matchup):
         self._bots = {} if bots is None else bots
         self._coached: Seating | None = None
         bases, rates = zip(*map(self._without_mistakes, self.policies), strict=True)
-        self.threaded = not overridden(game) and not any(isinstance(base, Function | Search) for base in bases)
+        parts = overridden(game)
+        self.threaded = not parts and not any(isinstance(base, Function | Search) for base in bases)
         has_coach = any(isinstance(base, Coach | Trained) for base in bases)
-        if parts := overridden(game):
+        if parts:
             self.notice = f"{type(game).__name__} overrides {parts[0]}, so it plays on the slow, readable engine."
-            self.notice += " The coach practised without that change." * has_coach
+            self.notice += f" The coach practised without that change. {TRAINING_LUCK}" * has_coach
         elif has_coach:
             self.notice = TRAINING_LUCK
         elif all(isinstance(base, Tactician) for base in bases):

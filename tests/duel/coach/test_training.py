@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import volleysim as vs
+from tests.release.extensions import Tossed
 from volleysim.duel import BonusCard, cards
 from volleysim.duel.coach import shelf, trained, training, weights
 from volleysim.policies import Coach
@@ -206,3 +207,16 @@ def test_the_tacticians_results_name_the_coach():
 def test_a_result_says_that_its_intervals_leave_out_the_training(other):
     assert "not that of the coach's training" in repr(vs.simulate(GAME, QUICK, other, matches=10, rng=0))
     assert "not that of the coach's training" in repr(vs.balance(GAME, QUICK, matches=10, rng=0))
+
+
+def test_the_training_is_named_beside_an_override():
+    notice = vs.simulate(Tossed(), QUICK, QUICK, matches=2, rng=0).notice
+    assert "practised without that change" in notice
+    assert "not that of the coach's training" in notice
+
+
+@pytest.mark.parametrize("precision", [0.001, 0.12])  # Every pairing falls short, or all but the one against random.
+def test_the_training_is_named_once_beside_a_missed_precision(precision):
+    notice = vs.balance(GAME, QUICK, matches=40, precision=precision, rng=0).notice
+    assert notice.count("short of a precision") == 1
+    assert notice.count("not that of the coach's training") == 1
