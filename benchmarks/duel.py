@@ -12,6 +12,7 @@ from measuring import Row, at_least, at_most, best_times
 import volleysim as vs
 from volleysim.core.dice import keys_of
 from volleysim.core.replay import Log
+from volleysim.engines import engine_of
 
 LADDER = [("greedy", "random", 100_000), ("tactician", "greedy", 100_000), ("search", "tactician", 200)]
 KERNEL_MATCHES, READABLE_MATCHES, ROUNDS = 30_000, 50, 11
@@ -36,7 +37,7 @@ def ladder():
 
 def rates():
     game, tactician = vs.Duel(), vs.policies.Tactician()
-    matchup = game.matchup(tactician, tactician)
+    matchup = engine_of(game).pair(tactician, tactician)
     jinx = vs.duel.BonusCard("jinx", ["pass"], -2, side="other", draw=1)
     house = game.replace(cards=[jinx], deck={**game.deck, "jinx": 4, "hit_boost_3": 2})
 

@@ -16,11 +16,12 @@ import numba
 import numpy as np
 
 import volleysim as vs
-from volleysim.championship.exact.tabulate import strategy_of
+from volleysim.championship.accelerator.exact.tabulate import strategy_of
+from volleysim.championship.accelerator.tables.numbering import cases_of
 from volleysim.championship.rolls import ROLLS, Stage
-from volleysim.championship.tables.numbering import cases_of
 from volleysim.core.dice import Stream
 from volleysim.core.tabulation import thresholds
+from volleysim.engines import engine_of
 from volleysim.trolley.view import keeps, view_of
 
 POWERS = 6 ** np.arange(6)[::-1]
@@ -30,7 +31,7 @@ POWERS = 6 ** np.arange(6)[::-1]
 def trolley_tables():
     """By ordered roll of the six dice: a bit for each die that `expected_points` re-rolls, and their points."""
     game, policy = vs.Trolley(), vs.policies.ExpectedPoints()
-    player, _ = game.matchup(policy, policy).players(Stream(0), Stream(0))
+    player, _ = engine_of(game).pair(policy, policy).players(Stream(0), Stream(0))
     rules = game._volley()
 
     @cache

@@ -9,8 +9,8 @@ import peers
 from measuring import Row, at_least, at_most, best_times, in_a_fresh_process
 
 import volleysim as vs
-from volleysim.core.compiled.fastdice import next_word
-from volleysim.core.compiled.jit import kernel
+from volleysim.compiled.fastdice import next_word
+from volleysim.compiled.jit import kernel
 
 RACES = {
     "Trolley Volley": (vs.Trolley(), "expected_points"),

@@ -13,9 +13,9 @@ import pytest
 
 import volleysim as vs
 from volleysim.core import progress
-from volleysim.running import engine
+from volleysim.running import jobs as engine
 from volleysim.testing import check_game
-from volleysim.trolley.tables.numbering import tables_of
+from volleysim.trolley.accelerator.tables.numbering import tables_of
 
 GAMES = {"trolley": vs.Trolley(), "championship": vs.Championship(), "duel": vs.Duel()}
 EVERY_CHECK = ["rules", "matches", "kernel", "exact", "best_play", "best_response", "advice"]

@@ -77,7 +77,7 @@ def test_ctrl_c_stops_the_work_and_the_library_carries_on(work, tmp_path):
 def test_ctrl_c_inside_a_kernel_that_returns_an_array_is_still_ctrl_c(tmp_path):
     code = """
         import os, signal, threading, numpy as np
-        from volleysim.core.compiled.jit import kernel
+        from volleysim.compiled.jit import kernel
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
         @kernel
@@ -158,8 +158,8 @@ def test_an_install_with_no_writable_cache_works_and_says_so(install):
 
 def test_editing_what_a_cached_kernel_calls_recompiles_it(install):
     (install / "volleysim" / "probe.py").write_text(
-        "from volleysim.core.compiled.fastdice import substream\n"
-        "from volleysim.core.compiled.jit import kernel\n"
+        "from volleysim.compiled.fastdice import substream\n"
+        "from volleysim.compiled.jit import kernel\n"
         "@kernel\n"
         "def start(key): return substream(key, 1)\n"
     )

@@ -1,9 +1,8 @@
 """Simulate, solve and balance three tabletop volleyball games."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
-from volleysim import _moved  # noqa: F401
+from volleysim._lazy import front_door
 from volleysim._version import __version__
 
 if TYPE_CHECKING:
@@ -97,15 +96,4 @@ __all__ = [
 ]
 
 if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        if name in _SUBMODULES:
-            return import_module(f"volleysim.{name}")
-        for home, names in _HOMES.items():
-            if name in names:
-                globals()[name] = getattr(import_module(f"volleysim.{home}"), name)
-                return globals()[name]
-        raise AttributeError(f"module 'volleysim' has no attribute {name!r}")
-
-    def __dir__() -> list[str]:
-        return __all__
+    __getattr__, __dir__ = front_door(globals(), _HOMES, _SUBMODULES)

@@ -12,16 +12,17 @@ from pathlib import Path
 from typing import Any, get_args
 
 from volleysim.core.checks import plain_name
-from volleysim.core.edits.leaves import data_of, fields_of
-from volleysim.core.edits.paths import SETS, best_of, one_set
 from volleysim.core.errors import InputError, RulesError, VolleysimError, unknown
-from volleysim.core.game import Game, checked_game
+from volleysim.core.game import Game, checked_game, one_set
 from volleysim.core.saved import RESULT_FORMAT, Saved
+from volleysim.edits.leaves import data_of, fields_of
+from volleysim.edits.paths import SETS
 from volleysim.files import toml
 from volleysim.files.atomic import write_text
 from volleysim.files.paths import PathLike, as_path
 from volleysim.files.text import MEGABYTE, assumed_encoding, read_text
 from volleysim.registry import built_in_name, game_class, subclasses
+from volleysim.series.rules import BestOf
 
 RULES_FORMAT = 1
 MAX_RULES_FILE = 1 * MEGABYTE
@@ -173,7 +174,7 @@ def _game(data: dict[str, Any], folder: Path | None) -> Game:
     sets = 1 if SETS in rules.model_fields else fields.pop(SETS, 1)
     if strangers := [name for name in fields if name not in rules.model_fields]:
         raise RulesError(unknown("field", strangers[0], [*rules.model_fields, SETS]))
-    game: Game = best_of(rules(**fields), sets)
+    game: Game = BestOf(rules(**fields), sets)
     return game
 
 

@@ -13,16 +13,17 @@ import numpy as np
 
 from volleysim.core import tally
 from volleysim.core.checks import whole
-from volleysim.core.compiled.records import EVENTS, Records
 from volleysim.core.dice import Rng, keys_of, seed_of
 from volleysim.core.errors import InputError, NotSolvableError
 from volleysim.core.estimates import Z95
 from volleysim.core.game import Game, Matchup, checked_game
-from volleysim.core.policy import Mistakes, Optimal, Policy, PolicyLike, Random, resolve
+from volleysim.core.policy import Mistakes, Optimal, Policy, PolicyLike, Random
 from volleysim.core.race import Race
+from volleysim.core.records import EVENTS, Records
 from volleysim.core.replay import Log
-from volleysim.running.engine import Job, Pace
+from volleysim.engines import engine_of, resolve
 from volleysim.running.exact import evaluate, exact_result
+from volleysim.running.jobs import Job, Pace
 from volleysim.running.pairing import Pairing
 from volleysim.running.simulation import replay
 
@@ -50,7 +51,7 @@ def check_game(
     game, seed, count = checked_game(game), seed_of(rng), whole("matches", matches, 1, 1_000_000)
     check_rules(game)
     given = [policies] if isinstance(policies, str) else game.built_ins if policies is None else policies
-    ready = [game.prepare(resolve(game, policy)) for policy in given]
+    ready = [engine_of(game).prepare(resolve(game, policy)) for policy in given]
     if not ready:
         raise InputError("policies is empty.", advice="Name at least one, or leave it out for the built-ins.")
     applied = ["rules", "matches"]
@@ -171,7 +172,7 @@ def _first_wins(game: Game, a: PolicyLike, b: PolicyLike) -> float:
 
 def check_best_play(game: Game, rivals: Iterable[Policy] = (), within: float = 1e-9) -> None:
     """`optimal` has the solved value against itself, and at least that against each rival, from either seat."""
-    value, mirror = game.solve().value, _first_wins(game, Optimal(), Optimal())
+    value, mirror = engine_of(game).solve().value, _first_wins(game, Optimal(), Optimal())
     _require(abs(mirror - value) <= within, game, f"solve gives {value}, but optimal against itself wins {mirror}.")
     for rival in rivals:
         gain = max(_first_wins(game, rival, Optimal()) - value, value - _first_wins(game, Optimal(), rival))
@@ -180,7 +181,7 @@ def check_best_play(game: Game, rivals: Iterable[Policy] = (), within: float = 1
 
 def check_best_response(game: Game, policy: Policy, rivals: Iterable[Policy], within: float = 1e-9) -> None:
     """No rival beats a prepared `policy` more often than its best response does, from either seat."""
-    best = game.best_response(policy)
+    best = engine_of(game).best_response(policy)
     first, second = _first_wins(game, best, policy), _first_wins(game, policy, best)
     for rival in rivals:
         gain = max(_first_wins(game, rival, policy) - first, second - _first_wins(game, policy, rival))
@@ -195,15 +196,15 @@ def check_advice(game: Game, seed: int, matches: range) -> None:
         best, other = matchup.players(*coins)
 
         def watched(view: Any, best: Any = best) -> Any:
-            chosen, values = best(view), game.option_values(view)
+            chosen, values = best(view), engine_of(game).option_values(view)
             _require(len(values) == len(view.options), game, f"option_values needs a value for each option of {view}.")
             cost = max(values) - values[view.options.index(chosen)]
             _require(cost <= 1e-9, game, f"option_values says that optimal's {chosen!r} costs {cost:.3g} at {view}.")
             return chosen
 
-        game.play_match((watched, other), dice, Log(game, match, narrated=False))
+        engine_of(game).play_match((watched, other), dice, Log(game, match, narrated=False))
     with suppress(NotSolvableError):
         story = replay(game, Optimal(), Random(), rng=seed)
-        chances, ends = game.win_chances(story), (game.solve().value, 1 - story.winner)
+        chances, ends = engine_of(game).win_chances(story), (engine_of(game).solve().value, 1 - story.winner)
         fits = len(chances) == story.length + 1 and np.allclose((chances[0], chances[-1]), ends, rtol=0, atol=1e-9)
         _require(fits, game, f"win_chances must run from {ends[0]} to {ends[1]}, with one more chance for each step.")

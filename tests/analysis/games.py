@@ -7,6 +7,8 @@ import volleysim as vs
 from examples.pig import Pig
 from volleysim.core.game import Matchup
 from volleysim.core.policy import Function, Policy
+from volleysim.derived.engine import DerivedEngine
+from volleysim.engines import engine_of
 
 
 @dataclass(frozen=True)
@@ -21,16 +23,22 @@ class PartlySolvable(Pig):
     target: int = 20
     sides: int = 6
 
-    def matchup(self, first, second):
-        if self.sides == 7:
+
+@engine_of.register(PartlySolvable)
+class _PartlySolving(DerivedEngine):
+    def pair(self, first, second):
+        if self.game.sides == 7:
             raise vs.PolicyError("these policies never finish a match.")
-        return _SmallOnly(self, super().matchup(first, second))
+        return _SmallOnly(self.game, super().pair(first, second))
 
 
 class _SmallOnly(Matchup):
     def __init__(self, game, matchup):
         super().__init__(game)
         self.matchup = matchup
+
+    def play_readably(self, keys, match, log):
+        self.matchup.play_readably(keys, match, log)
 
     def players(self, *coins):
         return self.matchup.players(*coins)
@@ -49,23 +57,30 @@ class Untabulated(Pig):
     built_ins: ClassVar = {**Pig.built_ins, Hold(): "Like the others here, it flips a coin."}
     sides: int = 6
 
+    def caveat(self):
+        return "A made-up game."
+
+
+@engine_of.register(Untabulated)
+class _Untabulating(DerivedEngine):
     def prepare(self, policy, progress=None):
         return policy
 
     def check_limits(self, policy, exact=False):
         pass
 
-    def matchup(self, first, second):
-        return _Asking(self, (first, second))
-
-    def caveat(self):
-        return "A made-up game."
+    def pair(self, first, second):
+        return _Asking(self.game, (first, second))
 
 
 class _Asking(Matchup):
     def __init__(self, game, policies):
         super().__init__(game)
         self.policies = policies
+
+    def play_readably(self, keys, match, log):
+        dice, *coins = keys.streams(match)
+        engine_of(self.game).play_match(self.players(*coins), dice, log)
 
     def players(self, *coins):
         def player(policy, coin):

@@ -23,7 +23,7 @@ def coverage(estimates, exact):
 def _keep_every_matchup():
     """Building the same few tables for each seed would take most of the time."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pairing, "_kept_matchup", cache(pairing.matchup))
+        patch.setattr(pairing, "_kept_matchup", cache(pairing._matchup))
         yield
 
 

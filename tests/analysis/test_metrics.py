@@ -7,6 +7,8 @@ import pytest
 import volleysim as vs
 from tests.analysis.tug import Card, Tug
 from volleysim.analysis import METRICS
+from volleysim.engines import engine_of
+from volleysim.trolley.accelerator.engine import TrolleyAccelerator
 
 GAME = vs.Trolley(target=4, offense_dice=3, defense_dice=1, sides=4)
 
@@ -38,6 +40,10 @@ def test_a_decision_matters_when_a_random_option_would_cost_a_point():
     stakes = []
 
     class Watched(vs.Trolley):
+        pass
+
+    @engine_of.register(Watched)
+    class Watching(TrolleyAccelerator):
         def option_values(self, view):
             values = super().option_values(view)
             stakes.append(max(values) - sum(values) / len(values))

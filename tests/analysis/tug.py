@@ -10,9 +10,11 @@ import volleysim as vs
 from volleysim.core.chain import Chain, expectation
 from volleysim.core.fields import Rules, between
 from volleysim.core.game import Game, Matchup, Target
+from volleysim.core.own_engine import OwnEngine
 from volleysim.core.policy import Optimal, Policy, Random
 from volleysim.core.solution import Solution
 from volleysim.core.tally import WINS
+from volleysim.engines import engine_of
 
 
 @dataclass(frozen=True)
@@ -95,3 +97,15 @@ class _TugMatchup(Matchup):
         chances = np.repeat([self.chance, 1 - self.chance], len(going_on))
         steps = csr_array((chances, (np.tile(going_on, 2), np.r_[going_on + size, going_on + 1])), (size**2, size**2))
         return Chain(1.0 * (scores == self.game.start).all(axis=1), scores, steps, np.zeros((size**2, 0)))
+
+
+@engine_of.register(Tug)
+class _TugEngine(OwnEngine):
+    def pick_values(self):
+        return self.game.pick_values()
+
+    def idle_cards(self):
+        return self.game.idle_cards()
+
+    def cost(self):
+        return self.game.effort()

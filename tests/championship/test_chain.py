@@ -4,13 +4,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 import volleysim as vs
-from volleysim.championship.exact.chain import Flow
+from volleysim.championship.accelerator.exact.chain import Flow
 from volleysim.core.chain import Chain, expectation
+from volleysim.engines import engine_of
 
 
 def test_summing_the_hands_out_of_the_chain_changes_no_figure():
     game = vs.Championship(hands=(("setter_dump",), ("power_spike",)), target=4)
-    paired = game.matchup(vs.policies.Clutch(3), vs.policies.Random())
+    paired = engine_of(game).pair(vs.policies.Clutch(3), vs.policies.Random())
     flow = Flow(paired.cases, paired.strategies)
 
     # The whole chain, whose states are the two scores, the server and the pair of hands.

@@ -6,6 +6,7 @@ import volleysim as vs
 from tests.championship.strategies import policies, seeds, variants
 from volleysim.core.dice import Stream, keys_of
 from volleysim.core.replay import Log
+from volleysim.engines import engine_of
 from volleysim.running.pairing import Pairing
 from volleysim.testing import check_exact
 
@@ -94,13 +95,13 @@ def test_no_single_changed_decision_gains(game, seed):
 
     def player(seat):
         def decide(view):
-            values = game.option_values(view)
+            values = engine_of(game).option_values(view)
             assert values[view.options.index(optimal[seat](view))] >= max(values) - 2e-12
             return view.options[coins.below(len(view.options))]
 
         return decide
 
-    game.play_match((player(0), player(1)), keys_of(seed).streams(0)[0], Log(game))
+    engine_of(game).play_match((player(0), player(1)), keys_of(seed).streams(0)[0], Log(game))
 
 
 def test_optimal_holds_a_card_that_would_change_nothing():
@@ -155,7 +156,7 @@ def test_the_pick_can_be_mixed():
 
 def test_win_chances_follow_a_replay():
     replay = vs.replay(PUBLISHED, "random", "optimal", rng=2)
-    chances = PUBLISHED.win_chances(replay)
+    chances = engine_of(PUBLISHED).win_chances(replay)
     assert len(chances) == replay.length + 1
     assert (chances[0], chances[-1]) == (vs.solve(PUBLISHED).value, 1 - replay.winner)
     for step, chance in zip(replay.steps[:-1], chances[1:], strict=False):

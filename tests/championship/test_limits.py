@@ -1,7 +1,8 @@
 import pytest
 
 import volleysim as vs
-from volleysim.championship.exact.induction import Induction
+from volleysim.championship.accelerator.exact.induction import Induction
+from volleysim.engines import engine_of
 
 LONG = vs.Championship(target=1000, win_by=10)
 
@@ -24,5 +25,5 @@ def test_a_long_deuce_with_cards_is_simulated_unless_exact_figures_are_insisted_
     quick = vs.sweep(game, {"target": [1]}, matches=1000, rng=0)
     assert quick.method == "simulate"
     assert "deuce would take minutes" in quick.note
-    game.check_limits(vs.policies.Optimal(), exact=True)
-    game.check_limits(vs.policies.Eager(), exact="quickly")
+    engine_of(game).check_limits(vs.policies.Optimal(), exact=True)
+    engine_of(game).check_limits(vs.policies.Eager(), exact="quickly")

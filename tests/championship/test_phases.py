@@ -5,6 +5,7 @@ import pytest
 import volleysim as vs
 from volleysim.core.dice import ScriptedDice
 from volleysim.core.replay import Log
+from volleysim.engines import engine_of
 from volleysim.phases.live import LiveTable
 
 NO_CARDS = vs.Championship(hands=((), ()))
@@ -148,7 +149,7 @@ def test_the_winner_serves_and_deuce_views_are_folded():
         return lambda view: seen.append((seat, view.score, view.other_score))
 
     log = Log(game)
-    game.play_match((player(0), player(1)), ScriptedDice(ace + sideout + ace + sideout + ace + ace), log)
+    engine_of(game).play_match((player(0), player(1)), ScriptedDice(ace + sideout + ace + sideout + ace + ace), log)
     assert [step.score for step in log.steps] == [(1, 0), (1, 1), (1, 2), (2, 2), (3, 2), (4, 2)]
     assert seen == [(0, 0, 0), (0, 1, 0), (1, 1, 1), (1, 2, 1), (0, 1, 1), (0, 2, 1)]
     assert log.events["server_won"] == 4
@@ -161,7 +162,7 @@ def test_views_and_options_read_well():
         views.append(view)
         return view.options[-1]
 
-    game.play_match((watch, watch), vs.core.dice.Stream(1), Log(game))
+    engine_of(game).play_match((watch, watch), vs.core.dice.Stream(1), Log(game))
     assert game.describe_view(views[0]) == "Pick 4 skills. You serve first."
     assert game.describe_view(views[1]) == "Pick 4 skills. You receive first."
     assert [game.describe_option(views[2], option) for option in views[2].options] == [

@@ -5,6 +5,7 @@ from tests.championship.strategies import late_and_low, whimsical
 from volleysim.championship.policies import Clutch, Threshold
 from volleysim.core.dice import Stream
 from volleysim.core.replay import Log
+from volleysim.engines import engine_of
 from volleysim.running.pairing import Pairing
 
 PUBLISHED = vs.Championship()
@@ -20,7 +21,7 @@ def decisions(game, policy, matches=60):
 
     for match in range(matches):
         players = paired.players(Stream(3 * match << 32), Stream(3 * match + 1 << 32))
-        game.play_match(tuple(map(watched, players)), Stream(3 * match + 2 << 32), Log(game, narrated=False))
+        engine_of(game).play_match(tuple(map(watched, players)), Stream(3 * match + 2 << 32), Log(game, narrated=False))
     return [pair for pair in seen if pair[0].roll == "pick"], [pair for pair in seen if pair[0].roll != "pick"]
 
 

@@ -2,7 +2,7 @@ import pytest
 
 import volleysim as vs
 from tests.championship.strategies import late_and_low
-from volleysim.core.policy import resolve
+from volleysim.engines import resolve
 from volleysim.testing import check_best_response, check_exact
 
 GAME = vs.Championship(refresh="rally")

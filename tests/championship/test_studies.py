@@ -7,7 +7,7 @@ from hypothesis import given, settings
 import volleysim as vs
 from tests.championship.strategies import variants
 from volleysim.championship import advise, draft_matrix, rally, skill_values
-from volleysim.championship.studies import report
+from volleysim.studies.championship import report
 
 PUBLISHED = vs.Championship()
 THREE = PUBLISHED.replace(skills=["setter_dump", "jump_float_serve", "double_block"], hand_size=2)

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from scipy.stats import chisquare
 
 import volleysim as vs
-from volleysim.core.compiled import fastdice
-from volleysim.core.compiled.jit import kernel
+from volleysim.compiled import fastdice
+from volleysim.compiled.jit import kernel
 from volleysim.core.dice import ScriptedDice, Stream, keys_of, seed_of
 
 words = st.integers(0, 2**64 - 1)

@@ -12,7 +12,7 @@ from llvmlite.binding import ffi
 from numba.core.errors import NumbaError
 
 import volleysim as vs
-from volleysim.core.compiled import jit, numba_private
+from volleysim.compiled import jit, numba_private
 
 compiled = pytest.mark.skipif(numba.config.DISABLE_JIT, reason="needs the compiler")
 CHANGED = f"Numba {numba.__version__} has changed a private name that numba_private.py relies on:"
@@ -23,7 +23,7 @@ def fresh_kernel(tmp_path, monkeypatch):
     """Imports a kernel's file anew, as another process would."""
     monkeypatch.setattr(numba.config, "CACHE_DIR", "")
     source = tmp_path / "doubling.py"
-    source.write_text("from volleysim.core.compiled.jit import kernel\n@kernel\ndef double(x): return 2 * x\n")
+    source.write_text("from volleysim.compiled.jit import kernel\n@kernel\ndef double(x): return 2 * x\n")
 
     def load():
         spec = importlib.util.spec_from_file_location("doubling", source)

@@ -2,10 +2,10 @@ import numba
 import numpy as np
 import pytest
 
-from volleysim.core.compiled import vectors
-from volleysim.core.compiled.fastdice import split
-from volleysim.core.compiled.jit import kernel
-from volleysim.core.compiled.vectors import LANES, gather, lanes_of, load, new_lanes, split_all, store, where, widened
+from volleysim.compiled import vectors
+from volleysim.compiled.fastdice import split
+from volleysim.compiled.jit import kernel
+from volleysim.compiled.vectors import LANES, gather, lanes_of, load, new_lanes, split_all, store, where, widened
 
 
 def arithmetic(narrow, wide):

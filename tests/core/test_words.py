@@ -2,7 +2,7 @@ import numba
 from hypothesis import given
 from hypothesis import strategies as st
 
-from volleysim.core.compiled.words import bit_count, byte_sum, greater_bytes, lesser_bytes
+from volleysim.compiled.words import bit_count, byte_sum, greater_bytes, lesser_bytes
 
 eight_bytes = st.binary(min_size=8, max_size=8)
 

@@ -8,8 +8,8 @@ from volleysim.core.dice import ScriptedDice
 from volleysim.core.replay import Log
 from volleysim.duel import Duel, Player
 from volleysim.duel.cards import ENDINGS
-from volleysim.duel.engine import match
-from volleysim.duel.engine.state import Match
+from volleysim.duel.readable import match
+from volleysim.duel.readable.state import Match
 
 EVERYWHERE = (1, 2, 3, 4, 5, 6)
 PLAIN = {"serve": 6, "pass_": 7, "hit": 8, "block": 5, "serve_zones": (5,), "hit_zones": (6,)}

@@ -6,6 +6,7 @@ import pytest
 
 import volleysim as vs
 from volleysim.duel import BonusCard, invented_roster
+from volleysim.engines import engine_of
 
 JINX = BonusCard("jinx", ["pass"], -2, side="other")
 
@@ -69,6 +70,8 @@ def test_the_cards_that_are_called_idle_add_nothing():
     deck = dict.fromkeys(["ouch", "free_agent", "smile", "swap", "gift", "jinx"], 2)
     game = vs.Duel(roster=invented_roster()[:12], face_up=12, team_size=6, cards=[gift, JINX], deck=deck, target=5)
     values = vs.duel.card_values(game, matches=400, rng=0).loc[list(deck), "value"]
-    assert set(game.idle_cards()) == set(values.index[values == 0]) == {"ouch", "free_agent", "smile", "gift"}
-    assert vs.Duel().idle_cards() == ("smile",)
-    assert len(vs.Duel(hand_size=0, side_out_draw=0).idle_cards()) == 15
+    assert (
+        set(engine_of(game).idle_cards()) == set(values.index[values == 0]) == {"ouch", "free_agent", "smile", "gift"}
+    )
+    assert engine_of(vs.Duel()).idle_cards() == ("smile",)
+    assert len(engine_of(vs.Duel(hand_size=0, side_out_draw=0)).idle_cards()) == 15

@@ -3,6 +3,7 @@
 import pytest
 
 import volleysim as vs
+from volleysim.engines import engine_of
 
 
 class NoSubstitutions(vs.Duel):
@@ -15,7 +16,7 @@ class NoSubstitutions(vs.Duel):
 
 def test_a_subclass_that_overrides_the_play_is_honoured_on_the_readable_engine():
     tactician, game = vs.policies.Tactician(), NoSubstitutions(target=5)
-    assert game.matchup(tactician, tactician).engine == "readable"
+    assert engine_of(game).pair(tactician, tactician).engine == "readable"
     assert vs.simulate(game, matches=5, rng=0).events.loc["substitution", "value"] == 0
     assert vs.simulate(vs.Duel(target=5), matches=5, rng=0).events.loc["substitution", "value"] > 0
     assert vs.replay(game, rng=0).events["substitution"] == 0
@@ -27,7 +28,7 @@ def test_a_subclass_that_leaves_the_play_alone_keeps_the_kernel():
     class Short(vs.Duel):
         target: int = 5
 
-    assert Short().matchup(vs.policies.Tactician(), vs.policies.Greedy()).engine == "kernel"
+    assert engine_of(Short()).pair(vs.policies.Tactician(), vs.policies.Greedy()).engine == "kernel"
 
 
 def test_such_a_subclass_is_told_why_it_is_slow_and_what_its_studies_leave_out():

@@ -13,10 +13,11 @@ from volleysim.core.policy import Greedy, Optimal, Random
 from volleysim.core.replay import Log
 from volleysim.duel import BonusCard, Move
 from volleysim.duel.bots.appraisal import tactician_bot
-from volleysim.duel.engine import match
 from volleysim.duel.kernel.packing import Encoding
 from volleysim.duel.kernel.search import _Rollouts
 from volleysim.duel.policies import Search, Tactician
+from volleysim.duel.readable import match
+from volleysim.engines import engine_of
 
 GAME = vs.Duel()
 
@@ -49,7 +50,7 @@ def test_a_rollout_from_any_decision_ends_as_the_match_does_when_nothing_is_left
 
     deck = dict.fromkeys(["pass_boost_2", "hit_boost_2", "block_boost_2", "freeze", "ouch", "swap", "no_way"], 4)
     game = vs.Duel(roster=map(player, range(22)), face_up=22, deck=deck, hand_size=14, target=6)
-    matchup, encoding, log, leads = game.matchup(Tactician(), Tactician()), Encoding(game), Log(game), {}
+    matchup, encoding, log, leads = engine_of(game).pair(Tactician(), Tactician()), Encoding(game), Log(game), {}
     bot, played = tactician_bot(Tactician(), encoding.books[0], 22), matchup.seated(keys_of(seed), 0, log)
     tactician = played.seats[0]
 
@@ -74,7 +75,7 @@ def test_search_with_no_budget_to_speak_of_is_the_tactician():
 @pytest.mark.parametrize("policy", [Random(), Greedy(), Tactician(), Search(100)], ids=lambda policy: policy.name)
 def test_no_policy_peeks(policy):
     """At each decision, ask again with the opponent's hand, the pile and the face-down cards dealt afresh."""
-    matchup, luck, redealt = GAME.replace(target=6).matchup(policy, policy), random.Random(0), []
+    matchup, luck, redealt = engine_of(GAME.replace(target=6)).pair(policy, policy), random.Random(0), []
     played = matchup.seated(keys_of(3), 0, Log(matchup.game))
     ask = played.ask
 
@@ -109,7 +110,7 @@ def test_the_report_names_no_card_before_it_is_played():
 def choices(table, policy, dice=(3, 3)):
     """Let a policy play Team 1 for one point, and return its choices other than None."""
     bot, made, scripted = (
-        table.game.matchup(policy, policy).players(Stream(0), Stream(0))[0],
+        engine_of(table.game).pair(policy, policy).players(Stream(0), Stream(0))[0],
         [],
         table.match.seats[1],
     )
@@ -164,7 +165,7 @@ def test_the_tactician_brings_on_a_passer_where_the_serve_will_go():
     table = Table(cards={"A5": {"pass_": 4}, "A6": {"pass_": 3}, "B1": {"serve_zones": (5,)}})
     table.point()
     view = next(view for view in table.views if view.seat == 0)
-    bot = table.game.matchup(Tactician(), Tactician()).players(Stream(0), Stream(0))[0]
+    bot = engine_of(table.game).pair(Tactician(), Tactician()).players(Stream(0), Stream(0))[0]
     assert bot(view) == Move("substitution", "A5", "A7")
 
 
@@ -232,7 +233,7 @@ def test_nested_mistakes_compound():
 
 def test_slower_policies_play_fewer_matches_by_default():
     policies = vs.with_mistakes(Tactician(), 0.1), vs.with_mistakes(min, 0.1), Search()
-    assert [GAME.matchup(Greedy(), policy).default_matches for policy in policies] == [100_000, 1000, 200]
+    assert [engine_of(GAME).pair(Greedy(), policy).default_matches for policy in policies] == [100_000, 1000, 200]
 
 
 @pytest.mark.parametrize("policy", [Greedy(), Tactician()], ids=lambda policy: policy.name)

@@ -4,6 +4,7 @@ import volleysim as vs
 from examples.pig import Pig
 from volleysim.core.dice import ScriptedDice
 from volleysim.core.replay import Log
+from volleysim.engines import engine_of
 
 
 def hold_at_20(view):
@@ -25,6 +26,6 @@ def test_it_passes_the_conformance_suite():
 def test_a_one_loses_the_turn_and_a_hold_banks_it():
     game = Pig(target=25)
     log = Log(game)
-    game.play_match((hold_at_20, hold_at_20), ScriptedDice([6, 6, 1, 6, 5, 5, 4, 1, 6, 6, 6, 6]), log)
+    engine_of(game).play_match((hold_at_20, hold_at_20), ScriptedDice([6, 6, 1, 6, 5, 5, 4, 1, 6, 6, 6, 6]), log)
     assert [step.score for step in log.steps] == [(0, 0), (0, 20), (0, 20), (0, 44)]
     assert log.events == {"bust": 2}

@@ -10,6 +10,7 @@ import pytest
 import volleysim as vs
 from volleysim.core.dice import Stream
 from volleysim.core.replay import Log
+from volleysim.engines import engine_of
 
 
 def game_of(body, **fields):
@@ -41,7 +42,7 @@ def first(view):
 
 
 def play_live(game):
-    game.play_match((first, first), Stream(0), Log(game))
+    engine_of(game).play_match((first, first), Stream(0), Log(game))
 
 
 @pytest.mark.parametrize("use", [vs.solve, vs.simulate, play_live])
@@ -139,7 +140,7 @@ def test_the_users_own_traceback_is_kept():
 def test_a_policys_error_is_not_blamed_on_the_phase():
     game = game_of(then_score(lambda table: table.choose(0, (1, 2))))
     with pytest.raises(ZeroDivisionError):
-        game.play_match((lambda view: 1 // 0, first), Stream(0), Log(game))
+        engine_of(game).play_match((lambda view: 1 // 0, first), Stream(0), Log(game))
 
 
 def test_a_phase_that_takes_its_own_luck_is_refused():

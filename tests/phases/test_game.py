@@ -7,6 +7,7 @@ import pytest
 
 import volleysim as vs
 from examples.pig import Pig
+from volleysim.engines import engine_of
 from volleysim.phases.table import Decision
 from volleysim.phases.view import view_of
 
@@ -108,7 +109,7 @@ def test_a_table_that_lacks_a_score_or_a_choice_is_refused():
 def test_a_secret_choice_is_solved_as_a_matrix_game():
     solution = vs.solve(Duel())
     assert all(0 < share < 1 for shares in solution.picks.values() for share in shares)
-    values = Duel().pick_values()
+    values = engine_of(Duel()).pick_values()
     assert [values[sign] for sign in solution.picks] == [pytest.approx((solution.value, 1 - solution.value))] * 3
     assert vs.exploitability(Duel(), lambda view: "rock") > 0.4
 

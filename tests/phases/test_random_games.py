@@ -5,6 +5,7 @@ from hypothesis import given
 
 import volleysim as vs
 from tests.phases.scripts import games, value_by_recursion, whimsical
+from volleysim.engines import engine_of, resolve
 from volleysim.testing import check_game
 
 EVERY_CHECK = ["rules", "matches", "kernel", "exact", "best_play", "best_response", "advice"]
@@ -33,15 +34,19 @@ def test_restricted_play_keeps_to_its_options_and_is_the_hardest_to_beat_that_do
         return option == view.score % 2
 
     restricted, chosen = vs.restrict("optimal", never=never), []
-    (first, _) = game.matchup(game.prepare(vs.core.policy.resolve(game, restricted)), vs.policies.Random()).players(
-        vs.core.dice.Stream(1), vs.core.dice.Stream(2)
+    (first, _) = (
+        engine_of(game)
+        .pair(engine_of(game).prepare(resolve(game, restricted)), vs.policies.Random())
+        .players(vs.core.dice.Stream(1), vs.core.dice.Stream(2))
     )
 
     def watched(view):
         chosen.append(never(view, option := first(view)))
         return option
 
-    game.play_match((watched, lambda view: view.options[0]), vs.core.dice.Stream(3), vs.core.replay.Log(game))
+    engine_of(game).play_match(
+        (watched, lambda view: view.options[0]), vs.core.dice.Stream(3), vs.core.replay.Log(game)
+    )
     assert not any(chosen)
     leak = vs.exploitability(game, restricted)
     for rival in whimsical, "random":

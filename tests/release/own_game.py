@@ -1,7 +1,6 @@
 """A user's own game on release 0.1.0. It runs in a process of its own, since other tests have a game named "pig"."""
 
 import json
-import pickle
 import shutil
 import sys
 from functools import partial
@@ -20,8 +19,8 @@ def chases(view):
 
 def answers(checkpoint):
     shutil.copy(STORED / "pig.checkpoint", checkpoint)
-    game, table, result = pickle.loads((STORED / "pig.pickle").read_bytes())
-    assert game == PIG == vs.load_rules(STORED / "pig.toml")
+    table, result = vs.tabulate(PIG, chases), vs.simulate(PIG, matches=30, rng=0)
+    assert vs.load_rules(STORED / "pig.toml") == PIG
     return plain(
         {
             "solve": vs.solve(PIG).value,

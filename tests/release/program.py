@@ -98,7 +98,7 @@ QUESTIONS = dict(_seeded()) | {
     "player values": lambda: vs.duel.player_values(DUEL.replace(target=4), "greedy", matches=10, rng=0),
 }
 
-#: Calls whose answers are also kept as a pickle and, where they have one, in their own format.
+#: Calls whose answers are also kept in their own format, where they have one.
 KEPT = {
     "result": lambda: vs.simulate(SHORT, FALLIBLE, "greedy", matches=500, rng=6, swap_seats=True),
     "result-exact": lambda: vs.evaluate(FEW_CARDS, "threshold", "random"),
@@ -116,7 +116,7 @@ KEPT = {
     "tuning": lambda: vs.tune(TINY, {"target": range(2, 7)}, {"mean_length": 9, "first_seat": 0.5}, "greedy"),
 }
 
-#: Policies that are kept as pickles, each with its game.
+#: Policies, each with its game.
 POLICIES = {
     "table-trolley": (TINY, lambda: vs.tabulate(TINY, stay_when_ahead)),
     "table-championship": (FEW_CARDS, lambda: vs.tabulate(FEW_CARDS, spike_when_weak)),

@@ -5,7 +5,6 @@ It ran on Python 3.11, in a checkout of b85cc24 with this folder copied in: `pyt
 
 import inspect
 import json
-import pickle
 import tempfile
 from contextlib import suppress
 from operator import attrgetter
@@ -42,11 +41,6 @@ def stop_half_way(job, path):
     return whole
 
 
-def keep(name, thing):
-    (STORED / f"{name}.pickle").write_bytes(pickle.dumps(thing))
-    return thing
-
-
 def public_names():
     modules = {"": vs} | {f"{name}.": getattr(vs, name) for name in ("trolley", "championship", "duel", "policies")}
     return [prefix + name for prefix, module in modules.items() for name in module.__all__]
@@ -54,25 +48,22 @@ def public_names():
 
 def record():
     STORED.mkdir()
-    keep("rules", program.RULES)
-    keep("built-ins", {name: list(program.RULES[name].built_ins) for name in program.BUILT_INS})
     for name, game in program.RULES.items():
         vs.save_rules(game, STORED / f"{name}.toml")
     for suffix in "csv", "xlsx":
         vs.duel.save_roster(vs.duel.invented_roster(), STORED / f"roster.{suffix}")
 
-    kept = {name: keep(name, make()) for name, make in program.KEPT.items()}
+    kept = {name: make() for name, make in program.KEPT.items()}
     for name, answer in kept.items():
         if hasattr(answer, "save"):
             answer.save(STORED / f"{name}.json")
 
     pig = own_game.PIG
-    keep("pig", (pig, vs.tabulate(pig, own_game.chases), vs.simulate(pig, matches=30, rng=0)))
     vs.save_rules(pig, STORED / "pig.toml")
     vs.evaluate(pig).save(STORED / "pig.json")
     stop_half_way(own_game.JOB, STORED / "pig.checkpoint")
 
-    policies = {name: (keep(name, make()), game) for name, (game, make) in program.POLICIES.items()}
+    policies = {name: (make(), game) for name, (game, make) in program.POLICIES.items()}
     functions = [name for name in public_names() if inspect.isfunction(attrgetter(name)(vs))]
     sections = {
         "names": {"all": public_names()},

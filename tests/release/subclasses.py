@@ -4,7 +4,6 @@
 """
 
 import json
-import pickle
 from functools import partial
 
 import volleysim as vs
@@ -64,7 +63,6 @@ def record():
     for name, game in GAMES.items():
         table = vs.best_response(game, "random") if game.solvable else "greedy"
         result = vs.simulate(game, table, matches=50, rng=0)
-        (FOLDER / f"{name}.pickle").write_bytes(pickle.dumps((game, table, result)))
         result.save(FOLDER / f"{name}.json")
         vs.save_rules(game, FOLDER / f"{name}.toml")
         recorded[name] = {"result": figures(result), "replay": str(vs.replay(game, rng=0))}
@@ -74,6 +72,4 @@ def record():
 
 
 if __name__ == "__main__":
-    from tests.release import subclasses  # So that the pickles name this module.
-
-    subclasses.record()
+    record()

@@ -4,7 +4,6 @@ Nothing in this folder is edited to make a test pass.
 """
 
 import json
-import pickle
 import subprocess
 import sys
 import tomllib
@@ -25,10 +24,6 @@ def recorded(section):
 
 def each(section):
     return pytest.mark.parametrize(("name", "then"), recorded(section).items(), ids=list(recorded(section)))
-
-
-def unpickled(name):
-    return pickle.loads((STORED / f"{name}.pickle").read_bytes())
 
 
 def test_every_public_name_is_still_there():
@@ -65,16 +60,16 @@ def test_the_same_answers_play_the_same_match_at_the_terminal(name, then):
 
 
 @pytest.mark.parametrize("name", program.RULES)
-def test_rules_files_and_pickled_rules_are_the_same_games(name):
+def test_rules_files_are_the_same_games(name):
     game, path = program.RULES[name], STORED / f"{name}.toml"
     stored = tomllib.loads(path.read_text(encoding="utf-8"))
     del stored["format"]
-    for opened in vs.load_rules(path), unpickled("rules")[name]:
-        assert (opened, hash(opened), repr(opened)) == (game, hash(game), repr(game))
-        assert_holds(opened.to_data(), stored)
-        played = vs.simulate(opened, program.FALLIBLE, "random", matches=20, rng=0)
-        assert played == vs.simulate(game, program.FALLIBLE, "random", matches=20, rng=0)
-        assert opened.replace(target=11) == game.replace(target=11)
+    opened = vs.load_rules(path)
+    assert (opened, hash(opened), repr(opened)) == (game, hash(game), repr(game))
+    assert_holds(opened.to_data(), stored)
+    played = vs.simulate(opened, program.FALLIBLE, "random", matches=20, rng=0)
+    assert played == vs.simulate(game, program.FALLIBLE, "random", matches=20, rng=0)
+    assert opened.replace(target=11) == game.replace(target=11)
 
 
 def test_the_rules_command_writes_the_same_rules():
@@ -88,25 +83,19 @@ def test_rosters_are_the_same_cards(suffix):
     assert vs.duel.load_roster(STORED / f"roster.{suffix}") == vs.duel.invented_roster()
 
 
-def test_pickled_built_ins_are_still_built_in():
-    for name, policies in unpickled("built-ins").items():
-        assert set(policies) <= set(program.RULES[name].built_ins)
-
-
 @each("kept")
-def test_results_are_the_same_made_afresh_unpickled_or_loaded(name, then):
+def test_results_are_the_same_made_afresh_or_loaded(name, then):
     saved = [vs.load_result(path) for path in STORED.glob(f"{name}.json")]
     assert saved or name.startswith("replay")
-    for answer in program.KEPT[name](), unpickled(name), *saved:
+    for answer in program.KEPT[name](), *saved:
         assert_holds(plain(answer), then)
         assert answer.game.title in str(answer)
 
 
 @each("policies")
-def test_policies_play_the_same_made_afresh_or_unpickled(name, then):
+def test_policies_play_the_same(name, then):
     game, make = program.POLICIES[name]
-    for policy in make(), unpickled(name):
-        assert_holds(figures.played_by(policy, game), then)
+    assert_holds(figures.played_by(make(), game), then)
 
 
 @each("jobs")
@@ -132,7 +121,10 @@ def test_a_users_own_game_still_works(tmp_path):
 @pytest.mark.slow
 def test_reports_and_charts_are_still_drawn(tmp_path):
     figures.printed(f"report trolley --set target=4 --seed 0 -n 100 -o {tmp_path / 'game.html'}")
-    pages = tmp_path / "game.html", vs.report(unpickled("comparison"), tmp_path / "change.html", matches=100, rng=0)
+    pages = (
+        tmp_path / "game.html",
+        vs.report(vs.load_result(STORED / "comparison.json"), tmp_path / "change.html", matches=100, rng=0),
+    )
     assert all("<svg" in page.read_text(encoding="utf-8") for page in pages)
-    for name in program.KEPT:
-        assert unpickled(name).plot().figure.axes
+    for make in program.KEPT.values():
+        assert make().plot().figure.axes

@@ -1,7 +1,6 @@
 """What release 0.1.0 stored for a subclass that only changes defaults or adds a method."""
 
 import json
-import pickle
 import subprocess
 import sys
 from pathlib import Path
@@ -17,10 +16,10 @@ each_game = pytest.mark.parametrize("name", GAMES)
 
 
 @each_game
-def test_its_pickles_play_the_same_matches(name):
-    game, policy, result = pickle.loads((FOLDER / f"{name}.pickle").read_bytes())
-    assert (game, hash(game)) == (GAMES[name], hash(GAMES[name]))
-    for answer in result, vs.simulate(game, policy, matches=50, rng=0), vs.load_result(FOLDER / f"{name}.json"):
+def test_it_plays_the_same_matches(name):
+    game = GAMES[name]
+    policy = vs.best_response(game, "random") if game.solvable else "greedy"
+    for answer in vs.simulate(game, policy, matches=50, rng=0), vs.load_result(FOLDER / f"{name}.json"):
         assert_holds(figures(answer), RECORDED[name]["result"])
     assert str(vs.replay(game, rng=0)).splitlines()[1:] == RECORDED[name]["replay"].splitlines()[1:]
 

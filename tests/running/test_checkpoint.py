@@ -22,7 +22,7 @@ from volleysim.analysis import bench
 from volleysim.core.tally import Tally
 from volleysim.running import checkpoint, runs
 from volleysim.running.checkpoint import Played
-from volleysim.running.engine import Job
+from volleysim.running.jobs import Job
 
 SAMPLE = Path(__file__).parents[1] / "formats" / "checkpoint-1.json"
 GAME = vs.Trolley(target=10)
@@ -49,7 +49,7 @@ class Counter:
             return play(job, matches, *arguments)
 
         monkeypatch.setattr(Job, "play", counted)
-        monkeypatch.setattr("volleysim.running.engine.Pace.matches_in", lambda pace, seconds: 100)
+        monkeypatch.setattr("volleysim.running.jobs.Pace.matches_in", lambda pace, seconds: 100)
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from scipy import signal, stats
 
 import volleysim as vs
 from volleysim.core.estimates import wilson
-from volleysim.running.engine import Job
+from volleysim.running.jobs import Job
 from volleysim.running.precision import enough_matches, is_precise, next_look
 
 GAME = vs.Trolley(target=10)

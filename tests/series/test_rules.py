@@ -7,11 +7,12 @@ import pytest
 
 import volleysim as vs
 from volleysim.core.dice import keys_of
-from volleysim.core.edits.changes import from_published, told
-from volleysim.core.edits.leaves import leaves
 from volleysim.core.game import Game, Matchup
 from volleysim.core.policy import Random
 from volleysim.core.replay import Log
+from volleysim.edits.changes import from_published, told
+from volleysim.edits.leaves import leaves
+from volleysim.engines import engine_of
 from volleysim.series.rules import BestOf
 from volleysim.testing import check_game
 
@@ -93,7 +94,9 @@ def test_a_match_played_live_has_the_dice_and_the_coins_of_its_replay():
     game = BestOf(SHORT, 5)
     dice, *coins = keys_of(3).streams(7)
     log = Log(game, 7)
-    game.play_match(game.matchup(Random(), vs.with_mistakes(Random(), 0.5)).players(*coins), dice, log)
+    engine_of(game).play_match(
+        engine_of(game).pair(Random(), vs.with_mistakes(Random(), 0.5)).players(*coins), dice, log
+    )
     told = vs.replay(game, "random", vs.with_mistakes("random", 0.5), rng=3, match=7)
     assert [step.position.step.score for step in log.steps] == [step.position.step.score for step in told.steps]
 
@@ -111,7 +114,7 @@ def test_a_set_lasts_as_long_as_its_game_says():
 def test_the_chance_to_win_is_that_of_the_match_when_a_set_ends():
     game = BestOf(SHORT, 5)
     told, table = vs.replay(game, rng=2), vs.solve(game).by_score
-    chances = game.win_chances(told)
+    chances = engine_of(game).win_chances(told)
     for at, step in enumerate(told.steps[:-1], 1):
         if step.score != step.position.sets:
             begun = 1 - table[step.score[::-1]] if sum(step.score) % 2 else table[step.score]
@@ -122,12 +125,14 @@ def test_the_best_option_is_worth_the_chance_to_win_the_match():
     game, seen = BestOf(vs.Trolley(target=1)), []
 
     def watched(seat, view):
-        seen.append((seat, view, max(game.option_values(view)), max(game.game.option_values(view.view))))
+        seen.append(
+            (seat, view, max(engine_of(game).option_values(view)), max(engine_of(game.game).option_values(view.view)))
+        )
         return view.options[0]
 
     for match in range(8):
         players = (lambda view: watched(0, view)), (lambda view: watched(1, view))
-        game.play_match(players, keys_of(0).streams(match)[0], Log(game))
+        engine_of(game).play_match(players, keys_of(0).streams(match)[0], Log(game))
     value = vs.solve(game.game).value
     third = value, 1 - value
     for seat, view, whole, one in seen:

@@ -5,8 +5,8 @@ from pydantic import BaseModel, Field
 
 import volleysim as vs
 from examples.pig import Pig
-from volleysim.core.edits.changes import differences
-from volleysim.core.edits.leaves import fields_of, leaves
+from volleysim.edits.changes import differences
+from volleysim.edits.leaves import fields_of, leaves
 from volleysim.studio import entries
 from volleysim.studio.form import form_of, with_card, with_part, without_card
 

@@ -8,6 +8,7 @@ import pytest
 import volleysim as vs
 from volleysim.core.game import Game, Matchup
 from volleysim.core.policy import Optimal
+from volleysim.engines import engine_of
 from volleysim.testing import check_game
 
 SMALL = {"target": 3, "sides": 4, "offense_dice": 2, "points": {3: 1, 4: 2}}
@@ -78,7 +79,7 @@ def test_a_broken_game_is_told_why(parts, message):
 
 
 def _wrong_chain(matchup):
-    matchup.chain = vs.Trolley(**SMALL | {"points": {3: 2, 4: 2}}).matchup(Optimal(), Optimal()).chain
+    matchup.chain = engine_of(vs.Trolley(**SMALL | {"points": {3: 2, 4: 2}})).pair(Optimal(), Optimal()).chain
     return matchup
 
 

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 import volleysim as vs
 from tests.trolley.strategies import policies, variants
 from volleysim.core.dice import Stream
+from volleysim.engines import engine_of
 from volleysim.running.pairing import Pairing
 from volleysim.testing import check_exact
-from volleysim.trolley.exact import solver
+from volleysim.trolley.accelerator.exact import solver
 from volleysim.trolley.scoring import hands
 from volleysim.trolley.view import view_of
 
@@ -93,7 +94,7 @@ def test_no_single_changed_decision_gains(game, data):
         return option if same else optimal(view)
 
     assert vs.evaluate(game, deviating, "optimal", swap_seats=True).win_rate.value <= 0.5 + 1e-12
-    values = game.option_values(changed)
+    values = engine_of(game).option_values(changed)
     assert values[changed.options.index(optimal(changed))] >= max(values) - 1e-12
 
 
@@ -134,7 +135,7 @@ def test_matches_too_long_to_evaluate_are_refused():
 
 def test_win_chances_follow_a_replay_from_the_value_to_the_result():
     replay = vs.replay(GAME, rng=0, match=2)
-    chances = GAME.win_chances(replay)
+    chances = engine_of(GAME).win_chances(replay)
     assert (chances[0], chances[-1], len(chances)) == (vs.solve(GAME).value, 1 - replay.winner, replay.length + 1)
     gains = np.diff([0] + [step.score[0] for step in replay.steps])
     assert (np.diff(chances)[gains > 0] > 0).all()

@@ -7,6 +7,7 @@ import pytest
 import volleysim as vs
 from volleysim.core.dice import ScriptedDice
 from volleysim.core.replay import Log
+from volleysim.engines import engine_of
 
 
 def outcome(offense, defense, **fields):
@@ -17,7 +18,7 @@ def outcome(offense, defense, **fields):
 
 def play(game, faces, players):
     log, dice = Log(game), ScriptedDice(faces)
-    game.play_match(players, dice, log)
+    engine_of(game).play_match(players, dice, log)
     assert not dice.faces
     return log
 

@@ -65,7 +65,7 @@ def test_the_cheat_sheet_is_short_and_less_exploitable_than_rulebook_and_greedy(
 
 
 def test_the_cheat_sheet_plays_as_its_words_say(sheet):
-    from volleysim.trolley.studies.habits import Die, traits
+    from volleysim.studies.trolley.habits import Die, traits
 
     phrases = {role: {} for role in ("offense", "defense")}
     for role, known in phrases.items():

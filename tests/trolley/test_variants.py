@@ -8,6 +8,7 @@ import volleysim as vs
 from tests.trolley.strategies import BUILT_INS, scrambled
 from volleysim.core.dice import ScriptedDice
 from volleysim.core.replay import Log
+from volleysim.engines import engine_of
 from volleysim.testing import check_exact, check_game
 
 
@@ -75,7 +76,7 @@ def small_variants(draw, game=vs.Trolley, second_edition=True):
     }
     try:
         drawn = game(**draw(st.fixed_dictionaries(fields, optional=added if second_edition else {})))
-        drawn.check_limits(vs.policies.Random())
+        engine_of(drawn).check_limits(vs.policies.Random())
     except vs.RulesError:
         reject()
     return drawn
@@ -102,7 +103,7 @@ def test_a_kept_die_can_be_picked_up_in_the_second_round():
     keeps = iter([(1, 2, 3), (6, 6), (2, 3, 4), (6,)])
     log = Log(game)
     player = lambda view: views.append(view) or next(keeps)  # noqa: E731
-    game.play_match((player, player), ScriptedDice([1, 2, 3, 3, 6, 6, 4, 5, 2]), log)
+    engine_of(game).play_match((player, player), ScriptedDice([1, 2, 3, 3, 6, 6, 4, 5, 2]), log)
     assert [view.rerolls_left for view in views] == [2, 2, 1, 1]
     assert log.steps[-1].score == (5, 0)
     assert game.describe_view(views[3]) == "You are on defense with 6 6. Offense kept 2 3 4. Re-roll 2 of 2."

@@ -13,6 +13,7 @@ from matplotlib.text import Text
 import volleysim as vs
 from tests.release.pig import Pig
 from tests.views.subjects import CAVEAT, GAME, NAMES, Page, named_studies, study, subjects
+from volleysim.engines import engine_of
 from volleysim.views.charts import catalogue
 from volleysim.views.drawing.canvas import PHONE, WIDE
 from volleysim.views.drawing.svg import svg
@@ -86,7 +87,7 @@ def test_a_wide_histogram_groups_its_numbers_and_says_so():
 def test_a_replay_shows_the_win_chance_where_the_game_knows_it_and_the_score_otherwise():
     game = vs.Trolley(target=6)
     replay = vs.replay(game, rng=1)
-    assert list(replay.plot().lines[0].get_ydata()) == pytest.approx(game.win_chances(replay))
+    assert list(replay.plot().lines[0].get_ydata()) == pytest.approx(engine_of(game).win_chances(replay))
     replay = subjects()["replay"][0]
     assert tuple(line.get_ydata()[-1] for line in replay.plot().lines) == replay.score
     with pytest.raises(vs.NotSolvableError):

@@ -8,7 +8,10 @@ import volleysim as vs
 from tests.analysis.games import PartlySolvable, Untabulated
 from tests.release.pig import Pig
 from tests.views.subjects import CAVEAT, GAME, HANDICAPPED, NAMES, Page, subjects
+from volleysim.core.engine import not_solvable
 from volleysim.core.policy import Optimal
+from volleysim.derived.engine import DerivedEngine
+from volleysim.engines import engine_of
 from volleysim.views.drawing.chart import Chart, Table
 from volleysim.views.pages import chapters, reports
 from volleysim.views.pages.chapters import game_chapter
@@ -101,16 +104,19 @@ class Unsolved(Pig):
     name = "unsolved"
     unclear_rules = {"sides": (6, 1)}  # noqa: RUF012
 
-    def matchup(self, first, second):
+    def studies(self, *, rng=0, progress=None):
+        raise not_solvable(self)
+
+
+@engine_of.register(Unsolved)
+class _Unsolving(DerivedEngine):
+    def pair(self, first, second):
         if Optimal() in (first, second):
-            raise self.not_solvable()
-        return super().matchup(first, second)
+            raise not_solvable(self.game)
+        return super().pair(first, second)
 
     def solve(self):
-        raise self.not_solvable()
-
-    def studies(self, *, rng=0, progress=None):
-        raise self.not_solvable()
+        raise not_solvable(self.game)
 
 
 @pytest.mark.usefixtures("undrawn")

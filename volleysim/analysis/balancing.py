@@ -13,9 +13,10 @@ from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import estimates_from_data, estimates_to_data
 from volleysim.core.estimates import Estimate, figure
 from volleysim.core.game import Game
-from volleysim.core.policy import PolicyLike, resolve
+from volleysim.core.policy import PolicyLike
 from volleysim.core.results import estimates_frame
 from volleysim.core.saved import GameLoader
+from volleysim.engines import resolve
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,19 +14,21 @@ from volleysim.analysis.probes import DECISION_MATCHES, count_decisions, read_so
 from volleysim.analysis.trials import Reading, Readings, Trial
 from volleysim.core.checks import plain_name, whole
 from volleysim.core.dice import seed_of
-from volleysim.core.edits.paths import one_set, parts_of
+from volleysim.core.engine import not_solvable
 from volleysim.core.errors import InputError, NotSolvableError, PolicyError, RulesError, VolleysimError, unknown
 from volleysim.core.estimates import counted
-from volleysim.core.game import Game, checked_game
+from volleysim.core.game import Game, checked_game, one_set
 from volleysim.core.policy import Mistakes, Policy, Tabulated
 from volleysim.core.progress import Progress
 from volleysim.core.tally import Tally
+from volleysim.edits.paths import parts_of
+from volleysim.engines import engine_of
 from volleysim.files.atomic import check_writable
 from volleysim.running.checkpoint import Checkpoint
-from volleysim.running.engine import MAX_MATCHES, Job, Pace, thread_count
 from volleysim.running.exact import exact_result
 from volleysim.running.executors import Parcel, Workers, checked_executor
 from volleysim.running.fingerprint import fingerprint, own_code, rules_of
+from volleysim.running.jobs import MAX_MATCHES, Job, Pace, thread_count
 from volleysim.running.pairing import Pairing
 from volleysim.running.precision import checked_precision, enough_matches
 from volleysim.running.runs import Run, play
@@ -47,7 +49,7 @@ class Bench:
         if self._method not in get_args(Method):
             raise InputError(unknown("method", method, get_args(Method)))
         if self._method == "exact" and not game.solvable:
-            raise game.not_solvable()
+            raise not_solvable(game)
         self._matches = None if matches is None else whole("matches", matches, 1, MAX_MATCHES)
         self._precision = checked_precision(options.get("precision"))
         self.prefers_exact = self._method != "simulate" and game.solvable
@@ -162,14 +164,16 @@ class Bench:
         if trial.probe == "decisions" and self._method == "exact":
             raise InputError("decisions has no exact figure.", advice='Leave it out, or use the method "auto".')
         for policy in trial.a, trial.b:
-            trial.game.check_limits(policy)
+            engine_of(trial.game).check_limits(policy)
         if self._method == "simulate" and not trial.probe:
             return ""
         try:
             if not trial.game.solvable:
-                raise trial.game.not_solvable()
+                raise not_solvable(trial.game)
             for policy in trial.a, trial.b:
-                trial.game.check_limits(policy, exact=not trial.probe and (self._method == "exact" or "quickly"))
+                engine_of(trial.game).check_limits(
+                    policy, exact=not trial.probe and (self._method == "exact" or "quickly")
+                )
         except NotSolvableError as error:
             if not self._may_simulate(trial):
                 raise
@@ -261,7 +265,7 @@ class Bench:
             return Mistakes(self._prepare(game, policy.base), policy.rate)
         made_for, prepared = self._prepared.get(policy, (None, policy))
         if made_for != game and not _fits(game, prepared):
-            prepared = game.prepare(policy, self._inner_progress)
+            prepared = engine_of(game).prepare(policy, self._inner_progress)
             self._prepared[policy] = game, prepared
         return prepared
 
@@ -277,7 +281,7 @@ def _fits(game: Game, prepared: Policy) -> bool:
     if not isinstance(prepared, Tabulated):
         return False
     try:
-        game.tabulate(prepared, False)
+        engine_of(game).tabulate(prepared, False)
     except PolicyError:
         return False
     return True

@@ -13,11 +13,12 @@ from volleysim.analysis.goals import Goal, Goals, all_met, default_brief, goals_
 from volleysim.analysis.metrics import ALL_METRICS, sentences
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import estimates_from_data, estimates_to_data
-from volleysim.core.edits.words import listed
 from volleysim.core.estimates import Estimate, counted
 from volleysim.core.game import Game, checked_game
-from volleysim.core.policy import Policy, PolicyLike, resolve
+from volleysim.core.policy import Policy, PolicyLike
 from volleysim.core.saved import GameLoader
+from volleysim.edits.words import listed
+from volleysim.engines import resolve
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -17,14 +17,14 @@ from volleysim.analysis.metrics import ALL_METRICS, METRICS, rescaled
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import COLUMNS, Reading, Readings, estimates_from_data, estimates_to_data
 from volleysim.analysis.variants import changes_between
-from volleysim.core.edits.changes import differences, from_published, told
-from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Z95, Estimate, jackknife
-from volleysim.core.game import Game, checked_game
-from volleysim.core.policy import PolicyLike, resolve
+from volleysim.core.game import Game, checked_game, one_set
+from volleysim.core.policy import PolicyLike
 from volleysim.core.saved import GameLoader
 from volleysim.core.tally import MATCHES
+from volleysim.edits.changes import differences, from_published, told
+from volleysim.engines import resolve
 from volleysim.running.fingerprint import rules_of
 
 if TYPE_CHECKING:

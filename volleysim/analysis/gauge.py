@@ -13,6 +13,7 @@ from volleysim.core.errors import InputError, NotSolvableError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import Mistakes, Optimal, Policy, Random
+from volleysim.engines import engine_of
 
 #: "all", or the names of some metrics.
 MoreMetrics: TypeAlias = str | Iterable[str] | None
@@ -115,7 +116,7 @@ def checked_pace(seconds_per_round: Pace) -> Estimate | None:
 
 def count_of_picks(game: Game) -> int:
     try:
-        return len(game.pick_values()) if game.solvable else 0
+        return len(engine_of(game).pick_values()) if game.solvable else 0
     except NotSolvableError:
         return 0
 
@@ -124,4 +125,6 @@ def _lacks(game: Game, metric: str) -> str:
     """Why the game has no such metric, or nothing."""
     if metric in ("viable_picks", "decisions") and not game.solvable:
         return f"{game.title} has no exact solution"
-    return f"{game.title} has no pick of hands" if metric == "viable_picks" and not game.pick_values() else ""
+    return (
+        f"{game.title} has no pick of hands" if metric == "viable_picks" and not engine_of(game).pick_values() else ""
+    )

@@ -12,9 +12,9 @@ from typing import Any, TypeAlias
 from volleysim.analysis.gauge import Pace, checked_pace
 from volleysim.analysis.metrics import ALL_METRICS, metric_named
 from volleysim.core.checks import plain_name, real
-from volleysim.core.compiled.records import MAX_STEPS
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Estimate
+from volleysim.core.records import MAX_STEPS
 from volleysim.files import toml
 from volleysim.files.paths import PathLike
 from volleysim.files.text import MEGABYTE, read_text

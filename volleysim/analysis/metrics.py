@@ -7,10 +7,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from volleysim.core.checks import plain_name
-from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import InputError, unknown
 from volleysim.core.estimates import Estimate, counted, figure
-from volleysim.core.game import Game
+from volleysim.core.game import Game, one_set
 from volleysim.core.tally import Marks
 
 MISTAKE_RATE = 0.1

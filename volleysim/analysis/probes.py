@@ -11,6 +11,7 @@ from volleysim.core.dice import keys_of
 from volleysim.core.estimates import Distribution, Estimate
 from volleysim.core.game import Game, Matchup, Player
 from volleysim.core.replay import Log
+from volleysim.engines import engine_of
 
 #: A hand is viable if it is within this much of the best hand's chance to win.
 VIABLE_GAP = 0.02
@@ -24,8 +25,8 @@ PICKS = ("first seat picks ", "second seat picks ")
 
 def read_solution(game: Game) -> Reading:
     """The first seat's chance under best play, each hand's chance in each seat, and how many hands are viable."""
-    figures = {"win_rate": game.solve().value}
-    picks = game.pick_values()
+    figures = {"win_rate": engine_of(game).solve().value}
+    picks = engine_of(game).pick_values()
     figures |= {seat + hand: chances[at] for hand, chances in picks.items() for at, seat in enumerate(PICKS)}
     by_seat = np.array(list(picks.values())).reshape(-1, 2)
     figures["viable_picks"] = (by_seat >= by_seat.max(axis=0, initial=0) - VIABLE_GAP - 1e-12).sum(axis=0).min()
@@ -39,7 +40,7 @@ def count_decisions(matchup: Matchup, seed: int, matches: int) -> Reading:
     def watched(player: Player, match: int) -> Player:
         def decide(view: Any) -> Any:
             if len(view.options) > 1:
-                chances = game.option_values(view)
+                chances = engine_of(game).option_values(view)
                 counts[match] += max(chances) - sum(chances) / len(chances) >= STAKE
             return player(view)
 
@@ -48,5 +49,5 @@ def count_decisions(matchup: Matchup, seed: int, matches: int) -> Reading:
     for match in range(matches):
         dice, *coins = keys.streams(match)
         first, second = (watched(player, match) for player in matchup.players(*coins))
-        game.play_match((first, second), dice, Log(game, match, narrated=False))
+        engine_of(game).play_match((first, second), dice, Log(game, match, narrated=False))
     return Reading({"decisions": Distribution(np.bincount(counts), matches).mean}, matches)

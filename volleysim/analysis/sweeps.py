@@ -18,8 +18,9 @@ from volleysim.core.checks import flag
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import figure
 from volleysim.core.game import Game
-from volleysim.core.policy import PolicyLike, resolve
+from volleysim.core.policy import PolicyLike
 from volleysim.core.saved import GameLoader
+from volleysim.engines import resolve
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -16,9 +16,10 @@ from volleysim.analysis.trials import Trial, estimates_from_data, estimates_to_d
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Estimate, figure
 from volleysim.core.game import Game
-from volleysim.core.policy import Policy, PolicyLike, resolve
+from volleysim.core.policy import Policy, PolicyLike
 from volleysim.core.results import estimates_frame
 from volleysim.core.saved import GameLoader
+from volleysim.engines import resolve
 
 if TYPE_CHECKING:
     import pandas as pd

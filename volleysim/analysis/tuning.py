@@ -21,8 +21,9 @@ from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, nearest_in_
 from volleysim.core.checks import whole
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
-from volleysim.core.policy import PolicyLike, resolve
+from volleysim.core.policy import PolicyLike
 from volleysim.core.saved import GameLoader
+from volleysim.engines import resolve
 
 if TYPE_CHECKING:
     import pandas as pd

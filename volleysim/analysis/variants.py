@@ -14,11 +14,11 @@ from pydantic_core import to_jsonable_python
 
 from volleysim.analysis.metrics import Metric
 from volleysim.analysis.trials import Reading, estimates_from_data, estimates_to_data
-from volleysim.core.edits.changes import differences, told
-from volleysim.core.edits.paths import checked_paths, parts_of
 from volleysim.core.errors import InputError, VolleysimError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
+from volleysim.edits.changes import differences, told
+from volleysim.edits.paths import checked_paths, parts_of
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,8 +1,21 @@
 """Volleyball World Championship: a dice game of rallies and skill cards."""
 
+from typing import TYPE_CHECKING
+
+from volleysim._lazy import front_door
 from volleysim.championship.rules import Championship
 from volleysim.championship.skills import Effect, Play, Skill
-from volleysim.championship.studies.advice import advise
-from volleysim.championship.studies.questions import draft_matrix, rally, skill_values
+
+if TYPE_CHECKING:
+    from volleysim.studies.championship.advice import advise
+    from volleysim.studies.championship.questions import draft_matrix, rally, skill_values
+else:
+    __getattr__, __dir__ = front_door(
+        globals(),
+        {
+            "studies.championship.advice": ("advise",),
+            "studies.championship.questions": ("draft_matrix", "rally", "skill_values"),
+        },
+    )
 
 __all__ = ["Championship", "Effect", "Play", "Skill", "advise", "draft_matrix", "rally", "skill_values"]

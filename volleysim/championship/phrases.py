@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from volleysim.core.edits.words import Phrase, listed, titled
 from volleysim.core.estimates import counted
+from volleysim.core.phrases import Phrase
+from volleysim.edits.words import listed, titled
 
 
 def _amount(effect: Any) -> str:

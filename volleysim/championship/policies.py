@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
-from volleysim.championship.rules import Championship
 from volleysim.championship.skills import Play
 from volleysim.championship.view import ChampionshipView, is_usual
 from volleysim.core.checks import real, whole
 from volleysim.core.errors import PolicyError
 from volleysim.core.game import MAX_TARGET
 from volleysim.core.policy import TIE, Optimal, Policy, Random
+
+if TYPE_CHECKING:
+    from volleysim.championship.rules import Championship
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
+from volleysim.championship.phrases import PHRASES
+from volleysim.championship.policies import BUILT_INS
 from volleysim.championship.rolls import EVENTS, FAILURES, Roll, Stage, boosted, rolled
 from volleysim.championship.skills import MAX_BONUS, MAX_EFFECTS, Play, Skill, published_skills
 from volleysim.championship.view import (
@@ -26,17 +28,16 @@ from volleysim.championship.view import (
 from volleysim.core.checks import plain_name
 from volleysim.core.errors import InputError, unknown
 from volleysim.core.fields import Added, Word, between
-from volleysim.core.game import Room, Target, checked_game, kept_in
+from volleysim.core.game import Target, checked_game
+from volleysim.core.phrases import Phrase
 from volleysim.core.race import Race
 from volleysim.phases.game import PhasedGame
 from volleysim.phases.table import Call, Table, phase
 
 if TYPE_CHECKING:
     from volleysim.core.policy import Policy
-    from volleysim.core.study import Study
 
 MAX_SIDES, MAX_RECEPTION_DICE, MAX_FACES, MAX_SKILLS = 30, 10, 30, 16
-_MATCHUP = Room("volleysim.championship.matchup")
 
 
 class Championship(PhasedGame):
@@ -45,10 +46,10 @@ class Championship(PhasedGame):
     name: ClassVar[str] = "championship"
     title: ClassVar[str] = "Volleyball World Championship"
     length_unit: ClassVar[str] = "rallies"
-    built_ins: ClassVar[Mapping[Policy, str]] = kept_in("volleysim.championship.policies", "BUILT_INS")
+    built_ins: ClassVar[Mapping[Policy, str]] = BUILT_INS
+    _phrases: ClassVar[Mapping[str, Phrase]] = PHRASES
     view_type: ClassVar[type[Any]] = ChampionshipView
     held_names: ClassVar[tuple[str, str]] = ("hand", "other_hand")
-    _accelerator: ClassVar[Room | None] = _MATCHUP
     unclear_rules: ClassVar[Mapping[str, tuple[Any, ...]]] = {
         "block": ("return", "point"),
         "refresh": ("never", "rally"),
@@ -274,17 +275,17 @@ class Championship(PhasedGame):
     def event_names(self) -> tuple[str, ...]:
         return (*EVENTS[self.block], *(skill.name for skill in self.skills), *self.events)
 
-    def _is_covered(self) -> bool:
-        plain_cards = all(skill.cost == skill.uses == 1 for skill in self.skills)
-        return plain_cards and self.scoring == "rally" and self.pick == "secret"
-
     def _behaviour(self, policy: Policy) -> Any:
-        return _MATCHUP.behaviour(self, policy) or super()._behaviour(policy)
+        from volleysim.championship.accelerator.engine import behaviour
 
-    def idle_cards(self) -> tuple[str, ...]:
-        return _MATCHUP.idle_cards(self)  # type: ignore[no-any-return]
+        return behaviour(self, policy) or super()._behaviour(policy)
 
-    def effort(self) -> float:
+    def _idle_cards(self) -> tuple[str, ...]:
+        from volleysim.championship.accelerator.engine import idle_cards
+
+        return idle_cards(self)
+
+    def _effort(self, accelerated: bool) -> float:
         def hands(cards: int, size: int) -> int:
             return sum(comb(cards, held) for held in range(size + 1))
 
@@ -293,11 +294,8 @@ class Championship(PhasedGame):
         )
         size = first * second / hands(6, 4) ** 2 * (Race.of(self).score_count / 5) ** 2
         return max(size, 0.05) * (
-            1 if self._is_accelerated() else 20 * max(skill.uses for skill in self.skills or published_skills())
+            1 if accelerated else 20 * max(skill.uses for skill in self.skills or published_skills())
         )
-
-    def studies(self, *, rng: int = 0, progress: bool | None = None) -> dict[str, Study]:
-        return Room("volleysim.championship.studies.report").studies(self)  # type: ignore[no-any-return]
 
     def describe_view(self, view: ChampionshipView) -> str:
         return describe(view) if is_usual(view) else super().describe_view(view)

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from volleysim.championship.rolls import ROLLS, Roll, roller
 from volleysim.championship.skills import Play
-from volleysim.core.dice import WORD_CAPACITY
+from volleysim.compiled.splitmix import WORD_CAPACITY
 from volleysim.phases.view import PhaseView
 
 #: Names of skills, in the order of the rules' `skills`. A card stands once for each use that it has left.

@@ -55,7 +55,7 @@ def _is_interrupt(error: BaseException | None) -> bool:
 def _leave_the_compiler() -> None:
     """An orderly exit would wait for LLVM, which can take many seconds."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if getattr(sys.modules.get("volleysim.core.compiled.jit"), "is_compiling", bool)():
+    if getattr(sys.modules.get("volleysim.compiled.jit"), "is_compiling", bool)():
         for held in gc.get_objects():
             if issubclass(type(held), io.IOBase):
                 with suppress(Exception):

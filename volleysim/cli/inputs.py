@@ -18,10 +18,10 @@ from weakref import WeakKeyDictionary
 import volleysim as vs
 from volleysim.cli import values
 from volleysim.core.checks import plain_name
-from volleysim.core.edits.paths import checked_paths, one_set, value_at
 from volleysim.core.errors import InputError, PolicyError, VolleysimError, unknown
-from volleysim.core.game import Game
+from volleysim.core.game import Game, one_set
 from volleysim.core.policy import PolicyLike
+from volleysim.edits.paths import checked_paths, value_at
 from volleysim.files.paths import as_path
 from volleysim.files.text import read_bytes
 from volleysim.registry import GAMES, built_in_name, game_class

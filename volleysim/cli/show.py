@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from volleysim.cli.terminal import fits, say, table, tell
-from volleysim.core.edits.changes import from_published, told
 from volleysim.core.estimates import counted, figure
 from volleysim.core.game import Game
 from volleysim.core.results import Result
 from volleysim.core.solution import Solution
+from volleysim.edits.changes import from_published, told
 
 #: The most scores that a side gets in the table of a solution.
 _SCORES_SHOWN = 9

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from volleysim.core.edits.typed import choices, number, value
 from volleysim.core.errors import InputError
+from volleysim.edits.typed import choices, number, value
 
 __all__ = ["choices", "count", "named", "number", "value"]
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core import tally
-from volleysim.core.compiled.records import NOBODY, halfway_leader, last_leader
-from volleysim.core.compiled.stepping import DRAMA_COLUMNS, UNSETTLED, Floats, Walk, take_steps
 from volleysim.core.errors import NotSolvableError
+from volleysim.core.records import NOBODY, halfway_leader, last_leader
+from volleysim.core.stepping import DRAMA_COLUMNS, UNSETTLED, Floats, Walk, take_steps
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

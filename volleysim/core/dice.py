@@ -1,4 +1,4 @@
-"""Seeds, random streams and dice for the readable engines. `volleysim.core.compiled.fastdice` is the kernels' twin."""
+"""Seeds, random streams and dice for the readable engines. `volleysim.compiled.fastdice` is the kernels' twin."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
+from volleysim.compiled.splitmix import GAMMA, MIX_1, MIX_2, WORD_CAPACITY
 from volleysim.core.checks import whole
 from volleysim.core.errors import InputError
 
@@ -20,10 +21,6 @@ Rng: TypeAlias = (
 
 #: Raise this whenever the same seed would play a different match.
 STREAM_VERSION = 1
-#: A word serves dice with at most this many joint outcomes, which bounds each outcome's relative bias by 2**-32.
-WORD_CAPACITY = 1 << 32
-#: SplitMix64's increment and its two multipliers.
-GAMMA, MIX_1, MIX_2 = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB
 
 _MASK, _MAX_SEED = (1 << 64) - 1, (1 << 128) - 1
 _SEED_BITS = 53  # So that a drawn seed survives any JSON reader.

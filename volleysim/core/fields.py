@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from functools import lru_cache, partial
-from importlib.resources import files
 from itertools import islice
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar
 
@@ -22,14 +21,16 @@ from pydantic import (
     model_validator,
 )
 
+from volleysim.core import upward
 from volleysim.core.checks import plain_name, whole
-from volleysim.core.edits.paths import edited, namesake
 from volleysim.core.errors import RulesError, VolleysimError, unknown
 from volleysim.core.policy import is_ours
 
 K = TypeVar("K")
 V = TypeVar("V")
 
+#: The names of the published games, which no other game may be stored under.
+PUBLISHED = ("trolley", "championship", "duel")
 _MAX_ITEMS = 10_000
 #: Samples and results have these beside a column for each event, so no event or card may take their names.
 RESULT_COLUMNS = ("match", "winner", "a_seat", "score_0", "score_1", "length", "win_rate", "mean_length", "p95_length")
@@ -100,14 +101,6 @@ class Rules(BaseModel):
             # Pydantic's own would skip validation.
             return self.replace(**(update or {}))
 
-    def __setstate__(self, state: dict[Any, Any]) -> None:
-        super().__setstate__(state)
-        # A pickle from an earlier release lacks the fields that were added since.
-        fields = type(self).model_fields
-        if missing := fields.keys() - vars(self).keys():
-            self.__dict__.update({name: self._usual(name) for name in missing})
-            self.__dict__.update({name: self.__dict__.pop(name) for name in fields})
-
     def __repr_args__(self) -> Iterator[tuple[str | None, Any]]:
         return ((name, value) for name, value in super().__repr_args__() if name not in self._unused())
 
@@ -138,19 +131,29 @@ class Rules(BaseModel):
 
     def replace(self, /, **changes: Any) -> Self:
         """A copy with these fields changed. A dotted path names a part of one: `**{"deck.ouch": 0}`."""
-        changed: Self = edited(self, changes)
-        return changed
+        return upward.replaced(self, changes)
+
+    def _shortcuts(self) -> Mapping[str, list[str]]:
+        """More names for paths, each with the paths that it stands for: `{"serve_6": ["serve_modifiers.5"]}`."""
+        return {}
+
+    def _table_keys(self) -> Mapping[str, Iterable[Any]]:
+        """For each table in which an entry that is left out counts 0, every key that a path can name."""
+        return {}
+
+
+def namesake(game: type[Any]) -> type[Any]:
+    """The class that a game has its `name` from. For a house rule, that is the game that it changes."""
+    return next((kind for kind in reversed(game.__mro__) if vars(kind).get("name") == game.name), game)
 
 
 def stored_name(game: type[Any]) -> str:
     """What files call a game. One that shares a name is "trolley:HouseRule", so it never passes for the other."""
     named = namesake(game)
-    plain = _only_sets_defaults(game, named) if is_ours(named) else named is game and not _is_built_in(game.name)
+    plain = (
+        _only_sets_defaults(game, named) if is_ours(named) else named is game and plain_name(game.name) not in PUBLISHED
+    )
     return str(game.name) if plain else f"{game.name}:{game.__name__}"
-
-
-def _is_built_in(name: str) -> bool:
-    return files("volleysim").joinpath(plain_name(name), "rules.py").is_file()
 
 
 def _only_sets_defaults(game: type[Any], stock: type[Any]) -> bool:

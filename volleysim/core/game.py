@@ -1,32 +1,29 @@
-"""The protocol: what a game and a matchup must do for the engine, the workbench and the views to work on them.
-
-What its methods take and return is defined below it, and so holds a game as `Any`.
-"""
+"""A game's rules, and the matchup that an engine makes of two policies."""
 
 from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from importlib import import_module
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeAlias
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Protocol, Self, TypeAlias, runtime_checkable
 
 from pydantic import Field, model_validator
 
+from volleysim.core import upward
 from volleysim.core.checks import whole
-from volleysim.core.edits.paths import namesake, one_set
-from volleysim.core.errors import InputError, NotSolvableError, PolicyError
-from volleysim.core.fields import Rules, between, stored_name
-from volleysim.core.policy import is_ours
-from volleysim.core.shown import Shown
+from volleysim.core.engine import not_solvable
+from volleysim.core.errors import InputError
+from volleysim.core.fields import Rules, between, namesake, stored_name
+from volleysim.core.phrases import Phrase
+from volleysim.core.policy import PolicyLike, is_ours
+from volleysim.core.upward import Shown
 
 if TYPE_CHECKING:
     from volleysim.core.chain import Chain
-    from volleysim.core.compiled.records import Records
     from volleysim.core.dice import Dice, Keys, Stream
-    from volleysim.core.policy import Policy, Tabulated
-    from volleysim.core.replay import Log, Replay
-    from volleysim.core.solution import Solution
+    from volleysim.core.policy import Policy
+    from volleysim.core.records import Records
+    from volleysim.core.replay import Log
     from volleysim.core.study import Study
 
 MAX_TARGET = 1000
@@ -55,6 +52,8 @@ class Game(Rules, Shown):
     unclear_rules: ClassVar[Mapping[str, tuple[Any, ...]]] = {}
     #: Fields that may name a file. In a rules file such a path is relative to that file.
     path_fields: ClassVar[tuple[str, ...]] = ()
+    #: Each field, and each change to it, in the words of the rulebook. The keys are paths, in which * is any part.
+    _phrases: ClassVar[Mapping[str, Phrase]] = {}
 
     target: Target = Field(description="Points that win.")
     start: tuple[Score, Score] = Field((0, 0), description="The seats' scores at the start, for handicaps.")
@@ -86,13 +85,9 @@ class Game(Rules, Shown):
         """Each built-in policy's name, with a one-line description."""
         return {policy.name: description for policy, description in self.built_ins.items()}
 
-    def usual_policy(self) -> str:
-        """The policy that plays where none is named."""
-        return self.default_policy
-
-    def studies(self, *, rng: int = 0, progress: bool | None = None) -> dict[str, Study]:
-        """The game's own questions by name, each answered as a table with a chart."""
-        return {}
+    def studies(self, *, rng: int = 0, progress: bool | None = None, policy: PolicyLike = None) -> dict[str, Study]:
+        """The game's questions by name, each answered as a table with a chart. `policy` plays any matches."""
+        return upward.studies(self, rng, progress, policy)
 
     def to_data(self) -> dict[str, Any]:
         """The game's name under "game" and every field, as JSON types. The constructor takes the fields back."""
@@ -112,64 +107,12 @@ class Game(Rules, Shown):
 
     __str__ = __repr__
 
-    # What every game provides.
-
     @abstractmethod
     def event_names(self) -> tuple[str, ...]:
         """The events that a match counts, in the order of a record's columns."""
 
-    @abstractmethod
-    def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
-        """The readable engine: play one whole match, and tell `log` what happens."""
-
-    @abstractmethod
-    def matchup(self, first: Policy, second: Policy) -> Matchup:
-        """Pair two prepared policies, by seat. Raises if either is not for this game, or if the match cannot end."""
-
-    # What a game with tables or a solver adds.
-
-    def prepare(self, policy: Policy, progress: bool | None = None) -> Policy:
-        """Work to do once a call for each policy, such as tabulating a function."""
-        return policy
-
-    def tabulate(self, policy: Policy, progress: bool | None = None) -> Tabulated:
-        raise PolicyError(f"{self.title} has too many cases to tabulate. Pass the policy to simulate as it is.")
-
-    def solve(self) -> Solution:
-        raise self.not_solvable()
-
-    def best_response(self, policy: Policy) -> Policy:
-        """The policy that beats a prepared `policy` most often, from either seat."""
-        raise self.not_solvable()
-
-    def option_values(self, view: Any) -> Sequence[float]:
-        """The deciding side's chance to win after each of `view.options`, if both play optimally from then on."""
-        raise self.not_solvable()
-
-    def win_chances(self, replay: Replay) -> Sequence[float]:
-        """The first seat's chance under optimal play, at the start of a replay and after each of its steps."""
-        raise self.not_solvable()
-
-    def pick_values(self) -> dict[str, tuple[float, float]]:
-        """Where a match opens with a secret pick: each option's chance against best play, from each seat."""
-        return {}
-
-    def idle_cards(self) -> tuple[str, ...]:
-        """The cards that add next to nothing to the hand that holds them."""
-        return ()
-
-    def check_limits(self, policy: Policy, exact: bool | str = False) -> None:
-        """Raise before any work if this resolved policy is past a limit or, with `exact`, if its chain is.
-
-        `exact="quickly"` comes from a caller that can simulate, and may also refuse a chain that would take minutes.
-        """
-
-    def effort(self) -> float:
-        """Roughly what exact figures cost, where the published dice games cost 1. A search budgets by it."""
-        return 1.0
-
-    def not_solvable(self) -> NotSolvableError:
-        return NotSolvableError(f"{self.title} has no exact solution.", advice="Use simulate for an estimate.")
+    def _one_set(self) -> Game:
+        return self
 
     def _is_house_rule(self) -> bool:
         """Whether a subclass has changed how one of our games plays."""
@@ -182,6 +125,13 @@ class Game(Rules, Shown):
 
     def describe_option(self, view: Any, option: Any) -> str:
         return str(option)
+
+
+@runtime_checkable
+class PlaysItself(Protocol):
+    """A game that has no phases, and brings its own readable engine."""
+
+    def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None: ...
 
 
 class Matchup(ABC):
@@ -213,11 +163,17 @@ class Matchup(ABC):
 
     def play_readably(self, keys: Keys, match: int, log: Log) -> None:
         dice, *coins = keys.streams(match)
+        assert isinstance(self.game, PlaysItself)
         self.game.play_match(self.players(*coins), dice, log)
 
     def chain(self) -> Chain:
         """The match as a Markov chain, for `evaluate`."""
-        raise self.game.not_solvable()
+        raise not_solvable(self.game)
+
+
+def one_set(game: Game) -> Game:
+    """The game of a best-of's sets. Any other game is its own."""
+    return game._one_set()
 
 
 def is_users(game: Game) -> bool:
@@ -231,25 +187,3 @@ def checked_game(game: object) -> Game:
     if not isinstance(game, Game):
         raise InputError(f"game must be rules such as vs.Trolley() or vs.load_rules(path), not {game!r}.")
     return game
-
-
-class Room:
-    """A module of a game, imported when one of its names is first read, so that the rules need not import it."""
-
-    def __init__(self, module: str) -> None:
-        self.__module = module
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):  # Pydantic, pickle and `abc` probe class attributes for such names.
-            raise AttributeError(name)
-        return getattr(import_module(self.__module), name)
-
-
-def kept_in(module: str, name: str) -> Any:
-    """A class attribute whose value is `name` in a room: `built_ins = kept_in("….policies", "BUILT_INS")`."""
-
-    class Kept:
-        def __get__(self, instance: object, owner: type | None = None) -> Any:
-            return getattr(Room(module), name)
-
-    return Kept()

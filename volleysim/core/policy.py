@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from numbers import Real
 from typing import Any, TypeAlias, cast
@@ -175,18 +175,18 @@ def with_mistakes(policy: PolicyLike, rate: float) -> Policy:
     return Mistakes(base, real("the rate of mistakes", rate, 0, 1, PolicyError))
 
 
-def resolve(game: Any, policy: PolicyLike) -> Policy:
-    """The policy object that a name, a function or None stands for in this game."""
+def policy_for(game: Any, policy: PolicyLike, usual: Callable[[], str]) -> Policy:
+    """The policy object that a name, a function or None stands for in this game. `usual` names the one for None."""
     if policy is None or isinstance(policy, str):
         named: dict[str, Policy] = {built_in.name: built_in for built_in in game.built_ins}
-        name = game.usual_policy() if policy is None else plain_name(policy)
+        name = usual() if policy is None else plain_name(policy)
         if name not in named:
             raise PolicyError(unknown(f"{game.title} policy", policy, named))
         return named[name]
     if isinstance(policy, Mistakes):
-        return Mistakes(resolve(game, policy.base), policy.rate)
+        return Mistakes(policy_for(game, policy.base, usual), policy.rate)
     if isinstance(policy, Restricted):
-        return Restricted(resolve(game, policy.base), policy.never)
+        return Restricted(policy_for(game, policy.base, usual), policy.never)
     return _as_policy(policy)
 
 
@@ -198,11 +198,17 @@ def apart_from_mistakes(policy: Policy) -> tuple[Policy, float]:
     return base, policy.rate + (1 - policy.rate) * rate
 
 
-def without_functions(game: Any, policy: Policy, progress: bool | None) -> Policy:
-    """`policy`, with any function in it replaced by the game's table of it."""
-    if isinstance(policy, Mistakes):
-        return Mistakes(without_functions(game, policy.base, progress), policy.rate)
-    return game.tabulate(policy, progress) if isinstance(policy, Function) else policy
+def layers(policy: Policy) -> Iterator[Policy]:
+    """`policy`, and each policy that it wraps."""
+    yield policy
+    if isinstance(policy, Mistakes | Restricted):
+        yield from layers(policy.base)
+
+
+def functions_in(*policies: Policy) -> list[Any]:
+    """The user's own: those that decide, and those that bar options."""
+    found = [layer for policy in policies for layer in layers(policy) if isinstance(layer, Function | Restricted)]
+    return [layer.function if isinstance(layer, Function) else layer.never for layer in found]
 
 
 def not_for(game: Any, policy: Policy) -> PolicyError:

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import sys
 import time
 from collections.abc import Callable
-from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, Self, TypeVar
 
 from volleysim.core.checks import flag
+from volleysim.files.screen import hushed, is_watched
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _PATIENCE = 1.0
-_hushed = ContextVar("hushed", default=False)
 _under_way: dict[Progress, None] = {}
 
 
@@ -25,18 +23,13 @@ def hushable(function: Callable[P, T]) -> Callable[P, T]:
     @wraps(function)
     def call(*arguments: P.args, **options: P.kwargs) -> T:
         progress = options.get("progress")
-        before = _hushed.set(_hushed.get() if progress is None else not flag("progress", progress))
+        before = hushed.set(hushed.get() if progress is None else not flag("progress", progress))
         try:
             return function(*arguments, **options)
         finally:
-            _hushed.reset(before)
+            hushed.reset(before)
 
     return call
-
-
-def is_watched() -> bool:
-    """Whether a person is likely to see what goes to stderr, and has not asked for quiet."""
-    return not _hushed.get() and ("ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty()))
 
 
 def under_way() -> list[tuple[int, int | None, str]]:

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from volleysim.core.compiled.records import MAX_STEPS, endless_match, record_of
 from volleysim.core.estimates import counted
-from volleysim.core.shown import Shown
+from volleysim.core.records import MAX_STEPS, endless_match, record_of
+from volleysim.core.upward import Shown
 
 
 class Step(NamedTuple):
@@ -66,7 +66,7 @@ class Log:
         self._lines = []
 
     def record(self, drama: bool = True) -> list[int]:
-        """The match as a row of `volleysim.core.compiled.records`."""
+        """The match as a row of `volleysim.core.records`."""
         scores = [self.game.start, *(step.score for step in self.steps)]
         return record_of(scores, self.game.target, self.events.values(), drama)
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 from volleysim._version import __version__
 from volleysim.core.dice import STREAM_VERSION
-from volleysim.core.shown import Shown
+from volleysim.core.upward import Shown
 
 if TYPE_CHECKING:
     import pandas as pd

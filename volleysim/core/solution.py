@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from volleysim.core import upward
 from volleysim.core.estimates import figure
-from volleysim.core.policy import Optimal, Policy
+from volleysim.core.policy import Policy
 from volleysim.core.saved import GameLoader, Saved
 
 if TYPE_CHECKING:
@@ -36,8 +37,7 @@ class Solution(Saved):
     @cached_property
     def policy(self) -> Policy:
         """The optimal policy for these rules, as a table."""
-        table: Policy = self.game.tabulate(Optimal())
-        return table
+        return upward.optimal_table(self.game)
 
     @property
     def equilibrium(self) -> pd.DataFrame:

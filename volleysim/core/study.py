@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from volleysim.core.shown import Shown
+from volleysim.core.upward import Shown
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.core.compiled.counting import count_records
-from volleysim.core.compiled.records import FIRST_SCORE, LENGTH, SECOND_SCORE, Records, halfway_score
+from volleysim.core.counting import count_records
 from volleysim.core.errors import RulesError
 from volleysim.core.estimates import Distribution, Estimate, jackknife_error, mean_count, wilson
+from volleysim.core.records import FIRST_SCORE, LENGTH, SECOND_SCORE, Records, halfway_score
 
 #: The columns of a batch, and of an expectation's means. The game's event `i` is `EVENTS + i`.
 #: From TOTAL_LENGTH on they are a record's columns in order.

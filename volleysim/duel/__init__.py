@@ -1,13 +1,27 @@
 """Volleyball Duel."""
 
+from typing import TYPE_CHECKING
+
+from volleysim._lazy import front_door
 from volleysim.duel.cards import BonusCard
 from volleysim.duel.roster import Player, invented_roster
 from volleysim.duel.roster_file import load_roster, save_roster
 from volleysim.duel.rules import Duel
-from volleysim.duel.studies.challenges import challenge
-from volleysim.duel.studies.draft import draft_study
-from volleysim.duel.studies.questions import card_values, player_values
 from volleysim.duel.view import Move, View
+
+if TYPE_CHECKING:
+    from volleysim.studies.duel.challenges import challenge
+    from volleysim.studies.duel.draft import draft_study
+    from volleysim.studies.duel.questions import card_values, player_values
+else:
+    __getattr__, __dir__ = front_door(
+        globals(),
+        {
+            "studies.duel.challenges": ("challenge",),
+            "studies.duel.draft": ("draft_study",),
+            "studies.duel.questions": ("card_values", "player_values"),
+        },
+    )
 
 __all__ = [
     "BonusCard",

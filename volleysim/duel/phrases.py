@@ -3,9 +3,10 @@
 from pathlib import PurePath
 from typing import Any
 
-from volleysim.core.edits.words import Phrase, listed, reordered, titled
 from volleysim.core.estimates import counted
+from volleysim.core.phrases import Phrase
 from volleysim.duel.roster import invented_roster
+from volleysim.edits.words import listed, reordered, titled
 
 _SKILLS = ("serve", "pass", "hit", "block")
 

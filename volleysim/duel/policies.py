@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any
 
 from volleysim.core.checks import real, whole
 from volleysim.core.errors import PolicyError
-from volleysim.core.game import Game, Room
+from volleysim.core.game import Game
 from volleysim.core.policy import Greedy, Policy, Random
 
 MAX_WEIGHT = 100
@@ -17,7 +17,6 @@ TRAINING_LUCK = (
     "The intervals cover the luck of the matches, not that of the coach's training, which can be a few points."
 )
 _TUNED = 1.0
-_trained = Room("volleysim.duel.coach.trained")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +82,9 @@ class Coach(Policy):
 
         The options are those of `simulate`, and the result does not depend on them.
         """
-        return cast(Policy, _trained.train(game, self, threads=threads, executor=executor, progress=progress))
+        from volleysim.duel.coach.trained import train
+
+        return train(game, self, threads=threads, executor=executor, progress=progress)
 
 
 BUILT_INS = {

@@ -14,7 +14,6 @@ from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator
 from volleysim.core.checks import plain_name, whole
 from volleysim.core.errors import RulesError, unknown
 from volleysim.core.fields import Rules, between
-from volleysim.core.game import Room
 
 FACES = 6
 POSITIONS = 6
@@ -27,7 +26,6 @@ X: Literal["X"] = "X"
 #: Where a card sets on a face for which it lists no position.
 DEFAULT_SET = (4,)
 
-_files = Room("volleysim.duel.roster_file")
 _ROLES = {"s": "setter", "mb": "middle_blocker", "oh": "outside_hitter", "ds": "defensive_specialist"}
 
 
@@ -152,7 +150,9 @@ def checked_roster(value: object) -> tuple[Player, ...]:
     if isinstance(value, _FromFile):
         return value
     if isinstance(value, str | os.PathLike):
-        loaded = _FromFile(_files.load_roster(value))
+        from volleysim.duel.roster_file import load_roster
+
+        loaded = _FromFile(load_roster(value))
         loaded.source = os.fspath(value)
         return loaded
     entries = _listed(value, "player cards, or the path of a roster file")
@@ -194,4 +194,6 @@ Roster: TypeAlias = Annotated[tuple[Player, ...], PlainValidator(checked_roster)
 @cache
 def invented_roster() -> tuple[Player, ...]:
     """The 25 cards that come with the package. They are fiction: the real cards are not public."""
-    return tuple(_files.load_roster(Path(__file__).with_name("invented_roster.csv")))
+    from volleysim.duel.roster_file import load_roster
+
+    return tuple(load_roster(Path(__file__).with_name("invented_roster.csv")))

@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, TypeAlias, cast
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, TypeAlias
 
 from pydantic import BeforeValidator, Field, ValidationInfo, model_validator
 
 from volleysim.core.errors import RulesError, unknown
 from volleysim.core.fields import Added, Word, between
-from volleysim.core.game import Game, Matchup, Player, Room, Target, kept_in
-from volleysim.core.policy import Policy, PolicyLike
+from volleysim.core.game import Game, Player, Target
+from volleysim.core.phrases import Phrase
+from volleysim.core.policy import Policy
 from volleysim.duel.cards import DEFAULT_DECK, EVENTS, MAX_COPIES, MAX_DRAW, Cards, Deck, card_table, check_card_names
+from volleysim.duel.phrases import PHRASES
+from volleysim.duel.policies import BUILT_INS
 from volleysim.duel.roster import MAX_ROSTER, POSITIONS, Roster, invented_roster, name_key, source_of
 
 if TYPE_CHECKING:
     from volleysim.core.dice import Dice
     from volleysim.core.replay import Log
-    from volleysim.core.study import Study
 
-_match, _wording = Room("volleysim.duel.engine.match"), Room("volleysim.duel.engine.wording")
-_matchup, _report = Room("volleysim.duel.matchup"), Room("volleysim.duel.studies.report")
-_trained = Room("volleysim.duel.coach.trained")
 
 MAX_TEAM = 12
 MAX_WIN_BY = 10
@@ -65,7 +64,8 @@ class Duel(Game):
     name: ClassVar[str] = "duel"
     title: ClassVar[str] = "Volleyball Duel"
     length_unit: ClassVar[str] = "points"
-    built_ins: ClassVar[Mapping[Policy, str]] = kept_in("volleysim.duel.policies", "BUILT_INS")
+    built_ins: ClassVar[Mapping[Policy, str]] = BUILT_INS
+    _phrases: ClassVar[Mapping[str, Phrase]] = PHRASES
     default_policy: ClassVar[str] = "tactician"
     strong_policy: ClassVar[str | None] = "coach"
     unclear_rules: ClassVar[Mapping[str, tuple[Any, ...]]] = {"turn_roll": ("point", "action")}
@@ -146,35 +146,22 @@ class Duel(Game):
         return (*EVENTS, *card_table(self.deck, self.cards))
 
     def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
-        _match.play(_match.Match(self, players, dice, log))
+        from volleysim.duel.readable import match, state
 
-    def prepare(self, policy: Policy, progress: bool | None = None) -> Policy:
-        return cast(Policy, _trained.prepared(self, policy, progress))
-
-    def matchup(self, first: Policy, second: Policy) -> Matchup:
-        return cast(Matchup, _matchup.DuelMatchup(self, first, second))
-
-    def studies(self, *, rng: int = 0, progress: bool | None = None, policy: PolicyLike = None) -> dict[str, Study]:
-        """Duel's questions, as `policy` answers them. With any but the tactician, a verdict that flips says so."""
-        return dict(_report.studies(self, policy, rng, progress))
+        match.play(state.Match(self, players, dice, log))
 
     def _is_house_rule(self) -> bool:
         return bool(overridden(self))
 
-    def idle_cards(self) -> tuple[str, ...]:
-        """The bonus cards in the deck that these rules give no use."""
-        sizes = [len(team) for team in self.teams] if self.teams else [self.team_size] * 2
-        unusable = {"smile": True, "ouch": max(sizes) == POSITIONS, "free_agent": sum(sizes) == len(self.roster)}
-        for card in self.cards:
-            unusable[card.name] = not card.draw and (card.amount <= 0 if card.side == "own" else card.amount >= 0)
-        undealt = not (self.hand_size or self.side_out_draw)
-        return tuple(card for card, count in self.deck.items() if count and (undealt or unusable.get(card)))
-
     def describe_view(self, view: Any) -> str:
-        return str(_wording.describe_view(view))
+        from volleysim.duel.readable import wording
+
+        return wording.describe_view(view)
 
     def describe_option(self, view: Any, option: Any) -> str:
-        return str(_wording.describe_option(view, option))
+        from volleysim.duel.readable import wording
+
+        return wording.describe_option(view, option)
 
 
 def overridden(game: Duel) -> list[str]:

@@ -4,43 +4,34 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from volleysim.core import upward
 from volleysim.core.checks import whole
-from volleysim.core.errors import InputError, NotSolvableError, RulesError, unknown
+from volleysim.core.errors import InputError, RulesError, unknown
 from volleysim.core.fields import RESULT_COLUMNS, between
-from volleysim.core.game import MAX_TARGET, Game, Matchup, Player, Room
+from volleysim.core.game import MAX_TARGET, Game, PlaysItself
 from volleysim.core.policy import (
-    TIE,
-    Function,
-    Mistakes,
     Optimal,
     Policy,
     Random,
-    Restricted,
-    Tabulated,
-    apart_from_mistakes,
+    is_ours,
     not_for,
-    resolve,
 )
 from volleysim.core.race import Race
-from volleysim.phases.live import Answers, spelt
+from volleysim.phases.live import spelt
 from volleysim.phases.table import Call, is_phase, phase
 from volleysim.phases.view import PhaseView
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from volleysim.core.dice import Dice
-    from volleysim.core.replay import Log, Replay
-    from volleysim.core.solution import Solution
 
 MAX_WIN_BY = 10
-_DERIVED = Room("volleysim.phases.matchup")
+_PARTS_OF_PLAY = ("begin", "events", "event_names", "show_held", "held_names", "view_type")
 
 
 class PhasedGame(Game):
@@ -63,8 +54,8 @@ class PhasedGame(Game):
     view_type: ClassVar[type[Any]] = PhaseView
     #: What a view calls the deciding side's `table.held`, and the other side's.
     held_names: ClassVar[tuple[str, str]] = ("held", "other_held")
-    #: The room with a tuned solver and kernel for the phases of the class that names it.
-    _accelerator: ClassVar[Room | None] = None
+    #: Of one of our games: the parts of its play as they were written, so that a later patch to one is noticed.
+    _as_written: ClassVar[Mapping[str, object]] = {}
 
     win_by: Annotated[int, between(1, MAX_WIN_BY)] = Field(default=1, description="The lead needed to win.")
 
@@ -75,6 +66,14 @@ class PhasedGame(Game):
                 setattr(cls, name, phase(value))
         if isinstance(vars(cls).get("events"), tuple | list):
             cls.events = tuple(dict.fromkeys((*super(cls, cls).events, *cls.events)))  # type: ignore[misc]
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **options: Any) -> None:
+        super().__pydantic_init_subclass__(**options)
+        if is_ours(cls):
+            methods = inspect.getmembers_static(cls, lambda one: inspect.isroutine(one) or isinstance(one, property))
+            own = {name for name, _ in methods} - {*dir(PhasedGame)}
+            cls._as_written = {name: inspect.getattr_static(cls, name) for name in (*own, *_PARTS_OF_PLAY)}
 
     @model_validator(mode="after")
     def _is_a_race(self) -> Self:
@@ -118,18 +117,7 @@ class PhasedGame(Game):
             score: The deciding side's, then the other side's. None is the start.
             shown: Enough of the view's other fields to tell the position, such as `turn_total=12`.
         """
-        import pandas as pd
-
-        wanted = shown if decision is None else {"decision": decision, **shown}
-        self._check_play_match()
-        view, chances = _DERIVED.advice.described(
-            self, self._checked_score(self.start if score is None else score), wanted
-        )
-        ranked = sorted(
-            range(len(chances)), key=lambda at: 0 if chances[at] >= max(chances) - TIE else 1 - chances[at] + TIE
-        )
-        options = pd.Series([view.options[at] for at in ranked], dtype=object)
-        return pd.DataFrame({"option": options, "win_chance": [chances[at] for at in ranked]})
+        return upward.advice(self, decision, score, shown)
 
     def describe_view(self, view: Any) -> str:
         usual = ("options", "score", "other_score", "decision", "side", "secret")
@@ -138,89 +126,20 @@ class PhasedGame(Game):
         heading = view.decision.replace("_", " ").capitalize() + ", in secret" * view.secret
         return f"{heading} ({'; '.join(said)})." if said else f"{heading}."
 
-    # The protocol. Each question goes to the accelerator if it covers these rules, and otherwise to the derived engine.
-
-    def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
-        table = self._accelerator.Table if self._accelerator and self._is_accelerated() else _DERIVED.Table
-        table(self, players, dice, log).play()
-
-    def matchup(self, first: Policy, second: Policy) -> Matchup:
-        return self._engine(first, second).pair(self, first, second)  # type: ignore[no-any-return]
-
-    def prepare(self, policy: Policy, progress: bool | None = None) -> Policy:
-        if isinstance(policy, Mistakes):
-            return Mistakes(self.prepare(policy.base, progress), policy.rate)
-        if not isinstance(policy, Function | Restricted):
-            return policy
-        engine = self._engine(policy)
-        return engine.prepare(self, policy, progress) if engine is _DERIVED else self.tabulate(policy, progress)
-
-    def tabulate(self, policy: Policy, progress: bool | None = None) -> Tabulated:
-        return self._engine(policy).tabulate(self, policy, progress)  # type: ignore[no-any-return]
-
-    def check_limits(self, policy: Policy, exact: bool | str = False) -> None:
-        self._engine(policy).check_limits(self, policy, exact)
-
-    def usual_policy(self) -> str:
-        """Where the rules are too large for the default, the strongest built-in that they are not too large for."""
-        if not self._is_accelerated():
-            for policy in resolve(self, self.default_policy), *reversed(list(self.built_ins)):
-                with suppress(NotSolvableError):
-                    self.check_limits(policy)
-                    return policy.name
-        return self.default_policy
-
-    def solve(self) -> Solution:
-        return self._engine().solve(self)  # type: ignore[no-any-return]
-
-    def best_response(self, policy: Policy) -> Policy:
-        return self._engine(policy).best_response(self, policy)  # type: ignore[no-any-return]
-
-    def option_values(self, view: Any) -> Sequence[float]:
-        return self._engine().option_values(self, view)  # type: ignore[no-any-return]
-
-    def win_chances(self, replay: Replay) -> Sequence[float]:
-        engine = _DERIVED if isinstance(replay.steps[0].position, Answers) else self._engine()
-        return engine.win_chances(self, replay)  # type: ignore[no-any-return]
-
-    def pick_values(self) -> dict[str, tuple[float, float]]:
-        return self._engine().pick_values(self)  # type: ignore[no-any-return]
-
-    def effort(self) -> float:
+    def _effort(self, accelerated: bool) -> float:
         usual = type(self).model_fields["target"].default
         return (Race.of(self).score_count / usual) ** 2 if isinstance(usual, int) else 1.0
 
-    def _engine(self, *policies: Policy) -> Room:
-        self._check_play_match()
-        for policy, _ in map(apart_from_mistakes, policies):
-            table = getattr(policy, "table", None)
-            if isinstance(policy, Restricted) or type(table).__module__.startswith("volleysim.phases."):
-                return _DERIVED
-        return self._accelerator if self._accelerator and self._is_accelerated() else _DERIVED
-
-    def _is_accelerated(self) -> bool:
-        return self.accelerated and self._accelerator is not None and not self._is_house_rule() and self._is_covered()
+    def _idle_cards(self) -> tuple[str, ...]:
+        return ()
 
     def _is_house_rule(self) -> bool:
-        """Whether a subclass overrides any part of the play of the class that has the accelerator."""
-        own, stock = type(self), self._stock()
-        if own is stock:
-            return False
-        methods = (
-            name for name, value in vars(stock).items() if inspect.isroutine(value) or isinstance(value, property)
-        )
-        parts = {name for name in methods if not hasattr(PhasedGame, name) and not name.startswith("__")} | {
-            "begin",
-            "events",
-            "event_names",
-            "show_held",
-            "held_names",
-            "view_type",
-        }
-        return any(inspect.getattr_static(own, name) is not inspect.getattr_static(stock, name) for name in parts)
+        """Whether a subclass, or a patch, has replaced any part of the play of one of our games."""
+        own = type(self)
+        return any(inspect.getattr_static(own, name) is not part for name, part in self._as_written.items())
 
     def _stock(self) -> type[PhasedGame]:
-        return next(kind for kind in type(self).__mro__ if "_accelerator" in vars(kind))
+        return next(kind for kind in type(self).__mro__ if is_ours(kind) and issubclass(kind, PhasedGame))
 
     def _check_new_phases(self) -> None:
         """A misspelt override would otherwise be answered with the published game's figures."""
@@ -235,10 +154,6 @@ class PhasedGame(Game):
                     f"{own.__name__} overrides no phase of {stock.title}: {unknown('phase', name, phases)}"
                 )
 
-    def _is_covered(self) -> bool:
-        """Whether the accelerator knows what these fields say."""
-        return False
-
     def _behaviour(self, policy: Policy) -> Any:
         """How a built-in plays: a function of the view, a `RoundGoal`, or None for any option at random."""
         if isinstance(policy, Random):
@@ -248,7 +163,7 @@ class PhasedGame(Game):
         return policy
 
     def _check_play_match(self) -> None:
-        if type(self).play_match is not PhasedGame.play_match:
+        if isinstance(self, PlaysItself):
             phases = [name for name, _ in inspect.getmembers_static(type(self), is_phase)]
             raise RulesError(
                 f"{type(self).__name__} overrides play_match, which the kernel and the solver would not follow.",

@@ -6,7 +6,8 @@ import re
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from volleysim.core.dice import WORD_CAPACITY, Dice
+from volleysim.compiled.splitmix import WORD_CAPACITY
+from volleysim.core.dice import Dice
 from volleysim.core.errors import RulesError
 from volleysim.core.race import Race
 from volleysim.phases.table import Call, Decision, Table, Throw, checked_points, checked_throw, opening, unknown_event

@@ -11,8 +11,9 @@ from volleysim.core.checks import plain_name, real
 from volleysim.core.errors import InputError, PolicyError, unknown
 from volleysim.core.estimates import Z95, Estimate, counted
 from volleysim.core.game import Game
-from volleysim.core.policy import Mistakes, Policy, resolve
+from volleysim.core.policy import Mistakes, Policy
 from volleysim.core.saved import GameLoader, Saved
+from volleysim.engines import resolve
 from volleysim.playtesting import wording
 from volleysim.playtesting.figures import FIGURES, difference
 

@@ -15,10 +15,11 @@ from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import PolicyLike
 from volleysim.core.replay import Log, Replay, seat_names
 from volleysim.core.saved import GameLoader, Saved
+from volleysim.engines import engine_of
 from volleysim.files.paths import PathLike
 from volleysim.playtesting import logs
 from volleysim.playtesting.sources import Source
-from volleysim.running.engine import MAX_MATCHES
+from volleysim.running.jobs import MAX_MATCHES
 from volleysim.running.pairing import Pairing
 
 if TYPE_CHECKING:
@@ -211,10 +212,10 @@ def grade(
 def graded(recording: logs.Recording, seed: int | None = None) -> Grade:
     """Under best play the chance to win moves only by luck, so in each round luck is what the mistakes leave."""
     log, game = recording.log, recording.log.game
-    start, scores = game.solve().value, [game.start, *(step.score for step in log.steps)]
+    start, scores = engine_of(game).solve().value, [game.start, *(step.score for step in log.steps)]
     slips = []
     for seat, after, view, chosen in recording.decisions:
-        values = list(game.option_values(view))
+        values = list(engine_of(game).option_values(view))
         if (cost := max(values) - values[chosen]) > NEGLIGIBLE:
             best = next(at for at, value in enumerate(values) if value > max(values) - NEGLIGIBLE / 1000)
             took, better = (game.describe_option(view, view.options[at]) for at in (chosen, best))
@@ -223,7 +224,7 @@ def graded(recording: logs.Recording, seed: int | None = None) -> Grade:
     chances: tuple[float, ...] = ()
     with suppress(NotSolvableError):
         story = Replay(game, log.names, seed or 0, log.match, log.opening, tuple(log.steps), log.events)
-        chances = tuple(map(float, game.win_chances(story)))
+        chances = tuple(map(float, engine_of(game).win_chances(story)))
     moved = chances[-1] - chances[0] if chances else (scores[-1][0] > scores[-1][1]) - start
     seats = [decision.seat for decision in recording.decisions]
     return Grade(

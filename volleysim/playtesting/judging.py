@@ -12,12 +12,13 @@ import numpy as np
 
 from volleysim.core.checks import whole
 from volleysim.core.dice import Rng, seed_of
-from volleysim.core.edits.paths import checked_paths
 from volleysim.core.errors import InputError, NotSolvableError, RulesError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game, checked_game
-from volleysim.core.policy import PolicyLike, resolve
+from volleysim.core.policy import PolicyLike
 from volleysim.core.progress import hushable
+from volleysim.edits.paths import checked_paths
+from volleysim.engines import resolve
 from volleysim.playtesting import consistency, figures, fitting
 from volleysim.playtesting.findings import Playtests, Variant
 from volleysim.playtesting.model import Floats, Model, features, model_of

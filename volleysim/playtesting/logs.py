@@ -13,6 +13,7 @@ from volleysim.core.dice import Dice
 from volleysim.core.errors import InputError
 from volleysim.core.game import Game, Player
 from volleysim.core.replay import Log
+from volleysim.engines import engine_of
 from volleysim.files.paths import PathLike
 from volleysim.files.sheets import Unreadable
 from volleysim.files.tables import Table, column_key, write_table
@@ -57,7 +58,7 @@ class Recording:
     def play(self, players: Sequence[Player], dice: Dice) -> None:
         first, second = (self._watched(seat, player) for seat, player in enumerate(players))
         try:
-            self.log.game.play_match((first, second), _WatchedDice(dice, self._note), self.log)
+            engine_of(self.log.game).play_match((first, second), _WatchedDice(dice, self._note), self.log)
         finally:
             self._note_scores()
 

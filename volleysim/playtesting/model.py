@@ -11,18 +11,18 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.core.compiled.records import FIRST_SCORE, LENGTH, SECOND_SCORE
 from volleysim.core.dice import keys_of
-from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import NotSolvableError, PolicyError, RulesError
-from volleysim.core.game import Game, is_users
+from volleysim.core.game import Game, is_users, one_set
 from volleysim.core.policy import Mistakes, Policy, Random
 from volleysim.core.progress import Progress
 from volleysim.core.race import Race
+from volleysim.core.records import FIRST_SCORE, LENGTH, SECOND_SCORE
 from volleysim.core.results import Result
 from volleysim.core.tally import padded_sum
-from volleysim.running.engine import Pace
+from volleysim.engines import engine_of
 from volleysim.running.exact import evaluate
+from volleysim.running.jobs import Pace
 from volleysim.running.pairing import Pairing
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -86,7 +86,7 @@ class Model:
     """One set of rules. Nothing is simulated until it is asked for, so that a bad sheet is refused first."""
 
     def __init__(self, game: Game, policy: Policy, seed: int, matches: int | None) -> None:
-        self.game, self.policy, self._seed = game, game.prepare(policy), seed
+        self.game, self.policy, self._seed = game, engine_of(game).prepare(policy), seed
         usual = Pairing.of(game, self.policy, self.policy, False).matchups[0].default_matches
         #: How many matches each pair of players plays.
         self.matches = matches or int(np.clip(usual // 20, 1000, 20_000))

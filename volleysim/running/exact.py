@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from volleysim.core.chain import expectation
+from volleysim.core.engine import Engine, not_solvable
 from volleysim.core.game import Game, checked_game
-from volleysim.core.policy import TIE, Policy, PolicyLike, resolve
+from volleysim.core.policy import TIE, Policy, PolicyLike
 from volleysim.core.progress import hushable
 from volleysim.core.results import Result
 from volleysim.core.solution import Solution
+from volleysim.engines import engine_of, resolve
 from volleysim.running.pairing import Pairing
 
 
@@ -32,13 +34,13 @@ def solve(game: Game) -> Solution:
 
 def best_response(game: Game, policy: PolicyLike) -> Policy:
     """The policy that beats `policy` most often, from either seat."""
-    return _solvable(game).best_response(game.prepare(resolve(game, policy)))
+    return _solvable(game).best_response(engine_of(game).prepare(resolve(game, policy)))
 
 
 def exploitability(game: Game, policy: PolicyLike) -> float:
     """A best response's chance to beat `policy`, averaged over both seats, less 1/2. It is 0 for optimal play."""
     prepared = _solvable(game).prepare(resolve(game, policy))
-    reply = game.best_response(prepared)
+    reply = engine_of(game).best_response(prepared)
     # A reply that was derived from phases knows its own chance, and its chain may be too large to follow.
     chance = getattr(reply, "chance", None)
     edge = (evaluate(game, reply, prepared, swap_seats=True).win_rate.value if chance is None else chance) - 0.5
@@ -48,10 +50,10 @@ def exploitability(game: Game, policy: PolicyLike) -> float:
 @hushable
 def tabulate(game: Game, policy: PolicyLike, *, progress: bool | None = None) -> Policy:
     """A function's table, made once, as a policy to use in many calls."""
-    return checked_game(game).tabulate(resolve(game, policy), progress)
+    return engine_of(game).tabulate(resolve(game, policy), progress)
 
 
-def _solvable(game: Game) -> Game:
+def _solvable(game: Game) -> Engine:
     if not checked_game(game).solvable:
-        raise game.not_solvable()
-    return game
+        raise not_solvable(game)
+    return engine_of(game)

@@ -14,7 +14,7 @@ from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 from volleysim._version import __version__
 from volleysim.core.errors import InputError, VolleysimError
-from volleysim.running.engine import Pace
+from volleysim.running.jobs import Pace
 from volleysim.running.pairing import Pairing
 from volleysim.running.parcels import Parcel, unpacked
 

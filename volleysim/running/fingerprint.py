@@ -20,12 +20,20 @@ from typing import Any
 import numpy as np
 
 from volleysim.core.dice import keys_of
-from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import VolleysimError
-from volleysim.core.game import Game
-from volleysim.core.policy import Function, Policy, Random, Restricted, Tabulated, apart_from_mistakes, is_ours
+from volleysim.core.game import Game, one_set
+from volleysim.core.policy import (
+    Function,
+    Policy,
+    Random,
+    Restricted,
+    Tabulated,
+    apart_from_mistakes,
+    functions_in,
+    is_ours,
+    layers,
+)
 from volleysim.running.pairing import Pairing
-from volleysim.running.restricting import functions_in, layers
 
 #: How many matches a function with no table plays, to show how it behaves.
 PROBE_MATCHES = 32

@@ -8,15 +8,15 @@ from functools import lru_cache
 
 import numpy as np
 
+from volleysim.core import records as columns
 from volleysim.core.checks import flag
-from volleysim.core.compiled import records as columns
-from volleysim.core.compiled.records import Records
 from volleysim.core.dice import Keys
-from volleysim.core.game import Game, Matchup, checked_game, is_users
-from volleysim.core.policy import Policy, PolicyLike, resolve
+from volleysim.core.game import Game, Matchup, is_users
+from volleysim.core.policy import Policy, PolicyLike
+from volleysim.core.records import Records
 from volleysim.core.results import Result
 from volleysim.core.tally import Expectation, Tally
-from volleysim.running.restricting import matchup, prepared
+from volleysim.engines import engine_of, resolve
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,14 @@ class Pairing:
 
     @classmethod
     def of(cls, game: Game, a: PolicyLike, b: PolicyLike, swap_seats: bool, progress: bool | None = None) -> Pairing:
-        game = checked_game(game)
+        engine = engine_of(game)
         seatings = (1, -1) if flag("swap_seats", swap_seats) else (1,)
         first, second = resolve(game, a), resolve(game, b)
         for policy in first, second:
-            game.check_limits(policy)
-        pair = _kept_matchup if first.reusable and second.reusable and not is_users(game) else matchup
-        first = prepared(game, first, progress)
-        policies = first, first if b is a else prepared(game, second, progress)
+            engine.check_limits(policy)
+        pair = _kept_matchup if first.reusable and second.reusable and not is_users(game) else _matchup
+        first = engine.prepare(first, progress)
+        policies = first, first if b is a else engine.prepare(second, progress)
         return cls(game, policies, tuple(pair(game, *policies[::order]) for order in seatings))
 
     @property
@@ -67,4 +67,8 @@ class Pairing:
                 yield a_seat, own, records
 
 
-_kept_matchup = lru_cache(maxsize=4)(matchup)
+def _matchup(game: Game, first: Policy, second: Policy) -> Matchup:
+    return engine_of(game).pair(first, second)
+
+
+_kept_matchup = lru_cache(maxsize=4)(_matchup)

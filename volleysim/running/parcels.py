@@ -16,11 +16,9 @@ from functools import cached_property, lru_cache
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
-from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import InputError, PolicyError
-from volleysim.core.game import Game
-from volleysim.core.policy import Policy
-from volleysim.running.restricting import functions_in
+from volleysim.core.game import Game, one_set
+from volleysim.core.policy import Policy, functions_in
 
 #: The rules, both policies, and whether they swap seats.
 Things: TypeAlias = tuple[Game, Policy, Policy, bool]

@@ -14,8 +14,8 @@ from volleysim.core.errors import PolicyError, RulesError, VolleysimError
 from volleysim.core.progress import Progress
 from volleysim.core.tally import WINS, Tally
 from volleysim.running.checkpoint import Checkpoint
-from volleysim.running.engine import Job, Pace, slices
 from volleysim.running.executors import Workers
+from volleysim.running.jobs import Job, Pace, slices
 from volleysim.running.pairing import Pairing
 from volleysim.running.parcels import Parcel
 from volleysim.running.precision import enough_matches, is_precise, next_look

@@ -7,21 +7,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from volleysim.core.checks import whole
-from volleysim.core.compiled.records import EVENTS, FIRST_SCORE, LENGTH, SECOND_SCORE
 from volleysim.core.dice import Rng, keys_of, seed_of
 from volleysim.core.estimates import counted
 from volleysim.core.game import Game
-from volleysim.core.policy import PolicyLike, resolve
+from volleysim.core.policy import PolicyLike
 from volleysim.core.progress import Progress, hushable
+from volleysim.core.records import EVENTS, FIRST_SCORE, LENGTH, SECOND_SCORE
 from volleysim.core.replay import Log, Replay, seat_names
 from volleysim.core.results import Result
 from volleysim.core.tally import WINS
+from volleysim.engines import resolve
 from volleysim.files.atomic import check_writable
 from volleysim.files.paths import PathLike
 from volleysim.running.checkpoint import Checkpoint
-from volleysim.running.engine import MAX_MATCHES, Job, Pace, thread_count
 from volleysim.running.executors import ExecutorLike, checked_executor
 from volleysim.running.fingerprint import fingerprint, own_code, rules_of
+from volleysim.running.jobs import MAX_MATCHES, Job, Pace, thread_count
 from volleysim.running.pairing import Pairing
 from volleysim.running.precision import checked_precision
 from volleysim.running.runs import Run, tally_of

@@ -1,7 +1,7 @@
 """Adding the records of a set to those of its match."""
 
-from volleysim.core.compiled.jit import kernel
-from volleysim.core.compiled.records import (
+from volleysim.compiled.jit import kernel
+from volleysim.core.records import (
     ALL_ENDED,
     EVENTS,
     FIRST_SCORE,

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from volleysim.core.chain import Chain
-from volleysim.core.compiled.records import ALL_ENDED, FIRST_SCORE, SECOND_SCORE, Records
 from volleysim.core.dice import Keys, Stream
+from volleysim.core.engine import Engine
 from volleysim.core.game import Game, Matchup, Player
 from volleysim.core.policy import Policy
+from volleysim.core.records import ALL_ENDED, FIRST_SCORE, SECOND_SCORE, Records
 from volleysim.core.replay import Log
 from volleysim.series.exact import SetOdds, chain_of
 from volleysim.series.kernel import add_set
@@ -19,11 +20,11 @@ from volleysim.series.sets import SetView, in_seats, keys_of_set, play_sets, str
 
 
 class SeriesMatchup(Matchup):
-    def __init__(self, game: Game, one_set: Game, first: Policy, second: Policy) -> None:
+    def __init__(self, game: Game, one_set: Engine, first: Policy, second: Policy) -> None:
         super().__init__(game)
-        self._one_set, even = one_set, one_set.matchup(first, second)
+        self._one_set, even = one_set.game, one_set.pair(first, second)
         #: For the sets that the first seat begins, and for the others.
-        self._seatings = even, even if first == second else one_set.matchup(second, first)
+        self._seatings = even, even if first == second else one_set.pair(second, first)
         self.threaded = all(matchup.threaded for matchup in self._seatings)
         self.default_matches, self.engine = even.default_matches, even.engine
         self.notice = even.notice

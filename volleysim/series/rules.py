@@ -2,28 +2,19 @@
 
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Sequence
-from functools import partial
-from itertools import groupby
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from pydantic import InstanceOf, SerializeAsAny
 
 from volleysim.core.checks import whole
-from volleysim.core.edits.paths import MAX_SETS, SETS
 from volleysim.core.errors import RulesError
-from volleysim.core.game import Game, Matchup, Player, checked_game
-from volleysim.core.policy import Policy, Tabulated
-from volleysim.core.replay import Log, Replay
-from volleysim.core.solution import Solution
-from volleysim.series.exact import beginners_chances
-from volleysim.series.matchup import SeriesMatchup
-from volleysim.series.sets import SetView, in_seats, play_sets, stream_of_set
+from volleysim.core.game import Game, checked_game
+from volleysim.edits.paths import MAX_SETS, SETS
+from volleysim.series.sets import SetView
 
 if TYPE_CHECKING:
-    from volleysim.core.dice import Dice
-    from volleysim.core.study import Study
+    pass
 
 _AS_IN_A_SET = ("name", "length_unit", "built_ins", "default_policy")
 _RACE = ("target", "start", "win_by")
@@ -66,6 +57,12 @@ class BestOf(Game):
     def _one_set(self) -> Game:
         return self.game
 
+    def _shortcuts(self) -> Mapping[str, list[str]]:
+        return self.game._shortcuts()
+
+    def _table_keys(self) -> Mapping[str, Iterable[Any]]:
+        return self.game._table_keys()
+
     def __repr__(self) -> str:
         return f"BestOf({self.game!r}, sets={self.sets})"
 
@@ -83,82 +80,8 @@ class BestOf(Game):
     def policies(self) -> dict[str, str]:
         return self.game.policies()
 
-    def usual_policy(self) -> str:
-        return self.game.usual_policy()
-
     def event_names(self) -> tuple[str, ...]:
         return self.game.event_names()
-
-    def pick_values(self) -> dict[str, tuple[float, float]]:
-        """Each set has its own pick, so these are chances to win a set."""
-        return self.game.pick_values()
-
-    def idle_cards(self) -> tuple[str, ...]:
-        return self.game.idle_cards()
-
-    def check_limits(self, policy: Policy, exact: bool | str = False) -> None:
-        self.game.check_limits(policy, exact)
-
-    def effort(self) -> float:
-        return 2 * self.game.effort()
-
-    def studies(self, *, rng: int = 0, progress: bool | None = None, **options: Any) -> dict[str, Study]:
-        scope = "These figures are for one set, since each starts afresh."
-        return {
-            name: dataclasses.replace(study, note=f"{scope} {study.note}".rstrip())
-            for name, study in self.game.studies(rng=rng, progress=progress, **options).items()
-        }
-
-    def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
-        def decide(sets: tuple[int, int], seat: int, view: Any) -> Any:
-            return players[seat](SetView(view, in_seats(sets, seat), seat == sum(sets) % 2))
-
-        def play(sets: tuple[int, int], own: Log) -> None:
-            seated = in_seats((partial(decide, sets, 0), partial(decide, sets, 1)), sum(sets))
-            self.game.play_match(seated, stream_of_set(dice, sum(sets)), own)
-
-        play_sets(self.game, self.target, log, play)
-
-    def matchup(self, first: Policy, second: Policy) -> Matchup:
-        return SeriesMatchup(self, self.game, first, second)
-
-    # A set won is never worse than a set lost, so the best play for the set is the best for the match.
-
-    def prepare(self, policy: Policy, progress: bool | None = None) -> Policy:
-        return self.game.prepare(policy, progress)
-
-    def tabulate(self, policy: Policy, progress: bool | None = None) -> Tabulated:
-        return self.game.tabulate(policy, progress)
-
-    def best_response(self, policy: Policy) -> Policy:
-        return self.game.best_response(policy)
-
-    def solve(self) -> Solution:
-        one = self.game.solve()
-        chances = beginners_chances(one.value, self.target)[:-1, :-1]
-        side = "the side that begins a set"
-        return dataclasses.replace(one, game=self, value=float(chances[0, 0]), by_score=chances, side=side)
-
-    def option_values(self, view: SetView) -> Sequence[float]:
-        return self._for_the_match(self.game.option_values(view.view), view.sets, view.begins)
-
-    def win_chances(self, replay: Replay) -> Sequence[float]:
-        chances: list[float] = []
-        for sets, steps in groupby(replay.steps, lambda step: step.position.sets):
-            number, own = sum(sets), tuple(step.position.step for step in steps)
-            one = dataclasses.replace(replay, game=self.game, policies=in_seats(replay.policies, number), steps=own)
-            in_set = [1 - chance if number % 2 else chance for chance in self.game.win_chances(one)]
-            chances += self._for_the_match(in_set[bool(number) :], sets, not number % 2)
-        return chances
-
-    def _for_the_match(self, chances: Sequence[float], sets: tuple[int, int], begins: bool) -> list[float]:
-        """A side's chances to win the match, from its `chances` to win the set and its `sets` before that."""
-        table, (own, other) = beginners_chances(self.game.solve().value, self.target), sets
-        if begins:
-            won, lost = 1 - table[other, own + 1], 1 - table[other + 1, own]
-        else:
-            won, lost = table[own + 1, other], table[own, other + 1]
-        return [float(lost + (won - lost) * chance) for chance in chances]
 
     def describe_view(self, view: SetView) -> str:
         return self.game.describe_view(view.view)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from volleysim.core.dice import GAMMA, MIX_1, MIX_2, Keys, Stream
+from volleysim.compiled.splitmix import GAMMA, MIX_1, MIX_2
+from volleysim.core.dice import Keys, Stream
 from volleysim.core.errors import RulesError
 from volleysim.core.game import Game
 from volleysim.core.race import Race

@@ -10,10 +10,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from volleysim.core.edits.changes import differences
-from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import VolleysimError
-from volleysim.core.game import Game
+from volleysim.core.game import Game, one_set
+from volleysim.edits.changes import differences
 from volleysim.studio import entries
 from volleysim.studio.form import NAME, counts_of, form_of
 from volleysim.studio.shelf import Shelf, kind_of

@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from volleysim.core.edits import typed
-from volleysim.core.edits.leaves import Leaf
-from volleysim.core.edits.words import listed, spelt
 from volleysim.core.errors import InputError
+from volleysim.edits import typed
+from volleysim.edits.leaves import Leaf
+from volleysim.edits.words import listed, spelt
 
 _LONGEST_TEXT = 5000
 _SWEEP_STEPS = 5

@@ -12,12 +12,12 @@ from typing import Any, get_args
 from pydantic import BaseModel
 
 from volleysim.core.checks import plain_name
-from volleysim.core.edits import paths
-from volleysim.core.edits.leaves import Leaf, fields_of, leaves
-from volleysim.core.edits.paths import SETS
-from volleysim.core.edits.words import titled
 from volleysim.core.errors import InputError, RulesError
-from volleysim.core.game import Game
+from volleysim.core.game import Game, one_set
+from volleysim.edits import paths
+from volleysim.edits.leaves import Leaf, fields_of, leaves
+from volleysim.edits.paths import SETS
+from volleysim.edits.words import titled
 
 NAME = "name"
 
@@ -66,9 +66,9 @@ _laid_out: dict[tuple[type, str, str], tuple[Any, list[Row]]] = {}
 
 @lru_cache(maxsize=8)
 def form_of(game: Game) -> Form:
-    kind: type[Game] = type(paths.one_set(game))
+    kind: type[Game] = type(one_set(game))
     found: dict[str, list[Leaf]] = defaultdict(list)
-    for leaf in leaves(_without_known_cards(paths.one_set(game))):
+    for leaf in leaves(_without_known_cards(one_set(game))):
         found[leaf.field].append(replace(leaf, value=paths.value_at(game, SETS)) if leaf.path == SETS else leaf)
     groups, tables = {}, {}
     for key, info in fields_of(game).items():

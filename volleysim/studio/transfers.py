@@ -10,9 +10,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from volleysim.core.edits.paths import holds_cards, value_at
 from volleysim.core.errors import VolleysimError
 from volleysim.core.game import Game
+from volleysim.edits.paths import holds_cards, value_at
 from volleysim.files.text import read_text
 from volleysim.storage import MAX_RULES_FILE, rules_from_text
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from volleysim.core.edits.words import Phrase
 from volleysim.core.estimates import counted
+from volleysim.core.phrases import Phrase
 
 
 def _faces(role: str) -> Phrase:

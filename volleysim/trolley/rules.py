@@ -12,16 +12,18 @@ from pydantic import Field, field_serializer, field_validator, model_validator
 from volleysim.core.checks import plain_name, whole
 from volleysim.core.errors import InputError, unknown
 from volleysim.core.fields import Added, FrozenMap, Word, between
-from volleysim.core.game import MAX_TARGET, Room, Target, kept_in
+from volleysim.core.game import MAX_TARGET, Target
+from volleysim.core.phrases import Phrase
 from volleysim.core.race import Race
 from volleysim.phases.game import MAX_WIN_BY, PhasedGame
 from volleysim.phases.table import Call, Table, phase
+from volleysim.trolley.phrases import PHRASES
+from volleysim.trolley.policies import BUILT_INS
 from volleysim.trolley.scoring import Hand, Volley
 from volleysim.trolley.view import ROLES, TrolleyView, is_keep, keeps, spell
 
 if TYPE_CHECKING:
     from volleysim.core.policy import Policy
-    from volleysim.core.study import Study
 
 MAX_DICE, MAX_SIDES, MAX_POINTS, MAX_REROLLS = 8, 20, 1000, 3
 #: The most ordered rolls of one side's dice, and the most pairs of keeps: each is a row of a table.
@@ -38,9 +40,9 @@ class Trolley(PhasedGame):
     name: ClassVar[str] = "trolley"
     title: ClassVar[str] = "Trolley Volley"
     length_unit: ClassVar[str] = "volleys"
-    built_ins: ClassVar[Mapping[Policy, str]] = kept_in("volleysim.trolley.policies", "BUILT_INS")
+    built_ins: ClassVar[Mapping[Policy, str]] = BUILT_INS
+    _phrases: ClassVar[Mapping[str, Phrase]] = PHRASES
     view_type: ClassVar[type[Any]] = TrolleyView
-    _accelerator: ClassVar[Room | None] = Room("volleysim.trolley.matchup")
     unclear_rules: ClassVar[Mapping[str, tuple[Any, ...]]] = {"link": ("shown", "needed")}
 
     target: Target = Field(default=25, description="Points that win.")
@@ -233,22 +235,17 @@ class Trolley(PhasedGame):
     def event_names(self) -> tuple[str, ...]:
         return (*self._volley().outcomes, *self.events)
 
-    def _is_covered(self) -> bool:
-        added = (name for name, field in Trolley.model_fields.items() if Added in field.metadata)
-        return all(getattr(self, name) == Trolley._usual(name) for name in added)
-
     def _behaviour(self, policy: Policy) -> Any:
-        return Room("volleysim.trolley.matchup").behaviour(self, policy) or super()._behaviour(policy)
+        from volleysim.trolley.accelerator.engine import behaviour
 
-    def effort(self) -> float:
+        return behaviour(self, policy) or super()._behaviour(policy)
+
+    def _effort(self, accelerated: bool) -> float:
         def positions(offense: int, defense: int, sides: int) -> int:
             return comb(offense + 2 * sides - 1, offense) * comb(defense + sides, defense)
 
         size = positions(self.offense_dice + bool(self.catch_up), self.defense_dice, self.sides) / positions(4, 2, 6)
-        return size * (Race.of(self).score_count / 25) ** 2 * (1 if self._is_accelerated() else 2 + 5 * self.rerolls)
-
-    def studies(self, *, rng: int = 0, progress: bool | None = None) -> dict[str, Study]:
-        return Room("volleysim.trolley.studies.report").studies(self, progress)  # type: ignore[no-any-return]
+        return size * (Race.of(self).score_count / 25) ** 2 * (1 if accelerated else 2 + 5 * self.rerolls)
 
     def describe_view(self, view: TrolleyView) -> str:
         if not is_keep(view):

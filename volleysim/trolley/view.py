@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import Literal
 
-from volleysim.core.dice import WORD_CAPACITY
+from volleysim.compiled.splitmix import WORD_CAPACITY
 from volleysim.phases.view import PhaseView
 from volleysim.trolley.scoring import Hand, Volley
 

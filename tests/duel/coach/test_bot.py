@@ -13,9 +13,10 @@ from tests.duel.table import card
 from volleysim.core.dice import keys_of
 from volleysim.core.replay import Log
 from volleysim.duel import BonusCard, cards, roster
-from volleysim.duel.engine import match
-from volleysim.duel.engine.state import Gift
-from volleysim.duel.matchup import DuelMatchup
+from volleysim.duel.engine import DuelMatchup
+from volleysim.duel.readable import match
+from volleysim.duel.readable.state import Gift
+from volleysim.engines import engine_of
 from volleysim.policies import Coach
 
 NOVICE = Coach(0.01)
@@ -27,13 +28,13 @@ coaches = st.just(NOVICE) | st.builds(vs.with_mistakes, st.just(NOVICE), st.samp
 @given(variants(), coaches, coaches | policies, seeds, st.booleans())
 def test_its_moves_are_legal_and_the_same_on_both_engines(game, coach, other, seed, goes_first):
     """The readable engine raises on a move that is not among the options."""
-    assert_twins(game.matchup(*(coach, other)[:: 1 if goes_first else -1]), seed, range(5, 9, 2))
+    assert_twins(engine_of(game).pair(*(coach, other)[:: 1 if goes_first else -1]), seed, range(5, 9, 2))
 
 
 @pytest.mark.parametrize("rate", [0, 0.2])
 def test_its_plans_survive_injuries_swaps_free_agents_and_mistakes(rate):
     coach = vs.with_mistakes(NOVICE, rate)
-    records = assert_twins(CROWDED.matchup(coach, coach), 1, range(12))
+    records = assert_twins(engine_of(CROWDED).pair(coach, coach), 1, range(12))
     counts = dict(zip(CROWDED.event_names(), records[:, -len(CROWDED.event_names()) :].sum(axis=0), strict=True))
     assert all(counts[event] for event in ("ouch", "swap", "free_agent", "freeze", "no_way", "substitution"))
 
@@ -55,7 +56,7 @@ def test_a_function_may_hand_it_some_decisions():
 
 def test_the_cards_hidden_from_it_never_change_its_choice():
     """Its twin makes every decision too, but always with the other hand, the pile and the face-down cards redealt."""
-    matchup, luck, redealt, decisions = CROWDED.matchup(NOVICE, NOVICE), random.Random(0), [], set()
+    matchup, luck, redealt, decisions = engine_of(CROWDED).pair(NOVICE, NOVICE), random.Random(0), [], set()
     for index in range(3):
         played = matchup.seated(keys_of(3), index, Log(CROWDED))
         twins = matchup.seated(keys_of(3), index, Log(CROWDED)).seats, played.seats

@@ -11,6 +11,7 @@ import volleysim as vs
 from tests.release.extensions import Tossed
 from volleysim.duel import BonusCard, cards
 from volleysim.duel.coach import shelf, trained, training, weights
+from volleysim.engines import engine_of
 from volleysim.policies import Coach
 
 GAME, QUICK = vs.Duel(target=5), Coach(0.02)
@@ -160,7 +161,7 @@ def test_the_cache_is_bounded(cache, monkeypatch):
 
 def test_a_trained_coach_travels_and_is_trained_again_for_other_rules(trainings):
     coach = pickle.loads(pickle.dumps(QUICK.train(GAME)))
-    assert GAME.prepare(coach) is coach
+    assert engine_of(GAME).prepare(coach) is coach
     other = GAME.replace(roster=GAME.roster[:22])
     assert vs.simulate(other, coach, matches=200, rng=0) == vs.simulate(other, QUICK, matches=200, rng=0)
     assert len(trainings) == 2

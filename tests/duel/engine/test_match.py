@@ -7,6 +7,7 @@ from tests.duel.table import EVERYWHERE, Table, card, court
 from volleysim.core.dice import ScriptedDice
 from volleysim.core.replay import Log
 from volleysim.duel import Move
+from volleysim.engines import engine_of
 
 X = {3: "X"}
 DIGGERS = {"A6": {"pass_": 8}, "B6": {"pass_": 8}}
@@ -150,7 +151,7 @@ def test_whoever_comes_on_for_the_setter_sets():
 
 def play(game, dice, coach):
     log, views = Log(game), []
-    game.play_match([lambda view: views.append(view) or coach(view)] * 2, dice, log)
+    engine_of(game).play_match([lambda view: views.append(view) or coach(view)] * 2, dice, log)
     return log, views
 
 
@@ -191,6 +192,6 @@ def test_teams_that_trade_points_for_ever_are_an_error(monkeypatch):
     game = vs.Duel(roster=[card(f"C{number}") for number in range(20)], deck={}, win_by=2)
     with pytest.raises(vs.RulesError, match="match 0 ran 10,000 points past its target"):
         vs.simulate(game, matches=5)
-    monkeypatch.setattr("volleysim.duel.engine.match.MAX_EXTRA_POINTS", 40)
+    monkeypatch.setattr("volleysim.duel.readable.match.MAX_EXTRA_POINTS", 40)
     with pytest.raises(vs.RulesError, match="match 3 ran 40 points past its target"):
         vs.replay(game, match=3)

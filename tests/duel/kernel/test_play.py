@@ -13,17 +13,18 @@ from hypothesis import given
 import volleysim as vs
 from tests.duel.strategies import policies, seeds, variants
 from tests.duel.table import card
-from volleysim.core.compiled.records import EVENTS
 from volleysim.core.dice import keys_of
 from volleysim.core.policy import Greedy, Random
+from volleysim.core.records import EVENTS
 from volleysim.core.replay import Log
 from volleysim.duel import BonusCard, cards, roster
-from volleysim.duel.engine import match
-from volleysim.duel.engine.state import Gift
-from volleysim.duel.matchup import DuelMatchup
+from volleysim.duel.engine import DuelMatchup
 from volleysim.duel.policies import Tactician
+from volleysim.duel.readable import match
+from volleysim.duel.readable.state import Gift
 from volleysim.duel.tables import numbering as layout
 from volleysim.duel.view import Decision
+from volleysim.engines import engine_of
 from volleysim.testing import check_kernel
 
 
@@ -34,13 +35,13 @@ def assert_twins(matchup, seed, matches):
 
 @given(variants(), policies, policies, seeds)
 def test_kernel_and_readable_engine_play_the_same_match(game, first, second, seed):
-    assert_twins(game.matchup(first, second), seed, range(5, 11, 2))
+    assert_twins(engine_of(game).pair(first, second), seed, range(5, 11, 2))
 
 
 @pytest.mark.parametrize("turn_roll", ["point", "action"])
 def test_the_twins_agree_when_every_card_is_played_often(turn_roll):
     game = vs.Duel(deck=dict.fromkeys(cards.CARDS, 8), hand_size=25, turn_roll=turn_roll, target=8, reroll_after=2)
-    records = assert_twins(game.matchup(Random(), vs.with_mistakes(Tactician(), 0.3)), 1, range(40))
+    records = assert_twins(engine_of(game).pair(Random(), vs.with_mistakes(Tactician(), 0.3)), 1, range(40))
     counts = records[:, EVENTS:].sum(axis=0)
     unseen = {event for event, count in zip(game.event_names(), counts, strict=True) if not count}
     assert unseen <= {"smile", "stalled", *["loop_reroll"] * (turn_roll == "action")}
@@ -48,7 +49,7 @@ def test_the_twins_agree_when_every_card_is_played_often(turn_roll):
 
 def test_the_twins_agree_on_stalled_rallies():
     game = vs.Duel(roster=[card(f"C{n}", pass_=8) for n in range(20)], deck={}, target=2, reroll_after=25)
-    records = assert_twins(game.matchup(Greedy(), Random()), 0, range(3))
+    records = assert_twins(engine_of(game).pair(Greedy(), Random()), 0, range(3))
     assert records[:, EVENTS + cards.EVENTS.index("stalled")].min() >= 2
 
 
@@ -85,7 +86,7 @@ def test_the_kernels_codes_follow_the_rules_names():
 @given(variants(), policies, policies, seeds)
 def test_nothing_is_lost_or_doubled_and_every_match_ends(game, first, second, seed):
     log = Log(game)
-    played = game.matchup(first, second).seated(keys_of(seed), 0, log)
+    played = engine_of(game).pair(first, second).seated(keys_of(seed), 0, log)
     coaches, injured = played.seats, set()
 
     def checked(view):
@@ -113,7 +114,7 @@ def test_nothing_is_lost_or_doubled_and_every_match_ends(game, first, second, se
 
 
 def test_a_matchup_pickles():
-    matchup = vs.Duel().matchup(vs.with_mistakes(Tactician(thrift=2), 0.1), Greedy())
+    matchup = engine_of(vs.Duel()).pair(vs.with_mistakes(Tactician(thrift=2), 0.1), Greedy())
     twice = [assert_twins(one, 0, range(2)) for one in (matchup, pickle.loads(pickle.dumps(matchup)))]
     np.testing.assert_array_equal(*twice)
 

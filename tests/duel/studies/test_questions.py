@@ -7,7 +7,7 @@ import volleysim as vs
 from tests.duel.table import card
 from volleysim.duel import card_values, invented_roster, player_values
 from volleysim.duel.policies import Search, Tactician
-from volleysim.duel.studies.trials import Trial
+from volleysim.studies.duel.trials import Trial
 
 SHORT = vs.Duel(target=7)
 
@@ -81,7 +81,7 @@ def test_bad_arguments_are_refused():
 
 
 def test_the_studies_draw_their_titles_from_their_tables(monkeypatch):
-    monkeypatch.setattr("volleysim.duel.studies.report._MATCHES", 200)
+    monkeypatch.setattr("volleysim.studies.duel.report._MATCHES", 200)
     roster = [*invented_roster()[:20], card("Giant", serve=30)]
     studies = SHORT.replace(roster=roster).studies()
     assert studies["player_values"].title.startswith("Giant is the strongest player")
@@ -111,7 +111,7 @@ def test_the_pick_order_follows_a_snake_draft():
 
 def test_studies_under_another_policy_flag_what_flips(monkeypatch):
     """Only one server of each team can score, from the far end of the rotation. Greedy never plays a Swap."""
-    monkeypatch.setattr("volleysim.duel.studies.report._MATCHES", 200)
+    monkeypatch.setattr("volleysim.studies.duel.report._MATCHES", 200)
     roster = [card(f"C{number}", serve=30 * (number % 6 == 5), hit=20) for number in range(12)]
     names = [player.name for player in roster]
     game = vs.Duel(roster=roster, teams=[names[:6], names[6:]], deck={}, target=4)

@@ -12,11 +12,12 @@ from volleysim.analysis.goals import Goal, all_met, goals_to_data, read_brief
 from volleysim.analysis.metrics import ALL_METRICS
 from volleysim.analysis.trials import DRAMA, estimates_from_data, estimates_to_data
 from volleysim.analysis.variants import plain
-from volleysim.core.edits.paths import SETS
-from volleysim.core.edits.words import listed, titled
 from volleysim.core.estimates import Estimate, counted
 from volleysim.core.game import Game
 from volleysim.core.saved import GameLoader
+from volleysim.edits.paths import SETS
+from volleysim.edits.words import listed, titled
+from volleysim.engines import engine_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -174,7 +175,7 @@ class Suggestions(Finding):
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        strong = self.game.strong_policy or self.game.usual_policy()
+        strong = self.game.strong_policy or engine_of(self.game).usual_policy()
         habits = f"A change may only suit the habits of {self.policy}. Check it with {strong} on both sides too."
         weak = self.answers[0].changes and not self.policy.startswith(strong)
         return *filter(None, [self.conflict, DEFAULT_BRIEF * self.default, habits * bool(weak)]), *super().caveats

@@ -10,10 +10,10 @@ from statistics import median
 from typing import Any
 
 from volleysim.analysis.variants import is_number
-from volleysim.core.edits.leaves import Leaf, leaves
-from volleysim.core.edits.paths import locate
 from volleysim.core.errors import InputError
 from volleysim.core.game import Game
+from volleysim.edits.leaves import Leaf, leaves
+from volleysim.edits.paths import locate
 
 #: A whole number is tried this far either way, and a large one up to twice itself.
 _REACH = 12

@@ -22,6 +22,7 @@ from volleysim.core.errors import NotSolvableError, VolleysimError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import Optimal
+from volleysim.engines import engine_of
 
 Moves: TypeAlias = frozenset[Move]
 
@@ -71,7 +72,7 @@ class Entry:
     @cached_property
     def idle_cards(self) -> tuple[str, ...]:
         with suppress(NotSolvableError):
-            return self.game.idle_cards()
+            return engine_of(self.game).idle_cards()
         return ()
 
 
@@ -102,7 +103,7 @@ class Ledger:
         self._games: dict[Moves, Game | None] = {}
         if gauge.policy == Optimal() and bench.prefers_exact and "first_seat" in gauge.sources:
             with suppress(NotSolvableError):
-                game.solve()
+                engine_of(game).solve()
                 gauge.sources["first_seat"] = Source("solution", "win_rate")  # With no chain to follow.
 
     @property
@@ -120,7 +121,7 @@ class Ledger:
     def price(self, moves: Moves) -> float:
         """What measuring it takes from the budget. Invalid rules take nothing."""
         game = self.rules(moves)
-        return 0 if game is None else max(game.effort() / self.base.game.effort(), 1)
+        return 0 if game is None else max(engine_of(game).cost() / engine_of(self.base.game).cost(), 1)
 
     def add(self, batch: Sequence[Moves], metrics: Iterable[str]) -> None:
         """Measure these metrics of new variants."""

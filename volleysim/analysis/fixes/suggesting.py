@@ -20,11 +20,12 @@ from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import Readings
 from volleysim.analysis.variants import plain
 from volleysim.core.checks import whole
-from volleysim.core.edits.changes import differences, told
-from volleysim.core.edits.paths import SETS, has_sets
 from volleysim.core.game import Game
-from volleysim.core.policy import PolicyLike, resolve
+from volleysim.core.policy import PolicyLike
 from volleysim.core.progress import Progress
+from volleysim.edits.changes import differences, told
+from volleysim.edits.paths import SETS, has_sets
+from volleysim.engines import resolve
 
 MAX_BUDGET, MAX_CHANGES, MAX_ANSWERS = 2000, 10, 20
 ANSWERS = 3

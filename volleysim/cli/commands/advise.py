@@ -87,7 +87,7 @@ def advise(
       volleysim advise pig.py:Pig --at turn_total=12 --score 40,55
     """
     from volleysim.cli import inputs, show
-    from volleysim.core.edits.paths import one_set
+    from volleysim.core.game import one_set
     from volleysim.core.saved import envelope
     from volleysim.files.tables import TABLE_SUFFIXES, write_table
 

@@ -12,6 +12,7 @@ from volleysim.cli.terminal import menu, say, table, tell
 from volleysim.core.dice import Stream
 from volleysim.core.estimates import counted, figure
 from volleysim.core.game import Game
+from volleysim.engines import engine_of
 from volleysim.playtesting import logs, moves
 
 T = TypeVar("T")
@@ -127,7 +128,7 @@ class Keyboard:
                 guess = f' Did you mean {labels.index(close[0]) + 1}, "{close[0]}"?' if close else ""
                 tell(f"That is not one of the {choices}.{guess} {self.how_to_answer}")
             elif self._hints:
-                _hint(labels, self._game.option_values(view))
+                _hint(labels, engine_of(self._game).option_values(view))
             else:
                 tell(f"There are no hints in this game. Type one of the {choices}.")
 

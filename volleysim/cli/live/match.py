@@ -13,11 +13,11 @@ from volleysim.cli import show
 from volleysim.cli.live.keyboard import Keyboard, LeftError, RealDice, UndoError
 from volleysim.cli.terminal import note, say, table, tell
 from volleysim.core.dice import keys_of, seed_of
-from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import NotSolvableError
-from volleysim.core.game import Game, Matchup
-from volleysim.core.policy import PolicyLike, resolve
+from volleysim.core.game import Game, Matchup, one_set
+from volleysim.core.policy import PolicyLike
 from volleysim.core.replay import Log
+from volleysim.engines import engine_of, resolve
 from volleysim.playtesting import Grade, add_match
 from volleysim.playtesting.grading import graded
 from volleysim.playtesting.logs import Recording, save_log
@@ -56,9 +56,13 @@ class Sitting:
     def against(
         cls, game: Game, policy: PolicyLike, seat: int, people: Sequence[str], real_dice: bool, seed: int | None
     ) -> Sitting:
-        seed, opponent, person = seed_of(seed), game.prepare(resolve(game, policy)), people[0] if people else PERSON
+        seed, opponent, person = (
+            seed_of(seed),
+            engine_of(game).prepare(resolve(game, policy)),
+            people[0] if people else PERSON,
+        )
         names = (opponent.name, person) if seat else (person, opponent.name)
-        return cls(game, names, (seat, game.matchup(opponent, opponent)), real_dice, seed)
+        return cls(game, names, (seat, engine_of(game).pair(opponent, opponent)), real_dice, seed)
 
     def play(self, log_path: str | None = None, sheet: str | None = None, variant: str = "") -> None:
         gradable = _is_gradable(self.game)
@@ -134,10 +138,10 @@ class Sitting:
 
 
 def _is_gradable(game: Game) -> bool:
-    if not game.solvable or type(one_set(game)).option_values is Game.option_values:
+    if not engine_of(game).values_options():
         return False
     try:
-        game.solve()
+        engine_of(game).solve()
     except NotSolvableError:
         tell("These rules are too large to solve, so there are no hints and no grade.")
         return False

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.core.compiled.jit import helper
+from volleysim.compiled.jit import helper
 from volleysim.duel.bots.outlook import blocker_total, face_ahead, hitter_total, weakest_zone
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import FAULT, NOTHING, Book, Bot, Hand, Table, packed

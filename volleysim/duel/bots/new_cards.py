@@ -1,6 +1,6 @@
 """How the tactician weighs a designer's own bonus cards. Values are in thousandths of a point."""
 
-from volleysim.core.compiled.jit import helper, inlined
+from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.bots.outlook import SURE, outlook_with
 from volleysim.duel.bots.prices import MOST_BOOST, boost_for, boosts_held, price
 from volleysim.duel.tables.numbering import FIRST_NEW, HIT, NOTHING, Book, Bot, Hand, Table

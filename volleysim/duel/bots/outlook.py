@@ -1,6 +1,6 @@
 """Looking through a rally: who wins it for known Turn Rolls, if both pick their best zones and play no more cards."""
 
-from volleysim.core.compiled.jit import helper, inlined
+from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import AT_BLOCK, FAULT, Book, Table
 from volleysim.duel.tables.standing import across, at, lowest, rolled, set_zones, total_of

@@ -1,6 +1,6 @@
 """What the tactician's cards are worth in its hand, in thousandths of a point."""
 
-from volleysim.core.compiled.jit import inlined
+from volleysim.compiled.jit import inlined
 from volleysim.duel.bots.outlook import SURE
 from volleysim.duel.tables.numbering import AT_BLOCK, DOUBLE, NOTHING, Book, Bot, Hand, Table
 from volleysim.duel.tables.standing import player_of, skill_of

@@ -4,7 +4,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from volleysim.core.compiled.jit import helper, inlined
+from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import NOTHING, SLOTS, Book, Bot, Hand, Table, packed
 from volleysim.duel.tables.standing import at, lowest

@@ -1,6 +1,6 @@
 """The `tactician` bot in a rally. `selection` has its choices of players. Values are in thousandths of a point."""
 
-from volleysim.core.compiled.jit import helper, inlined
+from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.bots.new_cards import best_new_card, price_to_lift_a_hit, stake_of
 from volleysim.duel.bots.outlook import (
     EVEN,

@@ -9,8 +9,8 @@ from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 from volleysim.core.progress import Progress
-from volleysim.running.engine import thread_count
 from volleysim.running.executors import ExecutorLike, checked_executor
+from volleysim.running.jobs import thread_count
 
 T = TypeVar("T")
 

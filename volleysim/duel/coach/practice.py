@@ -7,16 +7,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.core.compiled.records import ALL_ENDED, EVENTS, FIRST_SCORE, SECOND_SCORE, Records
 from volleysim.core.dice import Keys, keys_of
+from volleysim.core.records import ALL_ENDED, EVENTS, FIRST_SCORE, SECOND_SCORE, Records
 from volleysim.duel.bots.appraisal import tactician_bot
 from volleysim.duel.coach.bot.play import PHASES, decide_coached, play_coached
 from volleysim.duel.coach.lessons import Lessons, Notes
 from volleysim.duel.coach.playbook import DUO, PLAYBOOK, playbook_of
 from volleysim.duel.coach.reading import Cards
 from volleysim.duel.coach.weights import Weights
-from volleysim.duel.engine.match import endless_deuce
 from volleysim.duel.policies import Tactician
+from volleysim.duel.readable.match import endless_deuce
 from volleysim.duel.roster import POSITIONS
 from volleysim.duel.tables.numbering import BOT, NOTHING, PLAYED, TABLE, WORLD, Hand
 

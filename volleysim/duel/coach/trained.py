@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import PolicyError
-from volleysim.core.game import Game, checked_game
+from volleysim.core.game import Game, checked_game, one_set
 from volleysim.core.policy import Mistakes, Policy, not_for
 from volleysim.core.progress import hushable
 from volleysim.duel.coach import shelf
@@ -23,8 +22,8 @@ from volleysim.duel.coach.weights import Weights, shipped
 from volleysim.duel.kernel.packing import Encoding
 from volleysim.duel.policies import Coach
 from volleysim.duel.rules import Duel
-from volleysim.running.engine import thread_count
 from volleysim.running.executors import ExecutorLike, checked_executor
+from volleysim.running.jobs import thread_count
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """The kernel's list of options, in the order of `view.options`. Only a random choice needs it."""
 
-from volleysim.core.compiled.jit import helper, inlined
+from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import NOTHING, Book, Hand, Table, World, packed
 from volleysim.duel.tables.standing import can_be_injured, fitting_cards, lowest, may_substitute, zones

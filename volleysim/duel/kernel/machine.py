@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from volleysim.core.compiled.fastdice import next_word, split, substream
-from volleysim.core.compiled.jit import helper, inlined
+from volleysim.compiled.fastdice import next_word, split, substream
+from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.kernel.opening import draw, name_setter, pick, place, recruit, remove
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import (

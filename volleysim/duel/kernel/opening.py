@@ -4,8 +4,8 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from volleysim.core.compiled.fastdice import next_word, split, substream
-from volleysim.core.compiled.jit import helper, inlined
+from volleysim.compiled.fastdice import next_word, split, substream
+from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import NOTHING, PLAYERS_SECTION, Book, Table, World
 

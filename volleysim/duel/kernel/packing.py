@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.duel.cards import SKILLS, card_table
-from volleysim.duel.engine.state import Gift, rolled
+from volleysim.duel.readable.state import Gift, rolled
 from volleysim.duel.roster import FACES, MAX_ROSTER, Player, X
 from volleysim.duel.rules import Duel
 from volleysim.duel.tables.numbering import (

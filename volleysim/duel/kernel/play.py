@@ -6,9 +6,9 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from volleysim.core.compiled.fastdice import chance, next_word, split, substream
-from volleysim.core.compiled.jit import helper, inlined, kernel
-from volleysim.core.compiled.records import (
+from volleysim.compiled.fastdice import chance, next_word, split, substream
+from volleysim.compiled.jit import helper, inlined, kernel
+from volleysim.core.records import (
     ALL_ENDED,
     EVENTS,
     FIRST_SCORE,

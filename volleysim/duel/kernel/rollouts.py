@@ -6,8 +6,8 @@ import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
 
-from volleysim.core.compiled.fastdice import substream
-from volleysim.core.compiled.jit import helper, kernel
+from volleysim.compiled.fastdice import substream
+from volleysim.compiled.jit import helper, kernel
 from volleysim.duel.bots.prices import price
 from volleysim.duel.kernel.opening import draw
 from volleysim.duel.kernel.play import play_on

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.core.compiled.jit import inlined
+from volleysim.compiled.jit import inlined
 
 Book: TypeAlias = Any
 Bot: TypeAlias = Any

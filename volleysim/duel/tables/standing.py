@@ -6,8 +6,8 @@ Numba tests each index for a minus sign unless a mask such as `& 7` rules that o
 
 import numpy as np
 
-from volleysim.core.compiled.fastdice import lowest_bit
-from volleysim.core.compiled.jit import helper, inlined
+from volleysim.compiled.fastdice import lowest_bit
+from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import AT_BLOCK, AT_DIG, AT_SERVE, FAULT, NO_BLOCK, NOTHING, SLOTS, Book, Table
 

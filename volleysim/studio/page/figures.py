@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import partial
 
 from volleysim.analysis import ALL_METRICS, METRICS, Comparison
-from volleysim.core.edits.changes import differences, from_published, told
 from volleysim.core.estimates import counted, interval
+from volleysim.edits.changes import differences, from_published, told
 from volleysim.studio.desk import FIGURES, Desk
 from volleysim.studio.form import form_of
 from volleysim.studio.page import parts

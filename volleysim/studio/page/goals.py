@@ -11,9 +11,9 @@ import volleysim as vs
 from volleysim.analysis import ALL_METRICS, Answer, Goal, Suggestions, Verdict
 from volleysim.analysis.checking import judged
 from volleysim.analysis.gauge import checked_pace
-from volleysim.core.edits import typed
 from volleysim.core.errors import InputError, VolleysimError
 from volleysim.core.estimates import counted
+from volleysim.edits import typed
 from volleysim.studio.desk import Desk, Refusal
 from volleysim.studio.form import form_of
 from volleysim.studio.page import parts

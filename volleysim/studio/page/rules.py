@@ -8,11 +8,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from volleysim.core.edits.leaves import Leaf
-from volleysim.core.edits.paths import one_set
-from volleysim.core.edits.words import titled
 from volleysim.core.errors import VolleysimError
-from volleysim.core.game import Game
+from volleysim.core.game import Game, one_set
+from volleysim.edits.leaves import Leaf
+from volleysim.edits.words import titled
 from volleysim.studio import entries, form
 from volleysim.studio.desk import Desk
 from volleysim.studio.form import CardTable, Row, form_of

@@ -9,9 +9,9 @@ from functools import partial
 from nicegui import ui
 
 from volleysim.analysis import ALL_METRICS, Balance
-from volleysim.core.edits.changes import from_published, told
 from volleysim.core.errors import VolleysimError
 from volleysim.core.game import Game
+from volleysim.edits.changes import from_published, told
 from volleysim.storage import rules_text
 from volleysim.studio.page import parts
 from volleysim.studio.page.parts import box, button, words

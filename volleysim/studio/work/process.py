@@ -97,7 +97,7 @@ class _Process:
             os._exit(0)  # The server has gone, perhaps in a crash.
 
     def _beat(self) -> None:
-        from volleysim.core.compiled.jit import is_compiling
+        from volleysim.compiled.jit import is_compiling
 
         told, compiler_seconds = Status(), 0.0
         while True:

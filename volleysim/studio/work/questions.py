@@ -13,6 +13,7 @@ from volleysim.core.errors import VolleysimError
 from volleysim.core.game import Game
 from volleysim.core.replay import Replay
 from volleysim.core.study import Study
+from volleysim.engines import engine_of
 from volleysim.playtesting import Playtests
 from volleysim.playtesting.sheets import ScoreSheet
 from volleysim.studio.transfers import Upload, received, written
@@ -41,7 +42,7 @@ def figures(game: Game, baseline: Game, policy: str | None, pace: float | None) 
     now = _balance(game, policy, pace) if game.solvable else None
     try:
         if now is not None:
-            same_players = None if now.policy == baseline.usual_policy() and policy is None else now.policy
+            same_players = None if now.policy == engine_of(baseline).usual_policy() and policy is None else now.policy
             return Figures(now, Comparison.of(_balance(baseline, same_players, pace), now))
         # Only runs on the same dice tell a small change from noise.
         change = vs.compare(baseline, game, policy, seconds_per_round=pace, rng=SEED, progress=False)

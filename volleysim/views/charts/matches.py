@@ -14,6 +14,7 @@ from volleysim.core.estimates import Estimate, counted, wilson
 from volleysim.core.replay import Replay, seat_names
 from volleysim.core.results import Result
 from volleysim.core.solution import Solution
+from volleysim.engines import engine_of
 from volleysim.views.charts.hooks import Kinds, beside, kinds
 from volleysim.views.drawing.bars import Bars
 from volleysim.views.drawing.canvas import Scale
@@ -121,7 +122,7 @@ def _exactly(figures: Sequence[float]) -> dict[float, Estimate]:
 
 def win_chance(replay: Replay) -> Chart:
     """Raises `NotSolvableError` where the game cannot say."""
-    chances = list(replay.game.win_chances(replay))
+    chances = list(engine_of(replay.game).win_chances(replay))
     worst = min(abs(replay.winner - chance) for chance in chances)
     story = f"after its chance fell to {share(worst)}" if worst < 0.5 - 1e-9 else "and is never the underdog"
     first = "the first seat" if replay.policies[0] == replay.policies[1] else replay.policies[0]

@@ -10,9 +10,9 @@ import numpy as np
 from volleysim.analysis import ALL_METRICS, METRICS, Balance, Comparison, Tournament
 from volleysim.analysis.findings import Finding
 from volleysim.analysis.variants import described
-from volleysim.core.edits import changes
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
+from volleysim.edits import changes
 from volleysim.views.charts.hooks import Kinds, beside, kinds
 from volleysim.views.drawing.bars import Bars
 from volleysim.views.drawing.canvas import BLUE, GREY, Scale

@@ -9,12 +9,11 @@ from typing import NamedTuple
 from volleysim.analysis import METRICS, Balance, Comparison
 from volleysim.analysis.checking import DEFAULT_BRIEF
 from volleysim.analysis.variants import described
-from volleysim.core.edits.changes import differences, from_published, told
-from volleysim.core.edits.leaves import fields_of
-from volleysim.core.edits.paths import one_set
 from volleysim.core.estimates import Estimate, counted, interval
-from volleysim.core.game import Game
+from volleysim.core.game import Game, one_set
 from volleysim.core.policy import is_ours
+from volleysim.edits.changes import differences, from_published, told
+from volleysim.edits.leaves import fields_of
 from volleysim.files import toml
 from volleysim.views.charts import catalogue, matches, workbench
 from volleysim.views.charts.hooks import Section, section

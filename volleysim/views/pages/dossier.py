@@ -25,14 +25,13 @@ from volleysim.analysis.gauge import count_of_picks
 from volleysim.analysis.goals import default_brief
 from volleysim.analysis.options import Method
 from volleysim.analysis.variants import described
-from volleysim.core.edits.paths import one_set
 from volleysim.core.errors import NotSolvableError, PolicyError, RulesError
 from volleysim.core.estimates import Estimate
-from volleysim.core.game import Game
-from volleysim.core.policy import resolve
+from volleysim.core.game import Game, one_set
 from volleysim.core.results import Result
 from volleysim.core.solution import Solution
 from volleysim.core.study import Study
+from volleysim.engines import engine_of, resolve
 from volleysim.running.exact import evaluate, solve
 from volleysim.running.pairing import Pairing
 from volleysim.running.simulation import replay, simulate
@@ -115,7 +114,7 @@ class Dossier:
                 paces[name] = Pairing.of(self.game, name, name, False).matchups[0].default_matches
             except _PROBLEMS as error:
                 problems[name] = error
-        leading = self.game.strong_policy, self.game.usual_policy()
+        leading = self.game.strong_policy, engine_of(self.game).usual_policy()
         if not paces:
             raise problems[self.game.default_policy]
         quick = {name: pace for name, pace in paces.items() if name in leading or pace * _SLOW > max(paces.values())}
@@ -138,7 +137,7 @@ class Dossier:
     def _mirror(self, policy: str) -> Result:
         if policy == self.policy or not self._has_pick:
             with suppress(NotSolvableError):
-                self.game.check_limits(resolve(self.game, policy), exact="quickly")
+                engine_of(self.game).check_limits(resolve(self.game, policy), exact="quickly")
                 return evaluate(self.game, policy, policy)
         return simulate(self.game, policy, policy, **self._options)
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from volleysim.analysis import Balance, Sweep, sweep
-from volleysim.core.edits.paths import one_set
 from volleysim.core.estimates import Estimate
+from volleysim.core.game import one_set
 
 Start: TypeAlias = tuple[int, int]
 

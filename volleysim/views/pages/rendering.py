@@ -6,8 +6,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from volleysim.core.edits.leaves import data_of, fields_of
 from volleysim.core.game import Game
+from volleysim.edits.leaves import data_of, fields_of
 from volleysim.views.drawing.chart import Table
 
 _TEMPLATES = Environment(

@@ -25,8 +25,8 @@ from volleysim.core.policy import Random
 from volleysim.core.progress import Progress, hushable
 from volleysim.files.atomic import check_writable, write_text
 from volleysim.files.paths import PathLike, as_path
-from volleysim.running.engine import MAX_MATCHES
 from volleysim.running.executors import ExecutorLike, checked_executor
+from volleysim.running.jobs import MAX_MATCHES
 from volleysim.views.drawing.canvas import PHONE, WIDE
 from volleysim.views.drawing.lettering import one_line
 from volleysim.views.drawing.svg import svg

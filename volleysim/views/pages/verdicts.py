@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from volleysim.analysis import ALL_METRICS, Verdict
 from volleysim.analysis.checking import judged
-from volleysim.core.edits.changes import differences, told
 from volleysim.core.estimates import Estimate, counted
+from volleysim.edits.changes import differences, told
 from volleysim.views.charts import workbench
 from volleysim.views.charts.hooks import Section, section
 from volleysim.views.drawing.bars import Bars

@@ -3,7 +3,7 @@
 The gain depends on the stake: a point that ends a great server's run is worth several ordinary ones.
 """
 
-from volleysim.core.compiled.jit import helper, inlined
+from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.bots.outlook import SURE, first_look, outlook_with, second_look
 from volleysim.duel.bots.prices import MOST_BOOST, boosts_held, points_left
 from volleysim.duel.coach.bot.changes import share_ahead, swap_gain

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from volleysim.core.compiled.jit import helper, inlined
-from volleysim.core.compiled.words import bit_count
+from volleysim.compiled.jit import helper, inlined
+from volleysim.compiled.words import bit_count
 from volleysim.duel.bots.prices import points_left
 from volleysim.duel.coach.bot.runs import AS_SETTER, Duos, Playbook, aces, run_of, someone
 from volleysim.duel.tables import numbering as code

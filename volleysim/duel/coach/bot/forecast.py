@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from volleysim.core.compiled.jit import helper, inlined
-from volleysim.core.compiled.words import bit_count
+from volleysim.compiled.jit import helper, inlined
+from volleysim.compiled.words import bit_count
 from volleysim.duel.bots.prices import points_left
 from volleysim.duel.coach.bot.runs import Duos, Playbook, someone
 from volleysim.duel.tables.numbering import NOTHING, Book, Table

@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from volleysim.core.compiled.jit import helper, inlined
-from volleysim.core.compiled.words import byte_sum, greater_bytes, lesser_bytes
+from volleysim.compiled.jit import helper, inlined
+from volleysim.compiled.words import byte_sum, greater_bytes, lesser_bytes
 from volleysim.duel.coach.bot.changes import promise
 from volleysim.duel.coach.bot.forecast import forecast
 from volleysim.duel.coach.bot.runs import Duos, Playbook, someone

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.core.compiled.jit import helper, inlined, kernel
-from volleysim.core.compiled.records import ALL_ENDED, Records, close_drama, note_score
+from volleysim.compiled.jit import helper, inlined, kernel
+from volleysim.core.records import ALL_ENDED, Records, close_drama, note_score
 from volleysim.duel.bots.selection import best_setter
 from volleysim.duel.bots.tactician import may_gain
 from volleysim.duel.coach.bot.cards import best_answer, best_card, price

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from volleysim.core.compiled.jit import inlined
-from volleysim.core.compiled.words import bit_count
+from volleysim.compiled.jit import inlined
+from volleysim.compiled.words import bit_count
 from volleysim.duel.tables.numbering import NOTHING, SLOTS, Book, Table
 from volleysim.duel.tables.standing import lowest
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from volleysim.core.compiled.jit import helper, inlined
+from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.coach.bot.changes import best_replacement
 from volleysim.duel.coach.bot.plans import plan_line_up, remember_pairs
 from volleysim.duel.coach.bot.runs import Duos, Playbook, someone

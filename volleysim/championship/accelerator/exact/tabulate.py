@@ -1,0 +1,172 @@
+"""Makes a strategy of any policy."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import lru_cache
+from math import prod
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from volleysim.championship.accelerator.exact import solver
+from volleysim.championship.accelerator.exact.positions import check_size
+from volleysim.championship.accelerator.exact.transitions import Moves
+from volleysim.championship.accelerator.tables.functions import tabulated
+from volleysim.championship.accelerator.tables.numbering import Cases, cases_of
+from volleysim.championship.accelerator.tables.strategy import Strategy, Table, presented
+from volleysim.championship.policies import Clutch, Eager, Never, Threshold
+from volleysim.championship.rolls import roller
+from volleysim.core.errors import NotSolvableError, PolicyError
+from volleysim.core.policy import TIE, Function, Optimal, Policy, Random, Tabulated, apart_from_mistakes, not_for
+
+if TYPE_CHECKING:
+    from volleysim.championship.rules import Championship
+
+#: The most choices that a heuristic's table may hold.
+MAX_CHOICES = 200_000_000
+#: The most scores, from the start to the target, that a chain may pass through.
+MAX_SCORES = 750_000
+#: Deuce has about this many positions for each pair of hands, times `win_by` cubed. So many in all take seconds.
+_DEUCE_POSITIONS, _QUICK_POSITIONS = 30, 150_000
+
+
+def strategy_of(rules: Championship, policy: Policy, progress: bool | None = None) -> Strategy:
+    base, rate = apart_from_mistakes(policy)
+    strategy = _without_mistakes(rules, base, progress)
+    return replace(strategy, noise=rate + (1 - rate) * strategy.noise) if rate else strategy
+
+
+def check_limits(rules: Championship, policy: Policy, exact: bool | str = False) -> None:
+    """Refuse at once what would be refused after some work: `policy`'s tables and, if `exact`, its chain.
+
+    `exact="quickly"` also refuses a chain that would take minutes.
+    """
+    base, cases = apart_from_mistakes(policy)[0], cases_of(rules)
+    if exact or base == Optimal():
+        check_size(cases)
+    if exact and (scores := prod(rules.target - score for score in rules.start)) > MAX_SCORES:
+        raise NotSolvableError(
+            f"a set can pass through {scores:,} scores, and exact results stop at {MAX_SCORES:,} (the limit).",
+            advice="Lower the target, or use simulate.",
+        )
+    # The heuristics spend their cards early in deuce. A policy that keeps them has every part of both hands to follow.
+    pairs = 2 ** sum(int(hands.sizes.max()) for hands in cases.hands)
+    keeps_cards = isinstance(base, Optimal | Function | Tabulated) and not cases.refreshes and rules.win_by > 1
+    if exact == "quickly" and keeps_cards and pairs * _DEUCE_POSITIONS * rules.win_by**3 > _QUICK_POSITIONS:
+        raise NotSolvableError(
+            f"with cards in hand and win_by={rules.win_by}, deuce would take minutes to follow to its end.",
+            advice='Use simulate, or insist with the method "exact".',
+        )
+
+
+def _without_mistakes(rules: Championship, policy: Policy, progress: bool | None) -> Strategy:
+    cases = cases_of(rules)
+    match policy:
+        case Optimal():
+            return solver.optimal(rules)
+        case Function():
+            return tabulated(cases, policy, progress)
+        case Tabulated(table=Strategy()):
+            return _fitted(cases, policy)
+        case Never():
+            return _heuristic(cases, policy, np.zeros(len(cases.skills)), _in_order(cases), [np.inf])
+        case Random():
+            return replace(strategy_of(rules, Never()), noise=1.0)
+        case Eager():
+            return _heuristic(cases, policy, None, _in_order(cases), [0])
+        case Clutch() | Threshold() if cases.refreshes:
+            # Holding a card for a later rally gains nothing.
+            gains = _in_order(cases) if isinstance(policy, Clutch) else rally_gains(cases)
+            return _heuristic(cases, policy, _strengths(cases), gains, [0])
+        case Clutch(within):
+            margins = np.where(np.arange(cases.score_count) >= rules.target - within, 0, np.inf)
+            return _heuristic(cases, policy, _strengths(cases), _in_order(cases), margins)
+        case Threshold(margin):
+            margins = margin * np.linspace(1, 0, rules.target) if rules.target > 1 else np.zeros(1)
+            margins = np.pad(margins, (0, rules.win_by - 1))
+            return _heuristic(cases, policy, _strengths(cases), rally_gains(cases), margins)
+    raise not_for(rules, policy)
+
+
+def _heuristic(
+    cases: Cases, policy: Policy, strengths: NDArray[np.float64] | None, gains: NDArray[np.float64], margins: Any
+) -> Strategy:
+    """Pick the cards of most strength, or at random. Play the option of most gain, if that is above the margin.
+
+    `gains` has the axes cell and number. `margins` has one for each score of the leader, or one for all.
+    """
+    leader = np.maximum(*np.indices((len(margins),) * 2))
+    # Margins that no gain lies between make the same choices.
+    steps = np.unique(gains[gains > 0])
+    _, firsts, phase = np.unique(np.searchsorted(steps, np.add(margins, TIE)), return_index=True, return_inverse=True)
+    bars = np.add(margins, TIE)[firsts]
+    tables, picks = [], []
+    for seat, hands in enumerate(cases.hands[: 1 if cases.alike else 2]):
+        if (size := len(bars) * len(hands) * cases.cell_count) > MAX_CHOICES:
+            raise PolicyError(
+                f'policy "{policy.name}" needs a table of {size:,} choices under these rules; '
+                f"the limit is {MAX_CHOICES:,}.",
+                advice="Lower target or hand_size.",
+            )
+        rows = np.zeros((len(bars), len(hands), cases.cell_count), np.uint8)
+        for stage in cases.origin:
+            allowed = cases.allowed(seat, stage.roll)
+            kinds, kind = np.unique(allowed, axis=0, return_inverse=True)
+            for cell in range(cases.cell_count)[cases.cells(stage)]:
+                offered = np.where(kinds, gains[cell, : allowed.shape[1]], 0)
+                best = offered.max(axis=1)
+                choice = np.argmax(offered >= best[:, None] - TIE, axis=1)
+                rows[:, :, cell] = np.where(best > bars[:, None], choice, 0)[:, kind.ravel()]
+        row_of = np.arange(len(bars) * len(hands), dtype=np.int32).reshape(len(bars), len(hands), 1)
+        tables.append(Table(phase[leader].astype(np.int32), row_of, rows.reshape(-1, cases.cell_count)))
+        if strengths is None:
+            picks.append(np.full(len(hands.openings), 1 / len(hands.openings)))
+        else:
+            picks.append(solver.first_best(hands.holds[hands.openings] @ strengths))
+    return Strategy((tables[0], tables[-1]), (picks[0], picks[-1]), np.eye(cases.width), reads_score=len(margins) > 1)
+
+
+def _in_order(cases: Cases) -> NDArray[np.float64]:
+    """Gains that are the same for every card, so that the first is played."""
+    return np.tile(np.arange(cases.width) > 0, (cases.cell_count, 1)).astype(float)
+
+
+def _one_rally(rules: Championship, hand: tuple[str, ...]) -> Championship:
+    return rules.replace(target=1, win_by=1, start=(0, 0), hands=(hand, ()))
+
+
+@lru_cache(maxsize=8)
+def _strengths(cases: Cases) -> NDArray[np.float64]:
+    """Each card's chance to win one rally against no cards, over serving and receiving. Only a pick needs it."""
+    if len(cases.hands[0].openings) == 1:
+        return np.zeros(len(cases.skills))
+    alone = (solver.solve_afresh(_one_rally(cases.rules, (name,))) for name in cases.skills)
+    return np.array([solved.values[0, 0, :, -1, 0].mean() for solved in alone])
+
+
+@lru_cache(maxsize=8)
+def rally_gains(cases: Cases) -> NDArray[np.float64]:
+    """Axes: cell, number. What a play adds to its side's chance to win the rally, if no other card is played."""
+    moves = Moves(cases)
+    receiver_wins, gains = solver.plain_rally(cases), np.zeros((cases.cell_count, cases.width))
+    for stage in cases.origin:
+        for number, play in enumerate(cases.plays[stage.roll], 1):
+            move = moves.work_out(stage, play.effect, cases.top[stage.roll])
+            change = move.chances @ receiver_wins[move.target] - receiver_wins[move.source]
+            gains[move.source, number] = -change if roller(stage.roll, receiver=0) else change
+    return gains
+
+
+def _fitted(cases: Cases, policy: Tabulated) -> Strategy:
+    strategy: Strategy = policy.table
+    if policy.game != cases.rules:
+        made_for = presented(cases_of(policy.game), strategy.reads_score)
+        for fields, shape in presented(cases, strategy.reads_score).items():
+            if shape != made_for[fields]:
+                raise PolicyError(
+                    f'the table "{policy.name}" does not fit these rules: it was made for other {fields}.',
+                    advice="Make it again for these rules, or pass the policy that it came from.",
+                )
+    return strategy

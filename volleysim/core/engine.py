@@ -1,0 +1,91 @@
+"""What an engine answers about one set of rules. `volleysim.engines.engine_of` picks the engine."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Protocol
+
+from volleysim.core.errors import NotSolvableError, PolicyError
+from volleysim.core.policy import Policy, Tabulated
+
+if TYPE_CHECKING:
+    from volleysim.core.dice import Dice
+    from volleysim.core.game import Game, Matchup, Player
+    from volleysim.core.replay import Log, Replay
+    from volleysim.core.solution import Solution
+
+
+class Engine(Protocol):
+    """An engine is cheap to make, and keeps nothing itself. One that subclasses this inherits the refusals below."""
+
+    @property
+    @abstractmethod
+    def game(self) -> Game: ...
+
+    # Playing.
+
+    def usual_policy(self) -> str:
+        """The policy that plays where none is named."""
+        return self.game.default_policy
+
+    def prepare(self, policy: Policy, progress: bool | None = None) -> Policy:
+        """Work to do once a call for each policy, such as tabulating a function."""
+        return policy
+
+    def tabulate(self, policy: Policy, progress: bool | None = None) -> Tabulated:
+        raise PolicyError(f"{self.game.title} has too many cases to tabulate. Pass the policy to simulate as it is.")
+
+    @abstractmethod
+    def pair(self, first: Policy, second: Policy) -> Matchup:
+        """Seat two prepared policies. Raises if either is not for this game, or if the match cannot end."""
+
+    @abstractmethod
+    def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
+        """Play one whole match on the readable engine, and tell `log` what happens."""
+
+    # Best play.
+
+    def solve(self) -> Solution:
+        raise not_solvable(self.game)
+
+    def best_response(self, policy: Policy) -> Policy:
+        """The policy that beats a prepared `policy` most often, from either seat."""
+        raise not_solvable(self.game)
+
+    def option_values(self, view: Any) -> Sequence[float]:
+        """The deciding side's chance to win after each of `view.options`, if both play optimally from then on."""
+        raise not_solvable(self.game)
+
+    def values_options(self) -> bool:
+        """Whether `option_values` is worth trying."""
+        return self.game.solvable
+
+    def win_chances(self, replay: Replay) -> Sequence[float]:
+        """The first seat's chance under optimal play, at the start of a replay and after each of its steps."""
+        raise not_solvable(self.game)
+
+    def pick_values(self) -> dict[str, tuple[float, float]]:
+        """Where a match opens with a secret pick: each option's chance against best play, from each seat."""
+        return {}
+
+    def idle_cards(self) -> tuple[str, ...]:
+        """The cards that add next to nothing to the hand that holds them."""
+        return ()
+
+    # What all that costs.
+
+    def check_limits(self, policy: Policy, exact: bool | str = False) -> None:
+        """Raise before any work if this resolved policy is past a limit or, with `exact`, if its chain is.
+
+        `exact="quickly"` comes from a caller that can simulate, and may also refuse a chain that would take minutes.
+        """
+        return
+
+    def cost(self) -> float:
+        """Roughly what exact figures cost, where the published dice games cost 1. A search budgets by it."""
+        return 1.0
+
+
+def not_solvable(game: Game) -> NotSolvableError:
+    return NotSolvableError(f"{game.title} has no exact solution.", advice="Use simulate for an estimate.")

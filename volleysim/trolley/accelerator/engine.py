@@ -1,0 +1,175 @@
+"""Trolley Volley's accelerator, as an engine."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from volleysim.core.chain import Chain
+from volleysim.core.game import Matchup
+from volleysim.core.policy import Policy, Random, Tabulated
+from volleysim.core.race import Race
+from volleysim.core.replay import Log, Replay
+from volleysim.core.solution import Solution
+from volleysim.core.tabulation import thresholds
+from volleysim.derived.accelerating import Accelerator
+from volleysim.phases.live import LiveTable
+from volleysim.phases.table import Call, Throw
+from volleysim.trolley.accelerator.exact import solver
+from volleysim.trolley.accelerator.exact.odds import Floats, odds_of
+from volleysim.trolley.accelerator.exact.tabulate import check_limits, strategy_of
+from volleysim.trolley.accelerator.kernel import packing
+from volleysim.trolley.accelerator.tables.numbering import Tables, tables_of
+from volleysim.trolley.accelerator.tables.strategy import Strategy
+from volleysim.trolley.policies import GOALS, Rulebook, Stay, by_habit
+from volleysim.trolley.rules import Trolley
+from volleysim.trolley.scoring import Hand
+from volleysim.trolley.view import TrolleyView, needs_two_words
+
+if TYPE_CHECKING:
+    from volleysim.core.dice import Keys, Stream
+    from volleysim.core.game import Player
+    from volleysim.core.records import Records
+
+
+class TunedTable(LiveTable):
+    """Spends its random words as the kernel does. A replay's position is the seat on offense."""
+
+    def _enter(self, call: Call) -> None:
+        if call.name == "reroll_offense" and needs_two_words(self._game._volley()):
+            self._dice.new_word()
+
+    def _throw(self, throw: Throw, numbered: bool) -> Sequence[Any]:
+        return self._dice.roll(len(throw.faces), throw.dice)
+
+    def _position(self) -> int:
+        return self._seat
+
+
+class TrolleyMatchup(Matchup):
+    threaded = True
+    engine = "accelerator"
+    default_matches = 1_000_000
+    game: Trolley
+
+    def __init__(self, game: Trolley, first: Policy, second: Policy) -> None:
+        super().__init__(game)
+        self.seats = strategy_of(game, first), strategy_of(game, second)
+
+    def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
+        decide = partial(_decide, tables_of(self.game._volley()))
+        return partial(decide, self.seats[0], first_coins), partial(decide, self.seats[1], second_coins)
+
+    @cached_property
+    def _packed(self) -> packing.Packed:
+        return packing.Packed(tables_of(self.game._volley()), Race.of(self.game), self.seats)
+
+    def play_readably(self, keys: Keys, match: int, log: Log) -> None:
+        dice, *coins = keys.streams(match)
+        TunedTable(self.game, self.players(*coins), dice, log).play()
+
+    def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
+        self._packed.play(keys, matches, records, drama)
+
+    def volleys(self, offense: int) -> Floats:
+        """The chance of each outcome with this seat on offense. Axes: its score, the other score, outcome."""
+        odds, attack, guard = odds_of(self.game._volley()), self.seats[offense], self.seats[1 - offense]
+        scores, guard_layers = (self.game.target, self.game.target), len(guard.defense.layers)
+        layer_pairs = attack.offense.layer_at.astype(np.int64) * guard_layers + guard.defense.layer_at.T
+        pairs, which = np.unique(layer_pairs.ravel(), return_inverse=True)
+        chances = [
+            odds.play(attack.plan(attack.offense, mine), guard.plan(guard.defense, theirs)).chances
+            for mine, theirs in (divmod(pair, guard_layers) for pair in pairs)
+        ]
+        return np.array(chances)[np.broadcast_to(which.reshape(layer_pairs.shape), scores)]
+
+    def chain(self) -> Chain:
+        """A state is the seat on offense, its score, and the other score. The states in which it has won come last."""
+        from scipy.sparse import csr_array
+
+        target, gains = self.game.target, tables_of(self.game._volley()).gains
+        check_limits(self.game, Random(), exact=True)
+        score, seat, other = np.indices((target + gains.max(), 2, target)).reshape(3, -1)
+        playing = 2 * target * target
+
+        events = np.zeros((len(score), len(gains)))
+        events[:playing] = np.stack([self.volleys(0), self.volleys(1)], axis=1).reshape(playing, -1)
+        now, swapped = np.arange(playing), ((2 * other + 1 - seat) * target + score)[:playing]
+        after = np.where(gains > 0, now[:, None] + 2 * target * gains, swapped[:, None])
+        steps = csr_array((events[:playing].ravel(), (now.repeat(len(gains)), after.ravel())), shape=(len(score),) * 2)
+        start = np.zeros(len(score))
+        start[2 * target * self.game.start[0] + self.game.start[1]] = 1
+        return Chain(start, np.where(seat, [other, score], [score, other]).T, steps, events)
+
+
+def _decide(tables: Tables, strategy: Strategy, coins: Stream, view: TrolleyView) -> Hand:
+    slip, coin = divmod(coins.word(), 1 << 32)
+    if slip < int(packing.out_of_2_32(strategy.mistakes)):
+        return view.options[coin * len(view.options) >> 32]
+    return view.options[int(np.argmax(packing.out_of_2_32(thresholds(_mix(tables, strategy, view))) > coin))]
+
+
+def _mix(tables: Tables, strategy: Strategy, view: TrolleyView) -> Floats:
+    if view.role == "offense":
+        role, attack, guard = strategy.offense, view.dice, view.other_dice
+    else:
+        role, attack, guard = strategy.defense, view.other_dice, view.dice
+    scores, other_scores = role.layer_at.shape
+    layer = role.layers[role.layer_at[view.score if scores > 1 else 0, view.other_score if other_scores > 1 else 0]]
+    return strategy.mixes[layer[tables.offense.numbers[attack], tables.defense.numbers[guard]]]  # type: ignore[no-any-return]
+
+
+def behaviour(game: Trolley, policy: Policy) -> Any:
+    """How a built-in, or a table that the accelerator made, plays on the derived engine. None for any other."""
+    if isinstance(policy, Tabulated) and isinstance(policy.table, Strategy) and isinstance(policy.game, Trolley):
+        tables, strategy = tables_of(policy.game._volley()), policy.table
+
+        def from_the_table(view: TrolleyView) -> Any:
+            chances = (1 - strategy.mistakes) * _mix(tables, strategy, view) + strategy.mistakes / len(view.options)
+            return {option: chance for option, chance in zip(view.options, chances.tolist(), strict=False) if chance}
+
+        return from_the_table
+    return (
+        partial(by_habit, game._volley(), policy) if isinstance(policy, Random | Stay | Rulebook) else GOALS.get(policy)
+    )
+
+
+class TrolleyAccelerator(Accelerator):
+    known_fields: ClassVar = frozenset(
+        ("target", "start", "offense_dice", "defense_dice", "sides", "points", "derail_count", "link")
+    )
+    table_type: ClassVar = TunedTable
+
+    @property
+    def game(self) -> Trolley:
+        assert isinstance(self._game, Trolley)
+        return self._game
+
+    def tuned_pair(self, first: Policy, second: Policy) -> Matchup:
+        return TrolleyMatchup(self.game, first, second)
+
+    def tuned_table(self, policy: Policy, progress: bool | None) -> Strategy:
+        return strategy_of(self.game, policy, progress)
+
+    def tuned_response(self, policy: Policy) -> Strategy:
+        return solver.best_response(self.game, strategy_of(self.game, policy))
+
+    def tuned_win_chances(self, replay: Replay) -> Sequence[float]:
+        positions = [(self.game.start, 0), *((step.score, step.position) for step in replay.steps)]
+        return [solver.first_seat_chance(self.game, score, offense) for score, offense in positions]
+
+    def check_tuned_limits(self, policy: Policy, exact: bool | str) -> None:
+        check_limits(self.game, policy, exact)
+
+    def solve(self) -> Solution:
+        chances = solver.win_chances(self.game)
+        return Solution(self.game, float(chances[self.game.start]), chances.copy(), "the side on offense")
+
+    def option_values(self, view: Any) -> Sequence[float]:
+        return solver.option_win_chances(self.game, view)
+
+    def pick_values(self) -> dict[str, tuple[float, float]]:
+        return {}

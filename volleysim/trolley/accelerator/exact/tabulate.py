@@ -1,0 +1,111 @@
+"""Turning any policy into a `Strategy`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from volleysim.core.errors import NotSolvableError, PolicyError
+from volleysim.core.policy import Function, Greedy, Optimal, Policy, Random, Tabulated, apart_from_mistakes, not_for
+from volleysim.core.tabulation import Choice, Mixes
+from volleysim.trolley.accelerator.exact import solver
+from volleysim.trolley.accelerator.exact.odds import odds_of
+from volleysim.trolley.accelerator.tables.functions import tabulated
+from volleysim.trolley.accelerator.tables.numbering import tables_of
+from volleysim.trolley.accelerator.tables.strategy import Role, Strategy
+from volleysim.trolley.policies import Rulebook, Safe, Stay, coin_flips, rulebook_defense, rulebook_offense
+from volleysim.trolley.scoring import Hand, Volley
+from volleysim.trolley.view import keeps
+
+if TYPE_CHECKING:
+    from volleysim.trolley.rules import Trolley
+
+#: The highest target that `evaluate` takes on.
+MAX_EXACT_TARGET = 400
+
+
+def strategy_of(game: Trolley, policy: Policy, progress: bool | None = None) -> Strategy:
+    base, rate = apart_from_mistakes(policy)
+    strategy = _without_mistakes(game, base, progress)
+    return replace(strategy, mistakes=1 - (1 - strategy.mistakes) * (1 - rate)) if rate else strategy
+
+
+def check_limits(game: Trolley, policy: Policy, exact: bool | str = False) -> None:
+    """Refuse at once what would be refused after some work: `policy`'s tables and, if `exact`, its chain."""
+    if apart_from_mistakes(policy)[0] == Optimal():
+        solver.check_size(game)
+    if exact and game.target > MAX_EXACT_TARGET:
+        raise NotSolvableError(f"exact results stop at target={MAX_EXACT_TARGET} (the limit).", advice="Use simulate.")
+
+
+def _without_mistakes(game: Trolley, policy: Policy, progress: bool | None) -> Strategy:
+    if isinstance(policy, Function):
+        return tabulated(tables_of(game._volley()), game.target, policy, progress)
+    if isinstance(policy, Tabulated) and isinstance(policy.table, Strategy):
+        return _fitted(game, policy)
+    if isinstance(policy, Optimal):
+        return solver.optimal(game, progress)
+    if policy not in game.built_ins:
+        raise not_for(game, policy)
+    return _heuristic(game._volley(), policy)
+
+
+def _fitted(game: Trolley, policy: Tabulated) -> Strategy:
+    """A table that was made for other rules, if it holds every case of these."""
+    table: Strategy = policy.table
+    fields = ["offense_dice", "defense_dice", "sides"]
+    if table.reads_score and (table.solved or policy.game.target < game.target):
+        fields.append("target")
+    for field in fields:
+        made_for, here = getattr(policy.game, field), getattr(game, field)
+        if made_for != here:
+            raise PolicyError(
+                f'policy "{policy.name}" is a table for {field}={made_for}, but these rules have {field}={here}.',
+                advice="Make it again for these rules.",
+            )
+    offense, defense = (
+        Role(role.layer_at[: game.target, : game.target], role.layers) for role in (table.offense, table.defense)
+    )
+    return replace(table, offense=offense, defense=defense)
+
+
+@lru_cache(maxsize=16)
+def _heuristic(rules: Volley, policy: Policy) -> Strategy:
+    """A built-in that does not look at the score."""
+    if isinstance(policy, Stay):
+        return _by_hand(rules, lambda dice: 0)
+    if isinstance(policy, Random):
+        return _by_hand(rules, coin_flips)
+    if isinstance(policy, Rulebook):
+        return _rulebook(rules)
+    odds = odds_of(rules)
+    gains = odds.tables.gains.astype(np.float64)
+    keep_values = odds.keep_values(np.minimum(gains, 1) if isinstance(policy, Safe) else gains)
+    defense, values = odds.best_defense(keep_values)
+    if isinstance(policy, Greedy):
+        # Whole hands are the first keeps, so these rows have defense standing pat.
+        values = np.ascontiguousarray(keep_values[: len(odds.tables.defense.hands)].T)
+    return Strategy.pure(Role.of(odds.best_offense(values).choices), Role.of(defense.choices), odds.tables.width)
+
+
+def _by_hand(rules: Volley, choose: Callable[[Hand], Choice]) -> Strategy:
+    """A strategy that looks only at its own dice."""
+    tables = tables_of(rules)
+    mixes = Mixes(tables.width)
+    attack, guard = (
+        np.array([mixes.number(choose(hand)) for hand in side.hands]) for side in (tables.offense, tables.defense)
+    )
+    offense = np.repeat(attack[:, None], len(guard), axis=1)
+    return Strategy(Role.of(offense), Role.of(np.tile(guard, (len(tables.offense.keeps), 1))), mixes.chances())
+
+
+def _rulebook(rules: Volley) -> Strategy:
+    tables = tables_of(rules)
+    attack, guards = tables.offense, tables.defense.hands
+    offense = [[keeps(dice).index(rulebook_offense(rules, dice, guard)) for guard in guards] for dice in attack.hands]
+    defense = [[keeps(dice).index(rulebook_defense(dice, kept)) for dice in guards] for kept in attack.keeps]
+    return Strategy.pure(Role.of(np.array(offense)), Role.of(np.array(defense)), tables.width)
