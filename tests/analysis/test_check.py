@@ -2,7 +2,7 @@ import pytest
 
 import volleysim as vs
 from tests.analysis.tug import Tug
-from volleysim.analysis import bench, check
+from volleysim.analysis import check, measurer
 
 GAME = vs.Trolley(target=10)
 
@@ -53,7 +53,7 @@ def test_the_default_brief_keeps_what_the_earlier_rules_had():
     ],
 )
 def test_a_goal_that_cannot_be_measured_is_refused_before_the_work(game, goals, message, monkeypatch):
-    monkeypatch.delattr(bench.Bench, "measure")
+    monkeypatch.delattr(measurer.Measurer, "measure")
     with pytest.raises(vs.InputError, match=message):
         check(game, goals)
 

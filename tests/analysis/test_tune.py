@@ -5,7 +5,7 @@ import pytest
 
 import volleysim as vs
 from examples.pig import Pig
-from volleysim.analysis import bench
+from volleysim.analysis import measurer
 
 GAME = vs.Trolley()
 FIELDS = {"target": range(5, 13), "derail_count": [1, 3, 4]}
@@ -25,13 +25,13 @@ def test_a_small_space_is_ranked_whole():
 
 
 def test_only_the_goals_are_worked_out(monkeypatch):
-    seen, exact_result = [], bench.exact_result
+    seen, exact_result = [], measurer.exact_result
 
     def watched(pairing, drama):
         seen.append((pairing.names, drama))
         return exact_result(pairing, drama)
 
-    monkeypatch.setattr(bench, "exact_result", watched)
+    monkeypatch.setattr(measurer, "exact_result", watched)
     vs.tune(GAME, {"target": [5]}, GOALS, "stay")
     vs.tune(GAME, {"target": [5]}, {"skill": 0.6}, "stay")
     vs.tune(GAME, {"target": [5]}, {"comeback": 0.3}, "stay")

@@ -18,7 +18,7 @@ from tests.analysis.calls import CALLS
 from tests.analysis.games import Untabulated, holding_at
 from tests.release.pig import Hold, Pig
 from tests.running.own_game import SOURCE
-from volleysim.analysis import bench
+from volleysim.analysis import measurer
 from volleysim.core.tally import Tally
 from volleysim.running import checkpoint, runs
 from volleysim.running.checkpoint import Played
@@ -80,7 +80,7 @@ def test_the_workbench_resumes_in_the_middle_of_a_pairing(kind, path, counter):
 
 def test_exact_variants_and_a_search_resume_too(path, monkeypatch):
     call = partial(vs.tune, GAME, {"target": range(2, 30)}, {"mean_length": 9}, "stay", budget=16, checkpoint=path)
-    seen, exact_result = [], bench.exact_result
+    seen, exact_result = [], measurer.exact_result
 
     def interrupted(pairing, drama):
         seen.append(pairing.game.target)
@@ -88,7 +88,7 @@ def test_exact_variants_and_a_search_resume_too(path, monkeypatch):
             raise KeyboardInterrupt
         return exact_result(pairing, drama)
 
-    monkeypatch.setattr(bench, "exact_result", interrupted)
+    monkeypatch.setattr(measurer, "exact_result", interrupted)
     with pytest.raises(KeyboardInterrupt):
         call()
     resumed = call()

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
-from volleysim.analysis.bench import Bench
 from volleysim.analysis.findings import Finding, Row, basis_of
-from volleysim.analysis.gauge import Gauge, MoreMetrics, Pace
+from volleysim.analysis.measurer import Measurer
+from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Pace
 from volleysim.analysis.metrics import METRICS, sentences
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import estimates_from_data, estimates_to_data
@@ -78,11 +78,11 @@ def balance(
         metrics: More metrics to measure, by name, or "all" that the game has.
         seconds_per_round: How long a volley, rally or point takes at the table. It adds `minutes`.
     """
-    bench = Bench(game, options)
+    measurer = Measurer(game, options)
     player = resolve(game, policy)
-    gauge = Gauge.of([game], player, METRICS, metrics, seconds_per_round)
-    with bench.session("balance", [player], len(gauge.trials(game)), gauge.settings(METRICS)):
-        (readings,) = bench.measure_each([game], gauge.trials)
+    metric_set = MetricSet.of([game], player, METRICS, metrics, seconds_per_round)
+    with measurer.session("balance", [player], len(metric_set.trials(game)), metric_set.settings(METRICS)):
+        (readings,) = measurer.measure_each([game], metric_set.trials)
     return Balance(
-        game=game, policy=player.name, metrics=gauge.read(readings), **basis_of(readings.values(), bench.seed)
+        game=game, policy=player.name, metrics=metric_set.read(readings), **basis_of(readings.values(), measurer.seed)
     )

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
-from volleysim.analysis.bench import Bench
 from volleysim.analysis.findings import Finding, Row, basis_of
-from volleysim.analysis.gauge import Gauge, Pace, count_of_picks
 from volleysim.analysis.goals import Goal, Goals, all_met, default_brief, goals_to_data, read_brief
+from volleysim.analysis.measurer import Measurer
+from volleysim.analysis.metric_set import MetricSet, Pace, count_of_picks
 from volleysim.analysis.metrics import ALL_METRICS, sentences
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import estimates_from_data, estimates_to_data
@@ -156,14 +156,16 @@ def check(
         seconds_per_round: How long a volley, rally or point takes at the table, for `minutes`.
         before: The rules whose blowouts, skill and length the default brief keeps. None is `game` itself.
     """
-    bench, player = Bench(game, options), resolve(game, policy)
+    measurer, player = Measurer(game, options), resolve(game, policy)
     brief, pace = read_brief(goals, seconds_per_round)
-    gauge = gauge_for(game, player, brief, pace)
+    metric_set = metrics_for(game, player, brief, pace)
     games = [game] if brief or before is None else [game, checked_game(before)]
-    with bench.session("check", [player], len(games) * len(gauge.trials(game)), gauge.settings(()), games[1:]):
-        readings = bench.measure_each(games, gauge.trials)
-    metrics = gauge.read(readings[0])
-    brief = brief or default_brief(gauge.read(readings[-1]), count_of_picks(game))
+    with measurer.session(
+        "check", [player], len(games) * len(metric_set.trials(game)), metric_set.settings(()), games[1:]
+    ):
+        readings = measurer.measure_each(games, metric_set.trials)
+    metrics = metric_set.read(readings[0])
+    brief = brief or default_brief(metric_set.read(readings[-1]), count_of_picks(game))
     return Verdict(
         game=game,
         policy=player.name,
@@ -171,11 +173,11 @@ def check(
         metrics={name: metrics[name] for name in brief},
         seconds_per_round=None if pace is None else pace.value,
         default=goals is None,
-        **basis_of(readings[0].values(), bench.seed),
+        **basis_of(readings[0].values(), measurer.seed),
     )
 
 
-def gauge_for(game: Game, policy: Policy, goals: Mapping[str, Goal], pace: Pace) -> Gauge:
+def metrics_for(game: Game, policy: Policy, goals: Mapping[str, Goal], pace: Pace) -> MetricSet:
     """For the metrics of these goals, or with none, of the default brief."""
     usual = goals or ["first_seat", "blowout", "skill", "mean_length", *["viable_picks"] * (count_of_picks(game) > 1)]
-    return Gauge.of([game], policy, usual, None, pace if "minutes" in usual else None)
+    return MetricSet.of([game], policy, usual, None, pace if "minutes" in usual else None)

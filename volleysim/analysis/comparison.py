@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.analysis.balancing import Balance
-from volleysim.analysis.bench import Bench
 from volleysim.analysis.findings import Finding, Row, basis_of
-from volleysim.analysis.gauge import Gauge, MoreMetrics, Pace, Source
+from volleysim.analysis.measurer import Measurer
+from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Pace, Source
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, rescaled
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import COLUMNS, Reading, Readings, estimates_from_data, estimates_to_data
@@ -167,30 +167,30 @@ def compare(
 
     `metrics` and `seconds_per_round` add more metrics, as in `balance`.
     """
-    bench = Bench(before, options)
+    measurer = Measurer(before, options)
     old_set, new_set = one_set(before), one_set(checked_game(after))
     if not (old_set.name == new_set.name or isinstance(new_set, type(old_set)) or isinstance(old_set, type(new_set))):
         raise InputError(
             f"compare takes two sets of rules for one game, not {before.title} and {after.title}. Use balance on each."
         )
     player = resolve(before, policy)
-    gauge = Gauge.of([before, after], player, METRICS, metrics, seconds_per_round)
-    trials, aspects = 2 * len(gauge.trials(before)), {"changed rules": rules_of(after)}
-    with bench.session("compare", [player], trials, gauge.settings(METRICS), [after], **aspects):
-        old, new = bench.measure_each([before, after], gauge.trials, paired=True)
+    metric_set = MetricSet.of([before, after], player, METRICS, metrics, seconds_per_round)
+    trials, aspects = 2 * len(metric_set.trials(before)), {"changed rules": rules_of(after)}
+    with measurer.session("compare", [player], trials, metric_set.settings(METRICS), [after], **aspects):
+        old, new = measurer.measure_each([before, after], metric_set.trials, paired=True)
     first, second = (
-        Balance(game=game, policy=player.name, metrics=gauge.read(side), **basis_of(side.values(), bench.seed))
+        Balance(game=game, policy=player.name, metrics=metric_set.read(side), **basis_of(side.values(), measurer.seed))
         for game, side in ((before, old), (after, new))
     )
-    basis = basis_of([*old.values(), *new.values()], bench.seed)
-    return Comparison(game=before, before=first, after=second, differences=gaps_between(gauge, old, new), **basis)
+    basis = basis_of([*old.values(), *new.values()], measurer.seed)
+    return Comparison(game=before, before=first, after=second, differences=gaps_between(metric_set, old, new), **basis)
 
 
-def gaps_between(gauge: Gauge, before: Readings, after: Readings) -> dict[str, Estimate]:
+def gaps_between(metric_set: MetricSet, before: Readings, after: Readings) -> dict[str, Estimate]:
     """By metric that both have: after less before."""
     return {
-        name: gauge.with_doubt(name, _difference(before[source.role], after[source.role], source))
-        for name, source in gauge.sources.items()
+        name: metric_set.with_doubt(name, _difference(before[source.role], after[source.role], source))
+        for name, source in metric_set.sources.items()
         if source.role in before and source.role in after
     }
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from volleysim.analysis.gauge import Pace, checked_pace
+from volleysim.analysis.metric_set import Pace, checked_pace
 from volleysim.analysis.metrics import ALL_METRICS, metric_named
 from volleysim.core.checks import plain_name, real
 from volleysim.core.errors import InputError

@@ -1,4 +1,4 @@
-"""The options that say how a workbench function does its work. They are spelt out here, and `Bench` reads them."""
+"""The options that say how a workbench function does its work. They are spelt out here, and `Measurer` reads them."""
 
 from __future__ import annotations
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
-from volleysim.analysis.bench import Bench
 from volleysim.analysis.findings import Finding, Row, basis_of
-from volleysim.analysis.gauge import Gauge, MoreMetrics, Pace
+from volleysim.analysis.measurer import Measurer
+from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Pace
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, Metric
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import Trial
@@ -135,33 +135,33 @@ def sweep(
     `metrics` adds columns: "all" the metrics of `balance` that the game has, or those named. `seconds_per_round` adds
     `minutes`. These are for `a` against itself, so leave out `b`.
     """
-    bench = Bench(game, options)
+    measurer = Measurer(game, options)
     grid, swap_seats = Grid(game, fields), flag("swap_seats", swap_seats)
     if grid.size > MAX_VARIANTS:
         raise InputError(
             f"the sweep has {grid.size:,} variants, and the limit is {MAX_VARIANTS:,}. Try fewer values, or use tune."
         )
     first = resolve(game, a)
-    gauge = Gauge.of([game], first, (), metrics, seconds_per_round)
-    second = first if b is a or (gauge.sources and b is None) else resolve(game, b)
-    if gauge.sources and (second != first or swap_seats):
+    metric_set = MetricSet.of([game], first, (), metrics, seconds_per_round)
+    second = first if b is a or (metric_set.sources and b is None) else resolve(game, b)
+    if metric_set.sources and (second != first or swap_seats):
         raise InputError(
             "the metrics of balance are for one policy on both sides.", advice="Leave out b and swap_seats."
         )
     rules = {point: grid.rules(point) for point in grid.points()}
 
     def trials_of(variant: Game) -> dict[str, Trial]:
-        return {"itself": Trial("sweep", variant, first, second, swap_seats)} | gauge.trials(variant)
+        return {"itself": Trial("sweep", variant, first, second, swap_seats)} | metric_set.trials(variant)
 
     count = sum(isinstance(each, Game) for each in rules.values()) * len(trials_of(game))
-    with bench.session(
-        "sweep", [first, second], count, gauge.settings(()), fields=grid.to_data(), swap_seats=swap_seats
+    with measurer.session(
+        "sweep", [first, second], count, metric_set.settings(()), fields=grid.to_data(), swap_seats=swap_seats
     ):
-        measured = bench.measure_each(list(rules.values()), trials_of, go_on=True)
+        measured = measurer.measure_each(list(rules.values()), trials_of, go_on=True)
     variants = []
     for point, readings in zip(rules, measured, strict=True):
         played = not any(reading.problem for reading in readings.values())
-        figures = {name: readings["itself"].figures[name] for name in _FIGURES if played} | gauge.read(readings)
+        figures = {name: readings["itself"].figures[name] for name in _FIGURES if played} | metric_set.read(readings)
         variants.append(Variant.of(grid.changes(point), figures, list(readings.values())))
     _, evenest = min(zip(variants, rules.values(), strict=True), key=lambda pair: _unevenness(pair[0]))
     return Sweep(
@@ -169,7 +169,7 @@ def sweep(
         policies=(first.name, second.name),
         swap_seats=swap_seats,
         variants=tuple(variants),
-        metrics=tuple(gauge.sources),
+        metrics=tuple(metric_set.sources),
         words=nearest_in_words(game, evenest) if isinstance(evenest, Game) and any(v.figures for v in variants) else "",
-        **basis_of((reading for readings in measured for reading in readings.values()), bench.seed),
+        **basis_of((reading for readings in measured for reading in readings.values()), measurer.seed),
     )

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import combinations, islice
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
-from volleysim.analysis.bench import Bench
 from volleysim.analysis.findings import Finding, Row, basis_of
+from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metrics import rescaled
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.ratings import ratings
@@ -119,20 +119,20 @@ def tournament(
     one that must be trained.
     `matches` is for each pair, over both seats.
     """
-    bench = Bench(game, options)
+    measurer = Measurer(game, options)
     ready = [name for name in game.policies() if name != game.strong_policy]
     entrants = _entrants(game, ready if policies is None else policies)
     names, players = list(entrants), list(entrants.values())
     pairs = list(combinations(range(len(names)), 2))
     trials = [Trial(f"{a} v {b}", game, players[a], players[b], swap_seats=True) for a, b in pairs]
-    with bench.session("tournament", players, len(trials)):
-        readings = bench.measure(trials, paired=True)
+    with measurer.session("tournament", players, len(trials)):
+        readings = measurer.measure(trials, paired=True)
     win_rates = {name: dict.fromkeys(names, Estimate.exactly(0.5)) for name in names}
     for (a, b), reading in zip(pairs, readings, strict=True):
         win_rates[names[a]][names[b]] = reading.figures["win_rate"]
         win_rates[names[b]][names[a]] = rescaled(reading.figures["win_rate"], 1, -1)
     elo = _strongest_first(dict(zip(names, ratings(len(names), readings), strict=True)))
-    return Tournament(game=game, win_rates=win_rates, elo=elo, **basis_of(readings, bench.seed))
+    return Tournament(game=game, win_rates=win_rates, elo=elo, **basis_of(readings, measurer.seed))
 
 
 def _entrants(game: Game, policies: Iterable[PolicyLike] | Mapping[str, PolicyLike]) -> dict[str, Policy]:

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Unpack
 
-from volleysim.analysis.bench import Bench
-from volleysim.analysis.checking import gauge_for
+from volleysim.analysis.checking import metrics_for
 from volleysim.analysis.findings import Finding, Row, basis_of
-from volleysim.analysis.gauge import Gauge, Pace
 from volleysim.analysis.goals import Goal, Goals, goals_to_data, read_brief
+from volleysim.analysis.measurer import Measurer
+from volleysim.analysis.metric_set import MetricSet, Pace
 from volleysim.analysis.metrics import ALL_METRICS, Metric
 from volleysim.analysis.options import RunOptions, takes_run_options
-from volleysim.analysis.search import Point, load_optuna, search
+from volleysim.analysis.sampling import Point, load_optuna, search
 from volleysim.analysis.trials import Reading
 from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, nearest_in_words, variants_frame
 from volleysim.core.checks import whole
@@ -156,17 +156,17 @@ def tune(
         budget: The most variants to measure. If there are more, Optuna chooses.
         seconds_per_round: How long a volley, rally or point takes at the table, for `minutes`.
     """
-    bench = Bench(game, options)
+    measurer = Measurer(game, options)
     grid, budget = Grid(game, fields), whole("budget", budget, 1, MAX_VARIANTS)
     brief, pace = read_brief({} if goals is None else goals, seconds_per_round)
     optuna = load_optuna(grid.size, budget) if grid.size > budget else None
     player, tries = resolve(game, policy), min(grid.size, budget)
-    gauge = gauge_for(game, player, brief, pace)
-    judge = _Judge(bench, grid, brief, gauge)
+    metric_set = metrics_for(game, player, brief, pace)
+    judge = _Judge(measurer, grid, brief, metric_set)
     aspects: dict[str, Any] = {"fields": grid.to_data(), "goals": goals_to_data(brief)}
-    with bench.session("tune", [player], tries * len(gauge.trials(game)), **aspects):
+    with measurer.session("tune", [player], tries * len(metric_set.trials(game)), **aspects):
         if optuna:
-            search(optuna, grid, budget, bench.seed, judge.distances)
+            search(optuna, grid, budget, measurer.seed, judge.distances)
         else:
             judge.distances(list(grid.points()))
         winner, *others = sorted(judge.variants, key=lambda point: (_rank(judge.variants[point]), point))
@@ -176,11 +176,11 @@ def tune(
             raise type(problem)(f"no variant that was tried can be played. The first: {problem}")
         if judge.variants[winner].matches:
             # The winner was chosen partly for its luck, so its figures from the search flatter it.
-            fresh_seed = bench.fresh_seed
+            fresh_seed = measurer.fresh_seed
             judge.measure_again(winner, best, fresh_seed)
-    basis = basis_of(judge.readings, bench.seed)
+    basis = basis_of(judge.readings, measurer.seed)
     if optuna:
-        basis["seed"] = bench.seed  # It steered the search, even where every figure is exact.
+        basis["seed"] = measurer.seed  # It steered the search, even where every figure is exact.
     return Tuning(
         game=game,
         policy=player.name,
@@ -197,22 +197,24 @@ def tune(
 class _Judge:
     """Measures variants against the goals, and remembers them."""
 
-    def __init__(self, bench: Bench, grid: Grid, goals: dict[str, Goal], gauge: Gauge) -> None:
-        self._bench, self._grid, self._goals, self._gauge = bench, grid, goals, gauge
+    def __init__(self, measurer: Measurer, grid: Grid, goals: dict[str, Goal], metric_set: MetricSet) -> None:
+        self._measurer, self._grid, self._goals, self._metric_set = measurer, grid, goals, metric_set
         self.variants: dict[Point, Variant] = {}
         self.readings: list[Reading] = []
 
     def distances(self, points: list[Point]) -> list[float]:
-        measured = self._bench.measure_each(list(map(self._grid.rules, points)), self._gauge.trials, go_on=True)
+        measured = self._measurer.measure_each(list(map(self._grid.rules, points)), self._metric_set.trials, go_on=True)
         for point, readings in zip(points, measured, strict=True):
             self._keep(point, readings)
         return [_rank(self.variants[point]) for point in points]
 
     def measure_again(self, point: Point, game: Game, seed: int) -> None:
-        self._keep(point, self._bench.measure_each([game], partial(self._gauge.trials, suffix=" again"), seed=seed)[0])
+        self._keep(
+            point, self._measurer.measure_each([game], partial(self._metric_set.trials, suffix=" again"), seed=seed)[0]
+        )
 
     def _keep(self, point: Point, readings: Mapping[str, Reading]) -> None:
-        if figures := self._gauge.read(readings):
+        if figures := self._metric_set.read(readings):
             figures["distance"] = distance(figures, self._goals)
         self.readings += readings.values()
         self.variants[point] = Variant.of(self._grid.changes(point), figures, list(readings.values()))

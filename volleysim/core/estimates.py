@@ -117,6 +117,14 @@ def wilson(successes: int, trials: int) -> Estimate:
     return Estimate(share, low, high)
 
 
+def difference(after: Estimate, before: Estimate) -> Estimate:
+    """For independent figures, by Newcombe's method of squaring and adding the reaches of their intervals."""
+    gap = after.value - before.value
+    below = math.hypot(after.value - after.low, before.high - before.value)
+    above = math.hypot(after.high - after.value, before.value - before.low)
+    return Estimate(gap, gap - below, gap + above)
+
+
 def mean_count(mean: float, error: float, samples: int, matches: int) -> Estimate:
     """The mean count in `matches`, given its standard error as measured on `samples` samples.
 

@@ -6,7 +6,7 @@ import pytest
 
 import volleysim as vs
 from tests.analysis.tug import Pupil, Tug
-from volleysim.analysis import bench, check, suggest
+from volleysim.analysis import check, measurer, suggest
 from volleysim.analysis.fixes.dials import dials_of
 from volleysim.core.policy import Optimal
 
@@ -152,7 +152,7 @@ def test_an_interrupted_search_gives_the_best_so_far_and_resumes(tmp_path, monke
     resumed = suggest(Tug(), FAIR, **options)
     with ThreadPoolExecutor(2) as pool:
         assert resumed == suggest(Tug(), FAIR, only=options["only"], executor=pool)
-    monkeypatch.delattr(bench, "exact_result")
+    monkeypatch.delattr(measurer, "exact_result")
     assert resumed == suggest(Tug(), FAIR, **options)
 
 
@@ -178,7 +178,7 @@ def test_it_saves_loads_exports_and_pickles(tmp_path):
     ],
 )
 def test_bad_options_are_refused_before_the_work(options, message, monkeypatch):
-    monkeypatch.delattr(bench.Bench, "measure")
+    monkeypatch.delattr(measurer.Measurer, "measure")
     with pytest.raises(vs.VolleysimError, match=message):
         suggest(Tug(), FAIR, **options)
 

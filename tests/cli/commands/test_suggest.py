@@ -1,7 +1,7 @@
 import pytest
 
 import volleysim as vs
-from volleysim.analysis.fixes.hunt import Hunt
+from volleysim.analysis.fixes.search import Search
 
 COMMAND = "suggest trolley --set target=8 'mean_length<=7' --only target,start.0 --out second.toml"
 
@@ -18,7 +18,7 @@ def test_ctrl_c_prints_the_best_so_far(attempt, monkeypatch):
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Hunt, "_pursue", interrupt)
+    monkeypatch.setattr(Search, "_pursue", interrupt)
     status, out, err = attempt(COMMAND)
     assert (status, "best so far" in " ".join(out.split()), "Stopped." in err) == (130, True, True)
 

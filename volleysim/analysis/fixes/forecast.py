@@ -34,7 +34,7 @@ _BEND, _PAIRS = 0.3, 0.1
 _SCATTERS = (0, 0.01, 0.03, 0.1, 0.3, 1)
 
 
-class Sighting(NamedTuple):
+class Observation(NamedTuple):
     """What was measured for one set of moves."""
 
     moves: tuple[Move, ...]
@@ -65,23 +65,25 @@ def pick_shortfall(goal: Goal, chances: Floats) -> Floats:
 
 
 class Forecast:
-    """Fitted to `sightings`, of which the first is of no moves, for sets drawn from `moves`."""
+    """Fitted to `observations`, of which the first is of no moves, for sets drawn from `moves`."""
 
-    def __init__(self, sightings: Sequence[Sighting], goals: Mapping[str, Goal], moves: Sequence[Move]) -> None:
-        self._goals, self._now = goals, sightings[0]
-        seen = list(dict.fromkeys(move for sighting in sightings for move in sighting.moves))
-        held = np.array([[move in sighting.moves for sighting in sightings] for move in seen], np.float64)
-        held = held.reshape(len(seen), len(sightings))
+    def __init__(self, observations: Sequence[Observation], goals: Mapping[str, Goal], moves: Sequence[Move]) -> None:
+        self._goals, self._now = goals, observations[0]
+        seen = list(dict.fromkeys(move for observation in observations for move in observation.moves))
+        held = np.array([[move in observation.moves for observation in observations] for move in seen], np.float64)
+        held = held.reshape(len(seen), len(observations))
         # Among a thousand figures on cards, a simulated effect is likelier to be chance than it is for the target.
         simulated = any(figure.low < figure.high for figure in self._now.metrics.values())
         weighted = held / np.sqrt([move.crowd if simulated else 1 for move in seen])[:, None]
-        #: Axes: move, sighting. Its likeness to that sighting's move on the same dial.
+        #: Axes: move, observation. Its likeness to that observation's move on the same dial.
         self._likeness = _likeness(moves, seen) @ weighted
         own = _likeness(seen, seen) @ weighted
         self._covariance = _covariance(held.T @ own, held.T @ own**2)
-        self._weights = {name: self._fit_metric(name, sightings) for name in {*goals, "mean_length"} - {"viable_picks"}}
+        self._weights = {
+            name: self._fit_metric(name, observations) for name in {*goals, "mean_length"} - {"viable_picks"}
+        }
         if "viable_picks" in goals:
-            self._fit_picks(sightings, moves)
+            self._fit_picks(observations, moves)
 
     def of(self, sets: Sets) -> tuple[Floats, Floats]:
         """By set: how far it is expected to be from the goals, and how many times longer its matches are."""
@@ -101,15 +103,15 @@ class Forecast:
             misses.append(np.where(self._other_hands[sets].any(axis=1), other_hands, same_hands))
         return np.linalg.norm(misses, axis=0), expected["mean_length"] / now["mean_length"].value
 
-    def _fit_metric(self, name: str, sightings: Sequence[Sighting]) -> Floats:
-        seen = {at: each.metrics[name] for at, each in enumerate(sightings) if name in each.metrics}
+    def _fit_metric(self, name: str, observations: Sequence[Observation]) -> Floats:
+        seen = {at: each.metrics[name] for at, each in enumerate(observations) if name in each.metrics}
         values = np.array([_additive(name, figure.value) for figure in seen.values()])
         lows = np.array([_additive(name, max(figure.low, 0)) for figure in seen.values()])
         return self._fit(list(seen), values - values[0], ((values - lows) / Z95) ** 2)
 
-    def _fit_picks(self, sightings: Sequence[Sighting], moves: Sequence[Move]) -> None:
+    def _fit_picks(self, observations: Sequence[Observation], moves: Sequence[Move]) -> None:
         """Hand by hand while the hands are those of now. Where a move makes others, only the miss can be followed."""
-        solved = {at: each for at, each in enumerate(sightings) if "viable_picks" in each.metrics}
+        solved = {at: each for at, each in enumerate(observations) if "viable_picks" in each.metrics}
         same = {at: each for at, each in solved.items() if list(each.picks) == list(self._now.picks)}
         chances = np.array([list(each.picks.values()) for each in same.values()])
         misses = np.array([self._pick_miss(each) for each in solved.values()])
@@ -120,11 +122,11 @@ class Forecast:
         reshaping = {each.moves[0].path for at, each in solved.items() if at not in same and len(each.moves) == 1}
         self._other_hands = np.array([move.path in reshaping for move in moves])
 
-    def _pick_miss(self, sighting: Sighting) -> float:
-        return float(pick_shortfall(self._goals["viable_picks"], np.array(list(sighting.picks.values()))))
+    def _pick_miss(self, observation: Observation) -> float:
+        return float(pick_shortfall(self._goals["viable_picks"], np.array(list(observation.picks.values()))))
 
     def _fit(self, seen: list[int], effects: Floats, noise: Floats | float = 0) -> Floats:
-        """The weight of each sighting in a forecast. Simulated figures get the scatter that makes them likeliest."""
+        """The weight of each observation in a forecast. Simulated figures get the scatter that makes them likeliest."""
         covariance = self._covariance[np.ix_(seen, seen)]
         covariance[np.diag_indices(len(seen))] += 1e-4 + noise / max(float(np.mean(effects**2)), 1e-12)
 
@@ -139,14 +141,14 @@ class Forecast:
         return weights
 
 
-def measured_miss(goals: Mapping[str, Goal], sighting: Sighting) -> float:
+def measured_miss(goals: Mapping[str, Goal], observation: Observation) -> float:
     """How far it is from the goals that were measured for it."""
     misses = [
-        pick_shortfall(goal, np.array(list(sighting.picks.values())))
+        pick_shortfall(goal, np.array(list(observation.picks.values())))
         if name == "viable_picks"
-        else shortfall(goal, sighting.metrics[name].value)
+        else shortfall(goal, observation.metrics[name].value)
         for name, goal in goals.items()
-        if name in sighting.metrics
+        if name in observation.metrics
     ]
     return math.hypot(*misses)
 

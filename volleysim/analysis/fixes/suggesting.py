@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from typing import Unpack
 
-from volleysim.analysis.bench import Bench
-from volleysim.analysis.checking import gauge_for
+from volleysim.analysis.checking import metrics_for
 from volleysim.analysis.comparison import gaps_between
 from volleysim.analysis.findings import basis_of
 from volleysim.analysis.fixes.answers import IN_POINTS, Answer, Suggestions
+from volleysim.analysis.fixes.candidates import Candidate, Candidates, in_order
 from volleysim.analysis.fixes.dials import dials_of
-from volleysim.analysis.fixes.hunt import Hunt
-from volleysim.analysis.fixes.ledger import Entry, Ledger, in_order
-from volleysim.analysis.gauge import Gauge, Pace, count_of_picks
+from volleysim.analysis.fixes.search import Search
 from volleysim.analysis.goals import Goal, Goals, all_met, default_brief, read_brief
+from volleysim.analysis.measurer import Measurer
+from volleysim.analysis.metric_set import MetricSet, Pace, count_of_picks
 from volleysim.analysis.metrics import METRICS
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import Readings
@@ -64,37 +64,41 @@ def suggest(
         on_progress: Is given the share of the budget that is spent, and the best answer so far in words or "".
             To stop the search, it can raise KeyboardInterrupt.
     """
-    bench, player = Bench(game, options), resolve(game, policy)
+    measurer, player = Measurer(game, options), resolve(game, policy)
     brief, pace = read_brief(goals, seconds_per_round)
     budget, count = whole("budget", budget, 1, MAX_BUDGET), whole("answers", answers, 1, MAX_ANSWERS)
     most_changes, dials = whole("max_changes", max_changes, 1, MAX_CHANGES), dials_of(game, only, keep)
     if not brief or brief.keys() & IN_POINTS:
         dials = [dial for dial in dials if dial.path != SETS or not has_sets(game)]
-    gauge = Gauge(player, [*gauge_for(game, player, brief, pace).sources, "mean_length"], pace)
+    metric_set = MetricSet(player, [*metrics_for(game, player, brief, pace).sources, "mean_length"], pace)
     bar = Progress(options.get("progress"), budget, "suggest", "variants")
 
     def spend(price: float) -> None:
-        bar.advance(int(ledger.spent) - int(ledger.spent - price))
+        bar.advance(int(candidates.spent) - int(candidates.spent - price))
         if on_progress:
-            on_progress(ledger.spent / budget, next((_words(game, best.game) for best in hunt.answers(brief)), ""))
+            on_progress(
+                candidates.spent / budget, next((_words(game, best.game) for best in search.answers(brief)), "")
+            )
 
-    with bench.session("suggest", [player], None, gauge.settings(())), bar:
-        ledger = Ledger(game, bench, gauge, spend)
-        hunt = Hunt(ledger, dials, budget, most_changes)
-        ledger.measure([ledger.base], gauge.sources)
-        brief = brief or default_brief(ledger.base.metrics, count_of_picks(game))
+    with measurer.session("suggest", [player], None, metric_set.settings(())), bar:
+        candidates = Candidates(game, measurer, metric_set, spend)
+        search = Search(candidates, dials, budget, most_changes)
+        candidates.measure([candidates.base], metric_set.sources)
+        brief = brief or default_brief(candidates.base.metrics, count_of_picks(game))
         shown = [*brief, *METRICS, *["viable_picks"] * (count_of_picks(game) > 1), *["minutes"] * bool(pace)]
         # A policy that learns can be lucky in its training too.
-        judge = player.retrained(bench.fresh_seed) if hasattr(player, "retrained") else player
+        judge = player.retrained(measurer.fresh_seed) if hasattr(player, "retrained") else player
         try:
-            _search(bench, every := Gauge(judge, shown, pace), ledger, hunt, brief, count)
+            _search(measurer, every := MetricSet(judge, shown, pace), candidates, search, brief, count)
             stopped = False
         except KeyboardInterrupt:
-            stopped, every = True, gauge
-    now, finalists = ledger.base.readings, hunt.shortlist(brief, count)
+            stopped, every = True, metric_set
+    now, finalists = candidates.base.readings, search.shortlist(brief, count)
     found = sorted((_answer(game, entry, every, now, brief) for entry in finalists), key=lambda each: _RANKS[each.met])
-    basis = basis_of([each for entry in (ledger.base, *finalists) for each in entry.readings.values()], bench.seed)
-    variants = [entry for entry in ledger.entries.values() if entry.moves]
+    basis = basis_of(
+        [each for entry in (candidates.base, *finalists) for each in entry.readings.values()], measurer.seed
+    )
+    variants = [entry for entry in candidates.entries.values() if entry.moves]
     failed = sum(entry.failed for entry in variants)
     return Suggestions(
         game=game,
@@ -103,45 +107,56 @@ def suggest(
         default=goals is None,
         now=every.read(now),
         answers=tuple(found),
-        conflicts=() if stopped or found[0].met is not False else tuple(hunt.conflicts(brief)),
+        conflicts=() if stopped or found[0].met is not False else tuple(search.conflicts(brief)),
         tried=len(variants) - failed,
-        skipped=len(ledger.invalid) + failed,
-        untried=tuple(hunt.untried),
+        skipped=len(candidates.invalid) + failed,
+        untried=tuple(search.untried),
         stopped=stopped,
-        fresh_seed=bench.fresh_seed if basis["matches"] and not stopped else None,
+        fresh_seed=measurer.fresh_seed if basis["matches"] and not stopped else None,
         **basis,
     )
 
 
-def _search(bench: Bench, gauge: Gauge, ledger: Ledger, hunt: Hunt, goals: Mapping[str, Goal], count: int) -> None:
-    """Hunt until the starting rules and the shortlist have the gauge's metrics, on dice that did not choose them."""
-    confirmed: set[Entry] = set()
-    hunt.run(goals, count)
+def _search(
+    measurer: Measurer,
+    metric_set: MetricSet,
+    candidates: Candidates,
+    search: Search,
+    goals: Mapping[str, Goal],
+    count: int,
+) -> None:
+    """Search until the starting rules and the shortlist have these metrics, on dice that did not choose them."""
+    confirmed: set[Candidate] = set()
+    search.run(goals, count)
     while waiting := [
-        entry for entry in dict.fromkeys([ledger.base, *hunt.shortlist(goals, count)]) if entry not in confirmed
+        entry for entry in dict.fromkeys([candidates.base, *search.shortlist(goals, count)]) if entry not in confirmed
     ]:
-        answers = hunt.answers(goals)
+        answers = search.answers(goals)
         for entry in waiting:
             # What is exact stays, unless it may lack the drama.
             kept = [role for role, reading in entry.readings.items() if not reading.matches and role != "itself"]
-            trials = {role: trial for role, trial in gauge.trials(entry.game, " again").items() if role not in kept}
-            fresh = bench.measure(list(trials.values()), seed=bench.fresh_seed, paired=True, go_on=bool(entry.moves))
-            ledger.record(entry, dict(zip(trials, fresh, strict=True)))
-            ledger.note_harms(entry, goals)
+            trials = {
+                role: trial for role, trial in metric_set.trials(entry.game, " again").items() if role not in kept
+            }
+            fresh = measurer.measure(
+                list(trials.values()), seed=measurer.fresh_seed, paired=True, go_on=bool(entry.moves)
+            )
+            candidates.record(entry, dict(zip(trials, fresh, strict=True)))
+            candidates.note_harms(entry, goals)
             confirmed.add(entry)
         if any(entry.failed or entry.missed(goals) for entry in answers):
-            hunt.run(goals, count)
+            search.run(goals, count)
 
 
-def _answer(game: Game, entry: Entry, gauge: Gauge, now: Readings, goals: Mapping[str, Goal]) -> Answer:
-    metrics = gauge.read(entry.readings)
+def _answer(game: Game, entry: Candidate, metric_set: MetricSet, now: Readings, goals: Mapping[str, Goal]) -> Answer:
+    metrics = metric_set.read(entry.readings)
     return Answer(
         game=entry.game,
         changes={move.path: plain(move.value) for move in in_order(entry.moves)},
         words=_words(game, entry.game),
         met=all_met(goals, metrics),
         metrics=metrics,
-        differences=gaps_between(gauge, now, entry.readings),
+        differences=gaps_between(metric_set, now, entry.readings),
         idle_cards=entry.idle,
     )
 

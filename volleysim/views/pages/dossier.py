@@ -21,8 +21,8 @@ from volleysim.analysis import (
     tournament,
 )
 from volleysim.analysis.findings import Finding
-from volleysim.analysis.gauge import count_of_picks
 from volleysim.analysis.goals import default_brief
+from volleysim.analysis.metric_set import count_of_picks
 from volleysim.analysis.options import Method
 from volleysim.analysis.variants import described
 from volleysim.core.errors import NotSolvableError, PolicyError, RulesError

@@ -15,8 +15,8 @@ from markupsafe import Markup
 from volleysim import playtesting
 from volleysim._version import __version__
 from volleysim.analysis import Comparison
-from volleysim.analysis.gauge import Gauge, Pace
 from volleysim.analysis.goals import Goals, read_brief
+from volleysim.analysis.metric_set import MetricSet, Pace
 from volleysim.core.checks import flag, whole
 from volleysim.core.dice import STREAM_VERSION, Rng, seed_of
 from volleysim.core.errors import InputError
@@ -136,7 +136,7 @@ def _with_brief(request: Request, games: Sequence[Game], goals: Goals | None, gi
     if pace is None and request.playtests and "minutes" in brief:
         pace = request.playtests.seconds_per_round
     for game in [*games, *filter(None, [request.before])]:
-        Gauge.of([game], Random(), (), brief, pace)  # Refuses a goal that the game has no figure for.
+        MetricSet.of([game], Random(), (), brief, pace)  # Refuses a goal that the game has no figure for.
     return replace(request, goals=brief, seconds_per_round=pace)
 
 

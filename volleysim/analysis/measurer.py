@@ -39,7 +39,7 @@ _Keep: TypeAlias = Callable[[Trial, Reading | VolleysimError], None]
 _PROBLEMS = (RulesError, PolicyError, NotSolvableError)
 
 
-class Bench:
+class Measurer:
     """The options that all workbench functions share, checked before any work starts."""
 
     def __init__(self, game: Game, options: RunOptions) -> None:

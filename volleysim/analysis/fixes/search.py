@@ -7,9 +7,9 @@ from itertools import combinations
 
 import numpy as np
 
+from volleysim.analysis.fixes.candidates import HARM, Candidate, Candidates, Moves, burden_of, in_order, is_drastic
 from volleysim.analysis.fixes.dials import Dial, Move
 from volleysim.analysis.fixes.forecast import Forecast
-from volleysim.analysis.fixes.ledger import HARM, Entry, Ledger, Moves, burden_of, in_order, is_drastic
 from volleysim.analysis.goals import Goal
 
 #: Variants are measured this many at a time. It is fixed, so that the answer does not depend on the executor.
@@ -26,9 +26,9 @@ _CHANGE, _PRICE = 0.006, 0.001
 _PATIENCE, _LONG_PATIENCE = 4, 10
 
 
-class Hunt:
-    def __init__(self, ledger: Ledger, dials: Sequence[Dial], budget: int, most_changes: int) -> None:
-        self._ledger, self._dials, self._budget, self._most_changes = ledger, dials, budget, most_changes
+class Search:
+    def __init__(self, candidates: Candidates, dials: Sequence[Dial], budget: int, most_changes: int) -> None:
+        self._candidates, self._dials, self._budget, self._most_changes = candidates, dials, budget, most_changes
         self._unprobed: list[Move] = []
         self._brief: Mapping[str, Goal] = {}
         #: The metrics that every variant is measured for. The others wait until it meets these.
@@ -36,11 +36,11 @@ class Hunt:
 
     def run(self, goals: Mapping[str, Goal], count: int) -> None:
         """Look for `count` different answers, or go on looking. If there is none, find out which goals conflict."""
-        ledger, self._brief = self._ledger, goals
-        if not ledger.base.missed(goals):
+        candidates, self._brief = self._candidates, goals
+        if not candidates.base.missed(goals):
             return
         if not self._eager:
-            self._eager = [name for name in goals if name in ledger.base.missed(goals)]
+            self._eager = [name for name in goals if name in candidates.base.missed(goals)]
             waits, afterthoughts = self._probe_waits()
             self._unprobed = sorted((move for move in waits if move not in afterthoughts), key=waits.__getitem__)
             while self._probe(goals, max(_PROBING * self._budget, 1)):
@@ -52,28 +52,28 @@ class Hunt:
         examined = {tuple(goals)}
         while suspects := [names for names in self.conflicts(goals) if names not in examined]:
             examined.add(suspects[0])
-            share = (self._budget - ledger.spent) / len(suspects)
-            self._pursue({name: goals[name] for name in suspects[0]}, 1, ledger.spent + share)
+            share = (self._budget - candidates.spent) / len(suspects)
+            self._pursue({name: goals[name] for name in suspects[0]}, 1, candidates.spent + share)
         self._pursue(goals, count, self._budget)
         if not self.answers(goals):
             while lacking := [entry for entry in self._by_miss(goals)[:count] if goals.keys() - entry.metrics.keys()]:
-                ledger.measure(lacking, goals)
+                candidates.measure(lacking, goals)
 
-    def shortlist(self, goals: Mapping[str, Goal], count: int) -> list[Entry]:
+    def shortlist(self, goals: Mapping[str, Goal], count: int) -> list[Candidate]:
         return (self.answers(goals) or self._nearest(goals))[:count]
 
-    def answers(self, goals: Mapping[str, Goal]) -> list[Entry]:
+    def answers(self, goals: Mapping[str, Goal]) -> list[Candidate]:
         """Those that meet the goals, best first, without any that only adds to a better one or changes the same."""
         meeting = [entry for entry in self._complete(goals) if not entry.missed(goals)]
-        different: list[Entry] = []
+        different: list[Candidate] = []
         for entry in sorted(meeting, key=lambda entry: entry.burden(goals)):
             if not any(_families(better.moves) <= _families(entry.moves) for better in different):
                 different.append(entry)
         return different
 
-    def _nearest(self, goals: Mapping[str, Goal]) -> list[Entry]:
+    def _nearest(self, goals: Mapping[str, Goal]) -> list[Candidate]:
         """For each set of goals that was missed, the variant that came nearest."""
-        complete, nearest = self._complete(goals), dict[frozenset[str], Entry]()
+        complete, nearest = self._complete(goals), dict[frozenset[str], Candidate]()
         for entry in self._by_miss(goals):
             if entry in complete and not any(missed <= entry.missed(goals) for missed in nearest):
                 nearest[entry.missed(goals)] = entry
@@ -81,7 +81,7 @@ class Hunt:
 
     def conflicts(self, goals: Mapping[str, Goal]) -> list[tuple[str, ...]]:
         """The smallest sets of goals that no variant met together."""
-        met = {frozenset(entry.metrics.keys() - entry.missed(goals)) for entry in self._ledger.played}
+        met = {frozenset(entry.metrics.keys() - entry.missed(goals)) for entry in self._candidates.played}
         found: list[tuple[str, ...]] = []
         for size in range(1, len(goals) + 1):
             for names in combinations(goals, size):
@@ -92,14 +92,16 @@ class Hunt:
     @property
     def untried(self) -> list[str]:
         """The dials that no variant has moved."""
-        tried = {move.path for moves in (*self._ledger.invalid, *self._ledger.entries) for move in moves}
+        tried = {move.path for moves in (*self._candidates.invalid, *self._candidates.entries) for move in moves}
         return [dial.path for dial in self._dials if dial.path not in tried]
 
-    def _complete(self, goals: Mapping[str, Goal]) -> list[Entry]:
-        return [entry for entry in self._ledger.played if goals.keys() <= entry.metrics.keys()]
+    def _complete(self, goals: Mapping[str, Goal]) -> list[Candidate]:
+        return [entry for entry in self._candidates.played if goals.keys() <= entry.metrics.keys()]
 
-    def _by_miss(self, goals: Mapping[str, Goal]) -> list[Entry]:
-        return sorted(self._ledger.played, key=lambda entry: entry.miss(goals) + _CHANGE / 3 * burden_of(entry.moves))
+    def _by_miss(self, goals: Mapping[str, Goal]) -> list[Candidate]:
+        return sorted(
+            self._candidates.played, key=lambda entry: entry.miss(goals) + _CHANGE / 3 * burden_of(entry.moves)
+        )
 
     def _probe_waits(self) -> tuple[dict[Move, float], set[Move]]:
         """The moves to try by themselves, with how long each can wait, and those of them to try only when stuck."""
@@ -107,7 +109,7 @@ class Hunt:
         for dial in sorted(self._dials, key=lambda dial: dial.obscurity)[: 2 * self._budget]:
             is_later = dial.recasts
             for move in dial.probes:
-                price = self._ledger.price(frozenset([move]))
+                price = self._candidates.price(frozenset([move]))
                 waits[move] = dial.obscurity * max(price, 1) * (4 if dial.recasts else 1)
                 afterthoughts |= {move} if is_later else set()
                 is_later |= bool(price) and move.steps is not None  # One step of a number tells of the other way too.
@@ -118,41 +120,45 @@ class Hunt:
         batch = self._affordable((frozenset([move]) for move in self._unprobed), until)
         self._measure(batch, goals)
         # A rule of the whole match may well change its length, which the forecasts should know.
-        broad = [entry for entry in self._ledger.played if entry.moves in batch and in_order(entry.moves)[0].crowd == 1]
-        self._ledger.measure(broad, ["mean_length"])
+        broad = [
+            entry for entry in self._candidates.played if entry.moves in batch and in_order(entry.moves)[0].crowd == 1
+        ]
+        self._candidates.measure(broad, ["mean_length"])
         return bool(batch)
 
     def _affordable(self, wanted: Iterable[Moves], until: float) -> list[Moves]:
-        ledger, batch, total = self._ledger, list[Moves](), 0.0
+        candidates, batch, total = self._candidates, list[Moves](), 0.0
         for moves in wanted:
-            if total >= _BATCH or ledger.spent + total + 1 > until:
+            if total >= _BATCH or candidates.spent + total + 1 > until:
                 break
-            is_new = moves not in ledger.entries and moves not in ledger.invalid
-            if is_new and ledger.price(moves) <= min(until - ledger.spent - total, max(_DEAREST * self._budget, 2)):
+            is_new = moves not in candidates.entries and moves not in candidates.invalid
+            if is_new and candidates.price(moves) <= min(
+                until - candidates.spent - total, max(_DEAREST * self._budget, 2)
+            ):
                 batch.append(moves)
-                total += ledger.price(moves)
+                total += candidates.price(moves)
         return batch
 
     def _measure(self, batch: Sequence[Moves], goals: Mapping[str, Goal]) -> None:
-        self._ledger.add(batch, self._eager)
+        self._candidates.add(batch, self._eager)
         self._finish_hopefuls(goals)
 
     def _finish_hopefuls(self, goals: Mapping[str, Goal]) -> None:
         """Measure the rest of the goals for each variant that has missed none so far, and might be a new answer."""
-        hopefuls = [entry for entry in self._ledger.played if not entry.missed(goals)]
+        hopefuls = [entry for entry in self._candidates.played if not entry.missed(goals)]
         for entry in sorted(hopefuls, key=lambda entry: burden_of(entry.moves)):
             others = [answer for answer in self.answers(goals) if answer is not entry]
             if not _is_covered(entry.moves, others, goals):
                 for name in goals:
                     if not entry.failed and not entry.missed(goals):
-                        self._ledger.measure([entry], [name])
+                        self._candidates.measure([entry], [name])
                 if goals is self._brief and entry.metrics and not entry.missed(goals):
-                    self._ledger.note_harms(entry, goals)
+                    self._candidates.note_harms(entry, goals)
 
     def _pursue(self, goals: Mapping[str, Goal], count: int, until: float) -> None:
         self._finish_hopefuls(goals)
         best, stale = self._standing(goals, count), 0
-        while self._ledger.spent + 1 <= until:
+        while self._candidates.spent + 1 <= until:
             answers = self.answers(goals)
             enough = len(answers) >= count
             bar = answers[count - 1].burden(goals) if enough else np.inf
@@ -172,38 +178,38 @@ class Hunt:
     def _standing(self, goals: Mapping[str, Goal], count: int) -> tuple[float, ...]:
         """Smaller is better: the answers that are lacking, their burden apart from size, and the nearest miss."""
         answers = self.answers(goals)[:count]
-        miss = min(entry.miss(goals) for entry in self._ledger.played)
+        miss = min(entry.miss(goals) for entry in self._candidates.played)
         return count - len(answers), sum(int(2 * entry.burden(goals)) for entry in answers), round(miss, 3)
 
-    def _proposals(self, goals: Mapping[str, Goal], answers: Sequence[Entry], bar: float) -> Iterator[Moves]:
+    def _proposals(self, goals: Mapping[str, Goal], answers: Sequence[Candidate], bar: float) -> Iterator[Moves]:
         """Sets of moves that might be better answers than those of burden `bar`, the likeliest first, and unlike."""
         scores = {}
         for moves, (miss, burden) in self._forecasts(goals, answers, bar).items():
             if miss <= _NEAR * (1 + 2 * (bar - burden)):  # A longer shot is worth it if it would save a change.
-                price = max(self._ledger.price(frozenset([move])) for move in moves)
+                price = max(self._candidates.price(frozenset([move])) for move in moves)
                 scores[moves] = round(miss + _CHANGE * burden + _PRICE * price, 9)
         offered = set()
         for moves in sorted(scores, key=scores.__getitem__):
-            if self._ledger.rules(moves) is None:
-                self._ledger.invalid.add(moves)
+            if self._candidates.rules(moves) is None:
+                self._candidates.invalid.add(moves)
             elif (families := _families(moves)) not in offered:
                 offered.add(families)
                 yield moves
 
     def _forecasts(
-        self, goals: Mapping[str, Goal], answers: Sequence[Entry], bar: float
+        self, goals: Mapping[str, Goal], answers: Sequence[Candidate], bar: float
     ) -> dict[Moves, tuple[float, float]]:
         """The miss and the burden to expect of some new sets of moves.
 
         It is a beam search, one more move at a time, which also starts from parts of the nearest variants so far.
         """
-        ledger, moves = self._ledger, self._trusted_moves()
+        candidates, moves = self._candidates, self._trusted_moves()
         if not moves:
             return {}
         places, nearest = {move: at for at, move in enumerate(moves)}, self._by_miss(goals)
-        singles = [entry for entry in ledger.entries.values() if entry.metrics and len(entry.moves) <= 1]
+        singles = [entry for entry in candidates.entries.values() if entry.metrics and len(entry.moves) <= 1]
         fitted = [*dict.fromkeys([*singles, *nearest[:_FITTED]])]
-        forecast = Forecast([entry.sighting for entry in fitted], goals, moves)
+        forecast = Forecast([entry.observation for entry in fitted], goals, moves)
         dials = np.unique([move.path for move in moves], return_inverse=True)[1]
         known = [[places[move] for move in in_order(entry.moves) if move in places] for entry in nearest[:6]]
         found, beam = dict[Moves, tuple[float, float]](), list[tuple[int, ...]]([()])
@@ -218,7 +224,7 @@ class Hunt:
                 chosen = frozenset(moves[place] for place in sets[at])
                 if sizes[at] >= bar - 1e-9 or _is_covered(chosen, answers, goals):
                     continue
-                if chosen not in ledger.entries and chosen not in ledger.invalid:
+                if chosen not in candidates.entries and chosen not in candidates.invalid:
                     found[chosen] = float(misses[at]), float(sizes[at])
                 # A beam full of one idea in several sizes would miss the others.
                 kinds[_families(chosen)] = kinds.get(_families(chosen), 0) + 1
@@ -233,19 +239,19 @@ class Hunt:
     def _trusted_moves(self) -> list[Move]:
         """Each choice that has been tried, and numbers up to twice as far as they have been, short of any failure."""
         reach, failed = dict[str, float](), list[Move]()
-        for entry in self._ledger.entries.values():
+        for entry in self._candidates.entries.values():
             if entry.metrics:
                 reach |= {move.path: max(reach.get(move.path, 0), move.size) for move in entry.moves}
             elif len(entry.moves) == 1:
                 failed += entry.moves
-        tried = {move for entry in self._ledger.entries.values() if entry.metrics for move in entry.moves}
+        tried = {move for entry in self._candidates.entries.values() if entry.metrics for move in entry.moves}
 
         def is_trusted(move: Move) -> bool:
             if move.steps is None:
                 return move in tried
             beyond = any(bad.path == move.path and move.steps / (bad.steps or 1) >= 1 for bad in failed)
             near = move.size <= 2 * max(reach[move.path], 1) + 0.1
-            return near and not beyond and self._ledger.rules(frozenset([move])) is not None
+            return near and not beyond and self._candidates.rules(frozenset([move])) is not None
 
         return [move for dial in self._dials if dial.path in reach for move in dial.moves if is_trusted(move)]
 
@@ -254,7 +260,7 @@ def _families(moves: Moves) -> frozenset[str]:
     return frozenset(move.family for move in moves)
 
 
-def _is_covered(moves: Moves, answers: Sequence[Entry], goals: Mapping[str, Goal]) -> bool:
+def _is_covered(moves: Moves, answers: Sequence[Candidate], goals: Mapping[str, Goal]) -> bool:
     """Whether an answer at least as good changes only things that these moves change."""
     families, burden = _families(moves), burden_of(moves)
     return any(_families(each.moves) <= families and each.burden(goals) <= burden for each in answers)

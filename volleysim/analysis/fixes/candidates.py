@@ -11,11 +11,11 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.analysis.bench import Bench
 from volleysim.analysis.fixes.dials import Move
-from volleysim.analysis.fixes.forecast import Floats, Sighting, measured_miss
-from volleysim.analysis.gauge import Gauge, Source
+from volleysim.analysis.fixes.forecast import Floats, Observation, measured_miss
 from volleysim.analysis.goals import Goal
+from volleysim.analysis.measurer import Measurer
+from volleysim.analysis.metric_set import MetricSet, Source
 from volleysim.analysis.probes import PICKS
 from volleysim.analysis.trials import Readings
 from volleysim.core.errors import NotSolvableError, VolleysimError
@@ -35,7 +35,7 @@ _STRETCH = 2
 
 
 @dataclass(eq=False)
-class Entry:
+class Candidate:
     moves: Moves
     game: Game
     readings: Readings = field(default_factory=dict)
@@ -51,13 +51,13 @@ class Entry:
         return any(reading.problem for reading in self.readings.values())
 
     @property
-    def sighting(self) -> Sighting:
+    def observation(self) -> Observation:
         figures = self.readings["solution"].figures if "solution" in self.readings else {}
         picks = {name: chance.value for name, chance in figures.items() if name.startswith(PICKS)}
-        return Sighting(tuple(in_order(self.moves)), self.metrics, picks)
+        return Observation(tuple(in_order(self.moves)), self.metrics, picks)
 
     def miss(self, goals: Mapping[str, Goal]) -> float:
-        return round(measured_miss(goals, self.sighting), 9)
+        return round(measured_miss(goals, self.observation), 9)
 
     def missed(self, goals: Mapping[str, Goal]) -> frozenset[str]:
         """Of the goals that were measured, those that its figure is outside of, however narrowly."""
@@ -91,23 +91,23 @@ def in_order(moves: Iterable[Move]) -> list[Move]:
     return sorted(moves, key=lambda move: move.path)
 
 
-class Ledger:
+class Candidates:
     """Measures variants of `game` within a budget. `spend` hears of each batch, and may raise KeyboardInterrupt."""
 
-    def __init__(self, game: Game, bench: Bench, gauge: Gauge, spend: Callable[[float], None]) -> None:
-        self._bench, self._gauge, self._spend = bench, gauge, spend
-        self.base, self.spent = Entry(frozenset(), game), 0.0
+    def __init__(self, game: Game, measurer: Measurer, metric_set: MetricSet, spend: Callable[[float], None]) -> None:
+        self._measurer, self._metric_set, self._spend = measurer, metric_set, spend
+        self.base, self.spent = Candidate(frozenset(), game), 0.0
         self.entries = {self.base.moves: self.base}
         #: The variants that were refused as rules.
         self.invalid: set[Moves] = set()
         self._games: dict[Moves, Game | None] = {}
-        if gauge.policy == Optimal() and bench.prefers_exact and "first_seat" in gauge.sources:
+        if metric_set.policy == Optimal() and measurer.prefers_exact and "first_seat" in metric_set.sources:
             with suppress(NotSolvableError):
                 engine_of(game).solve()
-                gauge.sources["first_seat"] = Source("solution", "win_rate")  # With no chain to follow.
+                metric_set.sources["first_seat"] = Source("solution", "win_rate")  # With no chain to follow.
 
     @property
-    def played(self) -> list[Entry]:
+    def played(self) -> list[Candidate]:
         return [entry for entry in self.entries.values() if entry.metrics]
 
     def rules(self, moves: Moves) -> Game | None:
@@ -127,32 +127,32 @@ class Ledger:
         """Measure these metrics of new variants."""
         games = {moves: self.rules(moves) for moves in batch}
         self.invalid |= {moves for moves, game in games.items() if game is None}
-        entries = {moves: Entry(moves, game) for moves, game in games.items() if game is not None}
+        entries = {moves: Candidate(moves, game) for moves, game in games.items() if game is not None}
         self.measure(list(entries.values()), metrics)
         self.entries |= entries
         price = sum(map(self.price, entries))
         self.spent += price
         self._spend(price)
 
-    def measure(self, entries: Sequence[Entry], metrics: Iterable[str]) -> None:
+    def measure(self, entries: Sequence[Candidate], metrics: Iterable[str]) -> None:
         """Give the entries what they lack of these metrics. Only the starting rules' problem is raised."""
-        roles = {self._gauge.sources[name].role for name in metrics}
+        roles = {self._metric_set.sources[name].role for name in metrics}
         wanted = [
             (entry, role, trial)
             for entry in entries
             if roles - entry.readings.keys()
-            for role, trial in self._gauge.trials(entry.game, most=SEARCH_MATCHES).items()
+            for role, trial in self._metric_set.trials(entry.game, most=SEARCH_MATCHES).items()
             if role in roles and role not in entry.readings
         ]
-        readings = self._bench.measure([trial for *_, trial in wanted], go_on=self.base not in entries)
+        readings = self._measurer.measure([trial for *_, trial in wanted], go_on=self.base not in entries)
         for (entry, role, _), reading in zip(wanted, readings, strict=True):
             self.record(entry, {role: reading})
 
-    def record(self, entry: Entry, readings: Readings) -> None:
+    def record(self, entry: Candidate, readings: Readings) -> None:
         entry.readings |= readings
-        entry.metrics = self._gauge.read(entry.readings)
+        entry.metrics = self._metric_set.read(entry.readings)
 
-    def note_harms(self, entry: Entry, goals: Mapping[str, Goal]) -> None:
+    def note_harms(self, entry: Candidate, goals: Mapping[str, Goal]) -> None:
         self.measure([entry], ["mean_length"])
         if not entry.failed:
             entry.idle = tuple(card for card in entry.idle_cards if card not in self.base.idle_cards)

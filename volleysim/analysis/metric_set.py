@@ -1,0 +1,132 @@
+"""Which trials some metrics need, and the metrics from their readings."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from volleysim.analysis.metrics import ALL_METRICS, METRICS, MISTAKE_RATE, metric_named, rescaled
+from volleysim.analysis.trials import DRAMA, Reading, Trial
+from volleysim.core.checks import real
+from volleysim.core.errors import InputError, NotSolvableError
+from volleysim.core.estimates import Estimate
+from volleysim.core.game import Game
+from volleysim.core.policy import Mistakes, Optimal, Policy, Random
+from volleysim.engines import engine_of
+
+#: "all", or the names of some metrics.
+MoreMetrics: TypeAlias = str | Iterable[str] | None
+#: The seconds that a round takes. An estimate, as from playtests, passes its doubt on to `minutes`.
+Pace: TypeAlias = float | Estimate | None
+
+
+class Source(NamedTuple):
+    """A metric is `offset + scale * figure` in the trial with this role."""
+
+    role: str
+    figure: str
+    offset: float = 0
+    scale: float = 1
+
+
+class MetricSet:
+    """Measures some metrics, and no others, with one policy on both sides."""
+
+    def __init__(self, policy: Policy, metrics: Iterable[str], seconds_per_round: Pace = None) -> None:
+        self.policy, self.pace = policy, checked_pace(seconds_per_round)
+        special = {
+            "first_seat": Source("itself", "win_rate"),
+            "skill": Source("random", "win_rate"),
+            "mistake_cost": Source("mistakes", "win_rate", 0.5, -1),
+            "minutes": Source("itself", "mean_length", 0, float(self.pace or 0) / 60),
+            "viable_picks": Source("solution", "viable_picks"),
+            "decisions": Source("decisions", "decisions"),
+        }
+        self.sources = {name: special.get(name, Source("itself", name)) for name in metrics}
+        if "minutes" in self.sources and self.pace is None:
+            raise InputError(
+                "minutes needs the pace of play.",
+                advice="Give seconds_per_round (--seconds-per-round), or use mean_length or p95_length.",
+            )
+
+    @classmethod
+    def of(
+        cls, games: Sequence[Game], policy: Policy, usual: Iterable[str], more: MoreMetrics, pace: Pace
+    ) -> MetricSet:
+        """For the `usual` metrics and `more`. A pace adds `minutes`. One that none of the `games` has is refused."""
+        if isinstance(more, str) and more == "all":
+            offered = (name for name in ALL_METRICS if name != "minutes")
+            more = [name for name in offered if not all(_lacks(game, name) for game in games)]
+        if not isinstance(more, Iterable | None):
+            raise InputError(f'metrics must be "all" or a list such as ["margin"], not {more!r}.')
+        named = [*usual, *map(metric_named, [more] if isinstance(more, str) else more or ())]
+        metric_set = cls(policy, named + ["minutes"] * (pace is not None), pace)
+        for name in metric_set.sources:
+            if all(reasons := [_lacks(game, name) for game in games]):
+                raise InputError(
+                    f"{reasons[0]}, so it has no {name}.", advice=f"Choose from: {', '.join(METRICS)}, margin, minutes."
+                )
+        return metric_set
+
+    def settings(self, usual: Iterable[str]) -> dict[str, Any]:
+        """What a checkpoint must know of it. Nothing for the `usual` metrics, so that the oldest ones still fit."""
+        return {} if list(self.sources) == list(usual) else {"metrics": list(self.sources)}
+
+    def trials(self, game: Game, suffix: str = "", most: int | None = None) -> dict[str, Trial]:
+        """By role, the quickest first. `suffix` sets a repeat apart from the first go."""
+        policy, drama = self.policy, not self.sources.keys().isdisjoint(DRAMA)
+        trials = {
+            "solution": Trial(f"solution{suffix}", game, Optimal(), Optimal(), probe="solution"),
+            "itself": Trial(f"itself{suffix}", game, policy, policy, drama=drama, most=most),
+            "random": Trial(f"random{suffix}", game, policy, Random(), swap_seats=True, most=most),
+            "mistakes": Trial(
+                f"mistakes{suffix}", game, Mistakes(policy, MISTAKE_RATE), policy, swap_seats=True, most=most
+            ),
+            "decisions": Trial(f"decisions{suffix}", game, policy, policy, probe="decisions"),
+        }
+        needed = {source.role for source in self.sources.values()}
+        return {role: trial for role, trial in trials.items() if role in needed}
+
+    def read(self, readings: Mapping[str, Reading]) -> dict[str, Estimate]:
+        """The metrics that these readings give. None if any of them has a problem."""
+        if any(reading.problem for reading in readings.values()):
+            return {}
+        return {
+            name: self.with_doubt(name, rescaled(readings[role].figures[figure], offset, scale))
+            for name, (role, figure, offset, scale) in self.sources.items()
+            if role in readings
+        }
+
+    def with_doubt(self, metric: str, figure: Estimate) -> Estimate:
+        """Minutes are as doubtful as the length and the pace together, which err independently."""
+        if metric != "minutes" or self.pace is None or self.pace.low == self.pace.high or not figure.value:
+            return figure
+        least, most = sorted(figure.value * (end / self.pace.value - 1) for end in (self.pace.low, self.pace.high))
+        below, above = math.hypot(figure.value - figure.low, least), math.hypot(figure.high - figure.value, most)
+        low = figure.value - below
+        return Estimate(figure.value, max(low, 0) if figure.low >= 0 else low, figure.value + above)
+
+
+def checked_pace(seconds_per_round: Pace) -> Estimate | None:
+    if seconds_per_round is None:
+        return None
+    is_estimate = isinstance(seconds_per_round, Estimate)
+    seconds = real("seconds_per_round", float(seconds_per_round) if is_estimate else seconds_per_round, 0.01, 86_400)
+    return seconds_per_round if isinstance(seconds_per_round, Estimate) else Estimate.exactly(seconds)
+
+
+def count_of_picks(game: Game) -> int:
+    try:
+        return len(engine_of(game).pick_values()) if game.solvable else 0
+    except NotSolvableError:
+        return 0
+
+
+def _lacks(game: Game, metric: str) -> str:
+    """Why the game has no such metric, or nothing."""
+    if metric in ("viable_picks", "decisions") and not game.solvable:
+        return f"{game.title} has no exact solution"
+    return (
+        f"{game.title} has no pick of hands" if metric == "viable_picks" and not engine_of(game).pick_values() else ""
+    )
