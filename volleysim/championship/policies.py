@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from volleysim.championship.appraisal import Appraisal, RallyRules, appraisal_of
+from volleysim.championship.rolls import Stage
 from volleysim.championship.skills import Play
 from volleysim.championship.view import ChampionshipView, is_usual
 from volleysim.core.checks import real, whole
@@ -60,38 +65,74 @@ BUILT_INS: Mapping[Policy, str] = {
 }
 
 
-class Appraisal(Protocol):
-    """What cards add to the chance of winning one rally, against no cards."""
+class Habit(NamedTuple):
+    """How any of the four heuristics plays: it picks the strongest hand, and plays the card that gains most."""
 
-    def strength(self, skill: str) -> float: ...
+    #: Of a card, by its name. None picks at random.
+    strength: Callable[[str], float] | None
+    #: Of a play on a roll, at the value so far.
+    gain: Callable[[Stage, int, Play], float]
+    #: A gain must be above the margin. There is one for each score of the leader, or one for all.
+    margins: NDArray[np.float64]
 
-    def gain(self, view: ChampionshipView, play: Play) -> float: ...
-
-
-def by_habit(rules: Championship, worth: Appraisal, policy: Policy, view: ChampionshipView) -> Any:
-    """How the four heuristics choose. Of a house rule's own choices they know nothing, and take the first."""
-    if isinstance(policy, Never) or not is_usual(view):
-        return view.options[0]
-    if view.roll == "pick":
-        if isinstance(policy, Eager):
-            return dict.fromkeys(view.options, 1)
-        uses = {skill.name: skill.uses for skill in rules.skills}
-        return _first_best(
-            view.options, [sum(uses[name] * worth.strength(name) for name in hand) for hand in view.options]
-        )
-    # A card that comes back is not worth saving.
-    saves = rules.refresh == "never"
-    if isinstance(policy, Clutch) and saves and max(view.score, view.other_score) < rules.target - policy.within:
-        return view.options[0]
-    if not isinstance(policy, Threshold):
-        return view.options[1]
-    gains = [0, *(worth.gain(view, play) for play in view.options[1:])]
-    if saves and TIE < max(gains) <= policy.margin + TIE:
-        to_go = max(rules.target - 1 - max(view.score, view.other_score), 0) / max(rules.target - 1, 1)
-        if max(gains) <= policy.margin * to_go + TIE:
+    def __call__(self, view: ChampionshipView) -> object:
+        """Of a house rule's own choices it knows nothing, and takes the first option."""
+        if not is_usual(view):
             return view.options[0]
-    return _first_best(view.options, gains)
+        if view.roll == "pick":
+            if self.strength is None:
+                return dict.fromkeys(view.options, 1)
+            return _first_best(view.options, [sum(map(self.strength, hand)) for hand in view.options])
+        gains = [0, *(self.gain(Stage(view.roll, view.skips), view.value or 0, play) for play in view.options[1:])]
+        margin = self.margins.min()
+        if margin + TIE < max(gains) <= self.margins.max() + TIE:  # Reading the score multiplies the cases.
+            margin = self.margins.take(max(view.score, view.other_score), mode="clip")
+        return _first_best(view.options, gains) if max(gains) > margin + TIE else view.options[0]
 
 
-def _first_best(options: tuple[Any, ...], worth: list[float]) -> Any:
+def habit_of(game: Championship, policy: Policy) -> Habit | None:
+    """None for any policy but the four heuristics."""
+    if isinstance(policy, Never):
+        return Habit(lambda card: 0, _any_play, np.array([np.inf]))
+    if isinstance(policy, Eager):
+        return Habit(None, _any_play, np.zeros(1))
+    if not isinstance(policy, Clutch | Threshold):
+        return None
+    appraisal, skills = appraised(game), {skill.name: skill for skill in game.skills}
+
+    def strength(card: str) -> float:
+        return skills[card].uses * appraisal.strength(skills[card].effects)
+
+    def gain(stage: Stage, value: int, play: Play) -> float:
+        return appraisal.gain(stage, value, play.effect)
+
+    return Habit(strength, gain if isinstance(policy, Threshold) else _any_play, _margins(game, policy))
+
+
+def appraised(game: Championship) -> Appraisal:
+    effects = tuple(effect for skill in game.skills for effect in skill.effects)
+    return appraisal_of(RallyRules(game.sides, game.reception_dice, game.black_die, game.block, effects))
+
+
+def _margins(game: Championship, policy: Clutch | Threshold) -> NDArray[np.float64]:
+    # A card that comes back is not worth saving, and without a target there is no set point to save it for.
+    if game.refresh == "rally" or not game.target:
+        return np.zeros(1)
+    leader = np.arange(game.target + game.win_by - 1)
+    if isinstance(policy, Clutch):
+        return np.where(leader >= game.target - policy.within, 0, np.inf)
+    return policy.margin * np.maximum(game.target - 1 - leader, 0) / max(game.target - 1, 1)
+
+
+def _any_play(stage: Stage, value: int, play: Play) -> float:
+    """Every play gains alike, so the first is taken."""
+    return 1
+
+
+def _first_best(options: Sequence[object], worth: Sequence[float]) -> object:
     return next(option for option, value in zip(options, worth, strict=True) if value >= max(worth) - TIE)
+
+
+def by_habit(rules: Championship, worth: object, policy: Policy, view: ChampionshipView) -> object:
+    habit = habit_of(rules, policy)
+    return habit and habit(view)

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, get_args
 
-from volleysim.core.upward import Shown
+from volleysim.core.saved import GameLoader, Saved
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from volleysim.core.game import Game
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Study(Shown):
+ChartKind = Literal["bars", "stacked", "lines", "heatmap", "table"]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Study(Saved):
     """One question about a game, answered as a table and a chart.
 
     Each column of `table` is a series, except that the columns `value`, `low`, `high` are one series with its
@@ -21,12 +26,14 @@ class Study(Shown):
     The names of the index and of the columns label the axes.
     """
 
+    kind: ClassVar[str] = "study"
+
     #: The question, such as "What is each skill worth?".
     question: str
     #: The finding, worked out from the table.
     title: str
     table: pd.DataFrame
-    chart: Literal["bars", "stacked", "lines", "heatmap", "table"]
+    chart: ChartKind
     #: What the numbers measure, with the unit.
     measure: str = ""
     #: Whether the numbers are chances, to be shown as percentages.
@@ -35,9 +42,59 @@ class Study(Shown):
     reference: float | None = None
     #: How it was worked out, and any caveat.
     note: str = ""
+    #: Whether it is among the few of a game's studies that the short report shows.
+    essential: bool = False
+    #: The rules that it is about. `game.studies()` fills this in.
+    game: Game | None = None
+
+    @property
+    def caveat(self) -> str:
+        """A warning that must stand beside it, or nothing."""
+        return self.game.caveat() if self.game else ""
 
     def to_frame(self) -> pd.DataFrame:
         return self.table.copy()
 
     def __repr__(self) -> str:
-        return "\n".join(filter(None, [self.title, self.table.to_string(), self.note]))
+        caveat = "" if self.caveat in self.note else self.caveat
+        return "\n".join(filter(None, [self.title, self._printed(), self.note, caveat]))
+
+    def _printed(self) -> str:
+        return self.table.to_string()
+
+    def to_data(self) -> dict[str, Any]:
+        plain = "question", "title", "chart", "measure", "percent", "reference", "note", "essential"
+        rules = self.game.to_data() if self.game else None
+        return {"rules": rules, **{name: getattr(self, name) for name in plain}, "table": frame_to_data(self.table)}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any], load_game: GameLoader, **more: Any) -> Self:
+        """`more` has the fields that a subclass adds."""
+        if data["chart"] not in get_args(ChartKind):
+            raise ValueError(f"there is no chart {data['chart']!r}")
+        return cls(
+            **{name: data[name] for name in ("question", "title", "chart", "measure", "note")},
+            table=frame_from_data(data["table"]),
+            percent=bool(data["percent"]),
+            reference=None if data["reference"] is None else float(data["reference"]),
+            essential=bool(data["essential"]),
+            game=None if data["rules"] is None else load_game(data["rules"]),
+            **more,
+        )
+
+
+def frame_to_data(frame: pd.DataFrame) -> dict[str, Any]:
+    """JSON has no infinity and no NaN, so such a cell is written as ["inf"] or ["nan"]."""
+    data: dict[str, Any] = frame.to_dict("tight")  # type: ignore[assignment]
+    rows = [
+        [[str(cell)] if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in row]
+        for row in data["data"]
+    ]
+    return data | {"data": rows}
+
+
+def frame_from_data(data: dict[str, Any]) -> pd.DataFrame:
+    import pandas as pd
+
+    rows = [[float(cell[0]) if isinstance(cell, list) else cell for cell in row] for row in data["data"]]
+    return pd.DataFrame.from_dict(data | {"data": rows}, orient="tight")

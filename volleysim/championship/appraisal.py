@@ -1,0 +1,110 @@
+"""What a card adds to the chance of winning one rally as published, against no cards. The heuristics go by this."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, lru_cache, reduce
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from volleysim.championship.rolls import ROLLS, Stage, boosted, rolled
+from volleysim.championship.skills import Effect
+
+Floats = NDArray[np.float64]
+_RECEPTION, _SERVE = Stage("reception"), Stage("serve")
+#: The ball goes to and fro, so chances are worked out again until they move by less than this.
+_SETTLED = 1e-14
+
+
+class RallyRules(NamedTuple):
+    sides: int
+    reception_dice: int
+    black_die: tuple[int, ...]
+    block: str
+    #: Those of all the cards.
+    effects: tuple[Effect, ...]
+
+
+class Appraisal:
+    def __init__(self, rules: RallyRules) -> None:
+        self.rules = rules
+        black = max(map(abs, rules.black_die))
+        self.boost = max((abs(one.bonus) + one.black_dice * black for one in rules.effects), default=0)
+        #: Every value that a rally can come to.
+        self.values = np.arange((rules.reception_dice + 1) * rules.sides + len(ROLLS) * self.boost + 1)
+        self.strength, self._gains = cache(self._strength), cache(self._gains_by_value)
+        self._plain = self._settled((), None)[0]
+
+    def gain(self, stage: Stage, value: int, effect: Effect) -> float:
+        """What playing for this effect adds, if no other card is played."""
+        return float(self._gains(stage, effect)[min(max(value, 0), len(self.values) - 1)])
+
+    def _gains_by_value(self, stage: Stage, effect: Effect) -> Floats:
+        change = self._plain.thrown(stage, effect) - self._plain.before(stage)
+        return -change if stage.roll == "block" else change
+
+    def _strength(self, effects: tuple[Effect, ...]) -> float:
+        """What holding a card with these effects adds, over serving and receiving."""
+        holding, facing = self._settled(effects, self._plain)
+        return float(holding.before(_SERVE)[0] - facing.before(_SERVE)[0]) / 2
+
+    def _settled(self, effects: tuple[Effect, ...], spent: _Exchange | None) -> list[_Exchange]:
+        """The exchange in which the side with the ball holds the card, and that in which the other side does."""
+        received = np.full((2, len(self.values)), 0.5)
+        while True:
+            exchanges = [_Exchange(self, received[at], received[1 - at], effects, at, spent) for at in range(2)]
+            last, received = received, np.array([exchange.before(_RECEPTION) for exchange in exchanges])
+            if abs(received - last).max() < _SETTLED:
+                return exchanges
+
+
+appraisal_of = lru_cache(maxsize=8)(Appraisal)
+
+
+class _Exchange(NamedTuple):
+    """Its methods give the chance to win the rally of the side with the ball, by the value so far."""
+
+    of: Appraisal
+    #: By ball: this side's chance if it receives again, and the other side's if the ball goes over.
+    again: Floats
+    over: Floats
+    #: The one card: its effects, the side that holds it, and the exchange once it is spent.
+    effects: tuple[Effect, ...]
+    holder: int
+    spent: _Exchange | None
+
+    def before(self, stage: Stage) -> Floats:
+        blocking = stage.roll == "block"
+        options = [self.thrown(stage)]
+        if self.spent and self.holder == blocking:
+            options += [self.spent.thrown(stage, effect) for effect in self.effects if effect.roll == stage.roll]
+        best: Floats = np.min(options, axis=0) if blocking else np.max(options, axis=0)
+        return best
+
+    def thrown(self, stage: Stage, effect: Effect | None = None) -> Floats:
+        rules, values = self.of.rules, self.of.values
+        totals, chances = _sums(range(1, rules.sides + 1), rules.reception_dice if stage.roll == "reception" else 1)
+        if effect is None:
+            return self._after(stage, rolled(stage.roll, values[:, None], totals)) @ chances
+        blacks, black_chances = _sums(rules.black_die, effect.black_dice)
+        moved = np.arange(-self.of.boost, len(values) + self.of.boost)
+        by_moved = self._after(stage.skipping(effect.skips), rolled(stage.roll, moved[:, None], totals)) @ chances
+        return by_moved[boosted(stage.roll, values[:, None], blacks + effect.bonus) + self.of.boost] @ black_chances
+
+    def _after(self, stage: Stage, values: NDArray[np.int64]) -> Floats:
+        following = None if stage.roll == "serve" else stage.following()
+        goes_on = (self.before(following) if following else 1 - self.over).take(values, mode="clip")
+        if stage.roll == "serve":
+            return goes_on
+        returns = stage.roll == "block" and self.of.rules.block == "return"
+        return np.where(values > 0, goes_on, self.again.take(-values, mode="clip") if returns else 0)
+
+
+@lru_cache(maxsize=32)
+def _sums(faces: Sequence[int], count: int) -> tuple[NDArray[np.int64], Floats]:
+    """Each total of `count` dice, and its chance."""
+    one = np.bincount(np.subtract(faces, min(faces))) / len(faces)
+    chances = reduce(np.convolve, [one] * count, np.ones(1))
+    return count * min(faces) + np.arange(len(chances)), chances
