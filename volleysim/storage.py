@@ -68,6 +68,8 @@ def rules_text(game: Game, files: Mapping[str, str] | None = None) -> str:
     if built_in_name(data["game"]) is None:
         heading += f" These rules are for the class {type(one_set(game)).__name__}, which must be imported first."
     blocks = [f"{_comment(heading)}{toml.assignment('game', data['game'])}\nformat = {RULES_FORMAT}"]
+    if data["target"] is None:
+        data["target"] = "none"
     for name, field in fields_of(game).items():
         if data[name] is None and field.default is not None:
             raise RulesError(f"{name} is None, which a rules file cannot say.")

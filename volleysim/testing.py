@@ -29,7 +29,7 @@ from volleysim.running.simulation import replay
 
 __all__ = ["check_game"]
 
-_RECORD = ("first score", "second score", "length", "lead changes", "comeback")
+_RECORD = ("first score", "second score", "called ending", "length", "lead changes", "comeback")
 _MEANS = ("matches", "win rate", "close finishes", "blowouts", "length", "lead changes", "comebacks")
 _MOST_SIMULATED = 20_000
 
@@ -112,11 +112,14 @@ def check_matches(matchup: Matchup, seed: int, matches: range) -> None:
     told = {match: played(matchup, match, True) for match in matches}
     for match in reversed(matches):
         where, scores = f"match {match} of seed {seed}", [step.score for step in told[match].steps]
-        _require(scores, game, f"{where} has no step. Call log.end_step once for each unit of length.")
-        _require(min(map(min, scores)) >= 0, game, f"{where} has a score below 0.")
-        _require(race.is_over(*scores[-1]), game, f"{where} stopped at {scores[-1]}, before a side had won.")
-        for score in scores[:-1]:
-            _require(not race.is_over(*score), game, f"{where} went on after it was won at {score}.")
+        called = told[match].called
+        _require(scores or called, game, f"{where} has no step. Call log.end_step once for each unit of length.")
+        fallen = any(min(score) < race.lowest_score for score in scores)
+        _require(not fallen, game, f"{where} has a score below {race.lowest_score}.")
+        ended = called or race.is_over(*scores[-1], len(scores))
+        _require(ended, game, f"{where} stopped at {told[match].score}, before a side had won.")
+        for rounds, score in enumerate(scores if called else scores[:-1], 1):
+            _require(not race.is_over(*score, rounds), game, f"{where} went on after it was won at {score}.")
         _require(
             played(copy, match, False).record() == told[match].record(),
             game,
@@ -153,7 +156,7 @@ def check_exact(
     pairing = Pairing.of(game, a, b, swap_seats)
     exact, who = exact_result(pairing, drama=True).figures, " against ".join(pairing.names)
     assert isinstance(exact, tally.Expectation)
-    for total in exact.lengths.sum(), sum(exact.scores.values()):
+    for total in exact.lengths.sum(), sum(exact.finishes.values()):
         _require(abs(total - 1) <= 1e-12, game, f"with {who}, the chain's chances add up to {total}, not 1.")
     counts = Job(pairing, seed, drama=True).play(range(matches), Pace())
     for column, name in list(enumerate((*_MEANS, *game.event_names())))[tally.WINS :]:
@@ -162,8 +165,8 @@ def check_exact(
         error = max(estimate.high - estimate.value, estimate.value - estimate.low) / Z95
         problem = f"with {who}, {name} is {mean:.6g} by the chain, but {estimate} in {matches:,} matches."
         _require(abs(estimate.value - mean) <= errors * error + 1e-12, game, problem)
-    for score in counts.final_scores():
-        _require(score in exact.scores, game, f"with {who}, a match ended {score}, which the chain never does.")
+    for finish in counts.finishes:
+        _require(finish in exact.finishes, game, f"with {who}, a match ended {finish[:2]}, which the chain never does.")
 
 
 def _first_wins(game: Game, a: PolicyLike, b: PolicyLike) -> float:
@@ -205,6 +208,9 @@ def check_advice(game: Game, seed: int, matches: range) -> None:
         engine_of(game).play_match((watched, other), dice, Log(game, match, narrated=False))
     with suppress(NotSolvableError):
         story = replay(game, Optimal(), Random(), rng=seed)
-        chances, ends = engine_of(game).win_chances(story), (engine_of(game).solve().value, 1 - story.winner)
+        chances, ends = (
+            engine_of(game).win_chances(story),
+            (engine_of(game).solve().value, 0.5 if story.winner is None else 1 - story.winner),
+        )
         fits = len(chances) == story.length + 1 and np.allclose((chances[0], chances[-1]), ends, rtol=0, atol=1e-9)
         _require(fits, game, f"win_chances must run from {ends[0]} to {ends[1]}, with one more chance for each step.")

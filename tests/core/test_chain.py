@@ -1,15 +1,15 @@
 from collections import Counter
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
 import volleysim as vs
+from examples.pig import Pig
 from volleysim.core import tally
 from volleysim.core.chain import Chain, expectation
 
-GAME = SimpleNamespace(target=4, start=(0, 0), length_unit="rounds")
+GAME = Pig(target=4)
 
 
 def chain_of(gains, most=40):
@@ -47,6 +47,6 @@ def test_steps_may_score_for_both_sides_or_for_neither():
 
 @pytest.mark.parametrize("chance", [1e-9, 2e-4])
 def test_matches_that_are_too_long_are_refused(chance):
-    with pytest.raises(vs.NotSolvableError, match="past 50,000 rounds") as refusal:
+    with pytest.raises(vs.NotSolvableError, match="past 50,000 turns") as refusal:
         expectation(GAME, chain_of({(0, 0): 1 - chance, (1, 0): chance}, most=8))
     assert refusal.value.advice == "Use simulate."

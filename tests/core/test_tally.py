@@ -5,13 +5,17 @@ from hypothesis import strategies as st
 
 import volleysim as vs
 from volleysim.core import tally
+from volleysim.core.race import Race
+from volleysim.core.records import CALLED, EVENTS, LEAD_CHANGES
 from volleysim.core.replay import Log
 from volleysim.core.tally import Tally
 
 
 def counted(records, matches, a_seat=0, target=10):
     counts = Tally.empty(target, events=1)
-    counts.count(np.array(records, np.int32), matches, a_seat=a_seat, drama=tally.Marks.of(target, (0, 0)))
+    counts.count(
+        np.insert(np.array(records, np.int32), CALLED, 0, axis=1), matches, Race(target, 1), a_seat=a_seat, drama=True
+    )
     return counts
 
 
@@ -69,7 +73,7 @@ def test_drama_follows_its_definitions(start, scores, lead_changes, comeback):
     log = Log(vs.Trolley(target=5, start=start))
     for score in scores:
         log.end_step(score)
-    assert log.record()[3:5] == [lead_changes, comeback]
+    assert log.record()[LEAD_CHANGES:EVENTS] == [lead_changes, comeback]
 
 
 @pytest.mark.parametrize("method", ["exact", "simulate"])

@@ -47,7 +47,7 @@ class Championship(PhasedGame):
     title: ClassVar[str] = "Volleyball World Championship"
     length_unit: ClassVar[str] = "rallies"
     built_ins: ClassVar[Mapping[Policy, str]] = BUILT_INS
-    _phrases: ClassVar[Mapping[str, Phrase]] = PHRASES
+    _phrases: ClassVar[Mapping[str, Phrase]] = {**PhasedGame._phrases, **PHRASES}
     view_type: ClassVar[type[Any]] = ChampionshipView
     held_names: ClassVar[tuple[str, str]] = ("hand", "other_hand")
     unclear_rules: ClassVar[Mapping[str, tuple[Any, ...]]] = {
@@ -55,7 +55,7 @@ class Championship(PhasedGame):
         "refresh": ("never", "rally"),
     }
 
-    target: Target = Field(default=5, description="Points that win.")
+    target: Target | None = Field(default=5, description="Points that win.")
     # With two sides or more the server can win any rally, so no rally and no deuce can go on for ever.
     sides: Annotated[int, between(2, MAX_SIDES)] = Field(default=6, description="Sides of each ordinary die.")
     reception_dice: Annotated[int, between(1, MAX_RECEPTION_DICE)] = Field(

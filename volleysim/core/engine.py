@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 from volleysim.core.errors import NotSolvableError, PolicyError
 from volleysim.core.policy import Policy, Tabulated
+from volleysim.core.race import Race
 
 if TYPE_CHECKING:
     from volleysim.core.dice import Dice
@@ -43,6 +44,10 @@ class Engine(Protocol):
     @abstractmethod
     def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
         """Play one whole match on the readable engine, and tell `log` what happens."""
+
+    def can_draw(self) -> bool:
+        """Whether the rules allow a drawn match."""
+        return Race.of(self.game).draws
 
     # Best play.
 

@@ -104,7 +104,7 @@ def _is_unrefuted(chance: Estimate, spec: str) -> bool:
     return at_an_end and bool(_PERCENT.fullmatch(spec))
 
 
-def wilson(successes: int, trials: int) -> Estimate:
+def wilson(successes: float, trials: float) -> Estimate:
     """A proportion with Wilson's score interval, widened as Brown, Cai and DasGupta do for 1 to 3 of either kind."""
     share, pull = successes / trials, Z95**2 / trials
     centre = (share + pull / 2) / (1 + pull)
@@ -123,6 +123,17 @@ def difference(after: Estimate, before: Estimate) -> Estimate:
     below = math.hypot(after.value - after.low, before.high - before.value)
     above = math.hypot(after.high - after.value, before.value - before.low)
     return Estimate(gap, gap - below, gap + above)
+
+
+def share_of_points(wins: int, draws: int, matches: int) -> Estimate:
+    """A win rate in which a draw counts as half, with Wilson's interval on as many coin flips as vary as much."""
+    share = (wins + draws / 2) / matches
+    # Two more wins and two more losses, as Agresti and Coull add, keep a run of draws from seeming certain.
+    padded = (wins + 2 + draws / 2) / (matches + 4)
+    variance = padded * (1 - padded) - draws / (matches + 4) / 4
+    flips = matches * padded * (1 - padded) / variance
+    interval = wilson(share * flips, flips)
+    return Estimate(share, interval.low, interval.high)
 
 
 def mean_count(mean: float, error: float, samples: int, matches: int) -> Estimate:

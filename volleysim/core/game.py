@@ -16,6 +16,7 @@ from volleysim.core.errors import InputError
 from volleysim.core.fields import Rules, between, namesake, stored_name
 from volleysim.core.phrases import Phrase
 from volleysim.core.policy import PolicyLike, is_ours
+from volleysim.core.race import Race
 from volleysim.core.upward import Shown
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class Game(Rules, Shown):
     #: Each field, and each change to it, in the words of the rulebook. The keys are paths, in which * is any part.
     _phrases: ClassVar[Mapping[str, Phrase]] = {}
 
-    target: Target = Field(description="Points that win.")
+    target: Target | None = Field(description="Points that win.")
     start: tuple[Score, Score] = Field((0, 0), description="The seats' scores at the start, for handicaps.")
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -76,9 +77,12 @@ class Game(Rules, Shown):
 
     @model_validator(mode="after")
     def _starts_below_the_target(self) -> Self:
-        whole("target", self.target, 1, 1 << 30)
-        if max(self.start) >= self.target:
-            raise ValueError(f"start {self.start} must be below the target of {self.target} for both seats.")
+        if self.target is not None:
+            whole("target", self.target, 1, 1 << 30)
+            if max(self.start) >= self.target:
+                raise ValueError(f"start {self.start} must be below the target of {self.target} for both seats.")
+        elif not self._race().round_limit:
+            raise ValueError("with no target and no round_limit a match would never end. Set one of them.")
         return self
 
     def policies(self) -> dict[str, str]:
@@ -110,6 +114,10 @@ class Game(Rules, Shown):
     @abstractmethod
     def event_names(self) -> tuple[str, ...]:
         """The events that a match counts, in the order of a record's columns."""
+
+    def _race(self) -> Race:
+        """For `Race.of`."""
+        return Race(self.target or 0, vars(self).get("win_by", 1), *self.start)
 
     def _one_set(self) -> Game:
         return self
@@ -144,6 +152,8 @@ class Matchup(ABC):
     engine: str = "readable"
     #: What a simulation's result should say of it, such as why it is slow.
     notice: str = ""
+    #: The arguments that `optimal` acts on in it, though its choices do not show them.
+    sees: tuple[str, ...] = ()
 
     def __init__(self, game: Game) -> None:
         self.game = game

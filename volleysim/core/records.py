@@ -1,11 +1,9 @@
 """The record of one match: a row of integers that a kernel or a readable engine fills in.
 
-A match is a race to the target, and the higher final score wins. Its drama is defined here, for kernels, replays and
-chains alike: the functions of scores take numbers or arrays.
+The lead is followed here, for kernels, replays and chains alike: the functions of scores take numbers or arrays.
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,20 +12,20 @@ from numpy.typing import NDArray
 
 from volleysim.compiled.jit import also_inlined
 from volleysim.core.errors import RulesError
+from volleysim.core.race import FIRST, NOBODY, SECOND, Race, ending_of
 
 #: Axes: match, column. The engine zeroes it before play.
 Records: TypeAlias = NDArray[np.int32]
 
-#: The columns. The game's event `i` is counted in column `EVENTS + i`.
-FIRST_SCORE, SECOND_SCORE, LENGTH, LEAD_CHANGES, COMEBACK, EVENTS = range(6)
+#: The columns. The game's event `i` is counted in column `EVENTS + i`. `CALLED` is `NOBODY` where the scores say who
+#: won, and `FIRST`, `SECOND` or `DRAW` where a phase ended the match.
+FIRST_SCORE, SECOND_SCORE, CALLED, LENGTH, LEAD_CHANGES, COMEBACK, EVENTS = range(7)
 
 #: No match may take more steps (volleys, exchanges or points).
 MAX_STEPS = 1_000_000
 #: What a kernel returns when every match ended. Otherwise it returns the row of one that ran past `MAX_STEPS`.
 ALL_ENDED = -1
 
-#: Who leads.
-NOBODY, FIRST, SECOND = range(3)
 # While a match is on, COMEBACK holds the last leader, the leader at halfway, and the halfway score.
 _SEAT, _AT_HALFWAY, _HALFWAY = 3, 2, 4
 
@@ -64,26 +62,45 @@ def is_overtaken(leader: Any, first: Any, second: Any) -> Any:
 
 
 @also_inlined
-def note_score(records: Records, row: Any, first: Any, second: Any, target: int) -> None:
-    """Follow the lead. When drama is asked for, call this with the starting score and after every point."""
+def note_lead(records: Records, row: Any, first: Any, second: Any, past_halfway: Any) -> None:
+    """Follow the lead. When drama is asked for, call this with the starting score and after every round."""
     notes = records[row, COMEBACK]
-    halfway = notes >> _HALFWAY if notes else halfway_score(target, int32(first), int32(second))
     records[row, LEAD_CHANGES] += is_overtaken(notes & _SEAT, first, second)
-    at_halfway = halfway_leader(notes >> _AT_HALFWAY & _SEAT, first, second, halfway)
-    records[row, COMEBACK] = halfway << _HALFWAY | at_halfway << _AT_HALFWAY | last_leader(notes & _SEAT, first, second)
+    at_halfway = notes >> _AT_HALFWAY & _SEAT
+    at_halfway += (at_halfway == NOBODY) * past_halfway * last_leader(NOBODY, first, second)
+    leaders = at_halfway << _AT_HALFWAY | last_leader(notes & _SEAT, first, second)
+    records[row, COMEBACK] = notes >> _HALFWAY << _HALFWAY | leaders
+
+
+@also_inlined
+def note_score(records: Records, row: Any, first: Any, second: Any, target: int) -> None:
+    """`note_lead` for a plain race, which needs calling only when the score has changed."""
+    if not records[row, COMEBACK]:
+        records[row, COMEBACK] = halfway_score(target, int32(first), int32(second)) << _HALFWAY
+    note_lead(records, row, first, second, max(first, second) >= records[row, COMEBACK] >> _HALFWAY)
+
+
+@also_inlined
+def close_drama_as(records: Records, row: Any, ending: Any) -> None:
+    """After the last `note_lead`: leave 1 in COMEBACK if the side that led at halfway lost."""
+    at_halfway = records[row, COMEBACK] >> _AT_HALFWAY & _SEAT
+    records[row, COMEBACK] = (at_halfway != NOBODY) & (at_halfway + ending == FIRST + SECOND)
 
 
 @also_inlined
 def close_drama(records: Records, row: Any) -> None:
-    """After the last `note_score`: leave 1 in COMEBACK if the side that led at halfway lost."""
-    records[row, COMEBACK] = (records[row, COMEBACK] & _SEAT) != (records[row, COMEBACK] >> _AT_HALFWAY & _SEAT)
+    """`close_drama_as` for a plain race, which the last leader has won."""
+    close_drama_as(records, row, records[row, COMEBACK] & _SEAT)
 
 
-def record_of(scores: Sequence[tuple[int, int]], target: int, events: Iterable[int], drama: bool) -> list[int]:
+def record_of(
+    scores: Sequence[tuple[int, int]], called: int, race: Race, events: Iterable[int], drama: bool
+) -> list[int]:
     """The record of a match that went through `scores`, the starting score first."""
-    records = np.array([[*scores[-1], len(scores) - 1, 0, 0, *events]])
+    records = np.array([[*scores[-1], called, len(scores) - 1, 0, 0, *events]])
     if drama:
-        for (first, second), _ in groupby(scores):
-            note_score(records, 0, first, second, target)
-        close_drama(records, 0)
+        for rounds, score in enumerate(scores):
+            if not rounds or score != scores[rounds - 1] or rounds == race.halfway_round:
+                note_lead(records, 0, *score, max(score) >= race.halfway_score or rounds >= race.halfway_round)
+        close_drama_as(records, 0, ending_of(*scores[-1], called))
     return list(records[0].tolist())

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from volleysim.core.estimates import counted
+from volleysim.core.race import DRAW, FIRST, NOBODY, Race, ending_of, winning_seat
 from volleysim.core.records import MAX_STEPS, endless_match, record_of
 from volleysim.core.upward import Shown
+
+if TYPE_CHECKING:
+    from volleysim.core.game import Game
 
 
 class Step(NamedTuple):
@@ -26,7 +30,7 @@ class Log:
 
     def __init__(
         self,
-        game: Any,
+        game: Game,
         match: int = 0,
         *,
         narrated: bool = True,
@@ -41,6 +45,8 @@ class Log:
         self.events = dict.fromkeys(game.event_names(), 0)
         self.opening: tuple[str, ...] = ()
         self.steps: list[Step] = []
+        #: `FIRST`, `SECOND` or `DRAW`, once `end_match` has been called.
+        self.called = NOBODY
         self._listener = listener
         self._lines: list[str] = []
 
@@ -65,17 +71,40 @@ class Log:
         self.steps.append(Step(tuple(self._lines), score, position))
         self._lines = []
 
+    def amend_step(self, score: tuple[int, int]) -> None:
+        """Give the last step this score, and what has been said since."""
+        lines, _, position = self.steps[-1]
+        self.steps[-1], self._lines = Step((*lines, *self._lines), score, position), []
+
+    def end_match(self, winner: int | None) -> None:
+        """The match is over whatever the scores say. `winner` is a seat, or None for a draw. It adds no step."""
+        self.called = DRAW if winner is None else FIRST + winner
+
+    @property
+    def score(self) -> tuple[int, int]:
+        """The seats' scores so far."""
+        return self.steps[-1].score if self.steps else self.game.start
+
+    @property
+    def winner(self) -> int | None:
+        """Of a match that is over: the winning seat, or None for a draw."""
+        return winning_seat(ending_of(*self.score, self.called))
+
+    def replay(self, policies: tuple[str, str], seed: int) -> Replay:
+        told = self.opening, tuple(self.steps), self.events, tuple(self._lines), self.called
+        return Replay(self.game, policies, seed, self.match, *told)
+
     def record(self, drama: bool = True) -> list[int]:
         """The match as a row of `volleysim.core.records`."""
         scores = [self.game.start, *(step.score for step in self.steps)]
-        return record_of(scores, self.game.target, self.events.values(), drama)
+        return record_of(scores, self.called, Race.of(self.game), self.events.values(), drama)
 
 
 @dataclass(frozen=True, repr=False)
 class Replay(Shown):
     """One match, roll by roll. `str(replay)` tells it."""
 
-    game: Any
+    game: Game
     #: The policies' names, by seat.
     policies: tuple[str, str]
     seed: int
@@ -84,16 +113,19 @@ class Replay(Shown):
     steps: tuple[Step, ...]
     #: How often each event happened.
     events: dict[str, int] = field(hash=False)
+    #: What was said after the last step, and the ending that a phase called, if one did.
+    closing: tuple[str, ...] = ()
+    called: int = NOBODY
 
     @property
     def score(self) -> tuple[int, int]:
         """The final score, by seat."""
-        return self.steps[-1].score
+        return self.steps[-1].score if self.steps else self.game.start
 
     @property
-    def winner(self) -> int:
-        """The winning seat, 0 or 1."""
-        return int(self.score[1] > self.score[0])
+    def winner(self) -> int | None:
+        """The winning seat, 0 or 1, or None for a draw."""
+        return winning_seat(ending_of(*self.score, self.called))
 
     @property
     def length(self) -> int:
@@ -106,8 +138,11 @@ class Replay(Shown):
         for number, step in enumerate(self.steps, 1):
             said = (*step.lines, f"Score {step.score[0]}-{step.score[1]}")
             lines += ["", *(f"{'' if at else number:>3}  {line}" for at, line in enumerate(said))]
-        ending = f"{max(self.score)}-{min(self.score)} after {counted(self.length, self.game.length_unit)}"
-        return "\n".join([*lines, "", f"{names[self.winner]} wins {ending}."])
+        if self.closing:
+            lines += ["", *(f"     {line}" for line in self.closing)]
+        own, other = self.score[:: -1 if self.winner else 1]
+        verdict = "The match is drawn" if self.winner is None else f"{names[self.winner]} wins"
+        return "\n".join([*lines, "", f"{verdict} {own}-{other} after {counted(self.length, self.game.length_unit)}."])
 
     def __repr__(self) -> str:
         return f"<Replay of match {self.match}, seed {self.seed}: {self.score[0]}-{self.score[1]}; print it to read>"
@@ -123,7 +158,7 @@ class Replay(Shown):
             "events": self.events,
             "opening": list(self.opening),
             "steps": [{"lines": list(step.lines), "score": list(step.score)} for step in self.steps],
-        }
+        } | ({"closing": list(self.closing)} if self.closing else {})
 
 
 def seat_names(policies: tuple[str, str]) -> tuple[str, str]:

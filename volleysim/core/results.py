@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from volleysim.core.dice import STREAM_VERSION
 from volleysim.core.estimates import Distribution, Estimate, counted, figure, interval, wilson
 from volleysim.core.saved import GameLoader, Saved
+from volleysim.core.solution import seeing
 from volleysim.core.tally import EVENTS, WINS, Expectation, Tally
 
 if TYPE_CHECKING:
@@ -37,6 +38,10 @@ class Result(Saved):
     engine: str = field(default="", compare=False)
     #: Something to know about how it was obtained, or nothing.
     notice: str = field(default="", compare=False)
+    #: Whether the rules allow a draw.
+    can_draw: bool = field(default=False, compare=False)
+    #: The arguments that `optimal` acted on, though its choices do not show them.
+    sees: tuple[str, ...] = field(default=(), compare=False)
     #: The events as a file gave them, so that a stored result keeps the intervals that it was saved with.
     _stored_events: dict[str, Estimate] | None = field(default=None, compare=False)
 
@@ -51,8 +56,13 @@ class Result(Saved):
 
     @property
     def win_rate(self) -> Estimate:
-        """The chance that `a` wins."""
+        """The chance that `a` wins. A draw counts as half a win."""
         return self.figures.estimate(WINS)
+
+    @property
+    def draw_rate(self) -> Estimate:
+        """The chance of a draw."""
+        return self.figures.draw_rate() if self.can_draw else Estimate.exactly(0)
 
     @property
     def length(self) -> Distribution:
@@ -87,7 +97,8 @@ class Result(Saved):
 
     def _main_figures(self) -> dict[str, Estimate]:
         length = self.length
-        return {"win_rate": self.win_rate, "mean_length": length.mean, "p95_length": length.quantile_estimate(0.95)}
+        rates = {"win_rate": self.win_rate} | ({"draw_rate": self.draw_rate} if self.can_draw else {})
+        return rates | {"mean_length": length.mean, "p95_length": length.quantile_estimate(0.95)}
 
     @property
     def headline(self) -> str:
@@ -95,7 +106,8 @@ class Result(Saved):
         a, b = self.policies
         seats = "over both seats" if self.swap_seats else "from the first seat"
         method = f"{counted(self.matches, 'matches')}, seed {self.seed}" if self.matches else "exact"
-        return f"{a} beats {b} {self.win_rate:.2%} of the time {seats} ({method})."
+        draws = f", counting the {figure(self.draw_rate, '.2%')} of draws as half" if self.draw_rate.value else ""
+        return f"{a} beats {b} {self.win_rate:.2%} of the time {seats}{draws} ({method}){seeing(self.sees)}."
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -104,11 +116,12 @@ class Result(Saved):
 
     @property
     def rows(self) -> list[tuple[str, ...]]:
-        """As text: the win rate, the mean length, the length of a long match, and then each event's mean a match."""
+        """As text: the win rate, any draws, the mean length, a long match's length, and each event's mean a match."""
         (a, b), length = self.policies, self.length
         winner = "First seat" if a == b and not self.swap_seats else a
         figures = [
             (f"{winner} wins", self.win_rate, f".{_places(self.win_rate, 100)}%"),
+            *([("Draws", self.draw_rate, f".{_places(self.draw_rate, 100)}%")] if self.can_draw else []),
             (f"Mean {self.game.length_unit} a match", length.mean, f".{_places(length.mean)}f"),
             ("95% of matches end within", length.quantile_estimate(0.95), ".0f"),
             *((name, mean, ".4f") for name, mean in self.event_estimates().items()),
@@ -135,6 +148,7 @@ class Result(Saved):
             "streams": self.streams,
             "engine": self.engine,
             "notice": self.notice,
+            **({"sees": list(self.sees)} if self.sees else {}),
             "matches": self.matches,
             "wins": self.wins,
             **{name: estimate.to_data() for name, estimate in self._main_figures().items()},
@@ -152,7 +166,8 @@ class Result(Saved):
             raise ValueError("its figures do not fit its rules")
         events = {name: Estimate.from_data(data["events"][name]) for name in game.event_names()}
         basis = data["streams"], str(data.get("engine", "")), str(data.get("notice", ""))
-        return cls(game, (str(a), str(b)), bool(data["swap_seats"]), data["seed"], figures, *basis, events)
+        endings = "draw_rate" in data, tuple(map(str, data.get("sees", ())))
+        return cls(game, (str(a), str(b)), bool(data["swap_seats"]), data["seed"], figures, *basis, *endings, events)
 
 
 def _places(estimate: Estimate, scale: int = 1) -> int:

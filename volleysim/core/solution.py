@@ -33,6 +33,8 @@ class Solution(Saved):
     side: str
     #: Where the match opens with a simultaneous pick: how often each seat takes each option that either ever takes.
     picks: dict[str, tuple[float, float]] = field(default_factory=dict)
+    #: The arguments that best play acts on, though its choices do not show them.
+    sees: tuple[str, ...] = ()
 
     @cached_property
     def policy(self) -> Policy:
@@ -57,7 +59,8 @@ class Solution(Saved):
         return pd.DataFrame({"win_chance": self.by_score.flatten()}, index=index).dropna()
 
     def __repr__(self) -> str:
-        return f"{self.game.title}: under best play the first seat wins {figure(self.value, '.4%')} of matches (exact)."
+        finding = f"under best play the first seat wins {figure(self.value, '.4%')} of matches (exact)"
+        return f"{self.game.title}: {finding}{seeing(self.sees)}."
 
     def to_data(self) -> dict[str, Any]:
         return {
@@ -66,10 +69,18 @@ class Solution(Saved):
             "picks": {hand: list(chances) for hand, chances in self.picks.items()},
             "side": self.side,
             "by_score": [[None if np.isnan(chance) else chance for chance in row] for row in self.by_score.tolist()],
-        }
+        } | ({"sees": list(self.sees)} if self.sees else {})
 
     @classmethod
     def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Self:
         picks = {hand: (float(first), float(second)) for hand, (first, second) in data["picks"].items()}
         by_score = np.array(data["by_score"], np.float64, ndmin=2)
-        return cls(load_game(data["rules"]), float(data["value"]), by_score, str(data["side"]), picks)
+        sees = tuple(map(str, data.get("sees", ())))
+        return cls(load_game(data["rules"]), float(data["value"]), by_score, str(data["side"]), picks, sees)
+
+
+def seeing(names: tuple[str, ...]) -> str:
+    """The end of a headline, for best play that knows more than a player at the table may."""
+    if not names:
+        return ""
+    return f", but optimal sees {' and '.join(f'`{name}`' for name in names)}, which the choice does not show"

@@ -7,6 +7,7 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from volleysim.compiled.jit import inlined, kernel
+from volleysim.core.race import DRAW, FIRST, SECOND
 
 Floats = NDArray[np.float64]
 
@@ -26,6 +27,11 @@ class Walk(NamedTuple):
     going_on: NDArray[np.bool_]
     leader: NDArray[np.uint8]
     past_halfway: NDArray[np.bool_]
+    #: Where play does not go on: `FIRST`, `SECOND` or `DRAW`, and whether a phase called it, which adds no length.
+    ending: NDArray[np.uint8]
+    called: NDArray[np.bool_]
+    #: After so many steps, every state is past halfway.
+    halfway_round: int
 
 
 @kernel
@@ -42,6 +48,7 @@ def take_steps(
     """Go on from step `done`, adding to the last three arrays. Returns the steps done, and the chance still in play.
 
     `chances` has the axes parity of the step, state and column. Only the states in the range `window` have any.
+    `lengths` has the axes length and ending, and `drama` the lead changes and the comebacks.
     """
     work, left = 0, 1.0
     while work < _WORK and left >= tail and done < len(lengths):
@@ -53,8 +60,8 @@ def take_steps(
             if chance == 0:
                 continue
             visits[state] += chance
-            if now.shape[1] > 1 and walk.leader[state]:
-                _follow_the_lead(walk, now, state, drama)
+            if now.shape[1] > 1 and walk.leader[state] and not walk.called[state]:
+                _follow_the_lead(walk, now, state, done, drama)
             if walk.going_on[state]:
                 left += chance
                 for at in range(uint64(walk.starts[state]), uint64(walk.starts[state + uint64(1)])):
@@ -66,7 +73,9 @@ def take_steps(
                             following[target, column] += weight * now[state, column]
                     work += 1
             else:
-                lengths[done] += chance
+                lengths[done - walk.called[state], walk.ending[state] - FIRST] += chance
+                if now.shape[1] > 1 and walk.ending[state] != DRAW:
+                    drama[1] += now[state, _LED_AT_HALFWAY + SECOND - walk.ending[state]]
             now[state, 0] = 0
             if now.shape[1] > 1:
                 for column in range(1, DRAMA_COLUMNS):
@@ -76,13 +85,11 @@ def take_steps(
 
 
 @inlined
-def _follow_the_lead(walk: Walk, now: Floats, state: uint64, drama: Floats) -> None:
-    """At a score that is not tied: add to the lead changes and the comebacks, and note who leads."""
+def _follow_the_lead(walk: Walk, now: Floats, state: uint64, done: int, drama: Floats) -> None:
+    """At a score that is not tied: add to the lead changes, and note who leads."""
     ahead, behind = np.int64(walk.leader[state]) - 1, 2 - np.int64(walk.leader[state])
     drama[0] += now[state, _LED_LAST + behind]
     now[state, _LED_LAST + ahead], now[state, _LED_LAST + behind] = now[state, 0], 0
-    if walk.past_halfway[state]:
+    if walk.past_halfway[state] or done >= walk.halfway_round:
         now[state, _LED_AT_HALFWAY + ahead] += now[state, UNSETTLED]
         now[state, UNSETTLED] = 0
-    if not walk.going_on[state]:
-        drama[1] += now[state, _LED_AT_HALFWAY + behind]

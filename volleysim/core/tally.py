@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from itertools import compress
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.core.counting import count_records
+from volleysim.core.counting import KEY, PERIOD, SCORE_BITS, SCORE_OFFSET, add_finishes, count_records, has_room, is_odd
 from volleysim.core.errors import RulesError
-from volleysim.core.estimates import Distribution, Estimate, jackknife_error, mean_count, wilson
-from volleysim.core.records import FIRST_SCORE, LENGTH, SECOND_SCORE, Records, halfway_score
+from volleysim.core.estimates import Distribution, Estimate, jackknife_error, mean_count, share_of_points, wilson
+from volleysim.core.race import DRAW, FIRST, SECOND, Race, ending_of
+from volleysim.core.records import CALLED, FIRST_SCORE, LENGTH, SECOND_SCORE, Records
+
+Weight = TypeVar("Weight", int, float)
 
 #: The columns of a batch, and of an expectation's means. The game's event `i` is `EVENTS + i`.
 #: From TOTAL_LENGTH on they are a record's columns in order.
@@ -22,68 +27,81 @@ BATCHES = 128
 _SHARES = (WINS, CLOSE_FINISH, BLOWOUT, COMEBACK)
 
 
-class Marks(NamedTuple):
-    """The scores that drama is judged by. Each is a share of the way from the lower starting score to the target."""
+class Finish(NamedTuple):
+    """How a match ended, as if policy `a` had the first seat."""
 
-    #: The side that first leads with this or more is the leader at halfway.
+    a: int
+    b: int
+    #: `FIRST` where `a` won, `SECOND` or `DRAW`. A phase may have given the match to the side that was behind.
+    ending: int
+
+    def mirrored(self) -> Finish:
+        return Finish(self.b, self.a, DRAW if self.ending == DRAW else FIRST + SECOND - self.ending)
+
+
+class Marks(NamedTuple):
     halfway: int
-    #: A loser with this or more, 80% of the way, made it close.
     close: int
-    #: A loser with this or less, 40% of the way, was blown out.
     blowout: int
 
     @classmethod
     def of(cls, target: int, start: tuple[int, int]) -> Marks:
-        way = target - min(start)
-        return cls(halfway_score(target, *start), target - way // 5, min(start) + 2 * way // 5)
+        race = Race(target, 1, *start)
+        return cls(race.halfway_score, race.close_score(min(start)), race.blowout_score(min(start)))
 
 
 @dataclass(eq=False)
 class Tally:
     """64-bit counts over simulated matches, seen from policy `a`. Tallies add."""
 
+    #: 0 where there is none.
     target: int
     #: Axes: batch, column.
     batches: NDArray[np.int64]
+    #: Axis: batch.
+    draws: NDArray[np.int64]
     #: Axis: length.
     lengths: NDArray[np.int64]
-    #: Axes: whether `a` lost, the loser's score, and how far the winner passed both that and the target.
-    finishes: NDArray[np.int64]
+    #: How many matches had each finish, as the hash table of `volleysim.core.counting`.
+    table: NDArray[np.int64]
 
     @classmethod
     def empty(cls, target: int, events: int) -> Tally:
         batches = np.zeros((BATCHES, EVENTS + events), np.int64)
-        return cls(target, batches, np.zeros(256, np.int64), np.zeros((2, target, 8), np.int64))
+        return cls(target, batches, np.zeros(BATCHES, np.int64), np.zeros(256, np.int64), _table_of())
 
-    def count(self, records: Records, matches: range, *, a_seat: int, drama: Marks | None) -> None:
+    def count(self, records: Records, matches: range, race: Race, *, a_seat: int, drama: bool) -> None:
         """Add the records of `matches`, in which policy `a` had the seat `a_seat`."""
         row = 0
         while row < len(records):
-            counts = self.batches, self.lengths, self.finishes
-            counted = count_records(records[row:], matches[row], matches.step, a_seat, self.target, *counts)
+            counts = self.batches, self.draws, self.lengths, self.table
+            counted = count_records(records[row:], matches[row], matches.step, a_seat, race, *counts)
             if not counted:
-                self._make_room(records[row:], matches[row:])
+                self._make_room(records[row:], matches[row:], race)
             row += counted
         if drama:
             batch = (matches.start + matches.step * np.arange(len(records))) // 2 % BATCHES
-            loser = np.minimum(records[:, FIRST_SCORE], records[:, SECOND_SCORE])
-            self.batches[:, CLOSE_FINISH] += np.bincount(batch[loser >= drama.close], minlength=BATCHES)
-            self.batches[:, BLOWOUT] += np.bincount(batch[loser <= drama.blowout], minlength=BATCHES)
+            first, second, called = (records[:, column].copy() for column in (FIRST_SCORE, SECOND_SCORE, CALLED))
+            close, blowout = race.finish(first, second, ending_of(first, second, called))
+            self.batches[:, CLOSE_FINISH] += np.bincount(batch[close], minlength=BATCHES)
+            self.batches[:, BLOWOUT] += np.bincount(batch[blowout], minlength=BATCHES)
 
-    def _make_room(self, records: Records, matches: range) -> None:
-        loser, winner = np.sort(records[:, [FIRST_SCORE, SECOND_SCORE]]).T
-        excess = winner - np.maximum(loser + 1, self.target)
-        for row in np.flatnonzero((loser < 0) | (excess < 0) | (records[:, LENGTH] < 0))[:1]:
+    def _make_room(self, records: Records, matches: range, race: Race) -> None:
+        if not has_room(self.table, PERIOD):
+            self.table = _table_of(_entries(self.table))
+            return
+        first, second, called = records[:, [FIRST_SCORE, SECOND_SCORE, CALLED]].T
+        vast = np.maximum(first, second) >= SCORE_OFFSET
+        for row in np.flatnonzero(is_odd(race, first, second, called) | vast | (records[:, LENGTH] < 0))[:1]:
             raise RulesError(
-                f"match {matches[row]} ended {winner[row]} to {loser[row]}. "
-                f"A match must end with one side ahead, on {self.target} or more, and no score below 0."
+                f"match {matches[row]} ended {first[row]} to {second[row]}. A match must end with one side ahead, on "
+                f"{race.target} or more, and with no score below {race.lowest_score} or above {SCORE_OFFSET - 1:,}."
             )
         self.lengths = _padded(self.lengths, (int(records[:, LENGTH].max()) + 1,))
-        self.finishes = _padded(self.finishes, (2, int(loser.max()) + 1, int(excess.max()) + 1))
 
     def __add__(self, other: Tally) -> Tally:
-        lengths, finishes = padded_sum(self.lengths, other.lengths), padded_sum(self.finishes, other.finishes)
-        return Tally(self.target, self.batches + other.batches, lengths, finishes)
+        lengths, table = padded_sum(self.lengths, other.lengths), _table_of(_entries(self.table), _entries(other.table))
+        return Tally(self.target, self.batches + other.batches, self.draws + other.draws, lengths, table)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tally) and self.to_data() == other.to_data()
@@ -96,9 +114,11 @@ class Tally:
         return int(self.batches[:, column].sum())
 
     def estimate(self, column: int) -> Estimate:
-        """A column's mean per match."""
+        """A column's mean per match. In that of WINS, a draw counts as half a win."""
         if column == TOTAL_LENGTH:
             return self.length_distribution().mean
+        if column == WINS and self.draws.any():
+            return share_of_points(self.total(WINS), int(self.draws.sum()), self.matches)
         if column in _SHARES:
             return wilson(self.total(column), self.matches)
         spread = jackknife_error(self.batches[:, [column, MATCHES]], lambda totals: totals[:, 0] / totals[:, 1])
@@ -107,46 +127,72 @@ class Tally:
     def length_distribution(self) -> Distribution:
         return Distribution(self.lengths, self.matches)
 
+    def draw_rate(self) -> Estimate:
+        return wilson(int(self.draws.sum()), self.matches)
+
+    @property
+    def finishes(self) -> dict[Finish, int]:
+        """How many matches ended in each way."""
+        keys, counts = _entries(self.table).T
+        a, b = ((keys >> shift & 2 * SCORE_OFFSET - 1) - SCORE_OFFSET for shift in (SCORE_BITS, 0))
+        rows = np.column_stack([a, b, keys >> 2 * SCORE_BITS, counts]).tolist()
+        return {Finish(*row[:3]): row[3] for row in sorted(rows)}
+
     def final_scores(self) -> dict[tuple[int, int], int]:
         """How many matches ended with each score of `a` and `b`."""
-        scores = {}
-        for a_lost, loser, excess in np.argwhere(self.finishes).tolist():
-            winner = max(loser + 1, self.target) + excess
-            scores[(loser, winner) if a_lost else (winner, loser)] = int(self.finishes[a_lost, loser, excess])
-        return dict(sorted(scores.items()))
+        return _by_score(self.finishes)
 
     def to_data(self) -> dict[str, Any]:
-        return {"target": self.target, "batches": self.batches.tolist(), **_histogram_data(self)}
+        draws = {"draws": self.draws.tolist()} if self.draws.any() else {}
+        return {"target": self.target, "batches": self.batches.tolist(), **draws, **_histogram_data(self)}
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Tally:
         target, batches = int(data["target"]), np.array(data["batches"], np.int64)
-        cells = {(int(a < b), min(a, b), max(a, b) - max(min(a, b) + 1, target)): n for a, b, n in data["scores"]}
-        tally = cls(target, batches, _dense({(length,): n for length, n in data["lengths"]}, 1), _dense(cells, 3))
-        tally.finishes = _padded(tally.finishes, (2, 1, 1))
-        if len(batches) != BATCHES or not tally.matches == tally.lengths.sum() == tally.finishes.sum():
+        draws = np.array(data.get("draws", [0] * BATCHES), np.int64)
+        finishes = _finishes_from(data["scores"])
+        keys = [(ending << SCORE_BITS | a + SCORE_OFFSET) << SCORE_BITS | b + SCORE_OFFSET for a, b, ending in finishes]
+        table = _table_of(np.array([keys, list(finishes.values())], np.int64).T.copy())
+        tally = cls(target, batches, draws, _lengths_from(data["lengths"], np.int64), table)
+        drawn = sum(count for finish, count in finishes.items() if finish.ending == DRAW)
+        whole = tally.matches == tally.lengths.sum() == sum(finishes.values()) and draws.sum() == drawn
+        if not whole or len(batches) != BATCHES or draws.shape != (BATCHES,):
             raise ValueError("its counts do not add up")
         return tally
+
+
+def _entries(table: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A row for each key of a hash table of finishes, with its count."""
+    return table[np.flatnonzero(table[:, KEY])]
+
+
+def _table_of(*entries: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A hash table of finishes that holds these rows, and has room for more."""
+    needed = 16 * sum(map(len, entries)) + 3 * PERIOD
+    table = np.zeros(((1 << needed.bit_length()) + 1, 2), np.int64)
+    for rows in filter(len, entries):
+        add_finishes(table, rows)
+    return table
 
 
 @dataclass(frozen=True, eq=False)
 class Expectation:
     """The exact counterpart of a `Tally`: what one match is expected to add to it."""
 
-    #: Axis: column.
+    #: Axis: column. That of WINS counts a draw as half a win.
     means: NDArray[np.float64]
     #: Axis: length.
     lengths: NDArray[np.float64]
-    scores: dict[tuple[int, int], float]
+    finishes: dict[Finish, float]
 
     def with_other_seating(self, other: Expectation) -> Expectation:
         """The average of this and `other`, in which policy `b` had the first seat."""
         means = (self.means + other.means) / 2
         means[WINS] = (self.means[WINS] + 1 - other.means[WINS]) / 2
-        scores = {score: chance / 2 for score, chance in self.scores.items()}
-        for (b, a), chance in other.scores.items():
-            scores[a, b] = scores.get((a, b), 0.0) + chance / 2
-        return Expectation(means, padded_sum(self.lengths, other.lengths) / 2, scores)
+        finishes = {finish: chance / 2 for finish, chance in self.finishes.items()}
+        for finish, chance in other.finishes.items():
+            finishes[finish.mirrored()] = finishes.get(finish.mirrored(), 0.0) + chance / 2
+        return Expectation(means, padded_sum(self.lengths, other.lengths) / 2, finishes)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Expectation) and self.to_data() == other.to_data()
@@ -154,23 +200,32 @@ class Expectation:
     def estimate(self, column: int) -> Estimate:
         mean = self.means[column]
         if column == WINS and mean > 0.5:
-            may_lose = any(chance > 0 and a < b for (a, b), chance in self.scores.items())
+            may_lose = any(chance > 0 and finish.ending != FIRST for finish, chance in self.finishes.items())
             mean = summed_chance(mean, certain=not may_lose and mean >= 1 - 1e-9)
         return Estimate.exactly(mean)
 
     def length_distribution(self) -> Distribution:
         return Distribution(self.lengths, None)
 
+    def draw_rate(self) -> Estimate:
+        return Estimate.exactly(share_of(self.finishes, [finish.ending == DRAW for finish in self.finishes]))
+
     def final_scores(self) -> dict[tuple[int, int], float]:
-        return dict(sorted(self.scores.items()))
+        return _by_score(self.finishes)
 
     def to_data(self) -> dict[str, Any]:
         return {"means": self.means.tolist(), **_histogram_data(self)}
 
     @classmethod
     def from_data(cls, data: dict[str, Any]) -> Expectation:
-        lengths = _dense({(length,): chance for length, chance in data["lengths"]}, 1, np.float64)
-        return cls(np.array(data["means"], np.float64), lengths, {(a, b): float(p) for a, b, p in data["scores"]})
+        finishes = {finish: float(chance) for finish, chance in _finishes_from(data["scores"]).items()}
+        return cls(np.array(data["means"], np.float64), _lengths_from(data["lengths"], np.float64), finishes)
+
+
+def share_of(finishes: Mapping[Finish, float], counted: Iterable[bool]) -> float:
+    """The chance of those `finishes` that are `counted`."""
+    chances = list(compress(finishes.values(), counted))
+    return summed_chance(sum(chances), certain=len(chances) == len(finishes))
 
 
 def summed_chance(total: float, certain: bool) -> float:
@@ -192,18 +247,34 @@ def _padded(array: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
     return grown
 
 
+def _by_score(finishes: Mapping[Finish, Weight]) -> dict[tuple[int, int], Weight]:
+    scores: dict[tuple[int, int], Weight] = {}
+    for (a, b, _), weight in sorted(finishes.items()):
+        scores[a, b] = scores.get((a, b), 0) + weight
+    return scores
+
+
 def _histogram_data(figures: Tally | Expectation) -> dict[str, Any]:
-    return {
-        "lengths": [[int(length), figures.lengths[length].item()] for length in np.flatnonzero(figures.lengths)],
-        "scores": [[a, b, weight] for (a, b), weight in figures.final_scores().items()],
-    }
+    """A row of scores has its ending too where they do not tell it."""
+    scores = [
+        [a, b, weight] if ending == ending_of(a, b) else [a, b, weight, ending]
+        for (a, b, ending), weight in sorted(figures.finishes.items())
+    ]
+    lengths = [[int(length), figures.lengths[length].item()] for length in np.flatnonzero(figures.lengths)]
+    return {"lengths": lengths, "scores": scores}
 
 
-def _dense(cells: dict[Any, Any], axes: int, dtype: Any = np.int64) -> NDArray[Any]:
-    index = np.array(list(cells), np.int64).reshape(-1, axes)
-    shape = index.max(axis=0, initial=0) + 1
-    if index.min(initial=0) < 0 or np.prod(shape, dtype=float) > 2**25:
-        raise ValueError("a score or a length is out of range")
-    array = np.zeros(shape, dtype)
-    array[tuple(index.T)] = list(cells.values())
-    return array
+def _finishes_from(rows: Iterable[Sequence[Any]]) -> dict[Finish, Any]:
+    finishes = {Finish(a, b, ending_of(a, b, *called)): weight for a, b, weight, *called in rows}
+    if any(max(abs(a), abs(b)) >= SCORE_OFFSET or not FIRST <= ending <= DRAW for a, b, ending in finishes):
+        raise ValueError("a score is out of range")
+    return finishes
+
+
+def _lengths_from(rows: Sequence[Sequence[Any]], dtype: type[np.generic]) -> NDArray[Any]:
+    seen = np.array([length for length, _ in rows], np.int64)
+    if seen.min(initial=0) < 0 or seen.max(initial=0) > 2**25:
+        raise ValueError("a length is out of range")
+    lengths = np.zeros(seen.max(initial=0) + 1, dtype)
+    lengths[seen] = [weight for _, weight in rows]
+    return lengths

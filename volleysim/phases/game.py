@@ -5,15 +5,15 @@ from __future__ import annotations
 import inspect
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from volleysim.core import upward
 from volleysim.core.checks import whole
 from volleysim.core.errors import InputError, RulesError, unknown
-from volleysim.core.fields import RESULT_COLUMNS, between
-from volleysim.core.game import MAX_TARGET, Game, PlaysItself
+from volleysim.core.fields import RESULT_COLUMNS
+from volleysim.core.game import PlaysItself
 from volleysim.core.policy import (
     Optimal,
     Policy,
@@ -22,6 +22,7 @@ from volleysim.core.policy import (
     not_for,
 )
 from volleysim.core.race import Race
+from volleysim.phases.endings import Endings
 from volleysim.phases.live import spelt
 from volleysim.phases.table import Call, is_phase, phase
 from volleysim.phases.view import PhaseView
@@ -30,11 +31,10 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-MAX_WIN_BY = 10
-_PARTS_OF_PLAY = ("begin", "events", "event_names", "show_held", "held_names", "view_type")
+_PARTS_OF_PLAY = ("begin", "events", "event_names", "show_held", "held_names", "view_type", "ends_at_target")
 
 
-class PhasedGame(Game):
+class PhasedGame(Endings):
     """A game written as phases. A subclass needs only `name`, `target`, `begin` and its phases.
 
     The replay, the compiled simulation, the exact solution and the game at the terminal are all derived from them.
@@ -57,8 +57,6 @@ class PhasedGame(Game):
     #: Of one of our games: the parts of its play as they were written, so that a later patch to one is noticed.
     _as_written: ClassVar[Mapping[str, object]] = {}
 
-    win_by: Annotated[int, between(1, MAX_WIN_BY)] = Field(default=1, description="The lead needed to win.")
-
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         for name, value in list(vars(cls).items()):
@@ -76,10 +74,7 @@ class PhasedGame(Game):
             cls._as_written = {name: inspect.getattr_static(cls, name) for name in (*own, *_PARTS_OF_PLAY)}
 
     @model_validator(mode="after")
-    def _is_a_race(self) -> Self:
-        # A subclass that declares these again loses their limits.
-        whole("target", self.target, 1, MAX_TARGET, RulesError)
-        whole("win_by", self.win_by, 1, MAX_WIN_BY, RulesError)
+    def _can_be_explored(self) -> Self:
         if not isinstance(getattr(type(self), "name", None), str):
             raise RulesError(f'{type(self).__name__} has no name. Give the class one, with no type: name = "pig".')
         for name, value in self:

@@ -33,6 +33,7 @@ from volleysim.core.policy import (
     is_ours,
     layers,
 )
+from volleysim.core.records import CALLED
 from volleysim.running.pairing import Pairing
 
 #: How many matches a function with no table plays, to show how it behaves.
@@ -79,7 +80,7 @@ def _digest(parts: Iterable[Any]) -> str:
 def _probe(game: Game, policy: Policy, matches: int = PROBE_MATCHES) -> Iterator[Any]:
     try:
         for *_, records in Pairing.of(game, policy, policy, False).play(keys_of(0), range(matches), False):
-            yield records.tobytes()
+            yield (records if records[:, CALLED].any() else np.delete(records, CALLED, axis=1)).tobytes()
     except VolleysimError as error:
         yield type(error).__name__  # A sweep's own variants may still be playable.
 

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 
 from volleysim.core.checks import whole
 from volleysim.core.dice import keys_of
-from volleysim.core.tally import Marks, Tally
+from volleysim.core.race import Race
+from volleysim.core.tally import Tally
 from volleysim.running.pairing import Pairing
 
 MAX_MATCHES = 10**13
@@ -37,12 +38,12 @@ class Job:
 
     def play(self, matches: range, pace: Pace, stop: threading.Event | None = None) -> Tally:
         tally, keys = self.pairing.empty_tally(), keys_of(self.seed)
-        marks = Marks.of(self.pairing.game.target, self.pairing.game.start) if self.drama else None
+        race = Race.of(self.pairing.game)
         for call in pace.calls(matches):
             if stop and stop.is_set():
                 break
             for a_seat, own, records in self.pairing.play(keys, call, self.drama):
-                tally.count(records, own, a_seat=a_seat, drama=marks)
+                tally.count(records, own, race, a_seat=a_seat, drama=self.drama)
         return tally
 
 

@@ -13,6 +13,7 @@ from volleysim.core.checks import flag
 from volleysim.core.dice import Keys
 from volleysim.core.game import Game, Matchup, is_users
 from volleysim.core.policy import Policy, PolicyLike
+from volleysim.core.race import Race
 from volleysim.core.records import Records
 from volleysim.core.results import Result
 from volleysim.core.tally import Expectation, Tally
@@ -52,10 +53,13 @@ class Pairing:
         notices = [seating.notice for seating in self.matchups if seed is not None]
         notice = " ".join(dict.fromkeys(filter(None, [*notices, notice])))
         engine = " and ".join(dict.fromkeys(seating.engine for seating in self.matchups))
-        return Result(self.game, self.names, self.swap_seats, seed, figures, engine=engine, notice=notice)
+        sees = tuple(dict.fromkeys(name for seating in self.matchups for name in seating.sees))
+        can_draw = bool(figures.draw_rate().value) or engine_of(self.game).can_draw()
+        about = self.game, self.names, self.swap_seats, seed, figures
+        return Result(*about, engine=engine, notice=notice, can_draw=can_draw, sees=sees)
 
     def empty_tally(self) -> Tally:
-        return Tally.empty(self.game.target, len(self.game.event_names()))
+        return Tally.empty(Race.of(self.game).target, len(self.game.event_names()))
 
     def play(self, keys: Keys, matches: range, drama: bool) -> Iterator[tuple[int, range, Records]]:
         """For each seating: the seat of `a`, its share of the consecutive `matches`, and their records."""

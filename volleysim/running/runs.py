@@ -61,8 +61,10 @@ class _Underway:
 
     @property
     def _rarer(self) -> int:
-        wins = self.played.tally.total(WINS)
-        return min(wins, self.played.tally.matches - wins)
+        """The wins of the side that has fewer, a draw counting as half, which errs toward playing more."""
+        tally = self.played.tally
+        wins = tally.total(WINS) + int(tally.draws.sum()) // 2
+        return min(wins, tally.matches - wins)
 
     def is_over(self) -> bool:
         """If the goal is reached and is not precise enough, this sets the next."""

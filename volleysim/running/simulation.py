@@ -12,11 +12,12 @@ from volleysim.core.estimates import counted
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
 from volleysim.core.progress import Progress, hushable
-from volleysim.core.records import EVENTS, FIRST_SCORE, LENGTH, SECOND_SCORE
+from volleysim.core.race import DRAW, FIRST, ending_of
+from volleysim.core.records import CALLED, EVENTS, FIRST_SCORE, LENGTH, SECOND_SCORE
 from volleysim.core.replay import Log, Replay, seat_names
 from volleysim.core.results import Result
 from volleysim.core.tally import WINS
-from volleysim.engines import resolve
+from volleysim.engines import engine_of, resolve
 from volleysim.files.atomic import check_writable
 from volleysim.files.paths import PathLike
 from volleysim.running.checkpoint import Checkpoint
@@ -103,8 +104,8 @@ def sample(
 ) -> pd.DataFrame:
     """A row for each match that `simulate` plays with the same arguments; 10,000 at most by default.
 
-    The columns are `winner` (a seat, 0 or 1), `a_seat`, `score_0` and `score_1` by seat, `length`, and each event.
-    The seed is in `frame.attrs["seed"]`.
+    The columns are `winner` (a seat, 0 or 1, and missing for a draw), `a_seat`, `score_0` and `score_1` by seat,
+    `length`, and each event. The seed is in `frame.attrs["seed"]`.
     """
     import pandas as pd
 
@@ -119,8 +120,10 @@ def sample(
             for _, own, records in pairing.play(keys_of(seed), call, drama=False):
                 rows[own.start : own.stop : own.step] = records
             bar.advance(len(call))
+    seat = (ending_of(rows[:, FIRST_SCORE], rows[:, SECOND_SCORE], rows[:, CALLED]) - FIRST).astype(np.int32)
+    drawn = seat == DRAW - FIRST
     columns = {
-        "winner": (rows[:, SECOND_SCORE] > rows[:, FIRST_SCORE]).astype(np.int32),
+        "winner": pd.arrays.IntegerArray(seat, drawn) if drawn.any() or engine_of(game).can_draw() else seat,
         "a_seat": np.arange(count, dtype=np.int32) % len(pairing.matchups),
         "score_0": rows[:, FIRST_SCORE],
         "score_1": rows[:, SECOND_SCORE],
@@ -143,4 +146,4 @@ def replay(
     by_seat = pairing.names[a_seat], pairing.names[1 - a_seat]
     log = Log(game, match, names=seat_names(by_seat))
     pairing.matchups[a_seat].play_readably(keys_of(seed), match, log)
-    return Replay(game, by_seat, seed, match, log.opening, tuple(log.steps), log.events)
+    return log.replay(by_seat, seed)

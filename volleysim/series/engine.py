@@ -12,11 +12,12 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from volleysim.core.engine import Engine
+from volleysim.core.errors import NotSolvableError
 from volleysim.core.game import Matchup, Player
-from volleysim.core.policy import Policy, Tabulated
+from volleysim.core.policy import Optimal, Policy, Tabulated
 from volleysim.core.replay import Log, Replay
 from volleysim.core.solution import Solution
-from volleysim.series.exact import beginners_chances
+from volleysim.series.exact import SetOdds, beginners_chances
 from volleysim.series.matchup import SeriesMatchup
 from volleysim.series.rules import BestOf
 from volleysim.series.sets import SetView, in_seats, play_sets, stream_of_set
@@ -47,31 +48,34 @@ class SeriesEngine(Engine):
         return SeriesMatchup(self.game, self.one_set, first, second)
 
     def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
-        def decide(sets: tuple[int, int], seat: int, view: Any) -> Any:
-            return players[seat](SetView(view, in_seats(sets, seat), seat == sum(sets) % 2))
+        def decide(sets: tuple[int, int], number: int, seat: int, view: Any) -> Any:
+            return players[seat](SetView(view, in_seats(sets, seat), seat == number % 2, number))
 
-        def play(sets: tuple[int, int], own: Log) -> None:
-            seated = in_seats((partial(decide, sets, 0), partial(decide, sets, 1)), sum(sets))
-            self.one_set.play_match(seated, stream_of_set(dice, sum(sets)), own)
+        def play(sets: tuple[int, int], number: int, own: Log) -> None:
+            seated = in_seats((partial(decide, sets, number, 0), partial(decide, sets, number, 1)), number)
+            self.one_set.play_match(seated, stream_of_set(dice, number), own)
 
         play_sets(self.one_set.game, self.game.target, log, play)
 
     def solve(self) -> Solution:
         one = self.one_set.solve()
-        chances = beginners_chances(one.value, self.game.target)[:-1, :-1]
+        chances = beginners_chances(self._decided(one.value), self.game.target)[:-1, :-1]
         side = "the side that begins a set"
         return dataclasses.replace(one, game=self.game, value=float(chances[0, 0]), by_score=chances, side=side)
 
     def best_response(self, policy: Policy) -> Policy:
+        self._check_no_draws()
         return self.one_set.best_response(policy)
 
     def option_values(self, view: SetView) -> Sequence[float]:
+        self._check_no_draws()
         return self._for_the_match(self.one_set.option_values(view.view), view.sets, view.begins)
 
     def values_options(self) -> bool:
-        return self.one_set.values_options()
+        return self.one_set.values_options() and not self.one_set.can_draw()
 
     def win_chances(self, replay: Replay) -> Sequence[float]:
+        self._check_no_draws()
         chances: list[float] = []
         for sets, steps in groupby(replay.steps, lambda step: step.position.sets):
             number, own = sum(sets), tuple(step.position.step for step in steps)
@@ -93,6 +97,22 @@ class SeriesEngine(Engine):
 
     def cost(self) -> float:
         return 2 * self.one_set.cost()
+
+    def _decided(self, value: float) -> float:
+        """The first seat's chance to win a set in the end, from its `value`, which counts a draw as half."""
+        if not self.one_set.can_draw():
+            return value
+        first, second, _ = SetOdds.of(self.one_set.game, self.one_set.pair(Optimal(), Optimal()).chain()).endings.sum(
+            axis=0
+        )
+        return float(first / (first + second))
+
+    def _check_no_draws(self) -> None:
+        if self.one_set.can_draw():
+            raise NotSolvableError(
+                "a drawn set is played again, so it is not worth the half of a win that best play counts it as.",
+                advice="Ask about one set.",
+            )
 
     def _for_the_match(self, chances: Sequence[float], sets: tuple[int, int], begins: bool) -> list[float]:
         """A side's chances to win the match, from its `chances` to win the set and its `sets` before that."""

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.core import tally
-from volleysim.core.chain import Chain, expectation
+from volleysim.core.chain import Chain, followed
+from volleysim.core.errors import RulesError
 from volleysim.core.game import Game
+from volleysim.series.sets import empty_set
 
 
 def beginners_chances(value: float, target: int) -> NDArray[np.float64]:
@@ -27,22 +28,19 @@ def beginners_chances(value: float, target: int) -> NDArray[np.float64]:
 
 
 class SetOdds(NamedTuple):
-    #: Axes: the set's length less 1, its winning seat.
+    #: Axes: the set's length less 1, and whether its first seat won, its second, or neither.
     endings: NDArray[np.float64]
     #: Axis: event. The mean count in a set.
     events: NDArray[np.float64]
 
     @classmethod
     def of(cls, game: Game, chain: Chain) -> SetOdds:
-        figures = expectation(game, chain)
-        steps: Any = chain.steps
-        over, (first, second) = np.asarray(steps.sum(axis=1)).ravel() == 0, chain.scores.T
-        winners = np.stack([over & (first > second), over & (first < second)]).astype(np.float64)
-        forward, chances, endings = steps.T, chain.start, []
-        for _ in range(np.flatnonzero(figures.lengths)[-1]):
-            chances = forward @ chances
-            endings.append(winners @ chances)
-        return cls(np.array(endings), figures.means[tally.EVENTS :])
+        found = followed(game, chain)
+        if found.lengths[0].any():
+            raise empty_set()
+        if not found.lengths[:, :2].any():
+            raise RulesError("every set is drawn, and a drawn set is played again, so the match would never end.")
+        return cls(found.lengths[1 : np.flatnonzero(found.lengths.any(axis=1))[-1] + 1], found.events)
 
 
 def chain_of(seatings: Sequence[SetOdds], target: int) -> Chain:
@@ -61,6 +59,7 @@ def chain_of(seatings: Sequence[SetOdds], target: int) -> Chain:
         moves.append((states[:-1], states[1:], lasting[1:] / lasting[:-1]))
         for seat, after in enumerate([(first + 1, second), (first, second + 1)]):
             moves.append((states, np.full_like(states, firsts[after]), endings[:, seat ^ odd] / lasting))
+        moves.append((states, np.full_like(states, here), endings[:, 2] / lasting))
     rows, columns, chances = map(np.concatenate, zip(*moves, strict=True))
     steps = csr_array((chances, (rows, columns)), shape=(count, count))
     steps.eliminate_zeros()

@@ -1,38 +1,28 @@
 """Adding the records of a set to those of its match."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from volleysim.compiled.jit import kernel
-from volleysim.core.records import (
-    ALL_ENDED,
-    EVENTS,
-    FIRST_SCORE,
-    LENGTH,
-    SECOND_SCORE,
-    Records,
-    close_drama,
-    note_score,
-)
+from volleysim.core.race import FIRST, SECOND
+from volleysim.core.records import EVENTS, FIRST_SCORE, LENGTH, SECOND_SCORE, Records, close_drama, note_score
 
 
 @kernel
-def add_set(records: Records, played: Records, number: int, target: int, points: int, drama: bool) -> int:
-    """Add set `number` to each match that is still on. Returns the row of a set that nobody won with `points`."""
-    for row in range(len(records)):
-        first, second = records[row, FIRST_SCORE], records[row, SECOND_SCORE]
-        if max(first, second) >= target:
-            continue
-        own, other = played[row, FIRST_SCORE], played[row, SECOND_SCORE]
-        if own == other or max(own, other) < points:
-            return row
-        won = (own > other) != (number % 2 == 1)
-        records[row, FIRST_SCORE] += won
-        records[row, SECOND_SCORE] += not won
+def add_set(
+    records: Records, played: Records, rows: NDArray[np.intp], endings: NDArray[np.intp], target: int, drama: bool
+) -> None:
+    """Add the sets in these `rows` to their matches. `endings` has each one's ending, by the match's seats."""
+    for at in range(len(rows)):
+        row = rows[at]
+        if drama and not records[row, LENGTH]:
+            note_score(records, row, 0, 0, target)
+        records[row, FIRST_SCORE] += endings[at] == FIRST
+        records[row, SECOND_SCORE] += endings[at] == SECOND
         records[row, LENGTH] += played[row, LENGTH]
         for event in range(EVENTS, records.shape[1]):
             records[row, event] += played[row, event]
         if drama:
-            if number == 0:
-                note_score(records, row, first, second, target)
             note_score(records, row, records[row, FIRST_SCORE], records[row, SECOND_SCORE], target)
             if max(records[row, FIRST_SCORE], records[row, SECOND_SCORE]) == target:
                 close_drama(records, row)
-    return ALL_ENDED

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     pass
 
 _AS_IN_A_SET = ("name", "length_unit", "built_ins", "default_policy")
-_RACE = ("target", "start", "win_by")
+_RACE = ("target", "start", "win_by", "score_cap", "round_limit", "on_tie", "lowest_score")
 
 
 class BestOf(Game):
@@ -29,6 +29,7 @@ class BestOf(Game):
 
     game: SerializeAsAny[InstanceOf[Game]]
     sets: int
+    target: int
 
     def __new__(cls, game: Game | None = None, sets: int = 3) -> Any:
         return checked_game(game) if _checked_sets(sets) == 1 else super().__new__(cls)

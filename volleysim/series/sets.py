@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,17 +14,29 @@ from volleysim.core.errors import RulesError
 from volleysim.core.game import Game
 from volleysim.core.race import Race
 from volleysim.core.replay import Log, Step
+from volleysim.edits.paths import MAX_SETS
 
 T = TypeVar("T")
 
 _WORDS = 1 << 64
 #: Set `k` of match `i` has the streams of the plain game's match `i + k * 2**44`, which no run is long enough to reach.
 _SET_OFFSET = GAMMA << 44
+#: How often one set may be drawn in a row.
+_MAX_DRAWS = 1000
 
 
 def in_seats(pair: tuple[T, T], number: int) -> tuple[T, T]:
     """From the match's seats to those of set `number`, counted from 0, and back."""
     return (pair[1], pair[0]) if number % 2 else pair
+
+
+def attempts(place: int) -> Iterator[int]:
+    """The number of the match's set at this `place`, and then that of each replay. They have the same seats."""
+    yield from range(place, (MAX_SETS + 1) * _MAX_DRAWS, MAX_SETS + 1)
+    raise RulesError(
+        f"a set was drawn {_MAX_DRAWS:,} times in a row (the limit), and a drawn set is played again.",
+        advice="Under these rules and policies, draws are too common for a match of several sets.",
+    )
 
 
 def keys_of_set(keys: Keys, number: int) -> Keys:
@@ -54,6 +66,8 @@ class SetView:
     sets: tuple[int, int]
     #: Whether the deciding side has the first seat in this set.
     begins: bool
+    #: Which streams the set is played with. See `attempts`.
+    number: int
 
     def __getattr__(self, name: str) -> Any:
         return getattr(object.__getattribute__(self, "view"), name)
@@ -74,13 +88,20 @@ def unfinished_set(first: int, second: int) -> RulesError:
     )
 
 
-def play_sets(game: Game, target: int, log: Log, play: Callable[[tuple[int, int], Log], None]) -> None:
-    """Have `play` play sets of `game`, given the seats' sets so far and a log, until a seat has won `target`."""
+def empty_set() -> RulesError:
+    return RulesError("a set ended before its first round did.", advice="Call table.end_round before end_match.")
+
+
+def play_sets(game: Game, target: int, log: Log, play: Callable[[tuple[int, int], int, Log], None]) -> None:
+    """Have `play` play sets of `game`, given the seats' sets, its number and a log, until a seat has won `target`."""
     sets = (0, 0)
     while max(sets) < target:
-        own = _SetLog(game, log, sets)
-        play(sets, own)
-        sets = own.close()
+        for number in attempts(sum(sets)):
+            own = _SetLog(game, log, sets)
+            play(sets, number, own)
+            sets = own.close()
+            if own.winner is not None:
+                break
 
 
 class _SetLog(Log):
@@ -104,17 +125,25 @@ class _SetLog(Log):
         self._held = self.steps[-1]
         self._match.say("Set {} stands at {}-{}.".format(self._number + 1, *in_seats(score, self._number)))
         # Only the game knows whether it stops here: some let the other side have its turn.
-        if not self._race.is_over(*score):
+        if not self._race.is_over(*score, len(self.steps)):
             self._release(self._sets)
 
     def close(self) -> tuple[int, int]:
         """The seats' sets, now that this one is over."""
-        first, second = in_seats(self.steps[-1].score, self._number)
-        sets = self._sets[0] + (first > second), self._sets[1] + (first < second)
-        if first == second or self._held is None:
-            raise unfinished_set(first, second)
-        self._match.say(f"{self._match.names[first < second]} wins the set.")
-        self._release(sets)
+        if not self.steps:
+            raise empty_set()
+        if not self.called and (self._held is None or (self.winner is None and not self._race.draws)):
+            raise unfinished_set(*in_seats(self.score, self._number))
+        seat = None if self.winner is None else self.winner ^ self._number % 2
+        sets = self._sets[0] + (seat == 0), self._sets[1] + (seat == 1)
+        verdict = (
+            "The set is drawn, and is played again." if seat is None else f"{self._match.names[seat]} wins the set."
+        )
+        self._match.say(verdict)
+        if self._held:
+            self._release(sets)
+        else:  # A phase ended the set after its last round had been passed on.
+            self._match.amend_step(sets)
         for event, count in self.events.items():
             self._match.events[event] += count
         return sets

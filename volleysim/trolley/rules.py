@@ -15,7 +15,8 @@ from volleysim.core.fields import Added, FrozenMap, Word, between
 from volleysim.core.game import MAX_TARGET, Target
 from volleysim.core.phrases import Phrase
 from volleysim.core.race import Race
-from volleysim.phases.game import MAX_WIN_BY, PhasedGame
+from volleysim.phases.endings import MAX_WIN_BY
+from volleysim.phases.game import PhasedGame
 from volleysim.phases.table import Call, Table, phase
 from volleysim.trolley.phrases import PHRASES
 from volleysim.trolley.policies import BUILT_INS
@@ -41,11 +42,11 @@ class Trolley(PhasedGame):
     title: ClassVar[str] = "Trolley Volley"
     length_unit: ClassVar[str] = "volleys"
     built_ins: ClassVar[Mapping[Policy, str]] = BUILT_INS
-    _phrases: ClassVar[Mapping[str, Phrase]] = PHRASES
+    _phrases: ClassVar[Mapping[str, Phrase]] = {**PhasedGame._phrases, **PHRASES}
     view_type: ClassVar[type[Any]] = TrolleyView
     unclear_rules: ClassVar[Mapping[str, tuple[Any, ...]]] = {"link": ("shown", "needed")}
 
-    target: Target = Field(default=25, description="Points that win.")
+    target: Target | None = Field(default=25, description="Points that win.")
     win_by: Annotated[int, between(1, MAX_WIN_BY), Added] = Field(default=1, description="The lead needed to win.")
     offense_dice: Annotated[int, between(1, MAX_DICE)] = Field(default=4, description="Dice that offense rolls.")
     defense_dice: Annotated[int, between(1, MAX_DICE)] = Field(default=2, description="Dice that defense rolls.")
@@ -206,7 +207,7 @@ class Trolley(PhasedGame):
                 f"offense_dice, defense_dice and sides make {pairs:,} pairs of keeps; "
                 f"the limit is {MAX_KEEP_PAIRS:,}. Use fewer dice or sides."
             )
-        if self.catch_up >= max(self.target, self.win_by):
+        if self.target and self.ends_at_target and self.catch_up >= max(self.target - self.lowest_score, self.win_by):
             raise ValueError(
                 f"catch_up is {self.catch_up}, but in a match to {self.target} no side is that far behind."
             )
