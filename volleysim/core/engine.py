@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Protocol
 
 from volleysim.core.errors import NotSolvableError, PolicyError
@@ -11,10 +11,14 @@ from volleysim.core.policy import Policy, Tabulated
 from volleysim.core.race import Race
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from volleysim.core.dice import Dice
     from volleysim.core.game import Game, Matchup, Player
     from volleysim.core.replay import Log, Replay
     from volleysim.core.solution import Solution
+    from volleysim.core.visits import Pick, Round, Visits
 
 
 class Engine(Protocol):
@@ -77,6 +81,46 @@ class Engine(Protocol):
     def idle_cards(self) -> tuple[str, ...]:
         """The cards that add next to nothing to the hand that holds them."""
         return ()
+
+    def pick_matrix(self) -> Pick | None:
+        """None unless a match opens with a secret choice."""
+        return None
+
+    def restricted_chances(self, never: Callable[[Any, Any], Any]) -> tuple[float, float]:
+        """From the first seat and from the second, the chance of a side that is barred from some options.
+
+        Both play their best, and the other side knows. `never` is as in `restrict`.
+        """
+        raise not_solvable(self.game)
+
+    def find_view(self, score: tuple[int, int], shown: Mapping[str, Any]) -> Any:
+        """The view that has these fields, at the deciding side's score. Raises unless they tell one position."""
+        raise not_solvable(self.game)
+
+    def option_points(self, view: Any) -> Sequence[float]:
+        """After each option: side 0's points in this round less the other's, if both play for those alone."""
+        raise not_solvable(self.game)
+
+    # How often things come up.
+
+    def scores(self) -> dict[str, NDArray[np.int64]]:
+        """Each standing that a deciding side can see: `score`, `other_score` and, if views have it, `round`."""
+        raise not_solvable(self.game)
+
+    def visits(self, policy: Policy, other: Policy | None, groups: NDArray[np.integer], valued: bool = False) -> Visits:
+        """The choices that a prepared `policy` meets against `other`. `groups` numbers a group for each of `scores`.
+
+        Values are under best play. With no `other` it meets its best response, and they are under those two.
+        """
+        raise not_solvable(self.game)
+
+    def decisions_that_matter(self, first: Policy, second: Policy, stake: float) -> float:
+        """How many choices a match has, for both sides, where a random option costs at least `stake` of a win."""
+        raise not_solvable(self.game)
+
+    def first_round(self, first: Policy, second: Policy, thrown: int | None = None) -> Round:
+        """With `thrown`, given that the throw which opens it has this outcome, counting from 0 in ascending order."""
+        raise not_solvable(self.game)
 
     # What all that costs.
 

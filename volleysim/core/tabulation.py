@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.errors import PolicyError
-from volleysim.core.policy import Function
+from volleysim.core.policy import Function, Policy
 
 #: The most calls that tabulating one function may take.
 MAX_CALLS = 30_000_000
@@ -49,6 +49,18 @@ class View:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in self.fields)})"
+
+
+class ByScore(Policy):
+    """A policy that answers for every score at once, so that its table takes few calls to make."""
+
+    def choose(self, view: Any, scores: Mapping[str, NDArray[np.int64]]) -> NDArray[np.integer] | int | None:
+        """An option's index for each of `Engine.scores`, or one for all. None leaves the choice to best play."""
+        raise NotImplementedError
+
+    @property
+    def reusable(self) -> bool:
+        return False
 
 
 class Explorer:
