@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Annotated, Any, ClassVar, Literal, Self, get_origin
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
@@ -21,7 +21,7 @@ MAX_WIN_BY, MAX_CAP, MAX_ROUNDS = 10, 2 * MAX_TARGET, 1000
 _TYPES: Mapping[str, tuple[object, ...]] = {
     "score_cap": (int, int | None),
     "round_limit": (int, int | None),
-    "on_tie": (str,),
+    "on_tie": (str, Literal["play_on", "draw"]),
     "lowest_score": (int,),
 }
 
@@ -85,10 +85,9 @@ class Endings(Game):
         super().__pydantic_init_subclass__(**options)
         if "ends_at_target" in cls.model_fields:
             raise RulesError(f"in {cls.__name__}, write ends_at_target = False with no type. It is not a field.")
-        for name, types in _TYPES.items():
+        for name in _TYPES.keys() & inspect.get_annotations(cls).keys():
             field = cls.model_fields.get(name)
-            words = name == "on_tie" and field is not None and get_origin(field.annotation) is Literal
-            if field is None or not (words or field.annotation in (*types, Endings.model_fields[name].annotation)):
+            if field is None or field.annotation not in _TYPES[name]:
                 raise _taken(cls, name)
 
     @field_validator("target", "score_cap", "round_limit", mode="wrap")

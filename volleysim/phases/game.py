@@ -141,7 +141,7 @@ class PhasedGame(Endings):
         own, stock = type(self), self._stock()
         if own is stock or stock is PhasedGame or self._is_house_rule():
             return
-        phases = [name for name, value in vars(stock).items() if is_phase(value)]
+        phases = [name for name, _ in inspect.getmembers_static(stock, is_phase)]
         for name, value in inspect.getmembers_static(own, inspect.isfunction):
             misspelt = value.__code__.co_varnames[1:2] == ("table",) and get_close_matches(name, phases, 1, 0.8)
             if not hasattr(stock, name) and (is_phase(value) or misspelt):

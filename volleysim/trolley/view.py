@@ -10,7 +10,9 @@ from volleysim.compiled.splitmix import WORD_CAPACITY
 from volleysim.phases.view import PhaseView
 from volleysim.trolley.scoring import Hand, Volley
 
+#: By side.
 ROLES = "offense", "defense"
+OFFENSE, DEFENSE = range(2)
 
 
 class TrolleyView(PhaseView):

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from volleysim.championship.accelerator.tables.numbering import Cases
+from volleysim.championship.fields import checked_hand
 from volleysim.championship.rolls import ROLLS, Stage
-from volleysim.championship.rules import Championship, checked_hand, checked_rules
+from volleysim.championship.rules import Championship, checked_rules
 from volleysim.championship.view import ChampionshipView, Hand, plays, possible_hands
 from volleysim.core.checks import flag, plain_name, whole
 from volleysim.core.errors import InputError, unknown
