@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from volleysim.running.simulation import replay, sample, simulate
     from volleysim.series.rules import BestOf
     from volleysim.storage import load_result, load_rules, save_rules
+    from volleysim.studies.worth import worth
     from volleysim.trolley import Trolley
     from volleysim.views import report
 
@@ -41,6 +42,7 @@ _HOMES = {
     "playtesting": ("grade", "playtests"),
     "series.rules": ("BestOf",),
     "storage": ("load_result", "load_rules", "save_rules"),
+    "studies.worth": ("worth",),
     "trolley": ("Trolley",),
     "views": ("report",),
 }
@@ -93,6 +95,7 @@ __all__ = [
     "trolley",
     "tune",
     "with_mistakes",
+    "worth",
 ]
 
 if not TYPE_CHECKING:

@@ -1,9 +1,8 @@
-"""The one place that names the games. Each is imported only when it is asked for."""
+"""Finding a game by its name."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
 
 from volleysim.core.checks import plain_name
@@ -14,8 +13,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-#: Each game's package, and its class there.
-GAMES = {"trolley": "Trolley", "championship": "Championship", "duel": "Duel"}
+GAMES = ("trolley", "championship", "duel")
 _TITLES = {"trolley_volley": "trolley", "volleyball_world_championship": "championship", "volleyball_duel": "duel"}
 
 
@@ -27,12 +25,16 @@ def built_in_name(name: str) -> str | None:
 
 def game_class(name: object) -> type[Game]:
     """The game with this name: one of ours, or any subclass of `Game` that has been imported."""
-    if isinstance(name, str) and (ours := built_in_name(name)):
-        found: type[Game] = getattr(import_module(f"volleysim.{ours}"), GAMES[ours])
-        return found
+    # Imported here, so that a command can list the names without waiting for the games.
+    from volleysim.championship.rules import Championship
     from volleysim.core.fields import stored_name
     from volleysim.core.game import Game
+    from volleysim.duel.rules import Duel
+    from volleysim.trolley.rules import Trolley
 
+    if isinstance(name, str) and (ours := built_in_name(name)):
+        published: dict[str, type[Game]] = {game.name: game for game in (Trolley, Championship, Duel)}
+        return published[ours]
     named = [game for game in subclasses(Game) if isinstance(getattr(game, "name", None), str)]  # type: ignore[type-abstract]
     # Where a notebook has defined a class twice, the later one wins.
     others = {plain_name(stored_name(game)): game for game in named}

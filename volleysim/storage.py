@@ -7,7 +7,6 @@ import os
 import textwrap
 from collections.abc import Iterator, Mapping
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any, get_args
 
@@ -30,7 +29,6 @@ MAX_RESULT_FILE = 50 * MEGABYTE
 
 #: An empty list takes twenty times more memory than it does in the file.
 _MAX_LISTS = 2_000_000
-_HOMES_OF_RESULTS = ("core.results", "core.solution", "analysis", "playtesting")
 
 
 def load_rules(path: PathLike, *, encoding: str | None = None) -> Game:
@@ -133,11 +131,13 @@ def _json(path: PathLike) -> dict[str, Any]:
 
 
 def _kind(name: object) -> type[Saved]:
-    for home in _HOMES_OF_RESULTS:
-        import_module(f"volleysim.{home}")
-        kinds = {kind.kind: kind for kind in subclasses(Saved) if "kind" in vars(kind)}  # type: ignore[type-abstract]
-        if isinstance(name, str) and name in kinds:
-            return kinds[name]
+    # Importing a kind of result is what makes it known. Rules files do not wait for these.
+    from volleysim import analysis, playtesting  # noqa: F401
+    from volleysim.studies import results  # noqa: F401
+
+    kinds = {kind.kind: kind for kind in subclasses(Saved) if "kind" in vars(kind)}  # type: ignore[type-abstract]
+    if isinstance(name, str) and name in kinds:
+        return kinds[name]
     if name == "checkpoint":
         raise InputError("this is a checkpoint, not a result. Run the same job with it to finish the work.")
     raise InputError(unknown("kind of result", name, kinds))

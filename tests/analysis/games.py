@@ -23,6 +23,10 @@ class PartlySolvable(Pig):
     target: int = 20
     sides: int = 6
 
+    def __setstate__(self, state):
+        super().__setstate__(state)
+        engine_of.register(type(self), _PartlySolving)  # A worker gets a copy of the class.
+
 
 @engine_of.register(PartlySolvable)
 class _PartlySolving(DerivedEngine):
@@ -59,6 +63,10 @@ class Untabulated(Pig):
 
     def caveat(self):
         return "A made-up game."
+
+    def __setstate__(self, state):
+        super().__setstate__(state)
+        engine_of.register(type(self), _Untabulating)  # A worker gets a copy of the class.
 
 
 @engine_of.register(Untabulated)

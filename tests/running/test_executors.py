@@ -1,3 +1,4 @@
+import importlib
 import multiprocessing
 import os
 import signal
@@ -17,7 +18,8 @@ from tests.analysis.calls import CALLS
 from tests.analysis.games import PartlySolvable, Untabulated, holding_at
 from tests.release.pig import Pig
 from tests.running.own_game import SOURCE
-from volleysim.running import executors, runs
+from volleysim.running import runs, workers
+from volleysim.running.messages import PackedPairing
 from volleysim.running.pairing import Pairing
 
 GAME = vs.Trolley(target=10)
@@ -136,16 +138,14 @@ def test_a_worker_gets_and_builds_its_tables_once_and_keeps_a_bounded_number(mon
 
     class Watched(ThreadPoolExecutor):
         def submit(self, serve, *arguments):
-            sent.append(any(isinstance(argument, bytes) for argument in arguments))
+            sent.append(any(isinstance(argument, bytes) for argument in arguments[-1]))
             return super().submit(serve, *arguments)
 
-    monkeypatch.setattr(executors, "_SMALL_PARCEL", 0)
+    monkeypatch.setattr(workers, "_SMALL_MESSAGE", 0)
     monkeypatch.setattr(runs, "_TASK_SECONDS", 0)
     monkeypatch.setattr(runs, "_LONGEST_TASK_SECONDS", 0.001)
-    monkeypatch.setattr(
-        executors, "Pairing", types.SimpleNamespace(of=lambda *a, **k: built.append(1) or build(*a, **k))
-    )
-    executors._State.reset()
+    monkeypatch.setattr(workers, "Pairing", types.SimpleNamespace(of=lambda *a, **k: built.append(1) or build(*a, **k)))
+    workers._State.reset()
     with Watched(1) as pool:
         for seed in range(3):
             call = partial(vs.simulate, ASKED, matches=200, rng=seed, threads=1)
@@ -153,7 +153,7 @@ def test_a_worker_gets_and_builds_its_tables_once_and_keeps_a_bounded_number(mon
         assert (len(built), sum(sent)) == (1, 1)
         assert len(sent) > 6
         vs.sweep(ASKED, {"target": range(5, 15)}, matches=2, executor=pool)
-    assert len(executors._State.pairings) == executors.KEPT_PAIRINGS
+    assert len(workers._State.pairings) == workers.KEPT_PAIRINGS
 
 
 def test_ctrl_c_cancels_the_tasks_and_waits_for_none(monkeypatch):
@@ -167,7 +167,7 @@ def test_ctrl_c_cancels_the_tasks_and_waits_for_none(monkeypatch):
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(executors, "wait", interrupt)
+    monkeypatch.setattr(workers, "wait", interrupt)
     for call in vs.simulate, vs.balance:
         with pytest.raises(KeyboardInterrupt):
             call(GAME, executor=Stalled(3), threads=3)
@@ -216,14 +216,14 @@ def test_an_executor_of_unknown_size_is_filled():
             return pool.submit(lambda: [time.sleep(0.01), task[0](*task[1:])][1])
 
     with ThreadPoolExecutor(8) as pool:
-        workers = executors.Workers(Opaque(), threads=1)
-        parcel = executors.Parcel.of(ASKED, (vs.policies.Random(),) * 2, False)
+        feeder = workers.Workers(Opaque(), threads=1)
+        parcel = PackedPairing.of(ASKED, (vs.policies.Random(),) * 2, False)
         for _ in range(300):
-            while workers.have_room:
-                workers.submit(None, lambda pairing, pace: 0, parcel)
-            if list(workers.answers()) and workers.count == 8:
+            while feeder.have_room:
+                feeder.submit(None, lambda pairing, pace: 0, parcel)
+            if list(feeder.answers()) and feeder.count == 8:
                 break
-    assert workers.count == 8
+    assert feeder.count == 8
 
 
 def test_an_adaptive_cluster_is_shown_enough_waiting_work_to_grow(client):
@@ -275,3 +275,47 @@ def test_a_notebook_s_house_rule_reaches_the_workers(pool):
         found.append(call(executor=pool))
         assert found[-1] == call()
     assert found[0].length.mean.low > found[1].length.mean.high
+
+
+EDITED = """
+import os
+import volleysim as vs
+from {name}_odds import wins
+
+class Coin(vs.PhasedGame):
+    name = "{name}"
+    target: int = 1
+
+    def begin(self):
+        return self.toss()
+
+    @vs.phase
+    def toss(self, table):
+        won = table.roll(100)[0] <= wins() + {extra} + int(os.environ.get("COIN_BIAS", 0))
+        table.end_round(int(won), int(not won))
+        return self.toss()
+"""
+
+
+@pytest.mark.slow
+def test_a_pool_that_is_used_again_plays_the_rules_as_they_are_now(tmp_path, monkeypatch):
+    def written(odds, extra):
+        (tmp_path / "coin_odds.py").write_text(f"def wins():\n    return {odds}\n")
+        (tmp_path / "coin.py").write_text(EDITED.format(name="coin", extra=extra))
+        importlib.invalidate_caches()
+        importlib.reload(importlib.import_module("coin_odds"))
+        return importlib.reload(importlib.import_module("coin")).Coin()
+
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    played = {"matches": 2000, "rng": 0}
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        wins = []
+        for odds, extra in (50, 0), (50, 1), (51, 1):
+            game = written(odds, extra)
+            wins.append(vs.simulate(game, executor=pool, **played).wins)
+            assert wins[-1] == vs.simulate(game, **played).wins
+        assert wins[0] < wins[1] < wins[2]
+        monkeypatch.setenv("COIN_BIAS", "40")
+        with pytest.raises(vs.InputError, match="a worker plays Coin otherwise"):
+            vs.simulate(game, executor=pool, **played)

@@ -7,12 +7,14 @@ import pytest
 
 import volleysim as vs
 from volleysim.core.dice import keys_of
+from volleysim.core.engine import Engine
 from volleysim.core.game import Game, Matchup
 from volleysim.core.policy import Random
 from volleysim.core.replay import Log
 from volleysim.edits.changes import from_published, told
 from volleysim.edits.leaves import leaves
 from volleysim.engines import engine_of
+from volleysim.series.engine import SeriesEngine
 from volleysim.series.rules import BestOf
 from volleysim.testing import check_game
 
@@ -69,8 +71,8 @@ def test_it_keeps_the_protocol(game, policies, checks):
 
 
 def test_it_passes_on_every_part_of_the_protocol():
-    own = {name for name, _ in inspect.getmembers(Game, inspect.isfunction) if name in vars(Game) and name[0] != "_"}
-    assert own - vars(BestOf).keys() <= {"not_solvable", "model_post_init"}
+    asked = {name for name, _ in inspect.getmembers(Engine, inspect.isfunction) if name[0] != "_"}
+    assert asked - vars(SeriesEngine).keys() == {"can_draw"}  # A drawn set is played again.
 
 
 def test_the_length_and_the_events_are_those_of_all_sets():

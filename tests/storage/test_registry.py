@@ -25,7 +25,8 @@ def test_a_game_from_outside_is_found_once_it_is_defined():
     assert game_class("Beach Trolley") is again is not first
 
 
-def test_only_the_game_that_is_asked_for_is_imported():
+def test_finding_a_game_imports_no_engine():
     code = "import sys, volleysim.registry as registry; registry.game_class('duel'); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert [name for name in GAMES if f"volleysim.{name}" in modules] == ["duel"]
+    assert "volleysim.duel.rules" in modules
+    assert not [name for name in ("numba", "volleysim.engines") if name in modules]

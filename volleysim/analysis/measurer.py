@@ -17,6 +17,7 @@ from volleysim.core.dice import seed_of
 from volleysim.core.engine import not_solvable
 from volleysim.core.errors import InputError, NotSolvableError, PolicyError, RulesError, VolleysimError, unknown
 from volleysim.core.estimates import counted
+from volleysim.core.executors import checked_executor, thread_count
 from volleysim.core.game import Game, checked_game, one_set
 from volleysim.core.policy import Mistakes, Policy, Tabulated
 from volleysim.core.progress import Progress
@@ -26,12 +27,13 @@ from volleysim.engines import engine_of
 from volleysim.files.atomic import check_writable
 from volleysim.running.checkpoint import Checkpoint
 from volleysim.running.exact import exact_result
-from volleysim.running.executors import Parcel, Workers, checked_executor
 from volleysim.running.fingerprint import fingerprint, own_code, rules_of
-from volleysim.running.jobs import MAX_MATCHES, Job, Pace, thread_count
+from volleysim.running.jobs import MAX_MATCHES, Job, Pace
+from volleysim.running.messages import PackedPairing
 from volleysim.running.pairing import Pairing
 from volleysim.running.precision import checked_precision, enough_matches
 from volleysim.running.runs import Run, play
+from volleysim.running.workers import Workers
 
 _Keep: TypeAlias = Callable[[Trial, Reading | VolleysimError], None]
 
@@ -241,7 +243,7 @@ class Measurer:
                 while not workers.have_room:
                     yield from workers.answers()
                 try:
-                    parcel = Parcel.of(trial.game, self._policies(trial), trial.swap_seats)
+                    parcel = PackedPairing.of(trial.game, self._policies(trial), trial.swap_seats)
                 except _PROBLEMS as error:
                     yield trial, error
                 else:

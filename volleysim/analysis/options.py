@@ -8,9 +8,9 @@ from functools import wraps
 from typing import Literal, ParamSpec, TypeAlias, TypedDict, TypeVar
 
 from volleysim.core.dice import Rng
+from volleysim.core.executors import ExecutorLike
 from volleysim.core.progress import hushable
 from volleysim.files.paths import PathLike
-from volleysim.running.executors import ExecutorLike
 
 P = ParamSpec("P")
 T = TypeVar("T")

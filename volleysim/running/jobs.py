@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 import time
 from collections import deque
@@ -10,14 +9,12 @@ from collections.abc import Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
-from volleysim.core.checks import whole
 from volleysim.core.dice import keys_of
 from volleysim.core.race import Race
 from volleysim.core.tally import Tally
 from volleysim.running.pairing import Pairing
 
 MAX_MATCHES = 10**13
-MAX_THREADS = 1024
 
 #: A kernel cannot be interrupted, so each call is sized to take about this many seconds at most.
 _CALL_SECONDS = 0.05
@@ -67,12 +64,6 @@ class Pace:
 
     def matches_in(self, seconds: float) -> int:
         return max(1, int(self.rate * seconds))
-
-
-def thread_count(threads: int | None) -> int:
-    if threads is not None:
-        return whole("threads", threads, 1, MAX_THREADS)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def slices(job: Job, matches: range, threads: int) -> Generator[Tally]:

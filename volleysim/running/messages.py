@@ -12,57 +12,102 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
+from inspect import ismodule
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
-from volleysim.core.errors import InputError, PolicyError
-from volleysim.core.game import Game, one_set
+from volleysim.core.dice import Stream, keys_of
+from volleysim.core.errors import InputError, PolicyError, VolleysimError
+from volleysim.core.game import Game, is_users, one_set
 from volleysim.core.policy import Policy, functions_in
+from volleysim.core.replay import Log
+from volleysim.engines import engine_of
 
 #: The rules, both policies, and whether they swap seats.
-Things: TypeAlias = tuple[Game, Policy, Policy, bool]
+Seating: TypeAlias = tuple[Game, Policy, Policy, bool]
 
+_SAMPLE_MATCHES, _SAMPLE_ROUNDS = 8, 40
+_LIBRARIES = {"volleysim", *sys.stdlib_module_names}
 _Memoised = type(lru_cache(int))
-_packed_here: WeakValueDictionary[str, Parcel] = WeakValueDictionary()
+_packed_here: WeakValueDictionary[str, PackedPairing] = WeakValueDictionary()
 _pickling = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Parcel:
+class PackedPairing:
     """What a worker needs to build a pairing: the rules and the prepared policies."""
 
     token: str
     contents: bytes
-    things: Things
+    seating: Seating
 
     @classmethod
-    def of(cls, game: Game, policies: tuple[Policy, Policy], swap_seats: bool) -> Parcel:
-        things = game, *policies, swap_seats
-        contents = zlib.compress(_pickled(things), 1)
+    def of(cls, game: Game, policies: tuple[Policy, Policy], swap_seats: bool) -> PackedPairing:
+        seating = game, *policies, swap_seats
+        contents = zlib.compress(_pickled((seating, _sample_of(game)), game, *policies), 1)
         token = hashlib.sha256(contents).hexdigest()
-        return _packed_here.setdefault(token, cls(token, contents, things))
+        return _packed_here.setdefault(token, cls(token, contents, seating))
 
 
-def unpacked(token: str, contents: bytes) -> Things:
-    if parcel := _packed_here.get(token):
-        return parcel.things  # On a pool of threads. Unpickling a class here would replace its methods with copies.
+def unpacked(token: str, contents: bytes) -> Seating:
+    if packed := _packed_here.get(token):
+        return packed.seating  # On a pool of threads. Unpickling a class here would replace its methods with copies.
+    seating: Seating
+    seating, sample = _loaded(contents)
+    if _sample_of(seating[0]) != sample:
+        raise InputError(
+            f"a worker plays {seating[0].title} otherwise than the caller does, with the same dice and choices.",
+            advice="The rules read something that has changed since the workers started. Start new ones.",
+        )
+    return seating
+
+
+def _loaded(contents: bytes) -> Any:
     try:
-        things: Things = pickle.loads(zlib.decompress(contents))
+        return pickle.loads(zlib.decompress(contents))
     except Exception as error:
         problem = f"a worker cannot load the game or a policy: {error}."
         raise InputError(problem, advice="Install the same code on every worker.") from error
-    return things
 
 
-def _pickled(things: Things) -> bytes:
-    game, a, b, _ = things
-    # If a function uses something that cannot travel, such as a lock, the worker must import its module.
-    with suppress(Exception), _by_value(_modules_of_functions(a, b) - {type(one_set(game)).__module__}):
-        return _dumps(things)
+def _sample_of(game: Game) -> list[object]:
+    """How a user's game opens, under random choices. It shows up what a worker lacks, such as a new `os.environ`."""
+    sample: list[object] = []
+    for match in range(_SAMPLE_MATCHES if is_users(game) or one_set(game)._is_house_rule() else 0):
+        dice, coins, _ = keys_of(0).streams(match)
+        log, player = _ShortLog(game, narrated=False), partial(_any_option, coins)
+        with suppress(_EnoughError, VolleysimError):
+            engine_of(game).play_match((player, player), dice, log)
+        sample += [step.score for step in log.steps], log.events, log.called
+    return sample
+
+
+def _any_option(coins: Stream, view: Any) -> object:
+    return view.options[coins.below(len(view.options))]
+
+
+class _EnoughError(Exception):
+    pass
+
+
+class _ShortLog(Log):
+    def end_step(self, score: tuple[int, int], position: object = None) -> None:
+        super().end_step(score, position)
+        if len(self.steps) == _SAMPLE_ROUNDS:
+            raise _EnoughError
+
+
+def _pickled(value: object, game: Game, a: Policy, b: Policy) -> bytes:
+    """The user's code goes with it, as a worker may lack that, or hold a copy from before an edit."""
+    functions = _modules_of_functions(a, b)
+    # What uses something that cannot travel, such as a lock, must be imported by the worker.
+    for modules in functions | _uninstalled_modules(), functions - {type(one_set(game)).__module__}:
+        with suppress(Exception), _by_value(modules):
+            return _dumps(value)
     try:
         with _by_value(set()):
-            return _dumps(things)
+            return _dumps(value)
     except Exception as error:  # Each object chooses what to raise.
         raise PolicyError(
             f'{game.title} with "{a.name}" against "{b.name}" cannot be sent to a worker: {error}.',
@@ -70,7 +115,16 @@ def _pickled(things: Things) -> bytes:
         ) from error
 
 
-def _dumps(things: Things) -> bytes:
+def _uninstalled_modules() -> set[str]:
+    files = {name: vars(module).get("__file__") for name, module in sys.modules.copy().items() if ismodule(module)}
+    return {
+        name
+        for name, file in files.items()
+        if isinstance(file, str) and "-packages" not in file and name.partition(".")[0] not in _LIBRARIES
+    }
+
+
+def _dumps(value: object) -> bytes:
     import cloudpickle
 
     by_value = {"__main__", *cloudpickle.list_registry_pickle_by_value()}
@@ -85,7 +139,7 @@ def _dumps(things: Things) -> bytes:
             return super().reducer_override(value)
 
     file = io.BytesIO()
-    Pickler(file).dump(things)
+    Pickler(file).dump(value)
     return file.getvalue()
 
 

@@ -14,11 +14,11 @@ from volleysim.core.errors import PolicyError, RulesError, VolleysimError
 from volleysim.core.progress import Progress
 from volleysim.core.tally import WINS, Tally
 from volleysim.running.checkpoint import Checkpoint
-from volleysim.running.executors import Workers
 from volleysim.running.jobs import Job, Pace, slices
+from volleysim.running.messages import PackedPairing
 from volleysim.running.pairing import Pairing
-from volleysim.running.parcels import Parcel
 from volleysim.running.precision import enough_matches, is_precise, next_look
+from volleysim.running.workers import Workers
 
 if TYPE_CHECKING:
     #: Each run's key as it ends, with its tally or with what stopped it.
@@ -115,7 +115,7 @@ class _Dispatcher:
 
     def __init__(self, runs: Generator[_Underway], workers: Workers[tuple[_Underway, range]]) -> None:
         self._runs, self._workers = runs, workers
-        self._open: dict[_Underway, Parcel] = {}
+        self._open: dict[_Underway, PackedPairing] = {}
         #: Matches a second on one worker, as last measured.
         self._rate = 0.0
 
@@ -150,7 +150,7 @@ class _Dispatcher:
                 break
             elif (underway := next(self._runs, None)) is not None:
                 pairing = underway.run.job.pairing
-                self._open[underway] = Parcel.of(pairing.game, pairing.policies, pairing.swap_seats)
+                self._open[underway] = PackedPairing.of(pairing.game, pairing.policies, pairing.swap_seats)
                 underway.bar.__enter__()
             else:
                 return bool(self._open)

@@ -9,6 +9,7 @@ import numpy as np
 from volleysim.core.checks import whole
 from volleysim.core.dice import Rng, keys_of, seed_of
 from volleysim.core.estimates import counted
+from volleysim.core.executors import ExecutorLike, checked_executor, thread_count
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
 from volleysim.core.progress import Progress, hushable
@@ -21,9 +22,8 @@ from volleysim.engines import engine_of, resolve
 from volleysim.files.atomic import check_writable
 from volleysim.files.paths import PathLike
 from volleysim.running.checkpoint import Checkpoint
-from volleysim.running.executors import ExecutorLike, checked_executor
 from volleysim.running.fingerprint import fingerprint, own_code, rules_of
-from volleysim.running.jobs import MAX_MATCHES, Job, Pace, thread_count
+from volleysim.running.jobs import MAX_MATCHES, Job, Pace
 from volleysim.running.pairing import Pairing
 from volleysim.running.precision import checked_precision
 from volleysim.running.runs import Run, tally_of

@@ -8,9 +8,8 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
+from volleysim.core.executors import ExecutorLike, checked_executor, thread_count
 from volleysim.core.progress import Progress
-from volleysim.running.executors import ExecutorLike, checked_executor
-from volleysim.running.jobs import thread_count
 
 T = TypeVar("T")
 

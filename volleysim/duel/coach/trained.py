@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.errors import PolicyError
+from volleysim.core.executors import ExecutorLike, checked_executor, thread_count
 from volleysim.core.game import Game, checked_game, one_set
 from volleysim.core.policy import Mistakes, Policy, not_for
 from volleysim.core.progress import hushable
@@ -22,8 +23,6 @@ from volleysim.duel.coach.weights import Weights, shipped
 from volleysim.duel.kernel.packing import Encoding
 from volleysim.duel.policies import Coach
 from volleysim.duel.rules import Duel
-from volleysim.running.executors import ExecutorLike, checked_executor
-from volleysim.running.jobs import thread_count
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,8 +19,8 @@ from volleysim.studies.duel.replies import best_reply
 
 if TYPE_CHECKING:
     from volleysim.core.estimates import Estimate
+    from volleysim.core.executors import ExecutorLike
     from volleysim.core.results import Result
-    from volleysim.running.executors import ExecutorLike
 
 # Rooms, so that the rules can be read without loading Numba.
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-    from volleysim.running.executors import ExecutorLike
+    from volleysim.core.executors import ExecutorLike
 
 MAX_MATCHES = 10**8
 #: A card counts as never taken below this share of the drafts in which it lies face up.

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from volleysim.core.errors import PolicyError, RulesError
 from volleysim.core.estimates import Estimate, student, wilson
+from volleysim.core.executors import ExecutorLike
 from volleysim.core.policy import PolicyLike
 from volleysim.duel.coach.crew import Crew, crew_for
 from volleysim.duel.coach.practice import Ground, Seat
@@ -21,7 +22,6 @@ from volleysim.duel.kernel.packing import Encoding
 from volleysim.duel.policies import Coach
 from volleysim.duel.rules import Duel, overridden
 from volleysim.engines import resolve
-from volleysim.running.executors import ExecutorLike
 
 #: Matches in one task, at the published target.
 _TASK = 1000

@@ -13,6 +13,7 @@ from volleysim.core.checks import whole
 from volleysim.core.dice import Rng, keys_of, seed_of
 from volleysim.core.errors import RulesError
 from volleysim.core.estimates import Estimate, jackknife, student, wilson
+from volleysim.core.executors import thread_count
 from volleysim.core.policy import Policy, PolicyLike
 from volleysim.core.progress import Progress
 from volleysim.core.replay import Log
@@ -25,7 +26,7 @@ from volleysim.duel.readable.state import Gift
 from volleysim.duel.roster import MAX_NAME, Player
 from volleysim.duel.rules import Duel, overridden
 from volleysim.engines import engine_of, resolve
-from volleysim.running.jobs import MAX_MATCHES, Job, slices, thread_count
+from volleysim.running.jobs import MAX_MATCHES, Job, slices
 from volleysim.running.pairing import Pairing
 
 INTERVAL = ["value", "low", "high"]

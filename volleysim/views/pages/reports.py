@@ -20,12 +20,12 @@ from volleysim.analysis.metric_set import MetricSet, Pace
 from volleysim.core.checks import flag, whole
 from volleysim.core.dice import STREAM_VERSION, Rng, seed_of
 from volleysim.core.errors import InputError
+from volleysim.core.executors import ExecutorLike, checked_executor
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import Random
 from volleysim.core.progress import Progress, hushable
 from volleysim.files.atomic import check_writable, write_text
 from volleysim.files.paths import PathLike, as_path
-from volleysim.running.executors import ExecutorLike, checked_executor
 from volleysim.running.jobs import MAX_MATCHES
 from volleysim.views.drawing.canvas import PHONE, WIDE
 from volleysim.views.drawing.lettering import one_line
