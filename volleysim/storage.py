@@ -12,7 +12,7 @@ from typing import Any, get_args
 
 from volleysim.core.checks import plain_name
 from volleysim.core.errors import InputError, RulesError, VolleysimError, unknown
-from volleysim.core.game import Game, checked_game, one_set
+from volleysim.core.game import Game, checked_game
 from volleysim.core.saved import RESULT_FORMAT, Saved
 from volleysim.edits.leaves import data_of, fields_of
 from volleysim.edits.paths import SETS
@@ -64,7 +64,7 @@ def rules_text(game: Game, files: Mapping[str, str] | None = None) -> str:
     data = checked_game(game).to_data() | data_of(game) | dict(files or {})
     heading = f"{game.title}. {game.caveat()}".rstrip()
     if built_in_name(data["game"]) is None:
-        heading += f" These rules are for the class {type(one_set(game)).__name__}, which must be imported first."
+        heading += f" These rules are for the class {game._rules_class().__name__}, which must be imported first."
     blocks = [f"{_comment(heading)}{toml.assignment('game', data['game'])}\nformat = {RULES_FORMAT}"]
     if data["target"] is None:
         data["target"] = "none"

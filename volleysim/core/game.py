@@ -42,6 +42,8 @@ class Game(Rules, Shown):
     title: ClassVar[str]
     #: What a match's length counts, in the plural.
     length_unit: ClassVar[str]
+    #: What its score counts, in the plural.
+    score_unit: ClassVar[str] = "points"
     #: Each built-in policy with its one-line description, roughly from weakest to strongest. One must be `Random()`.
     built_ins: ClassVar[Mapping[Policy, str]]
     default_policy: ClassVar[str]
@@ -119,6 +121,10 @@ class Game(Rules, Shown):
         """For `Race.of`."""
         return Race(self.target or 0, vars(self).get("win_by", 1), *self.start)
 
+    def _rules_class(self) -> type[Game]:
+        """The class that says how it is played."""
+        return type(self)
+
     def _one_set(self) -> Game:
         return self
 
@@ -188,7 +194,7 @@ def one_set(game: Game) -> Game:
 
 def is_users(game: Game) -> bool:
     """Whether its class, or that of its sets, is a user's. Such a game may read a constant that has since changed."""
-    return not is_ours(type(one_set(game)))
+    return not is_ours(game._rules_class())
 
 
 def checked_game(game: object) -> Game:

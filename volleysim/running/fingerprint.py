@@ -21,7 +21,7 @@ import numpy as np
 
 from volleysim.core.dice import keys_of
 from volleysim.core.errors import VolleysimError
-from volleysim.core.game import Game, one_set
+from volleysim.core.game import Game
 from volleysim.core.policy import (
     Function,
     Policy,
@@ -59,7 +59,7 @@ def rules_of(game: Game) -> dict[str, Any]:
     """The rules as a checkpoint knows them. As in version 0.1, a subclass goes by its game's name, unless it is a house
     rule: that version played those by the published rules, so what it counted must not be added to.
     """
-    return game.to_data() | ({} if one_set(game)._is_house_rule() else {"game": game.name})
+    return game.to_data() | ({} if game._is_house_rule() else {"game": game.name})
 
 
 def own_code(game: Game, policies: Sequence[Policy], *rivals: Game) -> dict[str, str]:
@@ -67,7 +67,7 @@ def own_code(game: Game, policies: Sequence[Policy], *rivals: Game) -> dict[str,
     own = [*functions_in(*policies), *(type(layer) for policy in policies for layer in layers(policy))]
     parts: list[Any] = []
     for rules in game, *rivals:
-        if not is_ours(kind := type(one_set(rules))):
+        if not is_ours(kind := rules._rules_class()):
             parts += *_code(kind, set(), deep=True), *_probe(rules, Random(), _GAME_PROBE_MATCHES)
     return {"game": _digest(parts), "policies": _digest(_code(tuple(own), set(), deep=True))}
 

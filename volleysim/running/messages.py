@@ -19,7 +19,7 @@ from weakref import WeakValueDictionary
 
 from volleysim.core.dice import Stream, keys_of
 from volleysim.core.errors import InputError, PolicyError, VolleysimError
-from volleysim.core.game import Game, is_users, one_set
+from volleysim.core.game import Game, is_users
 from volleysim.core.policy import Policy, functions_in
 from volleysim.core.replay import Log
 from volleysim.engines import engine_of
@@ -74,7 +74,7 @@ def _loaded(contents: bytes) -> Any:
 def _sample_of(game: Game) -> list[object]:
     """How a user's game opens, under random choices. It shows up what a worker lacks, such as a new `os.environ`."""
     sample: list[object] = []
-    for match in range(_SAMPLE_MATCHES if is_users(game) or one_set(game)._is_house_rule() else 0):
+    for match in range(_SAMPLE_MATCHES if is_users(game) or game._is_house_rule() else 0):
         dice, coins, _ = keys_of(0).streams(match)
         log, player = _ShortLog(game, narrated=False), partial(_any_option, coins)
         with suppress(_EnoughError, VolleysimError):
@@ -102,7 +102,7 @@ def _pickled(value: object, game: Game, a: Policy, b: Policy) -> bytes:
     """The user's code goes with it, as a worker may lack that, or hold a copy from before an edit."""
     functions = _modules_of_functions(a, b)
     # What uses something that cannot travel, such as a lock, must be imported by the worker.
-    for modules in functions | _uninstalled_modules(), functions - {type(one_set(game)).__module__}:
+    for modules in functions | _uninstalled_modules(), functions - {game._rules_class().__module__}:
         with suppress(Exception), _by_value(modules):
             return _dumps(value)
     try:

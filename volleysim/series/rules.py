@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import InstanceOf, SerializeAsAny
 
@@ -26,6 +26,8 @@ class BestOf(Game):
     Each set starts afresh, and the seats take turns to begin. The score, and so `.target`, is in sets, and the length
     is the rounds of all sets. `replace` takes `sets` and the game's own fields: its `target` is that of a set.
     """
+
+    score_unit: ClassVar[str] = "sets"
 
     game: SerializeAsAny[InstanceOf[Game]]
     sets: int
@@ -54,6 +56,12 @@ class BestOf(Game):
         unclear_rules = property(lambda self: self.game.unclear_rules)
         strong_policy = property(lambda self: self.game.strong_policy)
         path_fields = property(lambda self: self.game.path_fields)
+
+    def _rules_class(self) -> type[Game]:
+        return type(self.game)
+
+    def _is_house_rule(self) -> bool:
+        return self.game._is_house_rule()
 
     def _one_set(self) -> Game:
         return self.game
