@@ -95,7 +95,7 @@ def test_a_path_reaches_into_a_roster_that_the_same_call_reads(tmp_path):
         ),
         (DUEL, "deck.ouhc", 1, 'Did you mean "ouch"?'),
         (DUEL, "roster.THUNDER TIGR.hit", 1, 'Did you mean "Thunder Tiger"?'),
-        (DUEL, "roster.Thunder Tiger.hit", 99, "roster.Thunder Tiger: hit must be at most 50"),
+        (DUEL, "roster.Thunder Tiger.hit", 99, "roster.Thunder Tiger.hit must be at most 50"),
         (Beach(), "prizes.smashh", 1, 'Did you mean "smash"?'),
     ],
 )

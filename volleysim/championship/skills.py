@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from volleysim.championship.rolls import EVENTS, RECEIVERS_ROLLS, ROLLS, Roll, later_rolls
-from volleysim.core.checks import plain_name
-from volleysim.core.fields import RESULT_COLUMNS, Added, Rules, Word, between
+from volleysim.core.checks import card_name
+from volleysim.core.fields import RESULT_COLUMNS, Added, KeepsSpelling, Rules, Word, between
 
 MAX_BLACK_DICE, MAX_BONUS, MAX_EFFECTS, MAX_NAME, MAX_COST, MAX_USES = 3, 30, 8, 40, 16, 9
 
@@ -54,7 +55,7 @@ class Effect(Rules):
 class Skill(Rules):
     """A card. Its player picks one of its effects. A card with none is for a house rule to give a meaning."""
 
-    name: str = Field(description="Its name, in which letter case and spaces do not matter.")
+    name: Annotated[str, KeepsSpelling] = Field(description="Its name, in which letter case and spaces do not matter.")
     effects: tuple[Effect, ...] = Field(default=(), description="The ways to play it.")
     cost: Annotated[int, between(1, MAX_COST), Added] = Field(
         default=1, description="How much of hand_size it takes up in the pick."
@@ -63,10 +64,10 @@ class Skill(Rules):
         default=1, description="How often it can be played before it is spent."
     )
 
-    @field_validator("name")
+    @field_validator("name", mode="wrap")
     @classmethod
-    def _plain(cls, given: str) -> str:
-        name = plain_name(given)
+    def _plain(cls, given: str, is_text: Callable[[object], str]) -> str:
+        name = card_name(given if isinstance(given, str) else is_text(given))
         if not 0 < len(name) <= MAX_NAME or not name.isprintable() or "," in name:
             raise ValueError(f"must be 1 to {MAX_NAME} printable characters with no comma, not {given[:60]!r}.")
         if name in _TAKEN_NAMES:

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from volleysim.files.errors import InputError, VolleysimError
 
-__all__ = ["InputError", "NotSolvableError", "PolicyError", "RulesError", "VolleysimError", "unknown"]
+__all__ = ["InputError", "NotSolvableError", "PolicyError", "RulesError", "VolleysimError", "under", "unknown"]
 
 _LONGEST_NAME = 80
 
@@ -20,6 +20,14 @@ class PolicyError(VolleysimError):
 
 class NotSolvableError(VolleysimError):
     """The question has no exact answer within the limits. `simulate` can estimate it."""
+
+
+def under(path: str, error: Exception) -> RulesError:
+    """What a part of the rules raised, as an error of the rules that have it at `path`."""
+    if not isinstance(error, VolleysimError):
+        return RulesError(error, field=path)
+    field = ".".join(filter(None, [path, error.field]))
+    return RulesError(error.problem, field=field, place=error.place, advice=error.advice, usage=error.usage)
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> str:

@@ -14,6 +14,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    PlainSerializer,
     SerializationInfo,
     TypeAdapter,
     ValidationError,
@@ -22,8 +23,8 @@ from pydantic import (
 )
 
 from volleysim.core import upward
-from volleysim.core.checks import plain_name, whole
-from volleysim.core.errors import RulesError, VolleysimError, unknown
+from volleysim.core.checks import Spelt, plain_name, whole
+from volleysim.core.errors import RulesError, under, unknown
 from volleysim.core.policy import is_ours
 
 K = TypeVar("K")
@@ -43,6 +44,14 @@ def between(low: int, high: int) -> BeforeValidator:
 
 #: For `Annotated[Literal[...], Word]`: letter case and spaces do not matter.
 Word = BeforeValidator(lambda value: plain_name(value) if isinstance(value, str) else value)
+
+
+def _written(name: str, info: SerializationInfo) -> str:
+    return name.spelling if isinstance(name, Spelt) and info.context == "every field" else str(name)
+
+
+#: For a name that `card_name` has made: a rules file keeps its spelling, and checkpoints know it without.
+KeepsSpelling = PlainSerializer(_written)
 
 
 class Added:
@@ -188,22 +197,20 @@ def _listed(name: str, value: Any, depth: int = 0) -> Any:
     return value
 
 
-def _explained(error: ValidationError) -> VolleysimError:
-    """Pydantic's first complaint as one sentence that names the field."""
+def _explained(error: ValidationError) -> RulesError:
+    """Pydantic's first complaint as one sentence about its field."""
     problem = error.errors()[0]
-    where = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"] if part != "[key]")
-    where = where.lstrip(".")
-    cause = problem.get("ctx", {}).get("error")
-    if cause is not None:
-        text = str(cause)
-        return RulesError(f"{where} {text}" if text.startswith("must ") else f"{where}: {text}" if where else text)
+    path = ".".join(str(part) for part in problem["loc"] if part != "[key]")
+    if (cause := problem.get("ctx", {}).get("error")) is not None:
+        return under(path, cause)
     if problem["type"] == "missing":
-        return RulesError(f"{where} is missing.")
+        return RulesError("is missing.", field=path)
     wanted = problem["msg"].replace("Input should", "must").replace("a valid tuple", "a list").replace("a valid", "a")
     given = repr(problem["input"])
     given = given if len(given) <= 60 else given[:59] + "…"
     choices = re.findall("'([^']*)'", wanted) if problem["type"] in ("literal_error", "enum") else []
     return RulesError(
-        f"{where} {wanted}, not {given}." if wanted.startswith("must") else f"{where}: {wanted}: {given}.",
+        f"{wanted}, not {given}." if wanted.startswith("must") else f"{wanted}: {given}.",
+        field=path,
         advice="".join(f'Did you mean "{close}"?' for close in get_close_matches(given.strip("'"), choices, 1)),
     )

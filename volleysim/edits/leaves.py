@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from types import NoneType, UnionType
@@ -40,7 +40,7 @@ class Leaf:
     #: From one whole number that it can be to the next.
     step: int
     #: What a choice or a list's item can be. For a number, the words that it can also be.
-    choices: tuple[Any, ...]
+    choices: tuple[object, ...]
     #: Whether it can be None.
     optional: bool
     #: The name of the card that it is on, or nothing.
@@ -52,13 +52,18 @@ class Leaf:
         return self.path.partition(".")[0]
 
 
-def leaves(game: BaseModel) -> list[Leaf]:
-    """In the order of the fields. A list of any length, such as a die's faces, is one leaf, and paths reach into it."""
+def leaves(game: BaseModel, without: Container[tuple[str, ...]] = ()) -> list[Leaf]:
+    """In the order of the fields. A list of any length, such as a die's faces, is one leaf, and paths reach into it.
+
+    `without` has parts to pass over, each as the words of its path.
+    """
     words, found = Vocabulary(game), []
-    for spot in walk(game):
+    for spot in _inside_card(Spot((), (game,)), without):
         (value,), (options, marks) = spot.values, _flattened(spot.annotation)
         kind = _kind(value, options)
-        optional = NoneType in options or value is None
+        optional = (
+            NoneType in options or value is None or (spot.names == ("target",) and "round_limit" in fields_of(game))
+        )
         if kind == "list":
             options, marks = _flattened(_part_type(spot.annotation, 0))
         low, high = _limits(marks, 0 if float in options else 1)
@@ -89,7 +94,7 @@ class Spot(NamedTuple):
     #: The words of its path.
     names: tuple[str, ...]
     values: tuple[Any, ...]
-    annotation: Any = Any
+    annotation: object = object
     title: str = ""
     help: str = ""
     card: str = ""
@@ -97,10 +102,10 @@ class Spot(NamedTuple):
 
 def walk(*games: BaseModel) -> Iterator[Spot]:
     """One game's smallest parts, or those in which two games differ. What one of them lacks is None there."""
-    return _inside_card(Spot((), games))
+    return _inside_card(Spot((), games), ())
 
 
-def _inside_card(spot: Spot) -> Iterator[Spot]:
+def _inside_card(spot: Spot, without: Container[tuple[str, ...]]) -> Iterator[Spot]:
     """Its fields, except that a shortcut stands in for its values while they are alike."""
     short: dict[Keys, Spot | None] = {}
     parts = _parts(spot)
@@ -116,24 +121,27 @@ def _inside_card(spot: Spot) -> Iterator[Spot]:
                 short |= dict.fromkeys(others) | {first: target._replace(names=(*spot.names, name))}
     for key, part in parts.items():
         if key != "name" or spot.names[-1:] != (spot.card,):
-            yield from _inside(part, _below(short, key), [paths.table_keys_of(card).get(key) for card in spot.values])
+            keys = [paths.table_keys_of(card).get(key) for card in spot.values]
+            yield from _inside(part, _below(short, key), without, keys)
 
 
-def _inside(spot: Spot, short: Mapping[Keys, Spot | None], keys: Sequence[Any] = ()) -> Iterator[Spot]:
-    if spot.values[1:] == spot.values[:1]:
+def _inside(
+    spot: Spot, short: Mapping[Keys, Spot | None], without: Container[tuple[str, ...]], keys: Sequence[Any] = ()
+) -> Iterator[Spot]:
+    if spot.values[1:] == spot.values[:1] or spot.names in without:
         return
     if () in short:
         yield from filter(None, [short[()]])
     elif not short and not _divides(spot):
         yield spot
     elif not short and paths.is_card(spot.values[0]):
-        yield from _inside_card(spot)
+        yield from _inside_card(spot, without)
     else:
         for key, part in _parts(spot, keys).items():
-            yield from _inside(part, _below(short, key))
+            yield from _inside(part, _below(short, key), without)
 
 
-def _below(short: Mapping[Keys, Spot | None], key: Any) -> dict[Keys, Spot | None]:
+def _below(short: Mapping[Keys, Spot | None], key: object) -> dict[Keys, Spot | None]:
     return {keys[1:]: spot for keys, spot in short.items() if keys[0] == key}
 
 
@@ -154,7 +162,7 @@ def _divides(spot: Spot) -> bool:
     return len(set(map(len, values))) == 1 and (fixed or of_cards)
 
 
-def _hold_cards(values: Sequence[Any]) -> bool:
+def _hold_cards(values: Sequence[object]) -> bool:
     return any(values) and all(paths.holds_cards(value) or not value for value in values)
 
 
@@ -179,7 +187,7 @@ def _parts(spot: Spot, keys: Sequence[Any] = ()) -> dict[Any, Spot]:
     return found
 
 
-def _flattened(annotation: Any) -> tuple[list[Any], list[Any]]:
+def _flattened(annotation: object) -> tuple[list[object], list[object]]:
     """The plain types that an annotation allows, and all that is noted on them."""
     annotation = getattr(annotation, "__value__", annotation)  # A `type` statement's alias.
     origin, arguments = get_origin(annotation), get_args(annotation)
@@ -192,27 +200,27 @@ def _flattened(annotation: Any) -> tuple[list[Any], list[Any]]:
     return [option for options, _ in pairs for option in options], [mark for _, marks in pairs for mark in marks]
 
 
-def _part_type(annotation: Any, key: Any) -> Any:
+def _part_type(annotation: object, key: object) -> object:
     for option in _flattened(annotation)[0]:
         if get_origin(option) is not Literal and (arguments := [one for one in get_args(option) if one is not ...]):
             in_place = get_origin(option) is tuple and isinstance(key, int) and key < len(arguments)
             return arguments[key if in_place else -1]
-    return Any
+    return object
 
 
-def _kind(value: Any, options: list[Any]) -> str:
+def _kind(value: object, options: list[object]) -> str:
     plain = [get_origin(option) or option for option in options]
     typed = next((name for kind, name in _KINDS.items() if kind in plain), None)
     return typed or ("choice" if _choices(options) else _KINDS.get(type(value), "other"))
 
 
-def _choices(options: list[Any]) -> tuple[Any, ...]:
-    named: list[Any] = [option for option in options if isinstance(option, type) and issubclass(option, Enum)]
+def _choices(options: list[object]) -> tuple[object, ...]:
+    named = [option for option in options if isinstance(option, type) and issubclass(option, Enum)]
     literal = [get_args(option) for option in options if get_origin(option) is Literal]
     return tuple(choice for choices in (*literal, *named) for choice in choices)
 
 
-def _limits(marks: list[Any], gap: int) -> tuple[Any, Any]:
+def _limits(marks: list[object], gap: int) -> tuple[float | None, float | None]:
     """From `between`, and from pydantic's own bounds. `gap` is how far inside an open bound the first value lies."""
     lows, highs = [], []
     for mark in marks:

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple, TypeAlias
 from pydantic import BaseModel
 
 from volleysim.core.checks import plain_name
-from volleysim.core.errors import InputError, RulesError, unknown
+from volleysim.core.errors import InputError, RulesError, under, unknown
 from volleysim.core.fields import Rules
 from volleysim.core.game import Game, one_set
 from volleysim.core.upward import best_of
@@ -47,19 +47,19 @@ def checked_paths(rules: BaseModel, paths: Iterable[str]) -> list[str]:
     for pair in combinations(places, 2):
         whole, part = sorted(pair, key=lambda place: len(place.path))
         if whole.path == part.path:
-            raise InputError(f"{whole.path} is given twice.", advice="List its values together.")
+            raise InputError("is given twice.", field=whole.path, advice="List its values together.")
         if any(one[: len(other)] == other[: len(one)] for one in whole.values for other in part.values):
             raise InputError(f'"{part.path}" is a part of "{whole.path}".', advice="Vary one or the other.")
     return [place.path for place in places]
 
 
-def edited(rules: BaseModel, changes: Mapping[str, Any]) -> Any:
+def edited(rules: BaseModel, changes: Mapping[str, object]) -> Any:
     """`rules` with a new value at each path, all checked together.
 
     A card is added by giving its fields at its name, and taken out by giving None.
     """
     whole = {keys: changes[path] for path in changes if "." not in path for keys in locate(rules, path).values}
-    parts = {path: value for path, value in changes.items() if "." in path}
+    parts: dict[str, Any] = {path: value for path, value in changes.items() if "." in path}
     for path in [path for path, value in parts.items() if isinstance(value, Mapping) or is_card(value)]:
         field, _, name = path.partition(".")
         keys, cards = next(iter(locate(rules, field).values.items()))
@@ -76,20 +76,20 @@ def edited(rules: BaseModel, changes: Mapping[str, Any]) -> Any:
     return _rebuilt(rules, whole | {keys: parts[path] for path in parts for keys in locate(rules, path).values}, "")
 
 
-def _lacks_card(cards: Any, name: str) -> bool:
+def _lacks_card(cards: object, name: str) -> bool:
     if not isinstance(cards, tuple | list) or (cards and not holds_cards(cards)):
         return False
     return _leading_name(name, [*(card.name for card in cards), *map(str, range(len(cards)))])[0] is None
 
 
-def locate(node: Any, path: str, above: str = "", keys: Iterable[Any] = ()) -> Place:
+def locate(node: object, path: str, above: str = "", keys: Iterable[object] = ()) -> Place:
     """Find `path` below `node`, which is at `above`. If it is a table, it may also have these `keys`."""
     if not isinstance(path, str):
         raise InputError(f'a path is text such as "deck.ouch", not {path!r}.')
     parts = parts_of(node, keys)
     if not parts and not isinstance(node, Mapping | tuple | list):
         kind = "is not set" if node is None else "is not a table"
-        raise RulesError(f'{above} {kind}, so it has no entry "{path}".', advice=f"Set it whole, as in {above}=….")
+        raise RulesError(f'{kind}, so it has no entry "{path}".', field=above, usage=f"Set it whole, as in {above}=….")
     names, shortcuts = names_of(node, parts), shortcuts_of(node)
     name, rest = _leading_name(path, [*names, *shortcuts])
     if name is None:
@@ -120,7 +120,7 @@ def _leading_name(path: str, names: list[str]) -> tuple[str | None, str | None]:
     return None, None
 
 
-def _new_entry(node: Any, path: str, above: str, names: list[str]) -> Place:
+def _new_entry(node: object, path: str, above: str, names: list[str]) -> Place:
     """A key that a table lacks, unless it looks like a slip of the pen. The table's own check has the last word."""
     typed, dot, _ = path.partition(".")
     if isinstance(node, Mapping) and typed.strip() and not dot:
@@ -130,14 +130,13 @@ def _new_entry(node: Any, path: str, above: str, names: list[str]) -> Place:
             number = name.isdecimal() and len(name) < 20 and not any(isinstance(key, str) for key in node)
             return Place(f"{above}.{name}", {(int(name) if number else name,): None})
     kind = "field" if is_card(node) else "card" if holds_cards(node) else "entry"
-    problem = unknown(kind, typed, names)
-    raise RulesError(f"{above}: {problem}" if above else problem)
+    raise RulesError(unknown(kind, typed, names), field=above)
 
 
-def _rebuilt(node: Any, edits: Mapping[Keys, Any], above: str) -> Any:
+def _rebuilt(node: object, edits: Mapping[Keys, Any], above: str) -> Any:
     if () in edits:
         if len(edits) > 1:
-            raise RulesError(f"{above} is set both whole and in part.", advice="Set one or the other.")
+            raise RulesError("is set both whole and in part.", field=above, advice="Set one or the other.")
         return edits[()]
     parts = parts_of(node)
     old, spelt = dict(parts), {key: name for name, key in names_of(node, parts).items()}
@@ -159,36 +158,36 @@ def _rebuilt(node: Any, edits: Mapping[Keys, Any], above: str) -> Any:
     except ValueError as error:
         if not above:
             raise
-        raise RulesError(f"{above}: {error}") from None
+        raise under(above, error) from None
 
 
-def parts_of(node: Any, keys: Iterable[Any] = ()) -> dict[Any, Any]:
+def parts_of(node: object, keys: Iterable[object] = ()) -> dict[Any, Any]:
     """What is directly inside `node`, by field, key or index. Those of a table's `keys` that it lacks are 0."""
     if isinstance(node, BaseModel):
         game = one_set(node) if isinstance(node, Game) else node
         parts = {name: getattr(game, name) for name in type(game).model_fields}
         return parts | {SETS: 1 if game is node else getattr(node, SETS)} if has_sets(node) else parts
     if is_card(node):
-        names = [field.name for field in fields(node)] if is_dataclass(node) else node._fields
+        names = [field.name for field in fields(node)] if is_dataclass(node) else getattr(node, "_fields", ())
         return {name: getattr(node, name) for name in names}
     if isinstance(node, Mapping):
         return dict.fromkeys(keys, 0) | dict(node)
     return dict(enumerate(node)) if isinstance(node, tuple | list) else {}
 
 
-def names_of(node: Any, parts: Mapping[Any, Any]) -> dict[str, Any]:
+def names_of(node: object, parts: Mapping[Any, Any]) -> dict[str, Any]:
     """The key of each of the `parts` of `node`, by what a path calls it."""
     if holds_cards(node) and not isinstance(node, Mapping):
         return {card.name: at for at, card in parts.items()}
     return {key.removesuffix("_") if is_card(node) else str(key): key for key in parts}  # `pass_` is "pass".
 
 
-def is_card(node: Any) -> bool:
+def is_card(node: object) -> bool:
     """Whether it has fields."""
     return isinstance(node, BaseModel) or is_dataclass(node) or (isinstance(node, tuple) and hasattr(node, "_fields"))
 
 
-def holds_cards(node: Any) -> bool:
+def holds_cards(node: object) -> bool:
     """Whether it is a table of cards, or a list of cards that each have a name of their own."""
     cards = [] if is_card(node) else list(parts_of(node).values())
     if not cards or not all(map(is_card, cards)):
@@ -197,7 +196,7 @@ def holds_cards(node: Any) -> bool:
     return isinstance(node, Mapping) or len(names) == len(cards)
 
 
-def has_sets(node: Any) -> bool:
+def has_sets(node: object) -> bool:
     """Whether it is a game that `sets` makes a best-of. One with its own field of that name is not."""
     return isinstance(node, Game) and SETS not in type(one_set(node)).model_fields
 
