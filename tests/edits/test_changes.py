@@ -1,4 +1,3 @@
-from importlib import import_module
 
 import pytest
 from hypothesis import given
@@ -135,7 +134,7 @@ def test_a_game_whose_name_comes_from_an_unfinished_base_is_its_own_baseline():
 
 @pytest.mark.parametrize("game", [TROLLEY, CHAMPIONSHIP, DUEL], ids=lambda game: game.name)
 def test_every_field_of_our_games_has_words_of_its_own(game):
-    patterns = [*import_module(f"volleysim.{game.name}.phrases").PHRASES, "target", "start", "win_by"]
+    patterns = [*game._phrases, "target", "start", "win_by"]
     assert type(game).model_fields.keys() <= {pattern.partition(".")[0] for pattern in patterns}
 
 

@@ -154,7 +154,7 @@ def _rebuilt(node: object, edits: Mapping[Keys, Any], above: str) -> Any:
         if not has_sets(node):
             return type(node)(**parts)
         sets = parts.pop(SETS)
-        return best_of(type(one_set(node))(**parts), sets)
+        return best_of(node._rules_class()(**parts), sets)
     except ValueError as error:
         if not above:
             raise
@@ -198,7 +198,7 @@ def holds_cards(node: object) -> bool:
 
 def has_sets(node: object) -> bool:
     """Whether it is a game that `sets` makes a best-of. One with its own field of that name is not."""
-    return isinstance(node, Game) and SETS not in type(one_set(node)).model_fields
+    return isinstance(node, Game) and SETS not in node._rules_class().model_fields
 
 
 def shortcuts_of(node: object) -> dict[str, list[str]]:

@@ -15,7 +15,7 @@ from typing import Any
 
 from volleysim.core.checks import titled as titled
 from volleysim.core.estimates import counted
-from volleysim.core.game import Game, one_set
+from volleysim.core.game import Game
 from volleysim.core.phrases import Phrase
 from volleysim.edits import paths
 
@@ -44,7 +44,7 @@ _EVERY_GAME = {
 class Vocabulary:
     def __init__(self, game: object) -> None:
         self._phrases = _EVERY_GAME | ({paths.SETS: Phrase("Sets", _sets)} if paths.has_sets(game) else {})
-        self._phrases |= type(one_set(game))._phrases if isinstance(game, Game) else {}
+        self._phrases |= game._rules_class()._phrases if isinstance(game, Game) else {}
         tables = filter(paths.holds_cards, paths.parts_of(game).values())
         #: How each card's name is printed, also where another table counts it.
         self.titles = {name: titled(name) for cards in tables for name in paths.names_of(cards, paths.parts_of(cards))}

@@ -10,7 +10,7 @@ from nicegui import ui
 import volleysim as vs
 from volleysim.analysis import ALL_METRICS, Answer, Goal, Suggestions, Verdict
 from volleysim.analysis.checking import judged
-from volleysim.analysis.gauge import checked_pace
+from volleysim.analysis.metric_set import checked_pace
 from volleysim.core.errors import InputError, VolleysimError
 from volleysim.core.estimates import counted
 from volleysim.edits import typed
