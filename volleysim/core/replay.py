@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -136,16 +136,16 @@ class Replay(Shown):
         lines = [f"{self.game.title}: {names[0]} against {names[1]} (seed {self.seed}, match {self.match})"]
         lines += [*filter(None, [self.game.caveat()]), *self.opening]
         for number, step in enumerate(self.steps, 1):
-            said = (*step.lines, f"Score {step.score[0]}-{step.score[1]}")
+            said = (*step.lines, f"Score {spell_score(step.score)}")
             lines += ["", *(f"{'' if at else number:>3}  {line}" for at, line in enumerate(said))]
         if self.closing:
             lines += ["", *(f"     {line}" for line in self.closing)]
-        own, other = self.score[:: -1 if self.winner else 1]
+        score = spell_score(self.score[::-1] if self.winner else self.score)
         verdict = "The match is drawn" if self.winner is None else f"{names[self.winner]} wins"
-        return "\n".join([*lines, "", f"{verdict} {own}-{other} after {counted(self.length, self.game.length_unit)}."])
+        return "\n".join([*lines, "", f"{verdict} {score} after {counted(self.length, self.game.length_unit)}."])
 
     def __repr__(self) -> str:
-        return f"<Replay of match {self.match}, seed {self.seed}: {self.score[0]}-{self.score[1]}; print it to read>"
+        return f"<Replay of match {self.match}, seed {self.seed}: {spell_score(self.score)}; print it to read>"
 
     def to_data(self) -> dict[str, Any]:
         return {
@@ -165,3 +165,8 @@ def seat_names(policies: tuple[str, str]) -> tuple[str, str]:
     """Names that tell the seats apart, even when both play the same policy."""
     first, second = policies
     return (first, second) if first != second else (f"{first} 1", f"{second} 2")
+
+
+def spell_score(score: Sequence[int]) -> str:
+    """As in "3-1", or "3 to -1" where a hyphen would run into a minus."""
+    return f"{score[0]} to {score[1]}" if min(score) < 0 else f"{score[0]}-{score[1]}"

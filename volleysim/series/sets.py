@@ -13,7 +13,7 @@ from volleysim.core.dice import Keys, Stream
 from volleysim.core.errors import RulesError
 from volleysim.core.game import Game
 from volleysim.core.race import Race
-from volleysim.core.replay import Log, Step
+from volleysim.core.replay import Log, Step, spell_score
 from volleysim.edits.paths import MAX_SETS
 
 T = TypeVar("T")
@@ -123,7 +123,7 @@ class _SetLog(Log):
         self._release(self._sets)
         super().end_step(score, position)
         self._held = self.steps[-1]
-        self._match.say("Set {} stands at {}-{}.".format(self._number + 1, *in_seats(score, self._number)))
+        self._match.say(f"Set {self._number + 1} stands at {spell_score(in_seats(score, self._number))}.")
         # Only the game knows whether it stops here: some let the other side have its turn.
         if not self._race.is_over(*score, len(self.steps)):
             self._release(self._sets)
