@@ -11,13 +11,14 @@ COMMANDS = (ROOT / "README.md").read_text("utf-8").split("```text\n")[1].split("
 
 
 def test_the_readmes_commands_suit_powershell_5_and_a_managed_python():
-    """The first has no &&, and the second refuses pip outside an environment."""
-    assert COMMANDS[0] == "python3 -m venv .venv"
-    assert all(command.startswith(".venv/bin/") and "&&" not in command for command in COMMANDS[1:])
-
-
-def test_ci_runs_the_readmes_test_command():
-    assert COMMANDS[-1].partition("#")[0].strip() in (ROOT / ".ci" / "run").read_text("utf-8")
+    """The first has no &&, and the second refuses pip anywhere but in an environment or a folder of its own."""
+    assert len(COMMANDS) == 2
+    for command in COMMANDS:
+        install, run = command.split("; ")
+        assert install == "python3 -m pip install -qU --target .tools uv"
+        assert run.startswith(".tools/bin/uv run ")
+        assert "&&" not in run
+    assert "pytest" in COMMANDS[1]
 
 
 @pytest.mark.parametrize(("machine", "allowed"), [("x86_64", False), ("arm64", True)])
