@@ -101,6 +101,11 @@ def test_a_column_of_the_owners_is_ignored(load, heading):
     [
         ("Set", ["Base game", "Expansion 2"]),
         ("Set", ["1", "2"]),
+        ("Set #", ["A-12", "B-7"]),
+        ("Set #", ["12", "15"]),
+        ("Set", ["A-12", ""]),
+        ("Set", ["2024", "2025"]),
+        ("Serve die", ["d6", "d8"]),
         ("Hint", ["Keep at the back", ""]),
         ("Hint 1", ["Keep at the back", ""]),
         ("Hits", ["12", "3"]),

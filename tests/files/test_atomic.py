@@ -2,11 +2,13 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from volleysim import InputError
 from volleysim.files.atomic import check_writable, write_text
+from volleysim.files.text import read_text
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files and signals")
 
@@ -120,6 +122,7 @@ def test_a_file_that_another_program_holds_is_kept_and_so_is_its_replacement(tmp
 
     path = tmp_path / "cards.csv"
     path.write_text("old")
+    monkeypatch.setattr("volleysim.files.paths._PATIENCE_SECONDS", 0.1)
     monkeypatch.setattr(os, "replace", denied)
     with pytest.raises(InputError, match="open in another program") as refusal:
         write_text(path, "new")
@@ -130,3 +133,33 @@ def test_a_file_that_another_program_holds_is_kept_and_so_is_its_replacement(tmp
     monkeypatch.setattr(os, "open", lambda file, *rest: (denied if file == path else plain_open)(file, *rest))
     with pytest.raises(InputError, match="open in another program"):
         check_writable(path)
+
+
+@pytest.mark.parametrize(("holder", "step"), [(os, "replace"), (os, "open"), (Path, "open"), (Path, "unlink")])
+def test_a_passing_lock_is_waited_out(holder, step, old, monkeypatch):
+    """Not run on Windows: this stands in for a virus scanner, which holds each file for a moment."""
+    plain, held = getattr(holder, step), set()
+
+    def scanned(file, *rest, **options):
+        if os.path.exists(file) and file not in held:
+            held.add(file)
+            raise PermissionError(13, "Access is denied")
+        return plain(file, *rest, **options)
+
+    monkeypatch.setattr(holder, step, scanned)
+    check_writable(old)
+    write_text(old, "new")
+    assert held
+    assert (read_text(old), list(old.parent.iterdir())) == ("new", [old])
+
+
+@pytest.mark.parametrize("owner", ["~$tests.xlsx", ".~lock.tests.xlsx#"], ids=["Excel", "LibreOffice"])
+def test_a_file_that_is_open_in_a_spreadsheet_is_noticed_where_the_system_would_let_it_be_replaced(owner, tmp_path):
+    (path := tmp_path / "tests.xlsx").write_text("old")
+    (tmp_path / owner).touch()
+    for attempt in check_writable, lambda path: write_text(path, "new"):
+        with pytest.raises(InputError, match="open in a spreadsheet") as refusal:
+            attempt(path)
+        assert owner in refusal.value.advice
+    (spare,) = tmp_path.glob("tests-*.xlsx")
+    assert (path.read_text(), spare.read_text()) == ("old", "new")

@@ -97,9 +97,9 @@ def test_a_log_is_refused_under_a_rule_that_it_left_at_its_default(change):
     [
         (2, [("first", "keep 1 2")], 'row 2, column "Move": "keep 1 2" is not a legal move. The choices are: keep 2 3'),
         (2, [("second", "keep 5")], 'row 2, column "Who": the rules now call for a choice by the first seat'),
-        (1, [("dice", "5 7")], 'row 1, column "Move": 7 is not a face'),
+        (1, [("dice", "5 7")], 'row 1, column "Move": "7" does not begin with a face of this die .1 to 6'),
         (1, [("dice", "5 6 6")], 'row 1, column "Move": there are more dice'),
-        (1, [("dice", "5-6")], "not a list of dice"),
+        (1, [("dice", "5-6")], '"-6" does not begin with a face'),
         (4, [], "ends at row 3, before the match does. Next is a throw"),
         (4, [("dice", "2"), ("dice", "3"), ("score", "5 to 0")], "row 6.*the score is now 3 to 0"),
         (4, [("dice", "2 3"), ("first", "keep 2")], "row 5.*already over, at 3 to 0"),

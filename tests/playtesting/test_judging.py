@@ -111,6 +111,31 @@ def test_the_pace_is_all_the_time_over_all_the_rounds_even_if_those_were_not_not
     assert (inferred.value, inferred.low) == pytest.approx((pace.value, pace.low))
 
 
+def test_without_rounds_the_pace_gives_back_the_sheets_own_minutes():
+    typical = sheets(SHORT, count=20, rows=12)
+    for frame in (own.assign(minutes=own["rounds"] / 2).drop(columns="rounds") for own in typical):
+        found = playtests(SHORT, frame)
+        assert found.minutes.low < found.minutes.value == pytest.approx(frame["minutes"].mean())
+        assert found.seconds_per_round.value == pytest.approx(30, rel=0.15)
+        assert found.seconds_per_round.low < found.seconds_per_round.value < found.seconds_per_round.high
+
+
+def claims_a_difference(count, rows):
+    rng, names = np.random.default_rng(1), np.resize(list("abcd"), 4 * rows)
+    frames = (timed(frame, 20, rng).assign(variant=names) for frame in sheets(SHORT, count=count, rows=4 * rows))
+    return [playtests(SHORT, frame).sentences["variants"].count("no clear difference") < 3 for frame in frames]
+
+
+def test_four_variants_with_the_same_rules_are_seldom_told_apart():
+    assert sum(claims_a_difference(20, 15)) <= 2
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rows", [4, 30])
+def test_the_claims_about_variants_are_wrong_on_at_most_one_sheet_in_twenty(rows):
+    assert sum(claims_a_difference(120, rows)) <= 6
+
+
 @pytest.fixture(scope="module")
 def two_variants():
     frames = [sheet(SHORT).assign(variant="usual"), sheet(SHORT.replace(target=7), rng=12).assign(variant="Short")]
@@ -127,6 +152,9 @@ def test_variants_are_judged_by_their_own_rules_and_compared(two_variants):
     gaps, lengths = found.differences.loc["Short"], two_variants.groupby("variant")["rounds"].mean()
     assert gaps.loc["mean_length", "value"] == pytest.approx(lengths["Short"] - lengths["usual"])
     assert gaps.loc["mean_length", "more_matches"] == 0 < gaps.loc["first_seat", "more_matches"]
+    assert gaps["clear"].to_dict() == dict.fromkeys(gaps.index, False) | {"mean_length": True}
+    assert "volleys a match -" in found.sentences["variants"]
+    assert "more matches" not in found.sentences["variants"]
     assert found.seen["mean_length"].value == pytest.approx(lengths.mean())
     by_label = playtests(SHORT, two_variants.replace({"variant": {"Short": "target=7, start=0,0"}}))
     assert by_label.to_frame().to_numpy().tolist() == found.to_frame().to_numpy().tolist()

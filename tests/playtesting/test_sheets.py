@@ -22,7 +22,8 @@ def saved(tmp_path):
 
 
 def figures(source):
-    def objection(variant, first, second):
+    def objection(match):
+        first, second = match[:2]
         return None if 15 <= max(first, second) <= 21 and min(first, second) < 15 else ("first score", "no.")
 
     return np.array([match[:4] for match in ScoreSheet.of(source).matches(objection)])
@@ -66,17 +67,27 @@ def test_a_workbook_and_a_frame_give_them_too(tmp_path):
 
 
 def test_every_bad_row_is_named_at_once_with_its_column(saved):
-    rows = ["15,9,14,6", "12,9,3,1", "15,,4,1", "22,3,9,4", "15,16,9,4", "15,x,0,12:30", "15,2.5,4,1", "15,2,4,6,5"]
+    rows = [
+        "15,9,14,6",
+        "12,9,3,1",
+        "15,,4,1",
+        "22,3,9,4",
+        "15,16,9,4",
+        "15,x,4,12:30",
+        "15,2.5,4,1",
+        "15,2,4,6,5",
+        "15,2,0,1",
+    ]
     with pytest.raises(vs.InputError) as refusal:
         playtests(SHORT, saved("\n".join([CLEAN.splitlines()[0], *rows])))
     for part in [
-        "7 rows cannot be used",
+        "8 rows cannot be used",
         'row 3, column "first score": nobody has won at 12-9',
         'row 4, column "second score": the cell is empty',
         'row 5, column "first score": a match to 15 cannot end 22-3',
         'row 6, column "second score": a match to 15 cannot end 15-16',
         'row 7, column "second score": "x" is not a whole number',
-        'row 7, column "rounds": "0" is not a whole number of 1 or more',
+        'row 10, column "rounds": "0" is not a whole number of 1 or more',
         'row 7, column "minutes": "12:30" could be hours or minutes',
         'row 8, column "second score": "2.5"',
         "row 9: the row has more cells than the header",
@@ -135,3 +146,42 @@ def test_a_sheet_cannot_have_another_file_read(game, saved):
 def test_a_heading_that_is_nearly_ours_is_pointed_out(saved):
     found = playtests(SHORT, saved("first score,second score,minuts,mood\n15,3,4,good\n"))
     assert found.notices == ('The column "minuts" was not read. If you meant "minutes", rename it.',)
+
+
+BY_SEAT = [(16, 9, "Ash", "Bo"), (7, 17, "Bo", "Ash")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "P1,P2,P1Score,P2Score\nAsh,Bo,16,9\nBo,Ash,7,17",
+        "Score\nPlayer 1;Score 1;Player 2;Score 2\nAsh;16;Bo;9\nBo;7;Ash;17",
+        "P1,P2,P1 points,P2 points,Went first\nAsh,Bo,16,9,ash\nAsh,Bo,17,7,P2",
+        "Player 1,Player 2,Score,First player\nAsh,Bo,16-9,Ash\nAsh,Bo,17-7,Bo",
+        "date,first player,second player,score\n2026-03-01,Ash,Bo,16-9\n2026-03-01,Bo,Ash,7 – 17",
+        "first,second,Result,Winner\nAsh,Bo,16:9,Ash\nBo,Ash,7 to 17,second\nTotal,,23-26,",
+        "player 1 username,player 1 name,player 1 startposition,player 1 score,player 1 win,"
+        "player 2 username,player 2 name,player 2 startposition,player 2 score,player 2 win\n"
+        "a1,Ash,1,16,1,,Bo,2,9,0\na1,Ash,2,17,1,,Bo,1,7,0",
+    ],
+)
+def test_each_layout_gives_the_scores_and_the_names_by_seat(text, saved):
+    read = ScoreSheet.of(saved(text)).matches(lambda match: None)
+    assert [(own.first, own.second, own.first_player, own.second_player) for own in read] == BY_SEAT
+    assert playtests(SHORT, saved(text)).seen["first_seat"].value == 0.5
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("P1 score,P2 score,P1 startposition\n16,9,\n", '"P1 startposition": it must say who had the first seat'),
+        ("P1 score,P2 score,P1 seat,P2 seat\n16,9,1,1\n", "who had the first seat"),
+        ("P1,P2,P1 score,P2 score,starter\nAsh,Bo,16,9,Cy\n", '"starter": it must say who had the first seat'),
+        ("P1 score,P2 score,P1 seat\n30,9,2\n", '"P1 score": a match to 15 cannot end 9-30'),
+        ("date,score\n1 March,16-Sep\n", '"16-Sep" is not two scores'),
+        ("first,second,score,winner\nAsh,Bo,16-9,Bo\n", '"winner": .* The first seat\'s score must come first'),
+    ],
+)
+def test_a_row_that_does_not_tell_the_seats_is_refused(text, message, saved):
+    with pytest.raises(vs.InputError, match=message):
+        playtests(SHORT, saved(text))

@@ -1,4 +1,8 @@
+import subprocess
+import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from datetime import time
 
 import openpyxl
 import pytest
@@ -10,8 +14,8 @@ from volleysim.playtesting.sheets import ScoreSheet
 
 
 def matches(path, encoding=None):
-    read = ScoreSheet.of(path, encoding).matches(lambda _, first, second: None)
-    return [tuple(cell for cell in match if cell == cell and cell != "") for match in read]
+    read = ScoreSheet.of(path, encoding).matches(lambda match: None)
+    return [tuple(cell for cell in match[:-1] if cell == cell and cell != "") for match in read]
 
 
 @pytest.mark.parametrize("name", ["tests.csv", "tests.xlsx"])
@@ -93,3 +97,141 @@ def test_a_workbook_asks_to_have_its_formulas_worked_out_again(tmp_path):
     # Not opened in Excel: the format says that an older engine's results are all worked out again.
     assert b'calcId="0"' in settings
     assert b"fullCalcOnLoad" not in settings
+
+
+def workbook(path, fill):
+    """A sheet with one match in row 2, which `fill` then adds to."""
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["first score", "second score", "minutes", "margin"])
+        sheet.write_row("A2", [15, 3])
+        fill(sheet, book)
+    return path
+
+
+def excel_table(sheet, cells, **options):
+    columns = [{"header": name} for name in ("first score", "second score", "minutes")]
+    margin = {"header": "margin", "formula": "=[@[first score]]-[@[second score]]"}
+    sheet.add_table(cells, {"columns": [*columns, margin], **options})
+
+
+@pytest.mark.parametrize(
+    ("fill", "row"),
+    [
+        (lambda sheet, book: sheet.merge_range("A3:D4", ""), 5),
+        (lambda sheet, book: sheet.merge_range("A3:D5", "Noted down by the host"), 6),
+        (lambda sheet, book: sheet.merge_range("C2:C4", ""), 5),
+        (lambda sheet, book: sheet.merge_range("D3:F3", ""), 3),
+        (lambda sheet, book: [sheet.set_row(row, None, None, {"hidden": True}) for row in (2, 3)], 5),
+        (lambda sheet, book: sheet.write_blank("C3", None, book.add_format({"num_format": "h:mm:ss"})), 3),
+    ],
+    ids=["merged", "merged remark", "merged from above", "merged beside", "hidden", "formatted as a time"],
+)
+def test_a_match_goes_where_it_shows_as_it_was_given(fill, row, tmp_path):
+    add_match(path := workbook(tmp_path / "tests.xlsx", fill), (9, 16), minutes=12.5)
+    assert matches(path) == [(15, 3), (9, 16, 12.5)]
+    assert [cell.value for cell in openpyxl.load_workbook(path).active[row]][:2] == [9, 16]
+
+
+@pytest.mark.parametrize(
+    ("cells", "total_row", "grown"), [("A1:D2", False, "A1:D4"), ("A1:D9", False, "A1:D9"), ("A1:D5", True, "A1:D5")]
+)
+def test_an_excel_table_takes_the_match_in(cells, total_row, grown, tmp_path):
+    def fill(sheet, book):
+        excel_table(sheet, cells, total_row=total_row)
+        sheet.write("A20", "Noted down by the host")
+
+    path = workbook(tmp_path / "tests.xlsx", fill)
+    add_match(path, (9, 16))
+    add_match(path, (17, 0))
+    sheet = openpyxl.load_workbook(path).active
+    (table,) = sheet.tables.values()
+    assert (table.ref, table.autoFilter.ref) == (grown, "A1:D4" if total_row else grown)
+    assert [[cell.value for cell in row[:2]] for row in sheet[3:4]] == [[9, 16], [17, 0]]
+    assert sheet["D4"].value == sheet["D2"].value
+    assert matches(path) == [(15, 3), (9, 16), (17, 0)]
+
+
+@pytest.mark.parametrize(
+    ("fill", "obstacle"),
+    [
+        (lambda sheet, book: excel_table(sheet, "A1:D3", total_row=True), "a Total Row"),
+        (lambda sheet, book: (excel_table(sheet, "A1:D2"), sheet.merge_range("A3:B3", "")), "merged cells"),
+        (lambda sheet, book: (excel_table(sheet, "A1:D2"), sheet.write("A3", "=SUM(A2:A2)")), "formulas under it"),
+    ],
+)
+def test_an_excel_table_that_cannot_grow_is_left_alone(fill, obstacle, tmp_path):
+    before = (path := workbook(tmp_path / "tests.xlsx", fill)).read_bytes()
+    with pytest.raises(vs.InputError, match=f"is full, and has {obstacle}"):
+        add_match(path, (9, 16))
+    assert path.read_bytes() == before
+
+
+def test_a_row_that_would_not_read_back_is_not_reported_as_added(tmp_path):
+    def fill(sheet, book):
+        sheet.write_blank("A3", None, book.add_format({"num_format": "yyyy-mm-dd"}))
+
+    add_match(path := workbook(tmp_path / "tests.xlsx", fill), (9, 16))
+    assert matches(path) == [(15, 3), (9, 16)]
+    (path := tmp_path / "tests.csv").write_bytes(before := b"first score,second score\n15,3\n\x1a")
+    with pytest.raises(vs.InputError, match="would not read back"):
+        add_match(path, (9, 16))
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "first player,second player,score,Duration (s)\nAsh,Bo,15-3,300",
+        "P1,P2,P1Score,P2Score,starter,Time\nBo,Ash,3,15,Ash,0:05:00",
+        "player 1,player 1 score,player 1 startposition,player 2,player 2 score,length\nBo,3,2,Ash,15,5",
+    ],
+)
+def test_a_match_is_added_in_the_sheets_own_layout(before, tmp_path):
+    (path := tmp_path / "tests.csv").write_text(before)
+    add_match(path, (-2, 16), minutes=6.5, players=("Cy", "Di"))
+    assert matches(path) == [(15, 3, 5, "Ash", "Bo"), (-2, 16, 6.5, "Cy", "Di")]
+
+
+def test_minutes_are_not_added_as_days_to_a_column_of_clock_times(tmp_path):
+    def fill(sheet, book):
+        sheet.write_datetime("C2", time(0, 5), book.add_format({"num_format": "h:mm:ss"}))
+
+    add_match(path := workbook(tmp_path / "tests.xlsx", fill), (9, 16), minutes=6.5)
+    assert matches(path) == [(15, 3, 5), (9, 16, 6.5)]
+    assert openpyxl.load_workbook(path).active["C3"].value == "6.5 min"
+
+
+def test_a_winner_who_was_behind_needs_a_column(tmp_path):
+    (path := tmp_path / "tests.csv").write_text("first score,second score\n")
+    add_match(path, (3, 3), winner="draw")
+    with pytest.raises(vs.InputError, match='no column "winner", and 2-5 does not tell who won'):
+        add_match(path, (2, 5), winner="first")
+    with pytest.raises(vs.InputError, match='winner must be "first"'):
+        add_match(path, (2, 5), winner=0)
+    assert matches(path) == [(3, 3)]
+
+
+@pytest.mark.parametrize("name", ["tests.csv", "tests.xlsx"])
+def test_threads_that_share_a_sheet_lose_no_row(name, tmp_path):
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda score: add_match(tmp_path / name, (15, score)), range(12)))
+    assert sorted(matches(tmp_path / name)) == [(15, score) for score in range(12)]
+
+
+@pytest.mark.slow
+def test_processes_that_share_a_sheet_lose_no_row(tmp_path):
+    code = """
+import sys
+from volleysim.playtesting import add_match
+print(flush=True), input()
+for score in range(40):
+    add_match(sys.argv[1], (int(sys.argv[2]), score))
+"""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    writers = [subprocess.Popen([sys.executable, "-c", code, tmp_path / "tests.csv", own], **pipes) for own in "12"]
+    for writer in writers:
+        writer.stdout.readline()
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda writer: writer.communicate(b"\n", 120), writers))
+    assert sorted(matches(tmp_path / "tests.csv")) == [(own, score) for own in (1, 2) for score in range(40)]

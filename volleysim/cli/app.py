@@ -9,7 +9,7 @@ from cyclopts import App, CycloptsError, Group, Parameter
 
 from volleysim._version import __version__
 from volleysim.cli import commands
-from volleysim.cli.jobs import with_encoding
+from volleysim.cli.jobs import with_shared_flags
 from volleysim.files.errors import InputError
 
 _HELP = """
@@ -41,7 +41,7 @@ def run(arguments: Sequence[str]) -> None:
     for name in asked or names:
         module = import_module(f"{commands.__name__}.{name}")
         heading, place = module.PLACE
-        app.command(with_encoding(getattr(module, name)), group=groups[heading], sort_key=place)
+        app.command(with_shared_flags(getattr(module, name)), group=groups[heading], sort_key=place)
     try:
         chosen, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
     except CycloptsError as error:

@@ -19,7 +19,7 @@ import volleysim as vs
 from volleysim.cli import values
 from volleysim.core.checks import plain_name
 from volleysim.core.errors import InputError, PolicyError, VolleysimError, unknown
-from volleysim.core.game import Game, one_set
+from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
 from volleysim.edits.paths import checked_paths, value_at
 from volleysim.files.paths import as_path
@@ -62,7 +62,7 @@ def _own_game(reference: str) -> Game:
     _module(f"{file}.py", InputError)
     if built_in_name(stored := (game := vs.load_rules(name)).to_data()["game"]):
         raise InputError(
-            f"{name} holds the stock {one_set(game).title}, not a class of {file}.py.",
+            f"{name} holds the stock {game._rules_class().title}, not a class of {file}.py.",
             advice=f'Name the class in it, as in game = "{stored}:MyGame", or leave out {file}.py.',
         )
     return game

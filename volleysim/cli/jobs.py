@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import io
-import os
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, redirect_stdout, suppress
+from contextvars import ContextVar
 from functools import partial, wraps
 from inspect import Parameter, signature
+from mmap import ACCESS_READ, mmap
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from volleysim.cli import terminal, values
-from volleysim.cli.options import Effort, Encoding, Output
+from volleysim.cli.options import Effort, Encoding, Force, Output
 from volleysim.files.atomic import check_writable, write_bytes
 from volleysim.files.errors import InputError
-from volleysim.files.paths import as_path
+from volleysim.files.paths import as_path, is_same_file
 from volleysim.files.text import assumed_encoding
 
 if TYPE_CHECKING:
@@ -26,33 +29,61 @@ Answer = TypeVar("Answer", bound="Saved")
 
 _SAVED, _CHARTS = (".json", ".csv", ".xlsx"), (".png", ".svg", ".pdf")
 _CONNECT_SECONDS = 10
+_CHART_MAKER = "Drawn by volleysim"
+#: How a saved result and a page begin.
+_OUR_OUTPUT = re.compile(
+    rb'{\s+"format": \d+,\s+"kind": "(?!checkpoint)\w+",\s+"versions": {\s*"volleysim"'
+    rb'|\s*<!doctype html>.*<meta name="generator" content="volleysim',
+    re.S,
+)
+_forced = ContextVar("forced", default=False)
 
 
-def with_encoding(command: Callable[..., None]) -> Callable[..., None]:
-    """`command` with the flag --encoding, which holds for every text file that it reads."""
+def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """`command` with --encoding for every text file that it reads and, if it writes any, --force for all of those."""
 
     @wraps(command)
-    def run(*arguments: Any, encoding: str | None = None, **options: Any) -> None:
-        with assumed_encoding(encoding):
-            command(*arguments, **options)
+    def run(*arguments: object, encoding: str | None = None, force: bool = False, **options: object) -> None:
+        before = _forced.set(force)
+        try:
+            with assumed_encoding(encoding):
+                command(*arguments, **options)
+        finally:
+            _forced.reset(before)
 
-    flag = Parameter("encoding", Parameter.KEYWORD_ONLY, default=None, annotation=Encoding)
-    parameters = dict(signature(command).parameters) | {"encoding": flag}
-    run.__signature__ = signature(command).replace(parameters=list(parameters.values()))  # type: ignore[attr-defined]
-    run.__annotations__ = command.__annotations__ | {"encoding": Encoding}
+    own = signature(command)
+    flags = [Parameter("encoding", Parameter.KEYWORD_ONLY, default=None, annotation=Encoding)]
+    if own.parameters.keys() & {"out", "output", "log"}:
+        flags.append(Parameter("force", Parameter.KEYWORD_ONLY, default=False, annotation=Force))
+    run.__signature__ = own.replace(parameters=[*own.parameters.values(), *flags])  # type: ignore[attr-defined]
+    run.__annotations__ = command.__annotations__ | {flag.name: flag.annotation for flag in flags}
     return run
 
 
 def check_output(path: str | None, suffixes: Iterable[str], inputs: Iterable[str | None] = ()) -> None:
-    """Refuse, before any work, an output that cannot be written or that would replace one of the `inputs`."""
+    """Refuse, before any work, an output that cannot be written, or would replace an input or the user's work."""
     if path is None:
         return
     check_writable(path)
     *others, last = allowed = list(suffixes)
     if suffix_of(path) not in ("", *allowed):
-        raise InputError(f"cannot write {path}: its name must end in {', '.join(others)}{' or ' * bool(others)}{last}.")
-    if any(os.path.realpath(as_path(path)) == os.path.realpath(as_path(other)) for other in inputs if other):
-        raise InputError(f"cannot write {path}: this command also uses that file. Give another name.")
+        endings = f"{', '.join(others)} or {last}" if others else last
+        raise InputError(f"cannot write {path}: its name must end in {endings}.")
+    if any(is_same_file(path, other) for other in inputs if other):
+        raise InputError(f"cannot write {path}: this command also uses that file.", advice="Give another name.")
+    if not _forced.get() and _may_hold_work(as_path(path)):
+        raise InputError(f"{path} exists, and may hold your work.", advice="Give another name, or add --force.")
+
+
+def _may_hold_work(file: Path) -> bool:
+    """Any file may, but for an empty one, and a result, a page or a chart of ours. Nobody types into those."""
+    if not file.is_file() or not file.stat().st_size:
+        return False
+    with suppress(OSError), file.open("rb") as opened, mmap(opened.fileno(), 0, access=ACCESS_READ) as content:
+        if file.suffix.lower() in _CHARTS:
+            return content.find(_CHART_MAKER.encode()) < 0
+        return not _OUR_OUTPUT.match(content[:1000])
+    return True
 
 
 def suffix_of(path: str) -> str:
@@ -94,12 +125,14 @@ def _save_chart(found: Saved, path: str) -> None:
     matplotlib.use("Agg")
     figure: Any = found.plot().figure
     picture = io.BytesIO()
-    figure.savefig(picture, format=suffix_of(path)[1:], dpi=150, bbox_inches="tight")
+    figure.savefig(
+        picture, format=suffix_of(path)[1:], dpi=150, bbox_inches="tight", metadata={"Creator": _CHART_MAKER}
+    )
     write_bytes(path, picture.getvalue())
 
 
 def with_effort(
-    function: Callable[..., Answer], effort: Effort, *arguments: Any, **options: Any
+    function: Callable[..., Answer], effort: Effort, *arguments: object, **options: object
 ) -> Callable[[], Answer]:
     """The work of calling a library function that takes `matches`, `rng`, `threads`, `executor` and `checkpoint`."""
     if effort.precision is not None:
@@ -123,12 +156,12 @@ def with_effort(
 
 def finding(
     function: Callable[..., Any],
-    arguments: Sequence[Any],
+    arguments: Sequence[object],
     effort: Effort,
     output: Output,
     writers: Mapping[str, Callable[[Any, str], object]] | None = None,
     also_read: Sequence[str | None] = (),
-    **options: Any,
+    **options: object,
 ) -> None:
     """Call a function of the workbench, and print and save what it finds."""
     from volleysim.cli import inputs, show
@@ -147,7 +180,7 @@ def _share(flag: str, text: str) -> float:
 
 
 @contextmanager
-def _cluster(address: str | None) -> Iterator[Any]:
+def _cluster(address: str | None) -> Iterator[object]:
     if address is None:
         yield None
         return

@@ -39,6 +39,7 @@ Encoding: TypeAlias = Annotated[
     str | None,
     Parameter(metavar="NAME", help="The encoding of text files that are not Unicode, as in cp1251 or shift_jis."),
 ]
+Force: TypeAlias = Annotated[bool, Parameter(help="Replace a file that exists, though it may hold your work.")]
 Json: TypeAlias = Annotated[bool, Parameter(help="Print JSON instead of tables.")]
 Method: TypeAlias = Annotated[
     Literal["auto", "exact", "simulate"], Parameter(help="auto is exact where the game allows it.")

@@ -11,7 +11,7 @@ import textwrap
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
-from typing import Any
+from typing import Any, Literal, TextIO
 
 from volleysim.files.errors import InputError
 from volleysim.files.paths import reason
@@ -43,7 +43,7 @@ def taken_over() -> Iterator[None]:
 class _Output:
     """Stands in for stdout, so that the help, which a library writes, fails as the rest does."""
 
-    def __init__(self, stream: Any) -> None:
+    def __init__(self, stream: TextIO | None) -> None:
         self._stream, self._closed = stream or io.StringIO(), stream is None
 
     def __getattr__(self, name: str) -> Any:
@@ -118,7 +118,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0 if crowded else (0, 1, 0, 0))
     for (heading, *cells), width in zip(columns[:count], widths, strict=False):
-        justify: Any = "right" if all(map(_FIGURE.fullmatch, cells)) else "left"
+        justify: Literal["left", "right"] = "right" if all(map(_FIGURE.fullmatch, cells)) else "left"
         grid.add_column(Text(heading), justify=justify, overflow="fold", width=width if crowded else None)
     for row in list(zip(*columns[:count], strict=True))[1:]:
         grid.add_row(*map(Text, row))

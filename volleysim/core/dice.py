@@ -78,8 +78,8 @@ class Dice(Protocol):
     def roll(self, sides: int, count: int = 1) -> tuple[int, ...]:
         """Throw `count` dice numbered from 1."""
 
-    def roll_faces(self, faces: Sequence[int]) -> int:
-        """Throw one die with these faces."""
+    def roll_faces(self, faces: Sequence[T]) -> T:
+        """Throw one die with these faces, which may be any values, and may repeat."""
 
     def shuffled(self, items: Iterable[T]) -> list[T]:
         """The items in a random order."""
@@ -131,7 +131,7 @@ class Stream:
             faces.append(face + 1)
         return tuple(faces)
 
-    def roll_faces(self, faces: Sequence[int]) -> int:
+    def roll_faces(self, faces: Sequence[T]) -> T:
         return faces[self.roll(len(faces))[0] - 1]
 
     def shuffled(self, items: Iterable[T]) -> list[T]:
@@ -145,19 +145,23 @@ class Stream:
 class ScriptedDice:
     """Dice that show the given faces in turn. A shuffle puts the next of `tops` on top, and nothing else moves."""
 
-    def __init__(self, faces: Iterable[int], tops: Iterable[Sequence[object]] = ()) -> None:
+    def __init__(self, faces: Iterable[object], tops: Iterable[Sequence[object]] = ()) -> None:
         self.faces = deque(faces)
         self._tops = deque(tops)
 
     def roll(self, sides: int, count: int = 1) -> tuple[int, ...]:
         return tuple(self.roll_faces(range(1, sides + 1)) for _ in range(count))
 
-    def roll_faces(self, faces: Sequence[int]) -> int:
+    def roll_faces(self, faces: Sequence[T]) -> T:
         if not self.faces:
             raise InputError("the scripted dice ran out.")
-        if self.faces[0] not in faces:
-            raise InputError(f"the scripted {self.faces[0]} is not a face of this die: {tuple(faces)}.")
-        return self.faces.popleft()
+        if not (equal := [face for face in faces if face == self.faces[0]]):
+            raise InputError(
+                f"the scripted {self.faces[0]!r} is not a face of this die: {tuple(dict.fromkeys(faces))}."
+            )
+        scripted = self.faces.popleft()
+        # The die's own face, as a real throw gives. 1 and True are equal, and may both be on it.
+        return next((face for face in equal if type(face) is type(scripted)), equal[0])
 
     def shuffled(self, items: Iterable[T]) -> list[T]:
         rest, top = list(items), []

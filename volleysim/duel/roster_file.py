@@ -13,8 +13,8 @@ from volleysim.core.errors import InputError, VolleysimError
 from volleysim.duel import roster
 from volleysim.duel.roster import DEFAULT_SET, FACES, MAX_ROSTER, MAX_STRENGTH, Player, X
 from volleysim.files.paths import PathLike
-from volleysim.files.sheets import Cell, Unreadable
-from volleysim.files.tables import Table, column_key, read_table, write_table
+from volleysim.files.sheets import Unreadable, cell_at
+from volleysim.files.tables import TableRows, column_key, read_table, write_table
 
 _STRENGTHS = ("serve", "pass", "hit", "block")
 _REQUIRED = ("name", "role", *_STRENGTHS, "serve_zones", "hit_zones")
@@ -29,7 +29,9 @@ _WHOLE = re.compile(r"([+-]?) ?([0-9]{1,18})(?:[.,]0{1,2}|\.0{4,})?")
 _SCIENTIFIC = re.compile(r"[+-]?[0-9]([.,][0-9]+)?[eE][+-][0-9]{1,2}")
 _ZONE_LIST = re.compile("[1-6]{2,}")
 _LOOKS_LIKE_DATA = re.compile(r"[xX]|[+-]?[0-9][0-9 ,.]{0,10}")
-_PROSE = re.compile(r"(?!.*\b(fault|miss|none)\b).*[^\W\dxX]{2}", re.I)
+_ZONES = re.compile(r"[1-6]([ ,;./-]*[1-6])*([.,]0+)?|0")
+#: What a modifier or zones might be written as. A code such as "A-12" is neither.
+_MARK = re.compile(r"\b(fault|miss|none)\b|^[\W\dxX]+$", re.I)
 _DATE = re.compile(
     r"[0-9]+([-/:][0-9]+)+([ T].*)?"  # 1/5, 2-4, 2024-01-05 00:00
     r"|[0-9]+\.[0-9]+\.([0-9]{2}|[0-9]{4})?"  # 1.5.24
@@ -52,7 +54,7 @@ def load_roster(path: PathLike, *, encoding: str | None = None) -> tuple[Player,
         if list(map(column_key, cells)) == list(map(column_key, table.header)):
             continue  # The header again, as when two lists are pasted together.
         _check_alignment(table, columns, number)
-        if not any(cells[at] for at in columns.values() if at < len(cells)):
+        if not any(cell_at(cells, at) for at in columns.values()):
             continue
         if len(cards) == MAX_ROSTER:
             raise table.error(number, None, f"a roster has at most {MAX_ROSTER} cards (the limit).")
@@ -91,7 +93,7 @@ def _row(card: Player) -> list[object]:
 # The header
 
 
-def _columns(table: Table) -> dict[str, int]:
+def _columns(table: TableRows) -> dict[str, int]:
     """Where each of our columns is. The others are the owner's own, unless both heading and cells look like ours."""
     ours = {column_key(column): column for column in _COLUMNS}
     keys = list(map(column_key, table.header))
@@ -113,7 +115,9 @@ def _columns(table: Table) -> dict[str, int]:
         names = " or ".join(f'"{column}"' for column in missing.values())
         raise table.error(table.header_row, None, f"the header has no column {names}.")
     for at, key in others.items():
-        cells = [row[at] if at < len(row) else "" for row in table.rows.values()]
+        if key not in plain and key == "set":  # "Set #" numbers a set of cards.
+            continue
+        cells = [cell_at(row, at) for row in table.rows.values()]
         if fix := _fix_if_ours(key[:100], [_tidy(cell) if isinstance(cell, str) else "0" for cell in cells], columns):
             raise table.error(table.header_row, at, f"unknown column. {fix} If it is your own, name it differently.")
     return columns
@@ -121,7 +125,7 @@ def _columns(table: Table) -> dict[str, int]:
 
 def _fix_if_ours(key: str, cells: list[str], columns: dict[str, int]) -> str:
     """How to name a column that holds modifiers or a setter's zones. Nothing for one of the owner's."""
-    marks = [cell for cell in cells if cell and column_key(cell) != key and not _PROSE.match(cell)]
+    marks = [cell for cell in cells if cell and column_key(cell) != key and _MARK.search(cell)]
     if not marks:
         return ""
     are_modifiers = all(re.fullmatch("[xX]|[+-]?[0-9]{1,2}", mark) for mark in marks) and not "".join(marks).isdecimal()
@@ -134,7 +138,8 @@ def _fix_if_ours(key: str, cells: list[str], columns: dict[str, int]) -> str:
     actions = get_close_matches(stem, _BY_FACE, 1, 0.6)
     actions = actions or [action for action in _BY_FACE if names_a_face and (action in stem or stem == action[0])]
     # A set's number is on every card. A setter's zones are several, or on some cards only.
-    are_sets = key == "set" and (not all(cells) or any(len(mark) > 1 for mark in marks))
+    are_zones = all(_ZONES.fullmatch(mark) for mark in marks)
+    are_sets = key == "set" and are_zones and (not all(cells) or any(len(mark) > 1 for mark in marks))
     if actions and (names_a_face or stem != letters or are_sets or (are_modifiers and actions[0] in key)):
         meant = f"{actions[0]}_{face}"
         if meant in _COLUMNS and meant not in columns:
@@ -148,7 +153,7 @@ def _fix_if_ours(key: str, cells: list[str], columns: dict[str, int]) -> str:
 # The rows
 
 
-def _check_alignment(table: Table, columns: dict[str, int], number: int) -> None:
+def _check_alignment(table: TableRows, columns: dict[str, int], number: int) -> None:
     """Refuse a row whose values may have slipped out from under their headings."""
     cells = [_tidy(cell) if isinstance(cell, str) else "" for cell in table.rows[number]]
     modifiers = (columns.get(column, len(cells)) for action in _STRENGTHS for column in _BY_FACE[action])
@@ -167,12 +172,12 @@ def _check_alignment(table: Table, columns: dict[str, int], number: int) -> None
             raise table.error(number, at, f'"{cells[at]}" is under no heading. Name the column, or remove the value.')
 
 
-def _card(table: Table, columns: dict[str, int], number: int) -> Player:
+def _card(table: TableRows, columns: dict[str, int], number: int) -> Player:
     cells = table.rows[number]
 
     def read(column: str, parse: Callable[[str], object], blank: object = None) -> Any:
         at = columns.get(column, len(cells))
-        cell: Cell = cells[at] if at < len(cells) else ""
+        cell = cell_at(cells, at)
         if isinstance(cell, Unreadable):
             raise table.error(number, at, f"{cell.why}.")
         if not cell and blank is None:

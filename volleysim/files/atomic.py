@@ -10,7 +10,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from volleysim.files.errors import InputError
-from volleysim.files.paths import PathLike, as_path, reason
+from volleysim.files.paths import PathLike, as_path, patiently, reason
+
+_TURN_SECONDS = 60
 
 
 def write_text(path: PathLike, text: str) -> None:
@@ -26,34 +28,66 @@ def write_bytes(path: PathLike, content: bytes) -> None:
             target.write_bytes(content)
             return
         with _draft_beside(target) as draft:
-            with draft.open("wb") as file:
+            with patiently(lambda: draft.open("wb")) as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
             with suppress(OSError):  # There may be no old file, and some file systems have no permissions.
                 shutil.copymode(target, draft)
-            try:
-                os.replace(draft, target)
-            except PermissionError:
-                spare = draft.rename(target.with_name(f"{target.stem}-{secrets.token_hex(3)}{target.suffix}"))
-                raise _held_open(path, f"It is as it was, and what was to replace it is in {spare}.") from None
+            if not (owner := _owner_file(target)):
+                with suppress(PermissionError):
+                    patiently(lambda: os.replace(draft, target))
+                    return
+            spare = target.with_name(f"{target.stem}-{secrets.token_hex(3)}{target.suffix}")
+            shutil.copyfile(draft, spare)
+            raise _held_open(path, owner, f"It is as it was, and what was to replace it is in {spare}.")
 
 
 def check_writable(path: PathLike) -> None:
     """Raise now if writing `path` would fail later. Nothing is changed."""
     with _explained(path):
         target = _target(path)
-        if not _is_stream(target):
-            with _draft_beside(target), suppress(FileNotFoundError):
-                try:
-                    os.close(os.open(target, os.O_WRONLY))
-                except PermissionError:
-                    raise _held_open(path, "Close it there, or give another name.") from None
+        if _is_stream(target):
+            return
+        with _draft_beside(target), suppress(FileNotFoundError):
+            if not (owner := _owner_file(target)):
+                with suppress(PermissionError):
+                    os.close(patiently(lambda: os.open(target, os.O_WRONLY)))
+                    return
+            raise _held_open(path, owner, "Close it there, or give another name.")
 
 
-def _held_open(path: PathLike, advice: str) -> InputError:
-    """Windows lets no file be written or replaced while a program such as Excel holds it."""
-    return InputError(f"cannot write {path}: it is open in another program, or locked.", advice=advice)
+@contextmanager
+def locked(path: PathLike) -> Iterator[None]:
+    """Keep other processes and threads that lock this file waiting, from reading it until it is written again."""
+    from filelock import FileLock, Timeout
+
+    with _explained(path):
+        target = _target(path)
+        # The file itself is replaced, so it cannot carry the lock. Anybody who may add to it must be able to take it.
+        lock = FileLock(target.with_name(f".{target.name}.lock"), mode=0o666)
+        try:
+            lock.acquire(_TURN_SECONDS, poll_interval=0.01)
+        except Timeout:
+            raise InputError(f"cannot write {path}: another program has had it for {_TURN_SECONDS} seconds.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _owner_file(target: Path) -> Path | None:
+    """What Excel or LibreOffice keeps beside a file that it has open. It would save its own copy over ours."""
+    owners = target.with_name(f"~${target.name}"), target.with_name(f".~lock.{target.name}#")
+    return next(filter(os.path.exists, owners), None) if target.exists() else None
+
+
+def _held_open(path: PathLike, owner: Path | None, advice: str) -> InputError:
+    """Windows also lets no file be written or replaced while a program holds it."""
+    if owner is None:
+        return InputError(f"cannot write {path}: it is open in another program, or locked.", advice=advice)
+    stale = f"If no program has it open, delete {owner}."
+    return InputError(f"cannot write {path}: it is open in a spreadsheet.", advice=f"{advice} {stale}")
 
 
 def _target(path: PathLike) -> Path:
@@ -82,7 +116,8 @@ def _draft_beside(target: Path) -> Iterator[Path]:
     try:
         yield draft
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # It is gone once it has been moved, and one that is left does no harm.
+            patiently(draft.unlink)
 
 
 @contextmanager

@@ -5,8 +5,9 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date, time, timedelta
 from typing import TypeAlias
 
 from volleysim.files.errors import InputError
@@ -27,6 +28,8 @@ class Unreadable:
     """A cell that has no value to go by. It is an error only in a column that is needed."""
 
     why: str
+    #: If it is a time with no date: as a clock shows it, in hours, minutes and seconds.
+    clock: str = ""
 
 
 Cell: TypeAlias = str | Unreadable
@@ -44,6 +47,24 @@ class Sheet:
     #: Why the rows stop before the file does.
     damage: str = ""
     hidden: bool = False
+
+
+def cell_at(row: Sequence[Cell], column: int | None) -> Cell:
+    """A row may be shorter than its header, and a table may not have the column."""
+    return row[column] if column is not None and column < len(row) else ""
+
+
+def cell_of(value: object) -> Cell:
+    """What a workbook or a DataFrame holds, as a CSV file would have it."""
+    if not isinstance(value, date | time | timedelta):
+        return (f"{value:.15g}" if isinstance(value, float) else str(value)).strip()
+    why = f"the spreadsheet turned it into a date or time ({value}). Format the column as text and type it again"
+    if isinstance(value, time):
+        value = timedelta(hours=value.hour, minutes=value.minute, seconds=value.second, microseconds=value.microsecond)
+    if isinstance(value, date):
+        return Unreadable(why)
+    minutes, seconds = divmod(round(value.total_seconds(), 3), 60)
+    return Unreadable(why, f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000"))
 
 
 def split_text(text: str, path: PathLike) -> Iterator[Sheet]:

@@ -7,7 +7,7 @@ import io
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 
@@ -33,8 +33,8 @@ def column_key(heading: Cell) -> str:
 
 
 @dataclass(frozen=True)
-class Table:
-    """The rows under a header."""
+class TableRows:
+    """A table in a file: the rows under a header."""
 
     path: PathLike
     header_row: int
@@ -56,13 +56,22 @@ class Table:
         return InputError(f"{where}: {problem}" + (f' It is on the sheet "{self.sheet}".' if self.sheet else ""))
 
 
-def read_table(path: PathLike, columns: Sequence[str], encoding: str | None = None) -> Table:
-    """The table whose header has most of `columns`, wherever it starts and whatever separates its cells."""
-    wanted, content = {column_key(column) for column in columns}, read_bytes(path)
-    with assumed_encoding(encoding):
-        is_workbook = content.startswith((ZIP, OLD_OFFICE))
-        sheets = read_workbook(content, path) if is_workbook else list(split_text(decode(content, path), path))
-    found = [(*header, sheet) for sheet in sheets if (header := _header(sheet, wanted))]
+def read_table(
+    path: PathLike,
+    columns: Sequence[str],
+    encoding: str | None = None,
+    *,
+    key: Callable[[Cell], str] = column_key,
+    otherwise: Sequence[str] = (),
+) -> TableRows:
+    """The table whose header has most of `columns`, wherever it starts and whatever separates its cells.
+
+    A heading names a column if both have the same `key`. Where no row has the `columns`, those of `otherwise` will do.
+    """
+    sheets = sheets_in(read_bytes(path), path, encoding)
+    for wanted in set(map(key, columns)), set(map(key, otherwise or columns)):
+        if found := [(*header, sheet) for sheet in sheets if (header := _header(sheet, wanted, key))]:
+            break
     if not found:
         hidden = "".join(
             f' The sheet "{sheet.title}" is hidden, so it was not read.' for sheet in sheets if sheet.hidden
@@ -78,13 +87,20 @@ def read_table(path: PathLike, columns: Sequence[str], encoding: str | None = No
     if sum(map(bool, sheet.rows[number])) > _MAX_HEADINGS:
         raise InputError(f"{path}, row {number}: a table has at most {_MAX_HEADINGS:,} columns (the limit).")
     rows = {at: cells for at, cells in sheet.rows.items() if at > number}
-    return Table(path, number, sheet.rows[number], rows, sheet.separator, sheet.title)
+    return TableRows(path, number, sheet.rows[number], rows, sheet.separator, sheet.title)
 
 
-def _header(sheet: Sheet, wanted: set[str]) -> tuple[int, int] | None:
+def sheets_in(content: bytes, path: PathLike, encoding: str | None) -> list[Sheet]:
+    with assumed_encoding(encoding):
+        if content.startswith((ZIP, OLD_OFFICE)):
+            return read_workbook(content, path)
+        return list(split_text(decode(content, path).text, path))
+
+
+def _header(sheet: Sheet, wanted: set[str], key: Callable[[Cell], str]) -> tuple[int, int] | None:
     """How many of the wanted columns the likeliest header has, and its row."""
     numbers = list(sheet.rows)[:_HEADER_DEPTH]
-    counts = {number: len(wanted.intersection(map(column_key, set(sheet.rows[number])))) for number in numbers}
+    counts = {number: len(wanted.intersection(map(key, set(sheet.rows[number])))) for number in numbers}
     best = max(counts, key=counts.__getitem__, default=None)
     return (counts[best], best) if best and counts[best] >= min(2, len(wanted)) else None
 

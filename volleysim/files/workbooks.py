@@ -11,16 +11,20 @@ import re
 import zipfile
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import date, time, timedelta
 from itertools import product
 from posixpath import basename
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 from xml.etree.ElementTree import Element, fromstring
 
 from volleysim.files.errors import InputError
 from volleysim.files.paths import PathLike
-from volleysim.files.sheets import MAX_CELLS, MAX_ROWS, TOO_MANY_ROWS, Cell, Sheet, Unreadable, too_many_cells
+from volleysim.files.sheets import MAX_CELLS, MAX_ROWS, TOO_MANY_ROWS, Sheet, Unreadable, cell_of, too_many_cells
 from volleysim.files.text import MEGABYTE
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
+T = TypeVar("T")
 
 MAX_UNPACKED = 20 * MEGABYTE
 MAX_SHEETS = 50
@@ -73,7 +77,7 @@ def read_workbook(content: bytes, path: PathLike) -> list[Sheet]:
         raise InputError(f"{path} {problem}.", advice="Save it again as a plain .xlsx or as CSV.") from error
 
 
-def _few(sheets: list[Any], path: PathLike) -> list[Any]:
+def _few(sheets: list[T], path: PathLike) -> list[T]:
     if len(sheets) > MAX_SHEETS:
         raise InputError(f"{path} has more than {MAX_SHEETS} sheets (the limit).")
     return sheets
@@ -85,12 +89,12 @@ def _check_size(cells: int, path: PathLike) -> None:
         raise too_many_cells(path)
 
 
-def _sheet(sheet: Any, survey: _Survey, path: PathLike) -> Sheet:
+def _sheet(sheet: CalamineSheet, survey: _Survey, path: PathLike) -> Sheet:
     merged = [*survey.merged, *(sheet.merged_cell_ranges or ())]
     _check_size(sum((bottom - top + 1) * (right + 1) for (top, _), (bottom, right) in merged), path)
     _check_size(sheet.total_height * sheet.total_width, path)
     grid = enumerate(sheet.to_python(skip_empty_area=False))
-    cells = {(row, at): _cell(value) for row, values in grid for at, value in enumerate(values) if value != ""}
+    cells = {(row, at): cell_of(value) for row, values in grid for at, value in enumerate(values) if value != ""}
     cells = {place: cell for place, cell in (cells | survey.unreadable).items() if cell}
     filled = {row for row, _ in cells}
     for (top, left), (bottom, right) in merged:
@@ -100,14 +104,6 @@ def _sheet(sheet: Any, survey: _Survey, path: PathLike) -> Sheet:
     columns, numbers = range(max((column + 1 for _, column in cells), default=0)), sorted(filled)
     rows = {row + 1: [cells.get((row, column), "") for column in columns] for row in numbers[: MAX_ROWS + 1]}
     return Sheet(sheet.name, rows, damage=f"row {max(rows)}: {TOO_MANY_ROWS}" if len(rows) > MAX_ROWS else "")
-
-
-def _cell(value: object) -> Cell:
-    if isinstance(value, date | time | timedelta):
-        return Unreadable(
-            f"the spreadsheet turned it into a date or time ({value}). Format the column as text and type it again"
-        )
-    return (f"{value:.15g}" if isinstance(value, float) else str(value)).strip()
 
 
 def _surveys(content: bytes, path: PathLike) -> dict[str, _Survey]:

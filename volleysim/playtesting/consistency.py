@@ -17,6 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from volleysim.playtesting.model import (
+    DRAWN,
     FIRST_LOSING,
     FIRST_WINS,
     OVERSHOOT,
@@ -26,7 +27,7 @@ from volleysim.playtesting.model import (
     Profile,
     rounds_by_score,
 )
-from volleysim.playtesting.sheets import Match
+from volleysim.playtesting.sheets import PlayedMatch
 
 LEVEL = 0.05
 #: People are not bots, so a figure of the model is trusted no more than the mean of this many matches.
@@ -49,7 +50,7 @@ class Fit(NamedTuple):
     off: tuple[str, ...]
 
 
-def fit(model: Model, rows: Floats, matches: Sequence[Match], level: float) -> Fit:
+def fit(model: Model, rows: Floats, matches: Sequence[PlayedMatch], level: float) -> Fit:
     """`rows` are the `features` of the `matches`."""
 
     def judged(profiles: Iterable[Profile], trust: int) -> list[tuple[float, str, dict[str, float]]]:
@@ -69,7 +70,7 @@ def fit(model: Model, rows: Floats, matches: Sequence[Match], level: float) -> F
     return Fit(who, p_value, False, tuple(name for name in ranked if name == ranked[0] or evidence[name] < LEVEL / 5))
 
 
-def _seat_bias(matches: Sequence[Match]) -> float:
+def _seat_bias(matches: Sequence[PlayedMatch]) -> float:
     """How much more often the stronger player may have had one seat: 0 if all took turns, 1 if nobody ever did."""
     firsts = Counter(match.first_player.casefold() for match in matches if match.first_player and match.second_player)
     seconds = Counter(match.second_player.casefold() for match in matches if match.first_player and match.second_player)
@@ -81,7 +82,7 @@ def _unequal(model: Model, first_wins: float, bias: float) -> Iterator[Profile]:
     for seated, swapped in model.unequal_profiles:
         one, other = seated.means[FIRST_WINS], swapped.means[FIRST_WINS]
         share = float(np.clip((one - first_wins) / (one - other or 1), (1 - bias) / 2, (1 + bias) / 2))
-        seats = f", seated that way in {max(share, 1 - share):.0%} of matches" * (0.005 < share < 0.995)
+        seats = f", seated that way in {max(share, 1 - share):.0%} of matches" if 0.005 < share < 0.995 else ""
         yield seated.mixed(swapped, share, (seated if share <= 0.5 else swapped).who + seats)
 
 
@@ -97,9 +98,9 @@ def _test(profile: Profile, rows: Floats, simulated: int, trust: int) -> tuple[f
 
 
 def _losses(profile: Profile, rows: Floats, simulated: int) -> Iterator[tuple[str, Floats, Floats]]:
-    """For each seat that lost: the figure's name, the scores that it lost on, and the chance of each in a loss."""
+    """For each seat that lost: the figure's name, its scores above the lowest, and the chance of each in a loss."""
     for seat, name in enumerate(("first_losing_score", "second_losing_score")):
-        scores = rows[rows[:, FIRST_WINS] == seat, FIRST_LOSING + seat]
+        scores = rows[rows[:, FIRST_WINS] == seat, FIRST_LOSING + seat] - profile.lowest
         if len(scores) and (losses := profile.losing[seat].sum()) * simulated >= _ENOUGH_LOSSES:
             yield name, scores, profile.losing[seat] / losses
 
@@ -115,7 +116,7 @@ def _p_values(profile: Profile, rows: Floats, simulated: int, trust: int) -> dic
             noise = max(variance, 1 / simulated) * (1 / len(gaps) + 1 / simulated + 1 / trust)
             values[name] = math.erfc(gap / math.sqrt(2 * noise))
 
-    for name, column in ("first_seat", FIRST_WINS), ("winning_score", OVERSHOOT):
+    for name, column in ("first_seat", FIRST_WINS), ("draws", DRAWN), ("winning_score", OVERSHOOT):
         compare(name, rows[:, column] - profile.means[column], profile.covariance[column, column], 1)
 
     for name, scores, chances in _losses(profile, rows, simulated):

@@ -15,47 +15,14 @@ from volleysim.core.policy import Mistakes, Policy
 from volleysim.core.saved import GameLoader, Saved
 from volleysim.engines import resolve
 from volleysim.playtesting import wording
-from volleysim.playtesting.figures import FIGURES, difference
+from volleysim.playtesting.figures import FIGURES
+from volleysim.playtesting.fitting import PINNED
+from volleysim.playtesting.variants import PACE, VariantFindings, differences_among, to_narrow
 
 if TYPE_CHECKING:
     import pandas as pd
 
-#: A mistake rate is pinned down when its interval is no wider than this.
-PINNED = 0.3
-_PACE, _RATE = "seconds_per_round", "mistake_rate"
-_COMPARED = ("first_seat", "mean_length", "close_finish", "blowout")
-
-
-@dataclass(frozen=True, kw_only=True, repr=False)
-class Variant:
-    """The matches of a sheet that were played under one set of rules."""
-
-    #: As in the `variant` column. Empty where that is.
-    name: str
-    game: Game
-    matches: int
-    #: By figure. One that no row gives is left out.
-    seen: dict[str, Estimate]
-    #: By figure, with the policy on both sides.
-    expected: dict[str, Estimate]
-    #: By figure, the least and the most that the model gives with equal players, from the policy down to random.
-    ranges: dict[str, tuple[float, float]]
-    seconds_per_round: Estimate | None
-    #: The model's players whose matches are most like these.
-    closest: str
-    #: How often those players would give a sheet at least this far from their own figures.
-    p_value: float
-    #: Whether equally matched players explain the matches.
-    equal_players: bool
-    #: The figures that no players explain, the worst first.
-    off: tuple[str, ...]
-
-    @property
-    def consistent(self) -> bool:
-        return not self.off
-
-    def __repr__(self) -> str:
-        return f"<Variant {self.name!r}: {counted(self.matches, 'matches')}, {'in' * bool(self.off)}consistent>"
+_RATE = "mistake_rate"
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -66,13 +33,15 @@ class Playtests(Saved):
 
     game: Game
     #: By name, in the sheet's order. A sheet with no `variant` column has one, named "".
-    variants: dict[str, Variant]
+    variants: dict[str, VariantFindings]
     #: By figure, over the whole sheet.
     seen: dict[str, Estimate]
     #: By figure, with the policy on both sides.
     expected: dict[str, Estimate]
     #: The measured pace, which `check` and `suggest` take. None if no match was timed.
     seconds_per_round: Estimate | None
+    #: How long a match took, on average. None unless several were timed.
+    minutes: Estimate | None
     #: The share of decisions that are random, in the model's players who come closest to these.
     mistake_rate: Estimate
     #: The rate's standard error, were it not held between 0 and 1.
@@ -125,7 +94,7 @@ class Playtests(Saved):
             figure: One of `seen`, "seconds_per_round" or "mistake_rate".
             within: By default 0.05 for a share, 0.1 for the mistake rate, and a twentieth of any other figure.
         """
-        known = self.seen | {_RATE: self.mistake_rate} | ({_PACE: pace} if (pace := self.seconds_per_round) else {})
+        known = self.seen | {_RATE: self.mistake_rate} | ({PACE: pace} if (pace := self.seconds_per_round) else {})
         if (name := plain_name(str(figure))) not in known:
             raise InputError(unknown("figure in this sheet", figure, known))
         estimate, is_share = known[name], name in FIGURES and FIGURES[name].is_share
@@ -135,33 +104,24 @@ class Playtests(Saved):
         if is_share:  # Wilson's interval is narrower than this while the matches are few.
             share = (estimate.low + estimate.high) / 2
             reach = Z95 * math.sqrt(share * (1 - share) / self.matches)
-        return wording.more(self.matches, reach, wanted)
-
-    def comparisons(self) -> list[tuple[str, str, Estimate, int | None]]:
-        """Each later variant against the first: its name, a figure, the difference, and `more_matches` to settle it."""
-        first, *later = self.variants.values()
-        found = []
-        for variant in later:
-            pairs = {name: (variant.seen.get(name), first.seen.get(name)) for name in _COMPARED}
-            for name, (after, before) in (
-                pairs | {_PACE: (variant.seconds_per_round, first.seconds_per_round)}
-            ).items():
-                if after and before:
-                    gap = difference(after, before)
-                    found.append((variant.name, name, gap, wording.to_settle(first.matches + variant.matches, gap)))
-        return found
+        return to_narrow(self.matches, reach, wanted)
 
     @property
     def differences(self) -> pd.DataFrame:
-        """By `variant` and `figure`, what was seen less what was seen in the first variant.
+        """By `variant` and `figure`, what was seen less what was seen in the first variant: `value`, `low`, `high`.
 
-        The columns are `value`, `low`, `high`, and the `more_matches` of the two together that would settle it.
+        With identical rules, the chance that any row is `clear` is at most 5%. `more_matches` of the two together would
+        show a gap only if it is real, and as large as it looks.
         """
         import pandas as pd
 
-        rows = [(variant, name, *astuple(gap), more) for variant, name, gap, more in self.comparisons()]
-        frame = pd.DataFrame(rows, columns=["variant", "figure", "value", "low", "high", "more_matches"])
+        rows = [(variant, name, *astuple(gap), *rest) for variant, name, gap, *rest in differences_among(self._parts)]
+        frame = pd.DataFrame(rows, columns=["variant", "figure", "value", "low", "high", "clear", "more_matches"])
         return frame.astype({"more_matches": "Int64"}).set_index(["variant", "figure"])
+
+    @property
+    def _parts(self) -> list[VariantFindings]:
+        return list(self.variants.values())
 
     def to_frame(self) -> pd.DataFrame:
         """By `figure`, and by `variant` if there are several: `seen` and `expected` with their intervals, and `off`."""
@@ -179,22 +139,49 @@ class Playtests(Saved):
     @property
     def headline(self) -> str:
         """The main finding, in a sentence."""
-        return wording.headline(self)
+        return wording.headline(self._parts)
 
     @property
     def columns(self) -> Row:
         """The headings of `rows`."""
-        return (*["variant"] * (len(self.variants) > 1), "figure", "seen", self.base_name, "any equal players")
+        columns = "figure", "seen", self.base_name, "any equal players"
+        return ("variant", *columns) if len(self.variants) > 1 else columns
 
     @property
     def rows(self) -> list[Row]:
         """The printed table, as text."""
-        return wording.rows(self)
+        return wording.rows(self._parts)
 
     @property
     def sentences(self) -> dict[str, str]:
         """What the sheet says, by topic."""
-        return wording.sentences(self)
+        draws = sum(round(own.seen["draws"].value * own.matches) for own in self._parts if "draws" in own.seen)
+        told = {
+            "fit": " ".join(wording.fit(variant, len(self.variants) > 1) for variant in self._parts),
+            "first_seat": wording.first_seat(self.seen["first_seat"], self.expected["first_seat"], self.matches, draws),
+            PACE: wording.pace(self.seconds_per_round, self.minutes, self.game),
+            _RATE: self._of_mistakes(),
+            "variants": wording.differences(self._parts),
+        }
+        return {topic: " ".join(sentence.split()) for topic, sentence in told.items() if sentence.strip()}
+
+    def _of_mistakes(self) -> str:
+        rate = self.mistake_rate
+        ends = f"{rate.low:.0%} to {rate.high:.0%}"
+        if self.pinned_down:
+            return (
+                f"These people play like {self.base_name} with {rate.value:.0%} of decisions made at random ({ends})."
+            )
+        if not all(variant.equal_players for variant in self._parts):
+            return f"No one mistake rate describes these matches, so the nearest, {rate.value:.0%}, means little."
+        needed = self.more_matches(_RATE)
+        if needed is None or needed > 100 * max(self.matches, 50):
+            remedy = "It barely shows in these figures"
+            remedy += ": grade single matches instead." if self.game.solvable else "."
+        else:
+            remedy = f"About {counted(max(needed, 1), 'more matches')} would give it to within 10 points."
+        rounds = "" if "mean_length" in self.seen else " Noting the rounds may help."
+        return f"This sheet cannot pin down the mistake rate: it could be {ends}. {remedy}{rounds}"
 
     @property
     def note(self) -> str:
@@ -219,25 +206,28 @@ class Playtests(Saved):
 
     def to_data(self) -> dict[str, Any]:
         told = {"caveat": self.caveat, "matches": self.matches, "consistent": self.consistent}
-        own = {"base": self.base_name, "variants": [_data(variant) for variant in self.variants.values()]}
-        return {**_data(self), **told, **own, "sentences": self.sentences}
+        own = {"base": self.base_name, "variants": [_fields(variant) for variant in self.variants.values()]}
+        return {**_fields(self), **told, **own, "sentences": self.sentences}
 
     @classmethod
     def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Self:
         def shared(data: dict[str, Any]) -> dict[str, Any]:
             read: dict[str, Any] = {"game": load_game(data["rules"])}
             read |= {key: {name: Estimate.from_data(own) for name, own in data[key].items()} for key in _BY_FIGURE}
-            return read | {_PACE: data[_PACE] and Estimate.from_data(data[_PACE])}
+            return read | {PACE: data[PACE] and Estimate.from_data(data[PACE])}
 
-        def variant(data: dict[str, Any]) -> Variant:
+        def variant(data: dict[str, Any]) -> VariantFindings:
             ranges = {name: (float(low), float(high)) for name, (low, high) in data["ranges"].items()}
             plain = {name: data[name] for name in ("name", "matches", "closest", "p_value", "equal_players")}
-            return Variant(**shared(data), **plain, ranges=ranges, off=tuple(data["off"]))
+            return VariantFindings(
+                **shared(data), **plain, noted=dict(data.get("noted", {})), ranges=ranges, off=tuple(data["off"])
+            )
 
         common, base = shared(data), str(data["base"])
         return cls(
             **common,
             variants={own["name"]: variant(own) for own in data["variants"]},
+            minutes=Estimate.from_data(data["minutes"]) if data.get("minutes") else None,
             mistake_rate=Estimate.from_data(data[_RATE]),
             rate_error=math.inf if data["rate_error"] is None else float(data["rate_error"]),
             base=resolve(common["game"], base) if base in common["game"].policies() else base,
@@ -251,10 +241,12 @@ _UNKNOWN = Estimate(math.nan, math.nan, math.nan)
 _BY_FIGURE = ("seen", "expected")
 
 
-def _data(value: Any) -> Any:
-    """A result or a part of one as JSON types, in which infinity is null."""
-    if isinstance(value, Playtests | Variant):
-        return {"rules" if own.name == "game" else own.name: _data(getattr(value, own.name)) for own in fields(value)}
+def _fields(found: Playtests | VariantFindings) -> dict[str, object]:
+    return {"rules" if own.name == "game" else own.name: _data(getattr(found, own.name)) for own in fields(found)}
+
+
+def _data(value: object) -> object:
+    """As JSON types, in which infinity is null."""
     if isinstance(value, Estimate | Game):
         return value.to_data()
     if isinstance(value, dict):

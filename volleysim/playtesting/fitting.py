@@ -11,6 +11,8 @@ import numpy as np
 from volleysim.core.estimates import Z95, Estimate, student
 from volleysim.playtesting.model import FIRST_WINS, ONE, ROUNDS, Floats, Model, rounds_by_score
 
+#: A mistake rate is pinned down when its interval is no wider than this.
+PINNED = 0.3
 _TRIED = np.arange(101) / 100
 #: The model's slope is measured over this range of rates on each side, to rise above its noise.
 _SPAN = 0.2
@@ -39,6 +41,10 @@ def mistake_rate(groups: Sequence[Group]) -> tuple[Estimate, float]:
         [_distances(model, count, _TRIED, seen - _means(model, _TRIED, seen)) for model, count, seen in parts], 0
     )
     best, plausible = float(_TRIED[misfit.argmin()]), _TRIED[misfit <= misfit.min() + Z95**2]
+    unnoted = np.concatenate([np.isnan(group.rows[:, ROUNDS]) for group in groups])
+    if unnoted.mean() > 0.5 and plausible[-1] - plausible[0] > PINNED:
+        # Scores alone leave the best rate to luck, and the pace would inherit that. Suppose no more than they show.
+        best = float(plausible[0])
     half_step = _TRIED[1] / 2
     rate = Estimate(best, max(float(plausible[0] - half_step), 0.0), min(float(plausible[-1] + half_step), 1.0))
 
@@ -79,7 +85,9 @@ def pace(groups: Sequence[Group], rate: Estimate) -> Estimate | None:
     """
     seconds = 60 * np.concatenate([group.minutes for group in groups])
     timed = ~np.isnan(seconds)
-    if not timed.any():
+    has_rounds = np.concatenate([group.rows[:, ROUNDS] != 0 for group in groups])[timed]
+    # A phase may end a match before its first round. Each is left out in turn below, and some rounds must remain.
+    if not timed.any() or has_rounds.sum() < min(len(has_rounds), 2):
         return None
 
     def ratio(at: float) -> Estimate:
@@ -93,6 +101,15 @@ def pace(groups: Sequence[Group], rate: Estimate) -> Estimate | None:
     doubt = [end.value - best.value for end in ends]
     below, above = math.hypot(best.value - best.low, min(*doubt, 0)), math.hypot(best.high - best.value, max(*doubt, 0))
     return Estimate(best.value, max(best.value - below, 0.0), best.value + above)
+
+
+def minutes(groups: Sequence[Group]) -> Estimate | None:
+    """The mean of the matches that were timed."""
+    timed = np.concatenate([group.minutes[~np.isnan(group.minutes)] for group in groups])
+    if len(timed) < 2:
+        return None
+    mean = student(float(timed.mean()), float(timed.std(ddof=1)) / math.sqrt(len(timed)), len(timed))
+    return Estimate(mean.value, max(mean.low, 0.0), mean.high)
 
 
 def _rounds(group: Group, rate: float) -> Floats:

@@ -13,7 +13,8 @@ from volleysim.core.errors import InputError, NotSolvableError
 from volleysim.core.estimates import counted, figure
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import PolicyLike
-from volleysim.core.replay import Log, Replay, seat_names
+from volleysim.core.race import NOBODY, ending_of, winning_seat
+from volleysim.core.replay import Log, seat_names
 from volleysim.core.saved import GameLoader, Saved
 from volleysim.engines import engine_of
 from volleysim.files.paths import PathLike
@@ -72,12 +73,19 @@ class Grade(Saved):
     #: The seed, if policies played the match.
     seed: int | None
     #: The rows of the match's log.
-    log: tuple[logs.Entry, ...]
+    log: tuple[logs.LogRow, ...]
+    #: How a phase ended the match, if one did.
+    called: int = NOBODY
 
     @property
-    def result(self) -> int:
-        """1 if the first seat won, and else 0."""
-        return int(self.score[0] > self.score[1])
+    def winner(self) -> int | None:
+        """The winning seat, 0 or 1, or None for a draw."""
+        return winning_seat(ending_of(*self.score, self.called))
+
+    @property
+    def result(self) -> float:
+        """1 if the first seat won, 0 if it lost, and 0.5 for a draw."""
+        return _result(self.winner)
 
     @property
     def mistakes(self) -> tuple[float, float]:
@@ -112,9 +120,13 @@ class Grade(Saved):
     @property
     def headline(self) -> str:
         """Who won, and whether luck or play did more for them."""
-        winner = 1 - self.result
+        winner = self.winner
+        if winner is None:
+            given = " and ".join(f"{name} {cost:.1%}" for name, cost in zip(self.players, self.mistakes, strict=True))
+            how = f"Mistakes cost {given}" if self.slips else "Nobody made a mistake"
+            return f"The match was drawn {self.score[0]}-{self.score[1]}, which counts as half a win. {how}."
         luck, play = -self.luck if winner else self.luck, self.mistakes[1 - winner] - self.mistakes[winner]
-        won = f"{self.players[winner]} won {max(self.score)}-{min(self.score)}"
+        won = f"{self.players[winner]} won {self.score[winner]}-{self.score[1 - winner]}"
         if not self.slips:
             return f"{won}, and nobody made a mistake."
         return f"{won}, thanks more to {'better play than to luck' if play > luck else 'luck than to better play'}."
@@ -152,7 +164,7 @@ class Grade(Saved):
     def to_data(self) -> dict[str, Any]:
         return {
             "rules": self.game.to_data(),
-            **{name: getattr(self, name) for name in ("start", "luck", "result", "seed")},
+            **{name: getattr(self, name) for name in ("start", "luck", "result", "seed", "called")},
             **{name: list(getattr(self, name)) for name in (*_LISTS, "mistakes")},
             "slips": [slip._asdict() for slip in self.slips],
             "log": [list(entry) for entry in self.log],
@@ -166,13 +178,18 @@ class Grade(Saved):
             start=float(data["start"]),
             luck=float(data["luck"]),
             seed=data["seed"],
+            called=int(data.get("called", NOBODY)),
             slips=tuple(Slip(**slip) for slip in data["slips"]),
-            log=tuple(logs.Entry(*entry) for entry in data["log"]),
+            log=tuple(logs.LogRow(*entry) for entry in data["log"]),
             **lists,
         )
 
 
 _LISTS = ("players", "score", "decisions", "chances")
+
+
+def _result(winner: int | None) -> float:
+    return 0.5 if winner is None else 1 - winner
 
 
 def grade(
@@ -223,19 +240,18 @@ def graded(recording: logs.Recording, seed: int | None = None) -> Grade:
             slips.append(Slip(seat, after + 1, own, other, game.describe_view(view), took, better, float(cost)))
     chances: tuple[float, ...] = ()
     with suppress(NotSolvableError):
-        story = Replay(game, log.names, seed or 0, log.match, log.opening, tuple(log.steps), log.events)
-        chances = tuple(map(float, engine_of(game).win_chances(story)))
-    moved = chances[-1] - chances[0] if chances else (scores[-1][0] > scores[-1][1]) - start
+        chances = tuple(map(float, engine_of(game).win_chances(log.replay(log.names, seed or 0))))
     seats = [decision.seat for decision in recording.decisions]
     return Grade(
         game=game,
         players=log.names,
-        score=scores[-1],
+        score=log.score,
         start=start,
-        luck=moved + sum(-slip.cost if slip.seat else slip.cost for slip in slips),
+        luck=_result(log.winner) - start + sum(-slip.cost if slip.seat else slip.cost for slip in slips),
         slips=tuple(sorted(slips, key=lambda slip: -slip.cost)),
         decisions=(seats.count(0), seats.count(1)),
         chances=chances,
         seed=seed,
+        called=log.called,
         log=tuple(recording.rows()),
     )

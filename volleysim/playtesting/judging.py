@@ -6,7 +6,6 @@ import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
-from typing import Any
 
 import numpy as np
 
@@ -17,16 +16,20 @@ from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import PolicyLike
 from volleysim.core.progress import hushable
+from volleysim.core.race import Race
 from volleysim.edits.paths import checked_paths
 from volleysim.engines import resolve
 from volleysim.playtesting import consistency, figures, fitting
-from volleysim.playtesting.findings import Playtests, Variant
-from volleysim.playtesting.model import Floats, Model, features, model_of
-from volleysim.playtesting.sheets import SCORES, Match, ScoreSheet
+from volleysim.playtesting.findings import Playtests
+from volleysim.playtesting.model import Model, features, model_of
+from volleysim.playtesting.scores import FinalScores
+from volleysim.playtesting.sheets import PlayedMatch, ScoreSheet
 from volleysim.playtesting.sources import Source, tidy
+from volleysim.playtesting.variants import PACE, VariantFindings
 
 MAX_VARIANTS = 20
 MIN_MODEL_MATCHES, MAX_MODEL_MATCHES = 200, 200_000
+_HOW_TO_GIVE_RULES = "A variant's rules go in variants= or --variant."
 
 
 @hushable
@@ -46,7 +49,7 @@ def playtests(
     Args:
         game: The rules that were played.
         sheet: A CSV or xlsx file, or a DataFrame. A row is a match, with `first score` and `second score`, and
-            optionally `rounds`, `minutes`, `first player`, `second player` and `variant`.
+            optionally `rounds`, `minutes`, `first player`, `second player`, `variant` and `winner`.
         policy: The play that mistakes are measured from. None is the game's strongest fast policy.
         variants: The rules for each name in the `variant` column. A name such as `target=15` needs no entry, and
             any other stands for `game`.
@@ -58,9 +61,12 @@ def playtests(
     game, read = checked_game(game), ScoreSheet.of(sheet, encoding)
     count = None if matches is None else whole("matches", matches, MIN_MODEL_MATCHES, MAX_MODEL_MATCHES)
     models = _Models(game, variants or {}, policy, seed_of(rng), count)
-    by_variant: dict[str, list[Match]] = {}
-    for match in read.matches(models.objection):
-        by_variant.setdefault(_key(match.variant), []).append(match)
+    by_variant: dict[str, list[PlayedMatch]] = {}
+    has_rules = all(map(models.has_own_rules, filter(None, read.variants())))
+    for match in read.matches(models.objection, "" if has_rules else _HOW_TO_GIVE_RULES):
+        by_variant.setdefault(_key(match.variant), []).append(
+            match._replace(called=models.scores(match.variant).ending(match))
+        )
     if unused := [f'"{name}"' for name in variants or {} if _key(name) not in by_variant]:
         named = ", ".join(f'"{own[0].variant}"' for own in by_variant.values() if own[0].variant) or "none"
         raise InputError(f"no match is of the variant {' or '.join(unused)}. The sheet's variants are: {named}.")
@@ -78,6 +84,7 @@ def playtests(
         seen=seen,
         expected=expected,
         seconds_per_round=fitting.pace(groups, rate),
+        minutes=fitting.minutes(groups),
         mistake_rate=rate,
         rate_error=rate_error,
         base=resolve(game, policy),
@@ -100,6 +107,7 @@ class _Models:
         self._game, self._policy, self.seed, self._count = game, policy, seed, count
         self._given = {_key(name): checked_game(rules) for name, rules in given.items()}
         self._made: dict[str, Model] = {}
+        self._scores: dict[Model, FinalScores] = {}
 
     def has_own_rules(self, name: str) -> bool:
         return _key(name) in self._given or "=" in name
@@ -115,20 +123,25 @@ class _Models:
                 raise NotSolvableError(error.cause, advice="Name another policy to measure the players by.") from None
         return self._made[key]
 
-    def objection(self, name: str, first: int, second: int) -> tuple[str, str] | None:
+    def scores(self, name: str) -> FinalScores:
+        if (model := self.of(name)) not in self._scores:
+            self._scores[model] = FinalScores(model)
+        return self._scores[model]
+
+    def objection(self, match: PlayedMatch) -> tuple[str, str] | None:
         try:
-            model = self.of(name)
+            self.of(match.variant)
         except RulesError as error:
-            return "variant", str(error)
-        if not (objected := model.objection(first, second)):
-            return None
-        hint = f' If "{name}" has other rules, give them with variants= or --variant.'
-        return SCORES[objected[0]], objected[1] + hint * (bool(name) and not self.has_own_rules(name))
+            return "variant", f"{error.cause} {error.advice}".rstrip()
+        objected = self.scores(match.variant).objection(match)
+        if objected and match.variant and not self.has_own_rules(match.variant):
+            return objected[0], f'{objected[1]} If "{match.variant}" has other rules, they must be given.'
+        return objected
 
 
 def _changed(game: Game, name: str) -> Game:
     """The rules that a name such as "target=15, start=0,3" stands for."""
-    changes: dict[str, Any] = {}
+    changes: dict[str, object] = {}
     for setting in re.split(r"[,;] ?(?=[^,;=]+=)", name):
         field, _, typed = map(str.strip, setting.partition("="))
         try:
@@ -136,29 +149,27 @@ def _changed(game: Game, name: str) -> Game:
         except (ValueError, RecursionError):
             changes[field] = typed
     for path in set(checked_paths(game, changes)) & set(game.path_fields):
-        raise RulesError(f"{path} names a file, which a sheet cannot do.", advice="Give those rules with variants=.")
+        raise RulesError(f"{path} names a file, which a sheet cannot do.", usage=_HOW_TO_GIVE_RULES)
     return game.replace(**changes)
 
 
-def _numbers(matches: Sequence[Match]) -> Floats:
-    return np.array([(match.first, match.second, match.rounds) for match in matches], np.float64)
-
-
-def _group(model: Model, matches: Sequence[Match]) -> fitting.Group:
+def _group(model: Model, matches: Sequence[PlayedMatch]) -> fitting.Group:
+    numbers = np.array([(match.first, match.second, match.rounds, match.called) for match in matches], np.float64)
     minutes = np.array([match.minutes for match in matches])
-    values = figures.by_match(model.game, _numbers(matches))
-    return fitting.Group(model, features(model.game, _numbers(matches)), minutes, values)
+    return fitting.Group(model, features(model.game, numbers), minutes, figures.by_match(model, numbers))
 
 
-def _variant(group: fitting.Group, matches: Sequence[Match], rate: Estimate, among: int) -> Variant:
-    model = group.model
+def _variant(group: fitting.Group, matches: Sequence[PlayedMatch], rate: Estimate, among: int) -> VariantFindings:
+    model, lowest = group.model, Race.of(group.model.game).lowest_score
+    noted = {name: int(np.isfinite(own).sum()) for name, own in (group.values | {PACE: group.minutes}).items()}
     # Each variant is a chance to raise a false alarm, so they share the level.
     fit = consistency.fit(model, group.rows, matches, consistency.LEVEL / among)
-    return Variant(
+    return VariantFindings(
         name=matches[0].variant,
         game=model.game,
         matches=len(matches),
-        seen=figures.estimates(group.values, figures.by_match(model.game, model.strong_play)),
+        noted={name: count for name, count in noted.items() if 0 < count < len(matches)},
+        seen=figures.estimates(group.values, lowest, figures.by_match(model, model.strong_play)),
         expected=figures.expected(model),
         ranges=figures.ranges(model),
         seconds_per_round=fitting.pace([group], rate),
@@ -169,11 +180,12 @@ def _variant(group: fitting.Group, matches: Sequence[Match], rate: Estimate, amo
     )
 
 
-def _pooled(groups: Sequence[fitting.Group], parts: Sequence[Variant]) -> tuple[dict[str, Estimate], ...]:
+def _pooled(groups: Sequence[fitting.Group], parts: Sequence[VariantFindings]) -> tuple[dict[str, Estimate], ...]:
     """What was seen over the whole sheet, and what the variants' models expect of the same matches."""
     if len(parts) == 1:
         return parts[0].seen, parts[0].expected
-    seen = figures.estimates({name: np.concatenate([own.values[name] for own in groups]) for name in figures.FIGURES})
+    values = {name: np.concatenate([own.values[name] for own in groups]) for name in figures.FIGURES}
+    seen = figures.estimates(values, min(Race.of(part.game).lowest_score for part in parts))
     expected = {}
     for name in figures.FIGURES:
         if all(name in part.expected for part in parts):

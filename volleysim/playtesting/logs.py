@@ -15,9 +15,10 @@ from volleysim.core.game import Game, Player
 from volleysim.core.replay import Log
 from volleysim.engines import engine_of
 from volleysim.files.paths import PathLike
-from volleysim.files.sheets import Unreadable
-from volleysim.files.tables import Table, column_key, write_table
+from volleysim.files.sheets import Unreadable, cell_at
+from volleysim.files.tables import TableRows, column_key, write_table
 from volleysim.playtesting import moves
+from volleysim.playtesting.faces import Faces
 from volleysim.playtesting.sources import Source, columns_of, is_header, refusal, table_of, tidy
 
 T = TypeVar("T")
@@ -29,15 +30,17 @@ DICE, SHUFFLE, SCORE, RULES = "dice", "shuffle", "score", "rules"
 #: Rules that take more characters, as a roster does, are left out of a log.
 _LONGEST_RULES = 8000
 _MOST_LISTED = 20
+#: A hyphen is a minus sign unless it follows a number, as in "3-1".
+_SCORE = re.compile("(?:(?<![0-9])(?<![0-9] )-)?[0-9]+")
 
 
-class Entry(NamedTuple):
+class LogRow(NamedTuple):
     round: int
     who: str
     move: str
 
 
-class Decision(NamedTuple):
+class Choice(NamedTuple):
     seat: int
     #: How many rounds came before it.
     after: int
@@ -51,8 +54,8 @@ class Recording:
     """One match as it is played."""
 
     log: Log
-    entries: list[Entry] = field(default_factory=list)
-    decisions: list[Decision] = field(default_factory=list)
+    entries: list[LogRow] = field(default_factory=list)
+    decisions: list[Choice] = field(default_factory=list)
     _scored: int = 0
 
     def play(self, players: Sequence[Player], dice: Dice) -> None:
@@ -66,48 +69,36 @@ class Recording:
         def decide(view: Any) -> Any:
             option = player(view)
             if len(view.options) > 1:
-                at = view.options.index(option)
+                # Options may be equal and still differ, as 1 and True do.
+                at = next((at for at, own in enumerate(view.options) if own is option), view.options.index(option))
                 self._note(SEATS[seat], moves.written(at, view, labels_of(self.log.game, view)))
-                self.decisions.append(Decision(seat, len(self.log.steps), view, at))
+                self.decisions.append(Choice(seat, len(self.log.steps), view, at))
             return option
 
         return decide
 
     def _note(self, who: str, move: str) -> None:
         self._note_scores()
-        self.entries.append(Entry(self._scored + 1, who, move))
+        self.entries.append(LogRow(self._scored + 1, who, move))
 
     def _note_scores(self) -> None:
         for step in self.log.steps[self._scored :]:
             self._scored += 1
             # "3-1" would become a date in a spreadsheet.
-            self.entries.append(Entry(self._scored, SCORE, f"{step.score[0]} to {step.score[1]}"))
+            self.entries.append(LogRow(self._scored, SCORE, f"{step.score[0]} to {step.score[1]}"))
 
-    def rows(self) -> list[Entry]:
+    def rows(self) -> list[LogRow]:
         """The log, under a row that says which rules it was played by."""
         rules = json.dumps(self.log.game.to_data(), ensure_ascii=False)
-        return [Entry(0, RULES, rules)] * (len(rules) <= _LONGEST_RULES) + self.entries
+        return [LogRow(0, RULES, rules), *self.entries] if len(rules) <= _LONGEST_RULES else self.entries
 
 
-def save_log(rows: Iterable[Entry], path: PathLike) -> None:
+def save_log(rows: Iterable[LogRow], path: PathLike) -> None:
     write_table(path, COLUMNS, rows)
 
 
 def labels_of(game: Game, view: Any) -> list[str]:
     return [game.describe_option(view, option) for option in view.options]
-
-
-def faces_in(typed: str, faces: Sequence[int]) -> list[int] | None:
-    """The dice in "1 3 5", "1,3,5" or, where every face is one digit, "135". None if that is not what it holds."""
-    if not re.fullmatch(r"-?[0-9]{1,30}([ ,;]+-?[0-9]{1,30})*", typed := tidy(typed).replace("−", "-").strip(",;")):
-        return None
-    one_digit = all(0 <= face < 10 for face in faces)
-    return list(map(int, re.findall("-?[0-9]" if one_digit else "-?[0-9]+", typed)))
-
-
-def spelt_faces(faces: Sequence[int]) -> str:
-    own = sorted(set(faces))
-    return f"{own[0]} to {own[-1]}" if own[-1] - own[0] + 1 == len(own) > 2 else ", ".join(map(str, own))
 
 
 class _WatchedDice:
@@ -123,8 +114,9 @@ class _WatchedDice:
             self._note(DICE, " ".join(map(str, faces)))
         return faces
 
-    def roll_faces(self, faces: Sequence[int]) -> int:
-        self._note(DICE, str(face := self._dice.roll_faces(faces)))
+    def roll_faces(self, faces: Sequence[T]) -> T:
+        face = self._dice.roll_faces(faces)
+        self._note(DICE, Faces(faces).name(face))
         return face
 
     def shuffled(self, items: Iterable[T]) -> list[T]:
@@ -152,25 +144,27 @@ def played_again(game: Game, source: Source, encoding: str | None = None) -> Rec
 class _Reader:
     """Stands in for the dice and both players, and answers from the log's rows."""
 
-    def __init__(self, game: Game, table: Table) -> None:
+    def __init__(self, game: Game, table: TableRows) -> None:
         self._game, self._table, self.log = game, table, Log(game)
-        self._columns = columns_of(table, {"who": "seat|player", "move": "moves"}, COLUMNS[1:])
+        self._columns = columns_of(table, {"who": ["who", "seat|player"], "move": ["move", "moves"]}, COLUMNS[1:])
         self._rows = deque(self._read())
         self._row = table.header_row
         #: What is left of a row of dice. One row may serve several throws, and several rows one.
-        self._faces: deque[int] = deque()
+        self._faces = ""
 
     def _read(self) -> list[tuple[int, str, str]]:
         rows, problems = [], {}
         for number, cells in self._table.rows.items():
-            who, move = (cells[at] if at < len(cells) else "" for at in self._columns.values())
+            who, move = (cell_at(cells, at) for at in self._columns.values())
             if not (who or move) or is_header(self._table, cells):
                 continue
             self._row, kind = number, column_key(who).removesuffix("seat").removesuffix("player")
             if kind not in (*SEATS, DICE, SHUFFLE, SCORE, RULES):
                 problems[number] = [self._error("who", "it must be first, second, dice, shuffle, score or rules.")]
-            elif isinstance(move, Unreadable) or not move:
-                problems[number] = [self._error("move", f"{getattr(move, 'why', 'the cell is empty')}.")]
+            elif isinstance(move, Unreadable):
+                problems[number] = [self._error("move", f"{move.why}.")]
+            elif not move:
+                problems[number] = [self._error("move", "the cell is empty.")]
             elif kind == RULES:
                 self._check_rules(move)
             else:
@@ -196,8 +190,8 @@ class _Reader:
     def _check_scores(self) -> None:
         while self._rows and self._rows[0][1] == SCORE:
             self._row, _, typed = self._rows.popleft()
-            score = self.log.steps[-1].score if self.log.steps else self._game.start
-            if re.findall("[0-9]+", typed) != list(map(str, score)):
+            score = self.log.score
+            if _SCORE.findall(typed.replace("−", "-")) != list(map(str, score)):
                 raise self._error(
                     "move", f'by the rules the score is now {score[0]} to {score[1]}, not "{typed[:40]}".'
                 )
@@ -218,7 +212,7 @@ class _Reader:
             raise self._error("move", "there are more dice than the rules throw here.")
         self._check_scores()
         if self._rows:
-            self._row, score = self._rows[0][0], self.log.steps[-1].score
+            self._row, score = self._rows[0][0], self.log.score
             raise self._error("move", f"the match was already over, at {score[0]} to {score[1]}.")
 
     def player(self, seat: int) -> Player:
@@ -228,7 +222,7 @@ class _Reader:
                 return view.options[0]
             typed = self._next(SEATS[seat], f"a choice by the {SEATS[seat]} seat")
             if (at := moves.meant(typed, view, labels)) is None:
-                choices = "; ".join(labels[:_MOST_LISTED]) + "; …" * (len(labels) > _MOST_LISTED)
+                choices = "; ".join(labels if len(labels) <= _MOST_LISTED else [*labels[:_MOST_LISTED], "…"])
                 raise self._error("move", f'"{typed[:80]}" is not a legal move. The choices are: {choices}.')
             return view.options[at]
 
@@ -237,15 +231,12 @@ class _Reader:
     def roll(self, sides: int, count: int = 1) -> tuple[int, ...]:
         return tuple(self.roll_faces(range(1, sides + 1)) for _ in range(count))
 
-    def roll_faces(self, faces: Sequence[int]) -> int:
-        if not self._faces:
-            typed = self._next(DICE, "a throw of the dice")
-            if (thrown := faces_in(typed, faces)) is None:
-                raise self._error("move", f'"{typed[:40]}" is not a list of dice, such as 1 3 5.')
-            self._faces.extend(thrown)
-        if self._faces[0] not in faces:
-            raise self._error("move", f"{self._faces[0]} is not a face of this die ({spelt_faces(faces)}).")
-        return self._faces.popleft()
+    def roll_faces(self, faces: Sequence[T]) -> T:
+        typed, die = self._faces or self._next(DICE, "a throw of the dice"), Faces(faces)
+        if (found := die.first_in(typed)) is None:
+            raise self._error("move", f'"{typed[:40]}" does not begin with a face of this die ({str(die)[:200]}).')
+        face, self._faces = found
+        return face
 
     def shuffled(self, items: Iterable[T]) -> list[T]:
         pile = list(items)

@@ -13,11 +13,11 @@ from numpy.typing import NDArray
 
 from volleysim.core.dice import keys_of
 from volleysim.core.errors import NotSolvableError, PolicyError, RulesError
-from volleysim.core.game import Game, is_users, one_set
-from volleysim.core.policy import Mistakes, Policy, Random
+from volleysim.core.game import Game, is_users
+from volleysim.core.policy import Mistakes, Policy
 from volleysim.core.progress import Progress
-from volleysim.core.race import Race
-from volleysim.core.records import FIRST_SCORE, LENGTH, SECOND_SCORE
+from volleysim.core.race import DRAW, FIRST, SECOND, Race, ending_of
+from volleysim.core.records import CALLED, FIRST_SCORE, LENGTH, SECOND_SCORE
 from volleysim.core.results import Result
 from volleysim.core.tally import padded_sum
 from volleysim.engines import engine_of
@@ -32,17 +32,20 @@ RATES = (0.0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1.0)
 #: The rates of players who are unequally matched.
 _LEVELS = (0.0, 0.2, 0.45, 0.7, 1.0)
 #: Players who are past a limit, or who never finish a match, are left out.
-_UNPLAYABLE = (NotSolvableError, PolicyError, RulesError)
-#: The columns of `features`. A seat's losing score is 0 in a match that it won.
-ONE, FIRST_WINS, FIRST_LOSING, SECOND_LOSING, OVERSHOOT, POINTS, ROUNDS = range(7)
+UNPLAYABLE = (NotSolvableError, PolicyError, RulesError)
+#: The columns of `features`. A draw is half a win, and a seat's losing score is 0 in a match that it did not lose.
+ONE, FIRST_WINS, FIRST_LOSING, SECOND_LOSING, OVERSHOOT, POINTS, DRAWN, ROUNDS = range(8)
 
 
 def features(game: Game, matches: Floats) -> Floats:
-    """A row of features for each row of first score, second score and rounds."""
-    first, second, rounds = matches.T
-    wins, race = first > second, Race.of(game)
-    overshoot = np.maximum(first, second) - np.maximum(race.target, np.minimum(first, second) + race.win_by)
-    return np.column_stack([np.ones(len(wins)), wins, first * ~wins, second * wins, overshoot, first + second, rounds])
+    """A row of features for each row of first score, second score, rounds, and the ending if it was called."""
+    first, second, rounds, called = matches.T
+    ending, race = ending_of(first, second, called), Race.of(game)
+    won, lost, drawn = ending == FIRST, ending == SECOND, ending == DRAW
+    needed = np.maximum(race.target, np.where(won, second, first) + race.win_by).clip(max=race.score_cap or None)
+    overshoot = (np.where(won, first, second) - needed) * ~drawn
+    scores = [first * lost, second * won, overshoot, first + second]
+    return np.column_stack([np.ones(len(won)), won + drawn / 2, *scores, drawn, rounds])
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,20 +55,22 @@ class Profile:
     who: str
     #: Axes: feature, feature. The mean of their product.
     moments: Floats
-    #: Axes: seat, score. The chance that the seat loses on that score.
+    #: Axes: seat, score above the `lowest`. The chance that the seat loses on that score.
     losing: Floats
+    lowest: int
 
     @classmethod
     def of(cls, who: str, game: Game, matches: Floats) -> Profile:
-        rows, scores = features(game, matches), matches[:, :2].astype(int)
-        losing = np.zeros((2, scores.min(axis=1).max() + 1))
-        np.add.at(losing, (scores.argmin(axis=1), scores.min(axis=1)), 1 / len(rows))
-        return cls(who, rows.T @ rows / len(rows), losing)
+        rows, lowest = features(game, matches), Race.of(game).lowest_score
+        losing = np.zeros((2, int(matches[:, :2].max()) - lowest + 1))
+        for seat in 0, 1:
+            np.add.at(losing[seat], matches[rows[:, FIRST_WINS] == seat, seat].astype(int) - lowest, 1 / len(rows))
+        return cls(who, rows.T @ rows / len(rows), losing, lowest)
 
     def mixed(self, other: Profile, share: float, who: str) -> Profile:
         """With `share` of the matches played by the `other` pair."""
         losing = padded_sum((1 - share) * self.losing, share * other.losing)
-        return Profile(who, (1 - share) * self.moments + share * other.moments, losing)
+        return Profile(who, (1 - share) * self.moments + share * other.moments, losing, self.lowest)
 
     @property
     def means(self) -> Floats:
@@ -94,15 +99,24 @@ class Model:
     def _play(self, first: Policy, second: Policy) -> Floats:
         pairing, keys = Pairing.of(self.game, first, second, False), keys_of(self._seed)
         parts = [rows for call in Pace().calls(range(self.matches)) for *_, rows in pairing.play(keys, call, False)]
-        return np.concatenate(parts)[:, [FIRST_SCORE, SECOND_SCORE, LENGTH]].astype(np.float64)
+        return np.concatenate(parts)[:, [FIRST_SCORE, SECOND_SCORE, LENGTH, CALLED]].astype(np.float64)
 
     def with_mistakes(self, rate: float) -> Policy:
         return Mistakes(self.policy, rate) if rate else self.policy
 
     @cached_property
     def strong_play(self) -> Floats:
-        """The policy's matches against itself: first score, second score, rounds."""
+        """The policy's matches against itself, as `features` takes them."""
         return self._play(self.policy, self.policy)
+
+    @cached_property
+    def wild_play(self) -> Floats:
+        """The same with every decision made at random."""
+        return self._play(self.with_mistakes(RATES[-1]), self.with_mistakes(RATES[-1]))
+
+    @cached_property
+    def can_draw(self) -> bool:
+        return engine_of(self.game).can_draw() or bool((self.wild_play[:, 3] == DRAW).any())
 
     @cached_property
     def exact(self) -> Result | None:
@@ -116,12 +130,13 @@ class Model:
         """The matches of each policy against itself: first those of `RATES`, then the built-ins up to the default."""
         usual = list(self.game.built_ins)[: list(self.game.policies()).index(self.game.default_policy) + 1]
         played = {self.policy: self.strong_play}
-        with Progress(None, len(RATES) - 1 + len(usual), "Playing the model", "pairings") as bar:
-            for policy in map(self.with_mistakes, RATES[1:]):
+        with Progress(None, len(RATES) - 2 + len(usual), "Playing the model", "pairings") as bar:
+            for policy in map(self.with_mistakes, RATES[1:-1]):
                 played[policy] = self._play(policy, policy)
                 bar.advance()
+            played[self.with_mistakes(RATES[-1])] = self.wild_play
             for policy in usual:
-                with suppress(*_UNPLAYABLE):
+                with suppress(*UNPLAYABLE):
                     played[policy] = played[policy] if policy in played else self._play(policy, policy)
                 bar.advance()
         return played
@@ -141,7 +156,7 @@ class Model:
         pairs, profiles = [*combinations(map(self.with_mistakes, _LEVELS), 2), *combinations(named, 2)], []
         with Progress(None, len(pairs), "Playing unequal players", "pairings") as bar:
             for one, other in pairs:
-                with suppress(*_UNPLAYABLE):
+                with suppress(*UNPLAYABLE):
                     profiles.append((profile(one, other), profile(other, one)))
                 bar.advance()
         return profiles
@@ -150,53 +165,6 @@ class Model:
         """The `moments` of equal players at each of these mistake rates."""
         shares = np.array([np.interp(rates, RATES, one) for one in np.eye(len(RATES))])
         return np.tensordot(shares, [profile.moments for profile in self.equal_profiles[: len(RATES)]], (0, 0))
-
-    def objection(self, first: int, second: int) -> tuple[int, str] | None:
-        """Why no match can end on this score, with the seat whose score is more likely wrong. None if one can."""
-        race, winner, score = Race.of(self.game), int(second > first), (first, second)
-        if score in self._endings_seen:
-            return None
-        if not race.is_over(first, second):
-            lead = f" with a lead of {race.win_by}" if race.win_by > 1 else ""
-            return winner, f"nobody has won at {first}-{second}: a match is to {race.target}{lead}."
-        for seat, start in enumerate(self.game.start):
-            if score[seat] < start <= self.strong_play[:, seat].min():
-                return seat, f"{score[seat]} is below the {start} that this seat starts on."
-        if self._can_end(first, second):
-            return None
-        if one_set(self.game) is not self.game:
-            return (
-                winner,
-                f"a match to {race.target} sets cannot end {first}-{second}. Give the sets that each seat won.",
-            )
-        return winner, f"a match to {race.target} cannot end {first}-{second} under these rules."
-
-    @cached_property
-    def _endings_seen(self) -> set[tuple[int, int]]:
-        return {(first, second) for first, second in self.strong_play[:, :2].astype(int).tolist()}
-
-    @cached_property
-    def _every_ending(self) -> set[tuple[int, int]] | None:
-        """Random play tries every option, so it reaches every score that anyone can."""
-        with suppress(*_UNPLAYABLE):
-            return set(evaluate(self.game, Random(), Random()).figures.final_scores())
-        return None
-
-    @cached_property
-    def _scores_singly(self) -> bool:
-        return not features(self.game, self.strong_play)[:, OVERSHOOT].any()
-
-    def _can_end(self, first: int, second: int) -> bool:
-        race, (loser, winner) = Race.of(self.game), sorted((first, second))
-        if (endings := self._every_ending) is not None:
-            has_deuce = loser >= race.target and any(min(ending) >= race.target for ending in endings)
-            return (first, second) in endings or (has_deuce and race.folded(first, second) in endings)
-        if self._scores_singly:
-            plays_on = any(min(ending) >= race.target for ending in self._endings_seen)
-            return winner == max(race.target, loser + race.win_by) and (
-                loser < race.target or race.win_by > 1 or plays_on
-            )
-        return True
 
 
 def model_of(game: Game, policy: Policy, seed: int, matches: int | None) -> Model:

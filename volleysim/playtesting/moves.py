@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from volleysim.playtesting.faces import Faces
+
 
 def meant(typed: str, view: Any, labels: Sequence[str]) -> int | None:
     """The option with this number or these words, or that is alone in holding all of these words."""
@@ -19,8 +21,10 @@ def meant(typed: str, view: Any, labels: Sequence[str]) -> int | None:
     if not any(map(str.isalpha, typed)):
         return None  # "5 6" would teach that "6" keeps the six, when it is choice number 6.
     words, spelt = _words(typed), [_words(label) for label in labels]
-    if (kept := _kept(words, view)) is not None:
-        return view.options.index(kept) if kept in view.options else None
+    if (kept := _kept(typed, view)) is not None:
+        return next(
+            (at for at, own in enumerate(view.options) if isinstance(own, tuple) and Counter(own) == kept), None
+        )
     exact = [at for at, label in enumerate(spelt) if label == words]
     # Numbers are left to the exact match: "keep 5 5" must not pass for "keep 5".
     partial = [at for at, label in enumerate(spelt) if set(words) <= set(label) and not any(map(str.isdecimal, words))]
@@ -42,17 +46,15 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"\bre[- ]roll", "reroll", text.casefold()))
 
 
-def _kept(words: list[str], view: Any) -> tuple[int, ...] | None:
-    """Where the options are dice to keep: those that "reroll 1", "keep 6 5" or "keep all" leaves."""
-    dice, (verb, *rest) = getattr(view, "dice", None), words
-    if not isinstance(dice, tuple) or dice not in view.options or verb not in ("keep", "k", "reroll", "roll", "r"):
+def _kept(typed: str, view: Any) -> Counter[object] | None:
+    """Where the options are dice to keep: those that "reroll 1", "keep 6 5", "reroll skull" or "keep all" leaves."""
+    dice, order = getattr(view, "dice", None), re.fullmatch(r"(keep|k|re[- ]?roll|roll|r)(?![a-z])[ :]*(.+)", typed)
+    if not isinstance(dice, tuple) or dice not in view.options or not order:
         return None
-    if rest in (["all"], ["everything"], ["none"], ["nothing"]):
-        named = Counter(dice if rest[0] in ("all", "everything") else ())
-    elif rest and all(word.isdecimal() and len(word) < 10 for word in rest):
-        named = Counter(map(int, "".join(rest) if max(dice, default=0) < 10 else rest))
-    else:
+    if order[2] in ("all", "everything", "none", "nothing"):
+        named = Counter(dice if order[2] in ("all", "everything") else ())
+    elif not (named := Counter(Faces(dice).all_in(order[2]))):
         return None
     if not named <= Counter(dice):
-        return (-1,)
-    return tuple(sorted((named if verb in ("keep", "k") else Counter(dice) - named).elements()))
+        return None
+    return named if order[1] in ("keep", "k") else Counter(dice) - named

@@ -5,41 +5,32 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from difflib import get_close_matches
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
-from volleysim.core.errors import InputError, VolleysimError
-from volleysim.files.sheets import Cell, Unreadable
-from volleysim.files.tables import Table, column_key
-from volleysim.playtesting.sources import Source, columns_of, is_header, refusal, table_of, tidy
+from volleysim.core.errors import InputError
+from volleysim.core.race import DRAW, FIRST, SECOND
+from volleysim.files.sheets import Cell, Unreadable, cell_at
+from volleysim.files.tables import TableRows, column_key
+from volleysim.playtesting import columns as headings
+from volleysim.playtesting.columns import PLAYERS, POSITIONS, SCORES, WINS
+from volleysim.playtesting.sources import MAX_NUMBER, NOT_NOTED, Source, is_header, number_in, refusal, table_of, tidy
+from volleysim.playtesting.times import minutes_in
 
-SCORES, PLAYERS = ("first score", "second score"), ("first player", "second player")
-#: Each column, with the other headings that it may have.
-SPELLINGS = {
-    "first score": "(first|1st)(seats?|players?)?score",
-    "second score": "(second|2nd)(seats?|players?)?score",
-    "rounds": "(numberof)?(rounds|volleys|rallies|turns)(played)?",
-    "minutes": "(time|duration|length)?(in)?(minutes|mins?)",
-    "first player": "(first|1st)(seat|player|name|playername)?",
-    "second player": "(second|2nd)(seat|player|name|playername)?",
-    "variant": "variants",
-}
-MAX_NUMBER = 1_000_000
-
-_NUMBER = re.compile(r"'?\+?([0-9]{1,15}([.,][0-9]{0,20})?|[.,][0-9]{1,20})([eE][-+]?[0-9]{1,2})?")
-_NOT_NOTED = re.compile(r"[-–—?]*|n/?a|nan|null|none", re.I)
 _SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|averages?|avg|mean|median)\b[.:]?", re.I)
 _RULE = re.compile(r"[\W_]{3,}")
 #: As in "Red won 15 to 9", and not as in a date.
 _SCORE = re.compile(r"(?<![-\d])\d{1,3}( ?[-–] ?| to | : )\d{1,3}(?![-\d])")
+_BOTH_SCORES = re.compile(r"'?([-−]?[0-9]{1,9}) ?(?:[-–—−:/]|to|vs?\.?) ?([-−]?[0-9]{1,9})", re.I)
 _UNITS = re.compile(r"[(\[]?([-–—]+|points|pts)[)\]]?", re.I)
+_SEATS = "(first|1st)(seat|player)?", "(second|2nd)(seat|player)?"
+_NUMBERS = "(p|player|seat|team)(1|one)", "(p|player|seat|team)(2|two)"
+_DRAWN = re.compile("drawn?|tied?|nobody")
+_YES = re.compile("1|y|yes|true|x|w|win|won")
 
-#: Why a variant cannot end on two scores: the column at fault and the reason. None if it can.
-Objection: TypeAlias = Callable[[str, int, int], tuple[str, str] | None]
 
+class PlayedMatch(NamedTuple):
+    """By seat."""
 
-class Match(NamedTuple):
     first: int
     second: int
     #: NaN where it was not noted, as for `minutes`.
@@ -48,42 +39,81 @@ class Match(NamedTuple):
     first_player: str
     second_player: str
     variant: str
+    #: FIRST, SECOND or DRAW where the sheet says who won, and else 0.
+    called: int
 
 
-@dataclass(frozen=True)
+#: Why the rules cannot give a match: the column at fault and the reason. None if they can.
+Objection: TypeAlias = Callable[[PlayedMatch], tuple[str, str] | None]
+
+
 class ScoreSheet:
-    table: Table
-    columns: dict[str, int]
+    def __init__(self, table: TableRows) -> None:
+        self.table, self.columns = table, headings.columns_in(table)
+        self._score_columns = ("score",) if "score" in self.columns else SCORES
+        self._minutes: dict[int, float] = {}
+        self._bad_times: dict[int, str] = {}
+        #: Why each column of times that is not read was left out.
+        self._left_out: dict[int, str] = {}
+        self._read_times()
 
     @classmethod
-    def of(cls, source: Source, encoding: str | None = None) -> ScoreSheet:
-        table = table_of(source, SCORES, encoding)
-        return cls(table, columns_of(table, SPELLINGS, SCORES))
+    def of(cls, source: Source, encoding: str | None = None) -> Self:
+        return cls(table_of(source, SCORES, encoding, headings.score_key, ["score"]))
+
+    def _read_times(self) -> None:
+        """From the first column that holds any. If none does, a new match's time goes in the first that is empty."""
+        empty = []
+        rows = self._rows()
+        for at, is_sure in headings.time_columns(self.table):
+            cells = {number: _tidied(cell_at(row, at)) for number, row in rows.items()}
+            minutes, problems = minutes_in(cells, str(self.table.header[at]))
+            if not is_sure and (bad := [number for number in problems if not self._is_summary(rows[number])]):
+                self._left_out[at] = f"in row {bad[0]}, {problems[bad[0]]}"
+            elif minutes or problems:
+                self.columns["minutes"], self._minutes, self._bad_times = at, minutes, problems
+                return
+            else:
+                empty.append(at)
+        if empty:
+            self.columns["minutes"] = empty[0]
 
     def notices(self) -> list[str]:
-        """A sentence for each column that is taken for the designer's own, but might be one of ours misspelt."""
-        absent = {column_key(name): name for name in SPELLINGS if name not in self.columns}
-        others = [heading for at, heading in enumerate(self.table.header) if at not in self.columns.values()]
-        return [
-            f'The column "{heading}" was not read. If you meant "{absent[close]}", rename it.'
-            for heading in others
-            for close in get_close_matches(column_key(heading)[:100], absent, 1, 0.8)
-        ]
+        """A sentence for each column that is taken for the designer's own, but might be one of ours."""
+        told = []
+        for at, heading in enumerate(self.table.header):
+            if at in self.columns.values():
+                continue
+            unread = f'The column "{heading}" was not read' if heading else f"Column {at + 1} was not read"
+            if at in self._left_out:
+                told.append(f"{unread} as the matches' lengths: {self._left_out[at]}")
+            elif meant := headings.meant_by(heading, self.columns):
+                told.append(f'{unread}. If you meant "{meant}", rename it.')
+            elif headings.looks_like_time(self.table, at) and self._minutes:
+                told.append(f'{unread}: the times are those of "{self.table.header[self.columns["minutes"]]}".')
+            elif headings.looks_like_time(self.table, at):
+                told.append(f'{unread}. If it says how long each match took, name it "minutes".')
+        return told
 
-    def matches(self, objection: Objection) -> list[Match]:
+    def matches(self, objection: Objection, usage: str = "") -> list[PlayedMatch]:
         """Every match, or one error that names every bad row."""
-        matches: list[Match] = []
+        matches: list[PlayedMatch] = []
         problems: dict[int, list[InputError]] = {}
         totals = [0, 0]
         for number, cells in self._rows().items():
-            match, faults = self._match(number, cells, objection)
-            if faults and not (self._is_summary(cells) or (len(matches) > 1 and list(match[:2]) == totals)):
-                problems[number] = faults
-            elif not faults:
+            row = _Row(self.table, self.columns, number)
+            match = row.match(self._minutes.get(number, math.nan))
+            if number in self._bad_times:
+                row.fault("minutes", self._bad_times[number])
+            if row.scores and (objected := objection(match)):
+                row.fault_by_seat(*objected)
+            if row.faults and not (self._is_summary(cells) or (len(matches) > 1 and row.scores == totals)):
+                problems[number] = row.faults
+            elif not row.faults:
                 matches.append(match)
-                totals = [totals[0] + match.first, totals[1] + match.second]
+                totals = [total + score for total, score in zip(totals, row.scores, strict=True)]
         if problems:
-            raise refusal(problems)
+            raise refusal(problems, usage)
         if not matches:
             raise InputError(f"{self.table.path} has no matches yet.", advice="Add a row for each under the header.")
         return matches
@@ -97,19 +127,17 @@ class ScoreSheet:
         return {
             number: cells
             for number, cells in self.table.rows.items()
-            if any(self._cell(cells, name) for name in self.columns)
+            if any(self._cell(cells, name) for name in self.columns if name != "winner")
             and not (is_header(self.table, cells) or self._is_remark(cells))
         }
 
     def _cell(self, cells: list[Cell], name: str) -> Cell:
-        at = self.columns.get(name, len(cells))
-        cell = cells[at] if at < len(cells) else ""
-        return tidy(cell) if isinstance(cell, str) else cell
+        return _tidied(cell_at(cells, self.columns.get(name)))
 
     def _is_summary(self, cells: list[Cell]) -> bool:
         """Whether a row that is no match is labelled as a total or gives units. A note on its right is no label."""
-        labels = [*cells[: self.columns[SCORES[0]]], *(self._cell(cells, name) for name in self.columns)]
-        units = all(_UNITS.fullmatch(str(self._cell(cells, name))) for name in SCORES)
+        labels = [*cells[: self.columns[self._score_columns[0]]], *(self._cell(cells, name) for name in self.columns)]
+        units = all(_UNITS.fullmatch(str(self._cell(cells, name))) for name in self._score_columns)
         return units or any(isinstance(cell, str) and _SUMMARY.match(tidy(cell)) for cell in labels)
 
     def _is_remark(self, cells: list[Cell]) -> bool:
@@ -124,66 +152,114 @@ class ScoreSheet:
         names = {self.columns[name]: self._cell(cells, name) for name in PLAYERS if name in self.columns}
         return bool(_SUMMARY.fullmatch(first)) and not (at in names and all(names.values()))
 
-    def _match(self, number: int, cells: list[Cell], objection: Objection) -> tuple[Match, list[InputError]]:
-        faults: list[InputError] = []
 
-        def fault(name: str, problem: str) -> None:
-            faults.append(self.table.error(number, self.columns.get(name), problem))
+class _Row:
+    """Reads one row, and gathers all that is wrong with it. A side is 0 or 1, in the order of the columns."""
 
-        def text(name: str) -> str:
-            if isinstance(cell := self._cell(cells, name), Unreadable):
-                fault(name, f"{cell.why}.")
-                return ""
-            if not cell and name in SCORES:
-                fault(name, "the cell is empty. Every match needs both scores.")
-            return cell
+    def __init__(self, table: TableRows, columns: dict[str, int], number: int) -> None:
+        self._table, self._columns, self._number = table, columns, number
+        self.faults: list[InputError] = []
+        self._names = [self._text(name) for name in PLAYERS]
+        #: By side. Empty if either cannot be read.
+        self.scores = self._scores()
+        self._starter = self._starting_side()
 
-        def figure(name: str) -> float:
-            typed = text(name)
-            if not typed or (name not in SCORES and _NOT_NOTED.fullmatch(typed)):
-                return math.nan
-            try:
-                return _minutes(typed) if name == "minutes" else _whole(typed, least=int(name == "rounds"))
-            except VolleysimError as error:
-                fault(name, str(error))
-                return math.nan
+    def fault(self, column: str, problem: str) -> None:
+        if column in SCORES and "score" in self._columns:
+            column = "score"
+        self.faults.append(self._table.error(self._number, self._columns.get(column), problem))
 
-        first, second, rounds, minutes = map(figure, (*SCORES, "rounds", "minutes"))
-        scores = (-1, -1) if math.isnan(first + second) else (int(first), int(second))
-        match = Match(*scores, rounds, minutes, text(PLAYERS[0]), text(PLAYERS[1]), text("variant"))
-        if self.table.separator == "," and any(cells[len(self.table.header) :]):
-            fault(
-                "", "the row has more cells than the header. If a comma is part of a cell, put it in quotation marks."
-            )
-        if match.first >= 0 and (objected := objection(match.variant, *scores)):
-            fault(*objected)
-        return match, faults
+    def fault_by_seat(self, column: str, problem: str) -> None:
+        """The rules know the scores by seat, and the sheet by side."""
+        self.fault(SCORES[SCORES.index(column) ^ self._starter] if column in SCORES else column, problem)
+
+    def match(self, minutes: float) -> PlayedMatch:
+        if self._table.separator == "," and any(self._table.rows[self._number][len(self._table.header) :]):
+            hint = "If a comma is part of a cell, put it in quotation marks."
+            self.fault("", f"the row has more cells than the header. {hint}")
+        rounds = None if NOT_NOTED.fullmatch(typed := self._text("rounds")) else self._whole("rounds", typed, 0)
+        scores, seats = self.scores or [0, 0], (self._starter, 1 - self._starter)
+        return PlayedMatch(
+            first=scores[seats[0]],
+            second=scores[seats[1]],
+            rounds=math.nan if rounds is None else rounds,
+            minutes=minutes,
+            first_player=self._names[seats[0]],
+            second_player=self._names[seats[1]],
+            variant=self._text("variant"),
+            called=self._called(),
+        )
+
+    def _text(self, column: str) -> str:
+        if isinstance(cell := self._cell(column), Unreadable):
+            self.fault(column, f"{cell.why}.")
+            return ""
+        return cell
+
+    def _cell(self, column: str) -> Cell:
+        return _tidied(cell_at(self._table.rows[self._number], self._columns.get(column)))
+
+    def _whole(self, column: str, typed: str, least: int = -MAX_NUMBER) -> int | None:
+        try:
+            if re.fullmatch("[1-9][.,]000", typed):
+                raise InputError(f'"{typed}" could be {typed[0]} or {typed[0]}000. Write digits only.')
+            wanted = "a whole number" if least else "a whole number of 0 or more"
+            if not (number := number_in(typed, wanted, least)).is_integer():
+                raise InputError(f'"{typed}" is not {wanted}.')
+        except InputError as error:
+            self.fault(column, str(error))
+            return None
+        return int(number)
+
+    def _scores(self) -> list[int]:
+        typed: list[tuple[str, str]] = []
+        for column in ("score",) if "score" in self._columns else SCORES:
+            if not self._cell(column):
+                self.fault(column, "the cell is empty. Every match needs both scores.")
+            elif (text := self._text(column)) and column in SCORES:
+                typed.append((column, text))
+            elif both := _BOTH_SCORES.fullmatch(text):
+                typed += [(column, score) for score in both.groups()]
+            elif text:
+                hint = 'Write them as in "16 to 9", which no spreadsheet takes for a date.'
+                self.fault(column, f'"{text[:40]}" is not two scores. {hint}')
+        scores = [score for column, text in typed if (score := self._whole(column, text)) is not None]
+        return scores if len(scores) == 2 else []
+
+    def _side(self, cell: Cell) -> int | None:
+        """The one that a name or a word such as "P2" stands for."""
+        named = [side for side in (0, 1) if cell and str(cell).casefold() == self._names[side].casefold()]
+        named = named or [side for side in (0, 1) if re.fullmatch(_NUMBERS[side], column_key(cell))]
+        return named[0] if len(named) == 1 else None
+
+    def _starting_side(self) -> int:
+        given = [name for name in (*POSITIONS, "starter") if name in self._columns]
+        sides: set[int | None] = set()
+        for name in given:
+            if not (cell := self._cell(name)):
+                continue
+            number = {"1": 0, "2": 1}.get(str(cell).removesuffix(".0"))
+            if name == "starter":
+                sides.add(self._side(cell) if number is None else number)
+            else:  # Player 1 in position 1, or player 2 in position 2, is the first side starting.
+                sides.add(None if number is None else int(number != POSITIONS.index(name)))
+        if given and sides not in ({0}, {1}):
+            wanted = "the player's name, or 1 or 2" if given[0] == "starter" else "1 for one player and 2 for the other"
+            self.fault(given[0], f"it must say who had the first seat, as {wanted}.")
+        return int(sides == {1})
+
+    def _called(self) -> int:
+        """Who won, if the row says so plainly. Where the rules need to know and it does not, they object."""
+        cell = self._cell("winner")
+        winners = [side for side in (0, 1) if _YES.fullmatch(column_key(self._cell(WINS[side])))]
+        side = winners[0] if len(winners) == 1 else self._side(cell)
+        if side is not None:
+            return FIRST if side == self._starter else SECOND
+        if len(winners) == 2 or _DRAWN.fullmatch(column_key(cell)):
+            return DRAW
+        seats = zip((FIRST, SECOND), _SEATS, strict=True)
+        return next((ending for ending, words in seats if re.fullmatch(words, column_key(cell))), 0)
 
 
-def _number(typed: str, wanted: str) -> float:
-    if not _NUMBER.fullmatch(typed):
-        raise InputError(f'"{typed[:40]}" is not {wanted}.')
-    if (number := float(typed.lstrip("'").replace(",", "."))) > MAX_NUMBER:
-        raise InputError(f"{typed} is more than {MAX_NUMBER:,} (the limit).")
-    return number
-
-
-def _whole(typed: str, least: int) -> float:
-    if re.fullmatch("[1-9][.,]000", typed):
-        raise InputError(f'"{typed}" could be {typed[0]} or {typed[0]}000. Write digits only.')
-    wanted = f"a whole number of {least} or more"
-    if (number := _number(typed, wanted)) < least or not number.is_integer():
-        raise InputError(f'"{typed}" is not {wanted}.')
-    return number
-
-
-def _minutes(typed: str) -> float:
-    if re.fullmatch("[0-9]+:[0-9]+", typed):
-        raise InputError(f'"{typed[:40]}" could be hours or minutes. Write the minutes as a number, such as 12.5.')
-    if clock := re.fullmatch("([0-9]{1,2}):([0-5][0-9]):([0-5][0-9])", typed):
-        minutes = 60 * int(clock[1]) + int(clock[2]) + int(clock[3]) / 60
-    else:
-        minutes = _number(re.sub(r" ?(m|mins?\.?|minutes?)$", "", typed, flags=re.I), "a number of minutes")
-    if not minutes:
-        raise InputError("a match takes more than 0 minutes. Leave the cell empty if it was not timed.")
-    return minutes
+def _tidied(cell: Cell) -> Cell:
+    return tidy(cell) if isinstance(cell, str) else cell

@@ -90,7 +90,7 @@ def test_two_people_throw_real_dice_and_keep_the_log_and_the_result(run):
         "play trolley --set target=3 --names Red,Blue --real-dice --log match.csv --sheet tests.csv --variant quick"
     )
     shown = run(command, "\n".join(typed))
-    assert shown.count("Type 4 numbers") == 2
+    assert shown.count("Type 4 of those faces") == 2
     assert re.findall(r"(\w+) chose: (.*)", shown) == [("Red", "keep 2 3 4 5"), ("Blue", "keep 5")]
     assert "Red wins 3-0." in shown
     luck = f"{grade(vs.Trolley(target=3), 'match.csv').luck:+.1%}"
@@ -146,7 +146,7 @@ def test_what_one_of_two_people_must_not_see_is_shown_only_on_a_screen_that_is_w
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ("--log mine.csv", "give a new name"),
+        ("--log mine.csv", "may hold your work"),
         ("--log match.txt", "must end in .csv or .xlsx"),
         ("--sheet mine.csv", "found no header row"),
         ("--sheet new.csv --log new.csv", "also uses that file"),

@@ -6,7 +6,6 @@ from volleysim.cli import jobs, values
 from volleysim.cli.commands import PLAY
 from volleysim.cli.options import GameName, Seed, Settings
 from volleysim.files.errors import InputError
-from volleysim.files.paths import as_path
 
 PLACE = PLAY, 30
 
@@ -61,8 +60,8 @@ def play(
     if variant and sheet is None:
         raise InputError("--variant names the rules in a score sheet. Add --sheet FILE.")
     jobs.check_output(log, TABLE_SUFFIXES, [sheet, *inputs.files_of(rules)])
-    if log is not None and (as_path(log).is_file() or not jobs.suffix_of(log)):
-        raise InputError(f"cannot write the log {log}: give a new name that ends in .csv or .xlsx.")
+    if log is not None and not jobs.suffix_of(log):
+        raise InputError(f"cannot write the log {log}: its name must end in .csv or .xlsx.")
 
     rng = values.count("--seed", seed)
     if two:

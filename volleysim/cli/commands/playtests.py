@@ -1,5 +1,5 @@
 from functools import partial
-from typing import Annotated, Any
+from typing import Annotated
 
 from cyclopts import Parameter
 
@@ -39,7 +39,7 @@ def playtests(
     """Set the scores of real matches beside the model.
 
     The sheet needs the columns "first score" and "second score". It may have "rounds", "minutes", "first player",
-    "second player" and "variant".
+    "second player", "variant" and "winner".
 
     For example:
       volleysim playtests trolley tests.xlsx --new
@@ -47,13 +47,14 @@ def playtests(
     """
     from volleysim import playtesting
     from volleysim.cli import inputs, show
+    from volleysim.core.game import Game
 
     rules = inputs.game_of(game, settings or ())
     if new:
         playtesting.blank_sheet(sheet)
         terminal.tell(f'Wrote {sheet}. Add a row for each match. "first" is the seat that starts.')
         return
-    variants: dict[str, Any] = {}
+    variants: dict[str, Game] = {}
     for typed in variant or ():
         name, _, own = map(str.strip, typed.partition(":"))
         if not name or not own:

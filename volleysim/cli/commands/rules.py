@@ -30,7 +30,6 @@ def rules(
         str | None,
         Parameter(metavar="FILE", help="Write Duel's roster to this .csv or .xlsx file, and have the rules name it."),
     ] = None,
-    force: Annotated[bool, Parameter(help="Replace files that exist.")] = False,
 ) -> None:
     """Print a commented rules file to edit, with the game's policies.
 
@@ -53,8 +52,6 @@ def rules(
         raise InputError(f"{chosen.title} has no roster to write to {roster}.", advice="Its rules go in a .toml file.")
     for path, suffixes in (out, [".toml"]), (roster, TABLE_SUFFIXES):
         jobs.check_output(path, suffixes)
-        if path is not None and as_path(path).is_file() and not force:
-            raise InputError(f"{path} exists, and may hold your edits.", advice="Give another name, or add --force.")
     files = {}
     if roster is not None:
         vs.duel.save_roster(chosen.roster, roster)  # type: ignore[attr-defined]

@@ -10,10 +10,11 @@ from typing import Any, TypeVar
 
 from volleysim.cli.terminal import menu, say, table, tell
 from volleysim.core.dice import Stream
-from volleysim.core.estimates import counted, figure
+from volleysim.core.estimates import figure
 from volleysim.core.game import Game
 from volleysim.engines import engine_of
 from volleysim.playtesting import logs, moves
+from volleysim.playtesting.faces import Faces
 
 T = TypeVar("T")
 
@@ -42,7 +43,7 @@ class Keyboard:
 
     @property
     def how_to_answer(self) -> str:
-        hint = "hint for a hint, " * self._hints
+        hint = "hint for a hint, " if self._hints else ""
         return f"Answer with a choice's number or its words, {hint}undo to take an answer back, or quit to leave."
 
     def narrate(self, line: str) -> None:
@@ -60,13 +61,18 @@ class Keyboard:
         answer: T = self._answers[self._given - 1]
         return answer
 
-    def _typed(self, prompt: str = "> ", echo: bool = True) -> str:
+    def _typed(
+        self, prompt: str = "> ", echo: bool = True, is_answer: Callable[[str], bool] = lambda typed: False
+    ) -> str:
+        """An answer, such as the face Q, comes before the short word for quit or undo."""
         while True:
             say(prompt, end="")
             line = sys.stdin.readline() if sys.stdin else ""
             if line and not sys.stdin.isatty():
-                say(line.strip() * echo)
+                say(line.strip() if echo else "")
             typed = line.strip().casefold()[:200]
+            if is_answer(typed):
+                return typed
             if not line or typed in ("q", "quit", "exit"):
                 raise LeftError
             if typed not in ("u", "undo"):
@@ -120,7 +126,7 @@ class Keyboard:
         tell(f"Choose from: {', '.join(labels)}") if by_number else menu(labels)
         choices = "choices" if by_number else f"choices 1 to {len(labels)}"
         while True:
-            typed = self._typed(echo=echo)
+            typed = self._typed(echo=echo, is_answer=lambda typed: typed in map(str.casefold, labels))
             if (at := moves.meant(typed, view, labels)) is not None:
                 return at
             if typed not in ("h", "hint", "?"):
@@ -132,16 +138,17 @@ class Keyboard:
             else:
                 tell(f"There are no hints in this game. Type one of the {choices}.")
 
-    def throw(self, faces: Sequence[int], count: int) -> tuple[int, ...]:
-        dice = "1 die" if count == 1 else f"{count} dice"
+    def throw(self, faces: Sequence[T], count: int) -> tuple[T, ...]:
+        die, dice = Faces(faces), "1 die" if count == 1 else f"{count} dice"
 
-        def ask() -> tuple[int, ...]:
-            while True:
-                thrown = logs.faces_in(self._typed(f"Throw {dice} ({logs.spelt_faces(faces)}): "), faces) or []
-                if len(thrown) == count and set(thrown) <= set(faces):
-                    return tuple(thrown)
-                example = " ".join(str(faces[at % len(faces)]) for at in range(count))
-                tell(f"Type {counted(count, 'numbers')} from those faces, as in {example}, or undo, or quit.")
+        def is_throw(typed: str) -> bool:
+            return len(die.all_in(typed)) == count
+
+        def ask() -> tuple[T, ...]:
+            while not is_throw(typed := self._typed(f"Throw {dice} ({die}): ", is_answer=is_throw)):
+                example = " ".join(die.name(faces[at % len(faces)]) for at in range(count))
+                tell(f"Type {count} of those faces, as in {example}, or undo, or quit.")
+            return tuple(die.all_in(typed))
 
         return self._answer(ask) if count else ()
 
@@ -165,7 +172,7 @@ class RealDice:
     def roll(self, sides: int, count: int = 1) -> tuple[int, ...]:
         return self._keyboard.throw(range(1, sides + 1), count)
 
-    def roll_faces(self, faces: Sequence[int]) -> int:
+    def roll_faces(self, faces: Sequence[T]) -> T:
         return self._keyboard.throw(faces, 1)[0]
 
     def shuffled(self, items: Iterable[T]) -> list[T]:

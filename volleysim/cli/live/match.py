@@ -7,20 +7,22 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from volleysim.cli import show
 from volleysim.cli.live.keyboard import Keyboard, LeftError, RealDice, UndoError
 from volleysim.cli.terminal import note, say, table, tell
 from volleysim.core.dice import keys_of, seed_of
-from volleysim.core.errors import NotSolvableError
-from volleysim.core.game import Game, Matchup, one_set
+from volleysim.core.errors import InputError, NotSolvableError
+from volleysim.core.estimates import counted
+from volleysim.core.game import Game, Matchup, Player
 from volleysim.core.policy import PolicyLike
+from volleysim.core.race import Race
 from volleysim.core.replay import Log
 from volleysim.engines import engine_of, resolve
 from volleysim.playtesting import Grade, add_match
 from volleysim.playtesting.grading import graded
 from volleysim.playtesting.logs import Recording, save_log
+from volleysim.playtesting.writing import WINNERS
 
 #: What the story calls a person who gave no name.
 PERSON = "Player"
@@ -31,7 +33,7 @@ class _LiveLog(Log):
         super().__init__(game, names=names, listener=keyboard.narrate)
         self._narrate = keyboard.narrate
 
-    def end_step(self, score: tuple[int, int], position: Any = None) -> None:
+    def end_step(self, score: tuple[int, int], position: object = None) -> None:
         super().end_step(score, position)
         self._narrate(f"Score: {self.names[0]} {score[0]}, {self.names[1]} {score[1]}")
         self._narrate("")
@@ -69,8 +71,7 @@ class Sitting:
         keyboard, began = Keyboard(self.game, self.names, self.bot is None, gradable), time.monotonic()
         self._introduce(keyboard)
         recording, stop = self._match(keyboard)
-        minutes, steps = max((time.monotonic() - began) / 60, 0.01), recording.log.steps
-        score = steps[-1].score if steps else self.game.start
+        minutes, log = max((time.monotonic() - began) / 60, 0.01), recording.log
 
         def keep_log(path: str) -> None:
             save_log(recording.rows(), path)
@@ -78,7 +79,14 @@ class Sitting:
 
         def keep_result(path: str) -> None:
             timed = minutes if self.real_dice else None  # Only then does the clock show the pace at a table.
-            add_match(path, score, rounds=len(steps), minutes=timed, players=self.names, variant=variant)
+            rounds, winner = len(log.steps), WINNERS.get(log.called)
+            try:
+                add_match(
+                    path, log.score, rounds=rounds, minutes=timed, players=self.names, variant=variant, winner=winner
+                )
+            except InputError:
+                note(f"Not added: {log.score[0]} to {log.score[1]}, in {rounds} rounds and {minutes:.1f} minutes.")
+                raise
             note(f"Added the match to {path}")
 
         # Done from the last to the first, each whatever happens to the others.
@@ -91,7 +99,7 @@ class Sitting:
                 closing.callback(keep_log, log_path)
             if isinstance(stop, KeyboardInterrupt):
                 raise stop
-            say(self._ending(score, finished=not stop))
+            say(self._ending(log, finished=not stop))
 
     def _grade(self, recording: Recording) -> None:
         grade = graded(recording)
@@ -104,7 +112,11 @@ class Sitting:
             seats = f"You are {self.names[seat]}, in the {('first', 'second')[seat]} seat."
         else:
             who, seats = " against ".join(self.names), f"{self.names[0]} has the first seat."
-        length = f" to {self.game.target}" * (one_set(self.game) is self.game)
+        race, length = Race.of(self.game), ""
+        if race.target and self.game.score_unit != "sets":  # The title says how many sets.
+            length = f" to {race.target}"
+        if race.round_limit:
+            length += f"{' or' if length else ''} for {counted(race.round_limit, self.game.length_unit)}"
         tell(f"{self.game.title}{length}, {who} (seed {self.seed}).", self.game.caveat())
         tell(f"{seats} {keyboard.how_to_answer}")
         say()
@@ -113,7 +125,7 @@ class Sitting:
         """The match, and what cut it short, if anything. An undo plays it again, on the same dice and coins."""
         while True:
             stream, *coins = keys_of(self.seed).streams(0)
-            players: list[Any] = [partial(keyboard.choose, seat) for seat in (0, 1)]
+            players: list[Player] = [partial(keyboard.choose, seat) for seat in (0, 1)]
             if self.bot:
                 seat, matchup = self.bot
                 players[1 - seat] = matchup.players(*coins)[1 - seat]
@@ -127,13 +139,15 @@ class Sitting:
             else:
                 return recording, None
 
-    def _ending(self, score: tuple[int, int], finished: bool) -> str:
-        seat = self.bot[0] if self.bot else int(finished and score[1] > score[0])
-        own, other = score[seat], score[1 - seat]
+    def _ending(self, log: Log, finished: bool) -> str:
+        seat = self.bot[0] if self.bot else int(finished and log.winner == 1)
+        own, other = log.score[seat], log.score[1 - seat]
         if not finished:
             return f"\nYou left the match at {own}-{other}."
+        if log.winner is None:
+            return f"The match is drawn {own}-{other}."
         if self.bot:
-            return f"You {'win' if own > other else 'lose'} {own}-{other}."
+            return f"You {'win' if log.winner == seat else 'lose'} {own}-{other}."
         return f"{self.names[seat]} wins {own}-{other}.\n"
 
 
