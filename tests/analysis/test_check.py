@@ -23,7 +23,7 @@ def test_too_few_matches_leave_it_open_and_precision_settles_it():
     goals, options = {"first_seat": "50%..60%"}, {"method": "simulate", "rng": 0}
     unsure = check(GAME, goals, matches=50, **options)
     assert unsure.met is None
-    assert "more matches" in unsure.headline
+    assert unsure.headline.endswith("it may meet the goal for first_seat.")
     sure = check(GAME, goals, precision=0.01, **options)
     assert sure.met is True
     assert 0.018 < sure.metrics["first_seat"].high - sure.metrics["first_seat"].low <= 0.02
@@ -34,10 +34,18 @@ def test_a_near_miss_shows_the_decimals_that_tell_it_from_a_hit():
     assert check(vs.Trolley(), {"blowout": "<=36.4%"}).rows[0][2] != "36.4%"
 
 
+def test_limits_taken_from_the_game_itself_are_not_goals_that_it_meets(tmp_path):
+    own = check(Tug())
+    assert own.by_goal == check(Tug(), before=Tug()).by_goal == {"first_seat": False, "viable_picks": False}
+    assert own.outcome == "Meets 0 of 2 goals"
+    assert list(own.to_frame()["verdict"]) == ["missed", *["guards a change"] * 3, "missed"]
+    assert "meets" not in own.sentences["skill"]
+    own.save(tmp_path / "own.json")
+    assert vs.load_result(tmp_path / "own.json").by_goal == own.by_goal
+    assert check(Tug(tilt=5), before=Tug()).outcome == "Meets 3 of 5 goals"
+
+
 def test_the_default_brief_keeps_what_the_earlier_rules_had():
-    verdicts = check(Tug()).by_goal
-    assert [name for name in verdicts if verdicts[name]] == ["blowout", "skill", "mean_length"]
-    assert [name for name in verdicts if not verdicts[name]] == ["first_seat", "viable_picks"]
     assert "viable_picks" not in check(GAME).goals
     shorter = check(GAME.replace(target=5), before=GAME)
     assert (shorter.by_goal["mean_length"], shorter.by_goal["skill"]) == (False, False)

@@ -8,6 +8,7 @@ import volleysim as vs
 from tests.analysis.games import PartlySolvable, Untabulated
 from tests.release.pig import Pig
 from tests.views.subjects import CAVEAT, GAME, HANDICAPPED, NAMES, Page, subjects
+from volleysim.analysis.survey import Survey
 from volleysim.core.engine import not_solvable
 from volleysim.core.policy import Optimal
 from volleysim.derived.engine import DerivedEngine
@@ -15,7 +16,6 @@ from volleysim.engines import engine_of
 from volleysim.views.drawing.chart import Chart, Table
 from volleysim.views.pages import chapters, reports
 from volleysim.views.pages.chapters import game_chapter
-from volleysim.views.pages.dossier import Dossier
 from volleysim.views.pages.rendering import render
 from volleysim.views.pages.request import Request
 
@@ -30,8 +30,8 @@ def text_of(subject, tmp_path, **options):
     return Page(vs.report(subject, tmp_path / "report.html", **options).read_text("utf-8")).text
 
 
-def dossier_of(game, matches=None):
-    return Dossier(game, Request(seed=0, matches=matches), False, lambda: None)
+def survey_of(game, matches=None):
+    return Survey(game, seed=0, matches=matches)
 
 
 def test_the_findings_come_first_and_agree_with_the_workbench(report_file):
@@ -68,7 +68,7 @@ def test_the_head_start_that_it_names_is_the_fairest_for_the_weaker_seat(start, 
     weaker = int(vs.solve(game).value > 0.5)
     starts = [(start[0], points) if weaker else (points, start[1]) for points in range(start[weaker], 12)]
     fairest = min(starts, key=lambda each: abs(vs.solve(game.replace(start=each)).value - 0.5))
-    answers = {question: answer for _, question, answer in game_chapter(dossier_of(game)).findings}
+    answers = {question: answer for _, question, answer in game_chapter(survey_of(game), Request(seed=0)).findings}
     assert f"is {fairest[0]}–{fairest[1]}:" in answers["Would a head start even it out?"]
 
 
@@ -131,12 +131,12 @@ def test_duel_leads_with_the_coach_and_leaves_out_its_slow_policy(monkeypatch):
     asked = []
     monkeypatch.setattr(vs.Duel, "studies", lambda self, policy, **options: asked.append(policy) or {})
     game = vs.Duel(target=1, start=(0, 0))
-    dossier = dossier_of(game, matches=200)
-    charts = [chart for section in game_chapter(dossier).sections for chart in section.charts]
-    assert [dossier.balance.policy, *asked, dossier.usual.policy] == ["coach", "coach", "tactician"]
-    assert set(dossier.ladder.policies) == {"random", "greedy", "tactician", "coach"}
-    assert '"search" is too slow' in dossier.omissions["skill"][0]
-    assert [comparison.changes for comparison in dossier.readings] == [{"turn_roll": ("point", "action")}]
+    survey = survey_of(game, matches=200)
+    charts = [chart for section in game_chapter(survey, Request(seed=0)).sections for chart in section.charts]
+    assert [survey.balance.policy, *asked, survey.usual.policy] == ["coach", "coach", "tactician"]
+    assert set(survey.ladder.policies) == {"random", "greedy", "tactician", "coach"}
+    assert '"search" is too slow' in survey.omissions["skill"][0]
+    assert [comparison.changes for comparison in survey.readings] == [{"turn_roll": ("point", "action")}]
     assert all(game.caveat() in chart.footnote for chart in charts)
 
 
@@ -153,7 +153,7 @@ def test_a_page_says_once_that_the_coachs_training_is_not_in_the_intervals(polic
 
 
 def test_a_simulated_head_start_has_its_interval():
-    findings = game_chapter(dossier_of(PartlySolvable(target=21, start=(9, 0)), matches=200)).findings
+    findings = game_chapter(survey_of(PartlySolvable(target=21, start=(9, 0)), matches=200), Request(seed=0)).findings
     (answer,) = (answer for _, question, answer in findings if "head start" in question)
     assert re.search(r"then wins [\d.]+% \([\d.]+% to [\d.]+%\)$", answer)
 
@@ -195,7 +195,7 @@ def test_a_comparison_is_shown_as_it_was_measured(tmp_path):
     ],
 )
 def test_bad_input_is_refused_before_the_work(subject, name, options, message, tmp_path, monkeypatch):
-    monkeypatch.setattr(reports, "Dossier", lambda *arguments: pytest.fail("the work began"))
+    monkeypatch.setattr(reports, "Survey", lambda *arguments, **options: pytest.fail("the work began"))
     with pytest.raises(vs.InputError, match=message):
         vs.report(subject, tmp_path / name, **options)
     assert not list(tmp_path.iterdir())

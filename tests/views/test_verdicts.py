@@ -9,18 +9,17 @@ import volleysim as vs
 from examples import pig
 from tests.release.pig import Pig
 from tests.views.subjects import Page
+from volleysim.analysis import survey
 from volleysim.analysis.goals import read_brief
-from volleysim.views.pages import dossier as dossiers
+from volleysim.analysis.survey import Survey
 from volleysim.views.pages import verdicts
-from volleysim.views.pages.dossier import Dossier
-from volleysim.views.pages.request import Request
 
 GAME = Pig(target=12)
 FAIR = {"first_seat": "45%..55%"}
 
 
-def dossier_of(game, goals=None, **asked):
-    return Dossier(game, Request(seed=0, goals=read_brief(goals, None)[0], **asked), False, lambda: None)
+def survey_of(game, goals=None, **asked):
+    return Survey(game, seed=0, goals=read_brief(goals, None)[0], **asked)
 
 
 def page_of(subject, tmp_path, **options):
@@ -30,19 +29,19 @@ def page_of(subject, tmp_path, **options):
 @pytest.mark.parametrize("goals", [None, {"margin": "<=3", "skill": ">=60%"}])
 @pytest.mark.parametrize("before", [None, Pig(target=20)])
 def test_the_verdict_is_that_of_check(goals, before):
-    assert dossier_of(GAME, goals, before=before).verdict == vs.check(GAME, goals, before=before)
+    assert survey_of(GAME, goals, before=before).verdict == vs.check(GAME, goals, before=before)
 
 
 def test_the_plain_report_opens_with_the_verdict_and_runs_no_search(tmp_path, monkeypatch):
-    monkeypatch.setattr(dossiers, "suggest", lambda *arguments, **options: pytest.fail("it searched"))
+    monkeypatch.setattr(survey, "suggest", lambda *arguments, **options: pytest.fail("it searched"))
     text = page_of(GAME, tmp_path).text
-    assert text.index("Meets 3 of 4 goals") < text.index("missed: too high") < text.index("won by the first seat")
+    assert text.index("Misses the goal") < text.index("missed: too high") < text.index("won by the first seat")
     assert "--suggest" in text
 
 
 def test_what_to_try_holds_when_it_is_measured_apart():
     game, goals = Pig(target=40), {"mean_length": "<=4"}
-    table = verdicts.what_to_try(found := dossier_of(game, goals)).table
+    table = verdicts.what_to_try(found := survey_of(game, goals)).table
     (tried,) = found.tries
     length = vs.evaluate(game.replace(target=tried.game.target)).length.mean.value
     assert table.rows[2][0] == f"It takes {tried.game.target} points to win, not 40"
@@ -75,7 +74,7 @@ class Coached(Pig):
 def test_a_verdict_that_depends_on_the_policy_is_flagged(between):
     game = Coached(target=12)
     strong, usual = (vs.balance(game, policy).metrics["mean_length"].value for policy in ("optimal", "random"))
-    found = dossier_of(game, {"mean_length": (None, (strong + usual) / 2 if between else 100)})
+    found = survey_of(game, {"mean_length": (None, (strong + usual) / 2 if between else 100)})
     flags = [flag for flag in verdicts.second_opinion(found).flags if "for a goal of" in flag]
     assert found.verdict.policy == "optimal"
     assert [f"{strong:.2f}, met under optimal, but {usual:.2f}, missed" in flag for flag in flags] == [True] * between

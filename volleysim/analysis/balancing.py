@@ -10,13 +10,12 @@ from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Pace
 from volleysim.analysis.metrics import METRICS, sentences
 from volleysim.analysis.options import RunOptions, takes_run_options
-from volleysim.analysis.trials import estimates_from_data, estimates_to_data
+from volleysim.analysis.trials import Readings, estimates_from_data, estimates_to_data
 from volleysim.core.estimates import Estimate, figure
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
 from volleysim.core.results import estimates_frame
 from volleysim.core.saved import GameLoader
-from volleysim.engines import resolve
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,6 +30,11 @@ class Balance(Finding):
     #: The name of the policy on both sides.
     policy: str
     metrics: dict[str, Estimate]
+
+    @classmethod
+    def of(cls, game: Game, metrics: MetricSet, readings: Readings, seed: int) -> Balance:
+        basis = basis_of(readings.values(), seed)
+        return cls(game=game, policy=metrics.policy.name, metrics=metrics.read(readings), **basis)
 
     @property
     def sentences(self) -> dict[str, str]:
@@ -79,10 +83,8 @@ def balance(
         seconds_per_round: How long a volley, rally or point takes at the table. It adds `minutes`.
     """
     measurer = Measurer(game, options)
-    player = resolve(game, policy)
+    player = measurer.player(policy)
     metric_set = MetricSet.of([game], player, METRICS, metrics, seconds_per_round)
     with measurer.session("balance", [player], len(metric_set.trials(game)), metric_set.settings(METRICS)):
         (readings,) = measurer.measure_each([game], metric_set.trials)
-    return Balance(
-        game=game, policy=player.name, metrics=metric_set.read(readings), **basis_of(readings.values(), measurer.seed)
-    )
+    return Balance.of(game, metric_set, readings, measurer.seed)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, fields
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
-from volleysim.analysis.findings import Finding, Row, basis_of
-from volleysim.analysis.goals import Goal, Goals, all_met, default_brief, goals_to_data, read_brief
+from volleysim.analysis.balancing import Balance
+from volleysim.analysis.findings import Finding, Row
+from volleysim.analysis.goals import KEPT, Goal, Goals, all_met, default_brief, goals_to_data, read_brief, verdicts
 from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, Pace, count_of_picks
-from volleysim.analysis.metrics import ALL_METRICS, sentences
+from volleysim.analysis.metrics import ALL_METRICS, DOES_NOT_APPLY, NO_FIGURE, sentences
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import estimates_from_data, estimates_to_data
 from volleysim.core.estimates import Estimate, counted
@@ -18,12 +19,12 @@ from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import Policy, PolicyLike
 from volleysim.core.saved import GameLoader
 from volleysim.edits.words import listed
-from volleysim.engines import resolve
 
 if TYPE_CHECKING:
     import pandas as pd
 
 WORDS = {True: "met", False: "missed", None: "within the noise"}
+GUARD = "guards a change"
 DEFAULT_BRIEF = (
     "No goals were given, so the brief is the default: fair seats, no more blowouts, skill and length kept, "
     "and several viable hands where there is a pick."
@@ -44,41 +45,70 @@ class Verdict(Finding):
     seconds_per_round: float | None
     #: Whether the goals are the default brief.
     default: bool
+    #: The goals whose limits were taken from these very rules. They cannot be missed, so they do not count as met.
+    guards: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls, found: Balance, goals: Mapping[str, Goal] | None, before: Balance | None, pace: Estimate | None
+    ) -> Verdict:
+        """From figures in hand. With no goals, it is on the default brief, with the limits of `before`."""
+        earlier = before or found
+        brief = dict(goals or default_brief(earlier.metrics, count_of_picks(found.game)))
+        return cls(
+            **{field.name: getattr(found, field.name) for field in fields(Finding)},
+            policy=found.policy,
+            goals=brief,
+            metrics={name: found.metrics[name] for name in brief},
+            seconds_per_round=None if pace is None else pace.value,
+            default=not goals,
+            guards=() if goals or earlier.game != found.game else tuple(name for name in brief if name in KEPT),
+        )
 
     @property
     def met(self) -> bool | None:
-        """False if any goal is missed, None if the rest are met but some are within the noise, or else True."""
-        return all_met(self.goals, self.metrics)
+        """False if any goal is missed, None if any other is within the noise or none applies, or else True."""
+        return all_met(self.goals, self.metrics, self.guards)
 
     def __bool__(self) -> bool:
         return bool(self.met)
 
     @property
     def by_goal(self) -> dict[str, bool | None]:
-        return {name: goal.met_by(self.metrics[name]) for name, goal in self.goals.items()}
+        """True, False, or None for one that is within the noise or does not apply. The `guards` are left out."""
+        return {name: goal.met_by(self.metrics[name]) for name, goal in self.goals.items() if name not in self.guards}
+
+    @property
+    def outcome(self) -> str:
+        """Such as "Meets 3 of 5 goals"."""
+        found = list(verdicts(self.goals, self.metrics, self.guards).values())
+        if not found:
+            return "Has no goal that applies"
+        if len(found) == 1:
+            return {True: "Meets the goal", False: "Misses the goal", None: "May meet the goal"}[found[0]]
+        return "Meets every goal" if self.met else f"Meets {found.count(True)} of {len(found)} goals"
 
     @property
     def sentences(self) -> dict[str, str]:
         """Each goal's figure and its verdict, in plain words."""
-        said, goals = sentences(self.game, self.policy, self.metrics), self.goals
-        verdicts = {True: "That meets the goal of {}.", False: "That misses the goal of {}."}
-        unsure = "It would take more matches to tell whether that meets the goal of {}."
-        return {
-            name: f"{said[name]} {(unsure if met is None else verdicts[met]).format(goals[name])}"
-            for name, met in self.by_goal.items()
-        }
+        said, found = sentences(self.game, self.policy, self.metrics), verdicts(self.goals, self.metrics, self.guards)
+        forms = {True: "That meets", False: "That misses", None: "It is too close to call whether that meets"}
+        for name, met in found.items():
+            said[name] += f" {forms[met]} the goal of {self.goals[name]}."
+        for name in self.guards:
+            said[name] += f" A change should keep that to {self.goals[name]}."
+        return said
 
     @property
     def headline(self) -> str:
-        missed, unsure = ([name for name, met in self.by_goal.items() if met is verdict] for verdict in (False, None))
-        count = len(self.goals)
-        met = f"meets {count - len(missed) - len(unsure)} of {counted(count, 'goals')}"
-        parts = [
-            f"with {self.policy} on both sides, it {'meets every goal' if self.met else met}.",
-            f"It misses {listed(missed)}." * bool(missed),
-            f"It would take more matches to tell for {listed(unsure)}." * bool(unsure),
-        ]
-        return " ".join(filter(None, parts))
+        found, opening = verdicts(self.goals, self.metrics, self.guards), f"with {self.policy} on both sides"
+        if len(found) == 1:
+            return f"{opening}, it {self.outcome.lower()} for {next(iter(found))}."
+        parts = [f"{opening}, it {self.outcome.lower()}."]
+        for verdict, words in (False, "It misses"), (None, "It is too close to call for"):
+            if names := [name for name, met in found.items() if met is verdict]:
+                parts.append(f"{words} {listed(names)}.")
+        return " ".join(parts)
 
     @property
     def columns(self) -> Row:
@@ -86,32 +116,44 @@ class Verdict(Finding):
 
     @property
     def rows(self) -> list[Row]:
-        return [(name, str(goal), *judged(goal, self.metrics[name])) for name, goal in self.goals.items()]
+        return [
+            (name, str(goal), *judged(goal, self.metrics[name], name in self.guards))
+            for name, goal in self.goals.items()
+        ]
+
+    @property
+    def brief(self) -> str:
+        """Where the goals came from, unless they were given."""
+        if not self.guards:
+            return DEFAULT_BRIEF if self.default else ""
+        guards = listed([ALL_METRICS[name].label.lower() for name in self.guards])
+        return f"{DEFAULT_BRIEF} The limits on {guards} come from these very rules, so only a change can miss them."
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        return *filter(None, [DEFAULT_BRIEF * self.default, self._pace]), *super().caveats
+        return *filter(None, [self.brief, self._pace]), *super().caveats
 
     @property
     def _pace(self) -> str:
         if "minutes" not in self.goals:
             return ""
         minutes, unit = self.metrics["minutes"], counted(1, self.game.length_unit)
-        doubt = " Their interval is that of the pace: time more matches to narrow it."
         pace = f"The minutes are at {self.seconds_per_round:.4g} seconds for {unit}."
-        return pace + doubt * (self.method == "exact" and minutes.low < minutes.high)
+        if self.method == "exact" and minutes.low < minutes.high:
+            return f"{pace} Their interval is that of the pace: time more matches to narrow it."
+        return pace
 
     def to_frame(self) -> pd.DataFrame:
         """By metric: the `goal` in words, the `value` with its `low` and `high`, and the `verdict`."""
         import pandas as pd
 
-        rows = [(str(self.goals[name]), *astuple(self.metrics[name]), WORDS[met]) for name, met in self.by_goal.items()]
+        rows = [(goal, *astuple(self.metrics[name]), words.partition(":")[0]) for name, goal, _, words in self.rows]
         return pd.DataFrame(
             rows, pd.Index(list(self.goals), name="metric"), ["goal", "value", "low", "high", "verdict"]
         )
 
     def _own_data(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("met", "by_goal", *_PLAIN)} | {
+        return {name: getattr(self, name) for name in ("met", "by_goal", "guards", *_PLAIN)} | {
             "goals": goals_to_data(self.goals),
             "metrics": estimates_to_data(self.metrics),
         }
@@ -119,15 +161,23 @@ class Verdict(Finding):
     @classmethod
     def _own_fields(cls, data: dict[str, Any], load_game: GameLoader) -> dict[str, Any]:
         goals, _ = read_brief(dict(data["goals"]), None)
-        return {name: data[name] for name in _PLAIN} | {"goals": goals, "metrics": estimates_from_data(data["metrics"])}
+        metrics = estimates_from_data(data["metrics"])
+        if (guards := data.get("guards")) is None:  # Release 0.2 did not say, but its figures give the same limits.
+            own = data["default"] and default_brief(metrics, 0).items() <= goals.items()
+            guards = KEPT if own else ()
+        return {name: data[name] for name in _PLAIN} | {"goals": goals, "metrics": metrics, "guards": tuple(guards)}
 
 
 _PLAIN = ("policy", "seconds_per_round", "default")
 
 
-def judged(goal: Goal, figure: Estimate) -> tuple[str, str]:
+def judged(goal: Goal, figure: Estimate, is_guard: bool = False) -> tuple[str, str]:
     """The figure and its verdict as text, with enough decimals that a near miss does not read as a hit."""
     metric, met = ALL_METRICS[goal.metric], goal.met_by(figure)
+    if figure is NO_FIGURE:
+        return "", DOES_NOT_APPLY
+    if is_guard:
+        return metric.format(figure), GUARD
     if met is not False:
         return metric.format(figure), WORDS[met]
     over = figure.value > goal.high
@@ -154,30 +204,25 @@ def check(
             kept, and several viable hands where there is a pick.
         policy: Who plays both sides. None is the game's strongest fast policy.
         seconds_per_round: How long a volley, rally or point takes at the table, for `minutes`.
-        before: The rules whose blowouts, skill and length the default brief keeps. None is `game` itself.
+        before: The rules whose blowouts, skill and length the default brief keeps. With None those limits are
+            `game`'s own, and are shown but not judged.
     """
-    measurer, player = Measurer(game, options), resolve(game, policy)
+    measurer = Measurer(game, options)
     brief, pace = read_brief(goals, seconds_per_round)
-    metric_set = metrics_for(game, player, brief, pace)
     games = [game] if brief or before is None else [game, checked_game(before)]
-    with measurer.session(
-        "check", [player], len(games) * len(metric_set.trials(game)), metric_set.settings(()), games[1:]
-    ):
-        readings = measurer.measure_each(games, metric_set.trials)
-    metrics = metric_set.read(readings[0])
-    brief = brief or default_brief(metric_set.read(readings[-1]), count_of_picks(game))
-    return Verdict(
-        game=game,
-        policy=player.name,
-        goals=brief,
-        metrics={name: metrics[name] for name in brief},
-        seconds_per_round=None if pace is None else pace.value,
-        default=goals is None,
-        **basis_of(readings[0].values(), measurer.seed),
-    )
+    player = measurer.player(policy, *games[1:])
+    wanted = metrics_for(game, player, brief, pace)
+    with measurer.session("check", [player], len(games) * len(wanted.trials(game)), wanted.settings(()), games[1:]):
+        readings = measurer.measure_each(games, wanted.trials)
+    found = [Balance.of(each, wanted, own, measurer.seed) for each, own in zip(games, readings, strict=True)]
+    return Verdict.of(found[0], brief, found[-1], pace)
+
+
+def default_metrics(game: Game) -> list[str]:
+    """Those that the default brief speaks of."""
+    return ["first_seat", *KEPT, "viable_picks"] if count_of_picks(game) > 1 else ["first_seat", *KEPT]
 
 
 def metrics_for(game: Game, policy: Policy, goals: Mapping[str, Goal], pace: Pace) -> MetricSet:
     """For the metrics of these goals, or with none, of the default brief."""
-    usual = goals or ["first_seat", "blowout", "skill", "mean_length", *["viable_picks"] * (count_of_picks(game) > 1)]
-    return MetricSet.of([game], policy, usual, None, pace if "minutes" in usual else None)
+    return MetricSet.of([game], policy, goals or default_metrics(game), None, pace if "minutes" in goals else None)

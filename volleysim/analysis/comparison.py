@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
@@ -13,18 +14,18 @@ from volleysim.analysis.balancing import Balance
 from volleysim.analysis.findings import Finding, Row, basis_of
 from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Pace, Source
-from volleysim.analysis.metrics import ALL_METRICS, METRICS, rescaled
+from volleysim.analysis.metrics import ALL_METRICS, METRICS, NO_FIGURE, rescaled
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import COLUMNS, Reading, Readings, estimates_from_data, estimates_to_data
 from volleysim.analysis.variants import changes_between
+from volleysim.core.claims import beyond_noise, p_value
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Z95, Estimate, jackknife
 from volleysim.core.game import Game, checked_game, one_set
 from volleysim.core.policy import PolicyLike
 from volleysim.core.saved import GameLoader
-from volleysim.core.tally import MATCHES
+from volleysim.core.tally import BATCHES, MATCHES
 from volleysim.edits.changes import differences, from_published, told
-from volleysim.engines import resolve
 from volleysim.running.fingerprint import rules_of
 
 if TYPE_CHECKING:
@@ -66,8 +67,8 @@ class Comparison(Finding):
 
     @property
     def within_noise(self) -> dict[str, bool]:
-        """By metric, whether the difference could be chance alone. An exact difference never is."""
-        return {name: is_noise(gap) for name, gap in self.differences.items()}
+        """By metric, whether the difference could be chance alone, among this many. An exact difference never is."""
+        return within_noise(self.differences)
 
     @property
     def sentences(self) -> dict[str, str]:
@@ -78,9 +79,9 @@ class Comparison(Finding):
     def headline(self) -> str:
         changed = told(differences(self.game, self.after.game))
         noise = self.within_noise
-        moved = sum(gap.value != 0 and not noise[name] for name, gap in self.differences.items())
+        moved = [gap.value != 0 and not noise[name] for name, gap in self.differences.items() if gap is not NO_FIGURE]
         beyond = "" if self.method == "exact" else " beyond the noise"
-        effect = f"moves {moved} of {len(noise)} metrics{beyond}, with {self.policy} on both sides."
+        effect = f"moves {sum(moved)} of {len(moved)} metrics{beyond}, with {self.policy} on both sides."
         return f"{changed}. That {effect}" if changed else f"no change of rules {effect}"
 
     @property
@@ -92,7 +93,12 @@ class Comparison(Finding):
     @property
     def caveats(self) -> tuple[str, ...]:
         baseline = told(from_published(self.game))
-        return (f"Before is the published rules{f', except: {baseline}' * bool(baseline)}.", *super().caveats)
+        parts = [
+            f"Before is the published rules, except: {baseline}." if baseline else "Before is the published rules."
+        ]
+        if any(self.within_noise[name] and not gap.low <= 0 <= gap.high for name, gap in self.differences.items()):
+            parts.append("Among this many metrics, an interval that only just misses zero is still within the noise.")
+        return *parts, *super().caveats
 
     @property
     def caveat(self) -> str:
@@ -125,6 +131,8 @@ class Comparison(Finding):
 
     def _sentence(self, name: str) -> str:
         label, gap, (before, after, shown) = ALL_METRICS[name].label, self.differences[name], self._shown(name)
+        if gap is NO_FIGURE:
+            return f"{label}: {before} before, and {after} after."
         if self.within_noise[name]:
             return f"{label}: {before} before and {after} after. The difference, {shown}, is within the noise."
         if gap.value == 0:
@@ -137,7 +145,8 @@ class Comparison(Finding):
 
     @property
     def rows(self) -> list[Row]:
-        return [(name, *self._shown(name), "within the noise" * noise) for name, noise in self.within_noise.items()]
+        noise = self.within_noise
+        return [(name, *self._shown(name), "within the noise" if noise[name] else "") for name in noise]
 
     def _own_data(self) -> dict[str, Any]:
         return {
@@ -173,14 +182,14 @@ def compare(
         raise InputError(
             f"compare takes two sets of rules for one game, not {before.title} and {after.title}. Use balance on each."
         )
-    player = resolve(before, policy)
+    player = measurer.player(policy, after)
     metric_set = MetricSet.of([before, after], player, METRICS, metrics, seconds_per_round)
     trials, aspects = 2 * len(metric_set.trials(before)), {"changed rules": rules_of(after)}
     with measurer.session("compare", [player], trials, metric_set.settings(METRICS), [after], **aspects):
         old, new = measurer.measure_each([before, after], metric_set.trials, paired=True)
     first, second = (
-        Balance(game=game, policy=player.name, metrics=metric_set.read(side), **basis_of(side.values(), measurer.seed))
-        for game, side in ((before, old), (after, new))
+        Balance.of(before, metric_set, old, measurer.seed),
+        Balance.of(after, metric_set, new, measurer.seed),
     )
     basis = basis_of([*old.values(), *new.values()], measurer.seed)
     return Comparison(game=before, before=first, after=second, differences=gaps_between(metric_set, old, new), **basis)
@@ -195,12 +204,19 @@ def gaps_between(metric_set: MetricSet, before: Readings, after: Readings) -> di
     }
 
 
-def is_noise(gap: Estimate) -> bool:
-    return gap.low <= 0 <= gap.high and gap.low < gap.high
+def within_noise(gaps: Mapping[str, Estimate]) -> dict[str, bool]:
+    """Where no metric really moves, there is a chance of 5% at most that any is said to be beyond the noise."""
+    # Minutes move if the length does, however doubtful the pace is.
+    claims = {name: "mean_length" if name == "minutes" and "mean_length" in gaps else name for name in gaps}
+    doubts = {name: p_value(gaps[name], BATCHES) for name in claims.values() if gaps[name].low < gaps[name].high}
+    noise = doubts.keys() - beyond_noise(doubts)
+    return {name: claim in noise for name, claim in claims.items()}
 
 
 def _unpaired(old: Estimate, new: Estimate) -> Estimate:
     """Right when a side is exact. Otherwise it errs on the wide side, however the runs are correlated."""
+    if old is NO_FIGURE or new is NO_FIGURE:
+        return NO_FIGURE
     gap = new.value - old.value
     if old.low == old.high and new.low == new.high:
         return Estimate.exactly(gap if abs(gap) > _ROUNDING else 0)
@@ -212,7 +228,8 @@ def _difference(before: Reading, after: Reading, source: Source) -> Estimate:
     _, figure, offset, scale = source
     old, new = before.figures[figure], after.figures[figure]
     gap = new.value - old.value
-    if before.batches is None or after.batches is None or figure not in COLUMNS or before.matches != after.matches:
+    alike = figure in COLUMNS and before.matches == after.matches and not math.isnan(gap)
+    if before.batches is None or after.batches is None or not alike:
         return _unpaired(rescaled(old, offset, scale), rescaled(new, offset, scale))
 
     def change(totals: NDArray[np.int64]) -> NDArray[np.float64]:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import math
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from volleysim.analysis.metric_set import Pace, checked_pace
-from volleysim.analysis.metrics import ALL_METRICS, metric_named
+from volleysim.analysis.metrics import ALL_METRICS, NO_FIGURE, metric_named
 from volleysim.core.checks import plain_name, real
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Estimate
@@ -23,6 +23,8 @@ from volleysim.files.text import MEGABYTE, read_text
 Goals: TypeAlias = Mapping[str, Any] | PathLike
 
 PACE = "seconds_per_round"
+#: The default brief takes its limits for these from the rules before a change.
+KEPT = ("blowout", "skill", "mean_length")
 #: A number is met this near to it: for a chance, and as a share of any other.
 _NEAR_CHANCE, _NEAR_SHARE = 0.01, 0.05
 _ROUNDING = 1e-9
@@ -58,7 +60,7 @@ class Goal:
         return cls(metric, low, high)
 
     def met_by(self, figure: Estimate) -> bool | None:
-        """None while the figure's interval is partly inside and partly outside."""
+        """None while the figure's interval is partly inside and partly outside, and where there is no figure."""
         low, high = self.low - _ROUNDING, self.high + _ROUNDING
         if figure.high < low or figure.low > high:
             return False
@@ -132,13 +134,12 @@ def load_goals(path: PathLike) -> dict[str, Any]:
 
 def default_brief(now: Mapping[str, Estimate], hands: int) -> dict[str, Goal]:
     """Fair seats, no more blowouts than `now`, its skill and length kept, and three viable picks among `hands`."""
-    length = now["mean_length"]
-    wanted = {
-        "first_seat": (0.48, 0.52),
-        "blowout": (None, min(math.ceil(1000 * now["blowout"].high) / 1000, 1)),
-        "skill": (max(math.floor(100 * now["skill"].low) - 2, 0) / 100, None),
-        "mean_length": (math.floor(8.5 * length.value) / 10, math.ceil(11.5 * length.value) / 10),
-    }
+    length, blowout = now["mean_length"], now["blowout"]
+    wanted: dict[str, tuple[float | None, float | None]] = {"first_seat": (0.48, 0.52)}
+    if blowout is not NO_FIGURE:
+        wanted["blowout"] = None, min(math.ceil(1000 * blowout.high) / 1000, 1)
+    wanted["skill"] = max(math.floor(100 * now["skill"].low) - 2, 0) / 100, None
+    wanted["mean_length"] = math.floor(8.5 * length.value) / 10, math.ceil(11.5 * length.value) / 10
     if hands > 1:
         wanted["viable_picks"] = min(hands, 3), None
     return {metric: Goal.of(metric, ends) for metric, ends in wanted.items()}
@@ -148,10 +149,18 @@ def goals_to_data(goals: Mapping[str, Goal]) -> dict[str, float | str]:
     return {metric: goal.to_data() for metric, goal in goals.items()}
 
 
-def all_met(goals: Mapping[str, Goal], metrics: Mapping[str, Estimate]) -> bool | None:
-    """False if any goal is missed, and otherwise None if any is within the noise."""
-    verdicts = [goal.met_by(metrics[name]) for name, goal in goals.items()]
-    return False if False in verdicts else None if None in verdicts else True
+def verdicts(
+    goals: Mapping[str, Goal], metrics: Mapping[str, Estimate], guards: Collection[str] = ()
+) -> dict[str, bool | None]:
+    """For each goal that can be judged. Not `guards`, which came from these very figures, or one that has no figure."""
+    judged = [name for name in goals if name not in guards and metrics[name] is not NO_FIGURE]
+    return {name: goals[name].met_by(metrics[name]) for name in judged}
+
+
+def all_met(goals: Mapping[str, Goal], metrics: Mapping[str, Estimate], guards: Collection[str] = ()) -> bool | None:
+    """False if any goal is missed, and otherwise None if any is within the noise, or none can be judged."""
+    found = verdicts(goals, metrics, guards).values()
+    return False if False in found else None if None in found or not found else True
 
 
 def _ends(metric: str, typed: str) -> float | tuple[float | None, float | None]:

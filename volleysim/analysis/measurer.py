@@ -18,12 +18,12 @@ from volleysim.core.engine import not_solvable
 from volleysim.core.errors import InputError, NotSolvableError, PolicyError, RulesError, VolleysimError, unknown
 from volleysim.core.estimates import counted
 from volleysim.core.executors import checked_executor, thread_count
-from volleysim.core.game import Game, checked_game, one_set
-from volleysim.core.policy import Mistakes, Policy, Tabulated
+from volleysim.core.game import Game, checked_game
+from volleysim.core.policy import Mistakes, Policy, PolicyLike, Tabulated
 from volleysim.core.progress import Progress
 from volleysim.core.tally import Tally
 from volleysim.edits.paths import parts_of
-from volleysim.engines import engine_of
+from volleysim.engines import engine_of, resolve
 from volleysim.files.atomic import check_writable
 from volleysim.running.checkpoint import Checkpoint
 from volleysim.running.exact import exact_result
@@ -63,6 +63,14 @@ class Measurer:
             check_writable(self._path)
         #: For each function: the rules that it was last prepared for, and what came of that.
         self._prepared: dict[Policy, tuple[Game, Policy]] = {}
+
+    def player(self, policy: PolicyLike, *others: Game) -> Policy:
+        """Who plays this game and the `others`. If none is named and one is too large for the default, its stand-in."""
+        games = self._game, *others
+        if policy is None:
+            usual = (engine_of(game).usual_policy() for game in games)
+            policy = next((name for name in usual if name != self._game.default_policy), None)
+        return resolve(self._game, policy)
 
     @contextmanager
     def session(
@@ -143,8 +151,7 @@ class Measurer:
 
     def _told_apart(self, trial: Trial) -> Trial:
         """Two classes may share a name and every field, as two versions of a house rule do, and would share a key."""
-        own, other = (type(one_set(game)) for game in (self._game, trial.game))
-        namesakes = other is not own and rules_of(trial.game) == rules_of(self._game)
+        namesakes = trial.game != self._game and rules_of(trial.game) == rules_of(self._game)
         return replace(trial, role=f"{trial.role} of its namesake") if namesakes else trial
 
     def _sorted(self, trials: Iterable[Trial], keep: _Keep) -> tuple[list[Trial], dict[Trial, str]]:

@@ -13,6 +13,19 @@ from volleysim.core.game import Game, one_set
 from volleysim.core.tally import Marks
 
 MISTAKE_RATE = 0.1
+DOES_NOT_APPLY = "does not apply"
+
+
+class _NoFigure(Estimate):
+    def __format__(self, spec: str) -> str:
+        return DOES_NOT_APPLY
+
+    def __reduce__(self) -> str:
+        return "NO_FIGURE"
+
+
+#: Stands for a metric that means nothing under some rules, as drama does in a race to 1. In a frame it is NaN.
+NO_FIGURE: Estimate = _NoFigure(math.nan, math.nan, math.nan)
 
 
 @dataclass(frozen=True)
@@ -27,11 +40,13 @@ class Metric:
     def format(self, value: Estimate | float, signed: bool = False, finer: int = 0) -> str:
         """A number or an estimate as text, with `finer` more decimals than usual."""
         spec = self._spec(finer, signed)
+        if math.isnan(value):
+            return DOES_NOT_APPLY
         return format(value, spec) if isinstance(value, Estimate) else figure(value, spec)
 
     def bare(self, estimate: Estimate, finer: int = 0) -> str:
         """Without its interval. A chance that came out as 0 or 1 in the matches played is given as a bound."""
-        return figure(estimate, self._spec(finer))
+        return DOES_NOT_APPLY if estimate is NO_FIGURE else figure(estimate, self._spec(finer))
 
     def _spec(self, finer: int, signed: bool = False) -> str:
         return f"{'+' if signed else ''}z.{self.decimals + finer}{'%' if self.percent else 'f'}"
@@ -72,6 +87,8 @@ def metric_named(name: object) -> str:
 
 
 def rescaled(estimate: Estimate, offset: float, scale: float) -> Estimate:
+    if estimate is NO_FIGURE:
+        return NO_FIGURE
     low, high = sorted([offset + scale * estimate.low, offset + scale * estimate.high])
     return Estimate(offset + scale * estimate.value, low, high)
 

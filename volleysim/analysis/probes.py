@@ -19,18 +19,14 @@ VIABLE_GAP = 0.02
 STAKE = 0.01
 #: Each decision is put to the solver from Python, so no more matches than this are played for it.
 DECISION_MATCHES = 400
-#: What begins the name of a figure that is one hand's chance, for each seat.
-PICKS = ("first seat picks ", "second seat picks ")
 
 
 def read_solution(game: Game) -> Reading:
     """The first seat's chance under best play, each hand's chance in each seat, and how many hands are viable."""
-    figures = {"win_rate": engine_of(game).solve().value}
-    picks = engine_of(game).pick_values()
-    figures |= {seat + hand: chances[at] for hand, chances in picks.items() for at, seat in enumerate(PICKS)}
+    value, picks = engine_of(game).solve().value, engine_of(game).pick_values()
     by_seat = np.array(list(picks.values())).reshape(-1, 2)
-    figures["viable_picks"] = (by_seat >= by_seat.max(axis=0, initial=0) - VIABLE_GAP - 1e-12).sum(axis=0).min()
-    return Reading({name: Estimate.exactly(value) for name, value in figures.items()})
+    viable = (by_seat >= by_seat.max(axis=0, initial=0) - VIABLE_GAP - 1e-12).sum(axis=0).min()
+    return Reading({"win_rate": Estimate.exactly(value), "viable_picks": Estimate.exactly(viable)}, picks=picks)
 
 
 def count_decisions(matchup: Matchup, seed: int, matches: int) -> Reading:

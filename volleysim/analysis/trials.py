@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
@@ -11,6 +12,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from volleysim.analysis.metrics import NO_FIGURE
 from volleysim.core import errors, tally
 from volleysim.core.estimates import Distribution, Estimate
 from volleysim.core.game import Game
@@ -68,6 +70,8 @@ class Reading:
     problem: errors.VolleysimError | None = None
     #: What a reader of its figures should know, such as that a stronger policy exists.
     notice: str = ""
+    #: For a solution with a pick: each hand's chance against best play, from the first seat and from the second.
+    picks: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, counts: Tally | Expectation, drama: bool, reason: str = "", paired: bool = False) -> Reading:
@@ -96,6 +100,7 @@ class Reading:
             "reason": self.reason,
             "batches": batches,
             "notice": self.notice,
+            "picks": self.picks,
         }
 
     @classmethod
@@ -107,7 +112,12 @@ class Reading:
         if not any(figures.keys() >= needed for needed in _FIGURES):
             raise ValueError("a run lacks some of its figures")
         batches = data["batches"] and np.array(data["batches"], np.int64).reshape(tally.BATCHES, tally.EVENTS)
-        return cls(figures, data["matches"], str(data["reason"]), batches, notice=str(data.get("notice", "")))
+        picks = {hand: (float(first), float(second)) for hand, (first, second) in data.get("picks", {}).items()}
+        # Release 0.2 kept them among the figures.
+        for name in [name for name in figures if name.startswith("first seat picks ")]:
+            hand = name.removeprefix("first seat picks ")
+            picks[hand] = figures.pop(name).value, figures.pop(f"second seat picks {hand}").value
+        return cls(figures, data["matches"], str(data["reason"]), batches, None, str(data.get("notice", "")), picks)
 
 
 #: One game's readings, by the role of their trial.
@@ -119,4 +129,5 @@ def estimates_to_data(estimates: dict[str, Estimate]) -> dict[str, Any]:
 
 
 def estimates_from_data(data: dict[str, Any]) -> dict[str, Estimate]:
-    return {name: Estimate.from_data(estimate) for name, estimate in data.items()}
+    found = {name: Estimate.from_data(estimate) for name, estimate in data.items()}
+    return {name: NO_FIGURE if math.isnan(estimate.value) else estimate for name, estimate in found.items()}

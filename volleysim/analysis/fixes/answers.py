@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from volleysim.analysis.checking import DEFAULT_BRIEF, WORDS, judged
-from volleysim.analysis.comparison import is_noise
+from volleysim.analysis.comparison import within_noise
 from volleysim.analysis.findings import Finding, Row
 from volleysim.analysis.goals import Goal, all_met, goals_to_data, read_brief
 from volleysim.analysis.metrics import ALL_METRICS
@@ -131,11 +131,12 @@ class Suggestions(Finding):
         Each metric is told in this `form`, which may also use its `{label}`.
         """
         parts = [f"{titled(card)} becomes useless" for card in answer.idle_cards]
+        noise = within_noise(answer.differences)
         for name, gap in answer.differences.items():
             metric, now = ALL_METRICS[name], self.now[name]
             least = _CHANCE_EFFECT if metric.percent else _SHARE_EFFECT * now.value
             alike = SETS not in answer.changes or name not in IN_POINTS
-            if alike and name not in self.goals and not is_noise(gap) and abs(gap.value) > least:
+            if alike and name not in self.goals and not noise[name] and abs(gap.value) > least:
                 before, after = metric.bare(now), metric.format(answer.metrics[name])
                 parts.append(form.format(name=name, label=metric.label.lower(), before=before, after=after))
         return ", ".join(parts)

@@ -16,7 +16,6 @@ from volleysim.analysis.fixes.forecast import Floats, Observation, measured_miss
 from volleysim.analysis.goals import Goal
 from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, Source
-from volleysim.analysis.probes import PICKS
 from volleysim.analysis.trials import Readings
 from volleysim.core.errors import NotSolvableError, VolleysimError
 from volleysim.core.estimates import Estimate
@@ -52,8 +51,7 @@ class Candidate:
 
     @property
     def observation(self) -> Observation:
-        figures = self.readings["solution"].figures if "solution" in self.readings else {}
-        picks = {name: chance.value for name, chance in figures.items() if name.startswith(PICKS)}
+        picks = self.readings["solution"].picks if "solution" in self.readings else {}
         return Observation(tuple(in_order(self.moves)), self.metrics, picks)
 
     def miss(self, goals: Mapping[str, Goal]) -> float:

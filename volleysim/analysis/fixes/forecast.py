@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from volleysim.analysis.fixes.dials import Move
 from volleysim.analysis.goals import Goal
 from volleysim.analysis.metrics import ALL_METRICS
-from volleysim.analysis.probes import PICKS, VIABLE_GAP
+from volleysim.analysis.probes import VIABLE_GAP
 from volleysim.core.estimates import Z95, Estimate
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -40,8 +40,13 @@ class Observation(NamedTuple):
     moves: tuple[Move, ...]
     #: Some or all of the goals' metrics.
     metrics: Mapping[str, Estimate]
-    #: Each hand's chance, under its name in the reading of a solution.
-    picks: Mapping[str, float]
+    #: Each hand's chance, from the first seat and from the second.
+    picks: Mapping[str, tuple[float, float]]
+
+    @property
+    def chances(self) -> Floats:
+        """Those of the picks in one row, as `pick_shortfall` takes them."""
+        return np.ravel(list(self.picks.values()))
 
 
 def shortfall(goal: Goal, value: Floats | float, doubt: float = 0) -> Floats:
@@ -55,7 +60,7 @@ def pick_shortfall(goal: Goal, chances: Floats) -> Floats:
 
     The last axis of `chances` is each hand's chance in the first seat and in the second, by turns.
     """
-    ranked = -np.sort(-chances.reshape(*chances.shape[:-1], chances.shape[-1] // 2, len(PICKS)), axis=-2)
+    ranked = -np.sort(-chances.reshape(*chances.shape[:-1], chances.shape[-1] // 2, 2), axis=-2)
     gaps = (ranked[..., :1, :] - ranked).max(axis=-1)
     least, hands = math.ceil(max(goal.low, 0)), gaps.shape[-1]
     short = np.linalg.norm(np.maximum(gaps[..., :least] - VIABLE_GAP, 0), axis=-1) + 0.25 * (least > hands)
@@ -97,7 +102,7 @@ class Forecast:
             shortfall(goal, expected[name], _doubt(now[name])) for name, goal in self._goals.items() if name in expected
         ]
         if "viable_picks" in self._goals:
-            chances = np.array(list(self._now.picks.values())) + covariance @ self._by_hand
+            chances = self._now.chances + covariance @ self._by_hand
             same_hands = pick_shortfall(self._goals["viable_picks"], chances)
             other_hands = np.maximum(self._pick_miss(self._now) + covariance @ self._by_miss, 0)
             misses.append(np.where(self._other_hands[sets].any(axis=1), other_hands, same_hands))
@@ -113,7 +118,7 @@ class Forecast:
         """Hand by hand while the hands are those of now. Where a move makes others, only the miss can be followed."""
         solved = {at: each for at, each in enumerate(observations) if "viable_picks" in each.metrics}
         same = {at: each for at, each in solved.items() if list(each.picks) == list(self._now.picks)}
-        chances = np.array([list(each.picks.values()) for each in same.values()])
+        chances = np.array([each.chances for each in same.values()])
         misses = np.array([self._pick_miss(each) for each in solved.values()])
         self._by_hand, self._by_miss = (
             self._fit(list(same), chances - chances[0]),
@@ -123,7 +128,7 @@ class Forecast:
         self._other_hands = np.array([move.path in reshaping for move in moves])
 
     def _pick_miss(self, observation: Observation) -> float:
-        return float(pick_shortfall(self._goals["viable_picks"], np.array(list(observation.picks.values()))))
+        return float(pick_shortfall(self._goals["viable_picks"], observation.chances))
 
     def _fit(self, seen: list[int], effects: Floats, noise: Floats | float = 0) -> Floats:
         """The weight of each observation in a forecast. Simulated figures get the scatter that makes them likeliest."""
@@ -144,7 +149,7 @@ class Forecast:
 def measured_miss(goals: Mapping[str, Goal], observation: Observation) -> float:
     """How far it is from the goals that were measured for it."""
     misses = [
-        pick_shortfall(goal, np.array(list(observation.picks.values())))
+        pick_shortfall(goal, observation.chances)
         if name == "viable_picks"
         else shortfall(goal, observation.metrics[name].value)
         for name, goal in goals.items()

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from volleysim.analysis import METRICS, Balance, Comparison
 from volleysim.analysis.checking import DEFAULT_BRIEF
+from volleysim.analysis.head_starts import HeadStarts
+from volleysim.analysis.survey import Survey
 from volleysim.analysis.variants import described
 from volleysim.core.estimates import Estimate, counted, interval
 from volleysim.core.game import Game, one_set
@@ -22,8 +24,6 @@ from volleysim.views.drawing.bars import Bars
 from volleysim.views.drawing.canvas import Scale
 from volleysim.views.drawing.chart import Chart, Table, share
 from volleysim.views.pages import verdicts
-from volleysim.views.pages.dossier import Dossier
-from volleysim.views.pages.handicaps import Handicaps
 from volleysim.views.pages.rendering import policies_table, rules_table
 from volleysim.views.pages.request import Request
 
@@ -87,15 +87,15 @@ _TOPICS = {
 }
 
 
-def game_chapter(dossier: Dossier) -> Chapter:
-    game, balance, mirror = dossier.game, dossier.balance, dossier.mirrors[dossier.policy]
+def game_chapter(survey: Survey, request: Request) -> Chapter:
+    game, balance, mirror = survey.game, survey.balance, survey.mirrors[survey.policy]
     charts = {
-        "fairness": _fairness(dossier),
+        "fairness": _fairness(survey),
         "length": [matches.length(mirror)],
-        "skill": [workbench.ratings(dossier.ladder), workbench.matrix(dossier.ladder)] if dossier.ladder else [],
-        "drama": [workbench.drama(balance), matches.margins(mirror), catalogue.chart(dossier.replay)],
-        "studies": [study_chart(study, game.caveat()) for study in dossier.studies.values()],
-        "unclear": [_reading(comparison) for comparison in dossier.readings],
+        "skill": [workbench.ratings(survey.ladder), workbench.matrix(survey.ladder)] if survey.ladder else [],
+        "drama": [workbench.drama(balance), matches.margins(mirror), catalogue.chart(survey.replay)],
+        "studies": [study_chart(study, game.caveat()) for study in survey.studies.values()],
+        "unclear": [_reading(comparison) for comparison in survey.readings],
     }
     headings = {name: topic.label for name, topic in _TOPICS.items()}
     headings |= {"skill": "Skill ladder", "studies": "Inside the game", "unclear": "Unclear rules"}
@@ -106,31 +106,31 @@ def game_chapter(dossier: Dossier) -> Chapter:
         for field in game.unclear_rules
     )
     sections = [
-        Section(name, headings[name], own, leads.get(name, ""), dossier.omissions.get(name, ()))
+        Section(name, headings[name], own, leads.get(name, ""), survey.omissions.get(name, ()))
         for name, own in charts.items()
-        if own or name in _TOPICS or dossier.omissions.get(name)
+        if own or name in _TOPICS or survey.omissions.get(name)
     ]
-    request, change, opinion = dossier.request, dossier.change, verdicts.second_opinion(dossier)
+    change, opinion = survey.change, verdicts.second_opinion(survey)
     opening = [
         *(_before_and_after(change) if change else ()),
-        *([] if change and dossier.verdict.met else [verdicts.what_to_try(dossier)]),
+        *([] if change and survey.verdict.met else [verdicts.what_to_try(survey)]),
         *([section(request.playtests)] if request.playtests else ()),
         *([opinion] if opinion else ()),
     ]
     findings = [(each.name, each.charts[0]) for each in opening if each.charts and each.name != "changes"]
-    findings += [("fairness", charts["fairness"][1])] if dossier.handicaps else []
+    findings += [("fairness", charts["fairness"][1])] if survey.head_starts else []
     findings += [(name, chart) for name in ("studies", "unclear") for chart in charts[name]]
     rules = _change_in_brief(change) if change else _rules_in_brief(game)
     return Chapter(
         title=game.title,
-        subtitle=f"{rules} {_players_in_brief(game, dossier.policy)}",
+        subtitle=f"{rules} {_players_in_brief(game, survey.policy)}",
         caveat=game.caveat(),
-        note=" ".join(filter(None, [workbench.method_of(balance), _engine_in_brief(dossier)])),
+        note=" ".join(filter(None, [workbench.method_of(balance), _engine_in_brief(survey)])),
         notice=balance.notice,
-        outcome=verdicts.outcome(dossier.verdict),
-        met=dossier.verdict.met,
-        goals=verdicts.goals_table(dossier),
-        brief=DEFAULT_BRIEF * dossier.verdict.default,
+        outcome=survey.verdict.outcome,
+        met=survey.verdict.met,
+        goals=verdicts.goals_table(survey),
+        brief=DEFAULT_BRIEF * survey.verdict.default,
         changes=_changes(change) if change else (),
         highlights=_changed_highlights(change) if change else _highlights(balance),
         findings=[(name, chart.question, chart.title) for name, chart in findings],
@@ -163,8 +163,8 @@ def _players_in_brief(game: Game, policy: str) -> str:
     return f"Both sides play the {policy} policy{stand_in}."
 
 
-def _engine_in_brief(dossier: Dossier) -> str:
-    return f"They come from {matches.ENGINES[dossier.engine]}." if dossier.engine in matches.ENGINES else ""
+def _engine_in_brief(survey: Survey) -> str:
+    return f"They come from {matches.ENGINES[survey.engine]}." if survey.engine in matches.ENGINES else ""
 
 
 def _highlights(balance: Balance) -> list[Highlight]:
@@ -190,13 +190,13 @@ def _share_interval(chance: Estimate) -> str:
     return interval(chance, ".2%" if chance.low > 0.999 or chance.high < 0.001 else ".1%")
 
 
-def _fairness(dossier: Dossier) -> list[Chart]:
-    rates = {name: result.win_rate for name, result in dossier.mirrors.items()}
+def _fairness(survey: Survey) -> list[Chart]:
+    rates = {name: result.win_rate for name, result in survey.mirrors.items()}
     low, high = (share(end(rates.values(), key=float)) for end in (min, max))
-    title = f"The first seat wins {share(rates[dossier.policy])} of matches"
-    simulated = any(result.matches for result in dossier.mirrors.values())
+    title = f"The first seat wins {share(rates[survey.policy])} of matches"
+    simulated = any(result.matches for result in survey.mirrors.values())
     method = (
-        f"{counted(dossier.matches, 'matches')} for each figure with an interval, seed {dossier.seed}."
+        f"{counted(survey.matches, 'matches')} for each figure with an interval, seed {survey.seed}."
         if simulated
         else "Exact."
     )
@@ -205,13 +205,13 @@ def _fairness(dossier: Dossier) -> list[Chart]:
         title=title + f", and {low} to {high} across these policies" * (low != high),
         drawing=Bars.of(rates, Scale("first seat's chance to win", True, 0.5), "both sides play", dots=True),
         note=f"Each policy plays against itself. {method}",
-        caveat=dossier.game.caveat(),
+        caveat=survey.game.caveat(),
     )
-    handicaps = [_handicaps(dossier.handicaps)] if dossier.handicaps else []
-    return [by_policy, *handicaps, *([matches.by_score(dossier.solution)] if dossier.solution else [])]
+    handicaps = [_handicaps(survey.head_starts)] if survey.head_starts else []
+    return [by_policy, *handicaps, *([matches.by_score(survey.solution)] if survey.solution else [])]
 
 
-def _handicaps(tried: Handicaps) -> Chart:
+def _handicaps(tried: HeadStarts) -> Chart:
     rates, start = tried.rates, tried.fairest
     title = "No head start that was tried is fairer than the present start"
     if start != tried.present:

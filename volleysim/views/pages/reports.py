@@ -17,6 +17,7 @@ from volleysim._version import __version__
 from volleysim.analysis import Comparison
 from volleysim.analysis.goals import Goals, read_brief
 from volleysim.analysis.metric_set import MetricSet, Pace
+from volleysim.analysis.survey import STEPS, Survey
 from volleysim.core.checks import flag, whole
 from volleysim.core.dice import STREAM_VERSION, Rng, seed_of
 from volleysim.core.errors import InputError
@@ -31,7 +32,6 @@ from volleysim.views.drawing.canvas import PHONE, WIDE
 from volleysim.views.drawing.lettering import one_line
 from volleysim.views.drawing.svg import svg
 from volleysim.views.pages.chapters import Chapter, comparison_chapter, game_chapter
-from volleysim.views.pages.dossier import STEPS, Dossier
 from volleysim.views.pages.rendering import render
 from volleysim.views.pages.request import Request
 
@@ -170,7 +170,18 @@ def _chapters(
 def _chapter(
     game: Game, request: Request, advance: Callable[[], None] = lambda: None, *, progress: bool | None
 ) -> Chapter:
-    return game_chapter(Dossier(game, request, progress, advance))
+    survey = Survey(
+        game,
+        seed=request.seed,
+        matches=request.matches,
+        goals=request.goals,
+        pace=request.seconds_per_round,
+        before=request.before,
+        search=request.suggest,
+        progress=progress,
+        advance=advance,
+    )
+    return game_chapter(survey, request)
 
 
 def _page(chapters: Sequence[Chapter], request: Request, kind: str, seed: int | None, streams: int) -> str:

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
-from volleysim.analysis import Balance, Sweep, sweep
+from volleysim.analysis.balancing import Balance
+from volleysim.analysis.options import RunOptions
+from volleysim.analysis.sweeps import Sweep, sweep
 from volleysim.core.estimates import Estimate
-from volleysim.core.game import one_set
+from volleysim.core.game import MAX_TARGET
+from volleysim.edits.paths import value_at
 
 Start: TypeAlias = tuple[int, int]
 
@@ -19,7 +22,7 @@ _STARTS_AT_ONCE = 8
 
 
 @dataclass(frozen=True)
-class Handicaps:
+class HeadStarts:
     #: The first seat's chance from each start that was tried, the present one first.
     rates: dict[Start, Estimate]
     #: The last of them, which says how they were measured.
@@ -34,20 +37,20 @@ class Handicaps:
         return min(self.rates, key=lambda start: abs(self.rates[start].value - 0.5))
 
     @classmethod
-    def at(cls, starts: Iterable[Start], now: Balance, options: Mapping[str, Any]) -> Handicaps:
-        present, policy = one_set(now.game).start, now.policy
+    def at(cls, starts: Iterable[Start], now: Balance, options: RunOptions) -> HeadStarts:
+        present, policy = value_at(now.game, "start"), now.policy
         found = sweep(now.game, {"start": [each for each in starts if each != present]}, policy, policy, **options)
         rates = {each.changes["start"]: each.figures["win_rate"] for each in found.variants if not each.problem}
         return cls({present: now.metrics["first_seat"]} | rates, found)
 
     @classmethod
-    def until_even(cls, now: Balance, options: Mapping[str, Any]) -> Handicaps | None:
+    def until_even(cls, now: Balance, options: RunOptions) -> HeadStarts | None:
         """More and more points for the weaker seat, until they are enough."""
-        rate, race = now.metrics["first_seat"], one_set(now.game)
+        rate, start = now.metrics["first_seat"], value_at(now.game, "start")
         if rate.low - _EVEN <= 0.5 <= rate.high + _EVEN:
             return None
-        weaker, edge, (first, second) = int(rate.value > 0.5), abs(rate.value - 0.5), race.start
-        most = race.target - 1 - race.start[weaker]
+        weaker, edge, (first, second) = int(rate.value > 0.5), abs(rate.value - 0.5), start
+        most = (value_at(now.game, "target") or MAX_TARGET) - 1 - start[weaker]
         found, done, reach = None, 0, min(most, 2 + abs(first - second))
         while reach > done:
             points = range(reach, done, -math.ceil((reach - done) / _STARTS_AT_ONCE))[::-1]
