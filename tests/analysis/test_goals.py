@@ -21,6 +21,12 @@ INF = math.inf
         ("first_seat", "48-52%", 0.48, 0.52, "48% to 52%"),
         ("viable_picks", "Exactly 3", 3, 3, "exactly 3"),
         ("first_seat", (0.48, 0.52), 0.48, 0.52, "48% to 52%"),
+        ("first_seat", "49 to 51", 0.49, 0.51, "49% to 51%"),
+        ("first_seat", "48,5-51,5", 0.485, 0.515, "48.5% to 51.5%"),
+        ("first_seat", "0,480..0,52", 0.48, 0.52, "48% to 52%"),
+        ("blowout", "<=25", -INF, 0.25, "at most 25%"),
+        ("mean_length", "10-30", 10, 30, "10 to 30"),
+        ("mean_length", "18,5..1,000", 18.5, 1000, "18.5 to 1000"),
         ("first_seat", 0.5, 0.49, 0.51, "about 50%"),
         ("blowout", "<= 25%", -INF, 0.25, "at most 25%"),
         ("blowout", "..25%", -INF, 0.25, "at most 25%"),
@@ -44,11 +50,13 @@ def test_each_way_to_write_a_goal(metric, wanted, low, high, words):
         ({"blowouts": 0.2}, 'Did you mean "blowout".* viable_picks'),
         ({"first_seat": "52%..48%"}, "empty range"),
         ({"viable_picks": "4.2..4.8"}, "empty range"),
-        ({"first_seat": "48..52"}, 'from 0 to 1, not 48.0. A percentage is written "50%"'),
+        ({"first_seat": "0.48..52"}, "a % on both ends"),
+        ({"first_seat": "48,52"}, "48.52 for a number, or 48 to 52 for a range"),
+        ({"first_seat": (48, 52)}, 'from 0 to 1, not 48. A percentage is written "50%"'),
         ({"first_seat": "0.48..52%"}, "a % on both ends"),
         ({"mean_length": "<=10%"}, "not a chance"),
         ({"mean_length": "1 0"}, "must be a number, a bound or a range"),
-        ({"mean_length": "1,5"}, "must be a number, a bound or a range"),
+        ({"mean_length": "1,5,7"}, "must be a number, a bound or a range"),
         ({"mean_length": "5...7"}, "must be a number, a bound or a range"),
         ({"mean_length": "-5"}, "must be a number, a bound or a range"),
         ({"mean_length": ".."}, "cannot read"),
@@ -65,7 +73,7 @@ def test_a_bad_goal_is_refused(goals, message):
         read_brief(goals, None)
 
 
-@given(st.sampled_from(["skill", "viable_picks"]), st.text("0123456789.%<>=e- to", max_size=9))
+@given(st.sampled_from(["skill", "viable_picks"]), st.text("0123456789.,%<>=e- to", max_size=9))
 def test_any_text_is_a_goal_that_something_meets_or_is_refused(metric, text):
     try:
         goal = Goal.of(metric, text)

@@ -6,6 +6,7 @@ from volleysim.analysis.comparison import Comparison, compare
 from volleysim.analysis.fixes.answers import Answer, Suggestions
 from volleysim.analysis.fixes.suggesting import suggest
 from volleysim.analysis.goals import Goal
+from volleysim.analysis.metric_set import metrics_of
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, Metric
 from volleysim.analysis.sweeps import Sweep, sweep
 from volleysim.analysis.tournaments import Tournament, tournament
@@ -29,6 +30,7 @@ __all__ = [
     "balance",
     "check",
     "compare",
+    "metrics_of",
     "suggest",
     "sweep",
     "tournament",

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 from volleysim.analysis.findings import Finding, Row, basis_of
 from volleysim.analysis.measurer import Measurer
-from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Pace
-from volleysim.analysis.metrics import METRICS, sentences
+from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Pace, usual_metrics
+from volleysim.analysis.metrics import METRICS
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import Readings, estimates_from_data, estimates_to_data
+from volleysim.analysis.wording import sentences
 from volleysim.core.estimates import Estimate, figure
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
@@ -84,7 +85,7 @@ def balance(
     """
     measurer = Measurer(game, options)
     player = measurer.player(policy)
-    metric_set = MetricSet.of([game], player, METRICS, metrics, seconds_per_round)
+    metric_set = MetricSet.of([game], player, usual_metrics(game), metrics, seconds_per_round)
     with measurer.session("balance", [player], len(metric_set.trials(game)), metric_set.settings(METRICS)):
         (readings,) = measurer.measure_each([game], metric_set.trials)
     return Balance.of(game, metric_set, readings, measurer.seed)

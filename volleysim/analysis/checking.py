@@ -11,9 +11,10 @@ from volleysim.analysis.findings import Finding, Row
 from volleysim.analysis.goals import KEPT, Goal, Goals, all_met, default_brief, goals_to_data, read_brief, verdicts
 from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, Pace, count_of_picks
-from volleysim.analysis.metrics import ALL_METRICS, DOES_NOT_APPLY, NO_FIGURE, sentences
+from volleysim.analysis.metrics import ALL_METRICS, DOES_NOT_APPLY, NO_FIGURE
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import estimates_from_data, estimates_to_data
+from volleysim.analysis.wording import sentences
 from volleysim.core.estimates import Estimate, counted
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import Policy, PolicyLike

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 import numpy as np
@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from volleysim.analysis.balancing import Balance
 from volleysim.analysis.findings import Finding, Row, basis_of
 from volleysim.analysis.measurer import Measurer
-from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Pace, Source
+from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Pace, Source, usual_metrics
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, NO_FIGURE, rescaled
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import COLUMNS, Reading, Readings, estimates_from_data, estimates_to_data
 from volleysim.analysis.variants import changes_between
+from volleysim.analysis.wording import counts_sets
 from volleysim.core.claims import beyond_noise, p_value
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Z95, Estimate, jackknife
@@ -50,6 +51,12 @@ class Comparison(Finding):
     @classmethod
     def of(cls, before: Balance, after: Balance) -> Comparison:
         """From two balances in hand. Where both are simulated, `compare` gives narrower intervals."""
+        if "draws" in before.metrics.keys() ^ after.metrics.keys():  # One side always has a winner.
+            none = Estimate.exactly(0)
+            before, after = (
+                replace(side, metrics=side.metrics | {"draws": side.metrics.get("draws", none)})
+                for side in (before, after)
+            )
         gaps = {name: _unpaired(before.metrics[name], new) for name, new in after.metrics.items()}
         rougher = before if after.matches is None else after
         basis = {name: getattr(rougher, name) for name in ("reason", "matches", "seed", "notice")}
@@ -86,9 +93,10 @@ class Comparison(Finding):
 
     @property
     def note(self) -> str:
-        unlike = (one_set(self.game) is self.game) != (one_set(self.after.game) is self.after.game)
-        in_sets = " Lead changes, comebacks, close finishes and blowouts do not compare: a best-of counts them in sets."
-        return super().note + in_sets * unlike
+        if counts_sets(self.game) == counts_sets(self.after.game):
+            return super().note
+        drama = "Lead changes, comebacks, close finishes and blowouts"
+        return f"{super().note} {drama} do not compare: a best-of counts them in sets."
 
     @property
     def caveats(self) -> tuple[str, ...]:
@@ -183,7 +191,7 @@ def compare(
             f"compare takes two sets of rules for one game, not {before.title} and {after.title}. Use balance on each."
         )
     player = measurer.player(policy, after)
-    metric_set = MetricSet.of([before, after], player, METRICS, metrics, seconds_per_round)
+    metric_set = MetricSet.of([before, after], player, usual_metrics(before, after), metrics, seconds_per_round)
     trials, aspects = 2 * len(metric_set.trials(before)), {"changed rules": rules_of(after)}
     with measurer.session("compare", [player], trials, metric_set.settings(METRICS), [after], **aspects):
         old, new = measurer.measure_each([before, after], metric_set.trials, paired=True)
@@ -232,7 +240,7 @@ def _difference(before: Reading, after: Reading, source: Source) -> Estimate:
     if before.batches is None or after.batches is None or not alike:
         return _unpaired(rescaled(old, offset, scale), rescaled(new, offset, scale))
 
-    def change(totals: NDArray[np.int64]) -> NDArray[np.float64]:
+    def change(totals: NDArray[np.float64]) -> NDArray[np.float64]:
         means = totals[..., COLUMNS[figure]] / totals[..., MATCHES]
         return np.asarray(means[:, 1] - means[:, 0])
 

@@ -29,6 +29,8 @@ KEPT = ("blowout", "skill", "mean_length")
 _NEAR_CHANCE, _NEAR_SHARE = 0.01, 0.05
 _ROUNDING = 1e-9
 _NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[+-]?[0-9]+)?%?"
+_THOUSANDS = r"(?<![0-9,])(?<![0-9]\.)[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9,])"
+_DECIMAL_COMMA = r"(?<=[0-9]),(?=[0-9])"
 _FORMS = 'Write a number, a bound such as "<=25%" or ">=5", or a range such as "48%..52%".'
 
 
@@ -43,7 +45,7 @@ class Goal:
     aim: float | None = None
 
     @classmethod
-    def of(cls, metric: str, wanted: Any) -> Goal:
+    def of(cls, metric: str, wanted: object) -> Goal:
         percent = ALL_METRICS[metric].percent
         ends = _ends(metric, wanted) if isinstance(wanted, str) else wanted
         if not isinstance(ends, tuple | list):
@@ -168,11 +170,19 @@ def _ends(metric: str, typed: str) -> float | tuple[float | None, float | None]:
     text = re.sub("^about", "", re.sub("^(atmost|≤)", "<=", re.sub("^(atleast|≥)", ">=", text)))
     if "%" in text and not ALL_METRICS[metric].percent:
         raise InputError(f'{metric} is not a chance, so its goal cannot be "{typed}".', advice="Leave out the %.")
+    if (pair := re.fullmatch(r"([0-9]+),([0-9]{2})%?", text)) and 0 < int(pair[1]) < int(pair[2]):
+        advice = f"Write {pair[1]}.{pair[2]} for a number, or {pair[1]} to {pair[2]} for a range."
+        raise InputError(f'the goal for {metric}, "{typed}", is ambiguous.', advice=advice)
+    text = re.sub(_THOUSANDS, lambda digits: digits[0].replace(",", ""), text)
+    text = re.sub(_DECIMAL_COMMA, ".", text)
+    numbers = [float(digits.removesuffix("%")) for digits in re.findall(_NUMBER, text.replace("..", " "))]
+    # No chance is above 1, so "49 to 51" can only be percentages.
+    in_percent = "%" in text or (ALL_METRICS[metric].percent and max(numbers, default=0) > 1)
 
     def number(digits: str) -> float:
-        if "%" in text and "%" not in digits and 0 < float(digits) < 1:
+        if in_percent and "%" not in digits and 0 < float(digits) < 1:
             raise InputError(f'the goal for {metric}, "{typed}", is ambiguous.', advice="Put a % on both ends.")
-        return round(float(digits.removesuffix("%")) / (100 if "%" in text else 1), 14)
+        return round(float(digits.removesuffix("%")) / (100 if in_percent else 1), 14)
 
     if re.fullmatch(_NUMBER, text):
         return number(text)
@@ -187,11 +197,11 @@ def _ends(metric: str, typed: str) -> float | tuple[float | None, float | None]:
     if found := re.fullmatch(rf"({_NUMBER})-({_NUMBER})", text):
         return number(found[1]), number(found[2])
     if "..." not in text and (found := re.fullmatch(rf"({_NUMBER})?(?:\.\.|to|–)({_NUMBER})?", text)):
-        return found[1] and number(found[1]), found[2] and number(found[2])  # type: ignore[return-value]
+        return number(found[1]) if found[1] else None, number(found[2]) if found[2] else None
     raise InputError(f'the goal for {metric} must be a number, a bound or a range, not "{typed:.60}".', advice=_FORMS)
 
 
-def _checked(metric: str, number: Any) -> float:
+def _checked(metric: str, number: object) -> float:
     percent = ALL_METRICS[metric].percent
     try:
         return real(f"the goal for {metric}", number, 0, 1 if percent else MAX_STEPS)

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, get_args
 import numpy as np
 
 from volleysim.analysis.options import Method, RunOptions
-from volleysim.analysis.probes import DECISION_MATCHES, count_decisions, read_solution
+from volleysim.analysis.probes import Sampling, count_decisions, read_solution
 from volleysim.analysis.trials import Reading, Readings, Trial
 from volleysim.core.checks import plain_name, whole
 from volleysim.core.dice import seed_of
@@ -21,6 +21,7 @@ from volleysim.core.executors import checked_executor, thread_count
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import Mistakes, Policy, PolicyLike, Tabulated
 from volleysim.core.progress import Progress
+from volleysim.core.race import Race
 from volleysim.core.tally import Tally
 from volleysim.edits.paths import parts_of
 from volleysim.engines import engine_of, resolve
@@ -136,7 +137,7 @@ class Measurer:
                 else:
                     keep(trial, outcome)
         self._simulate(reasons, seed, paired, keep)
-        return [readings[trial.key] for trial in trials]
+        return [readings[trial.key].under(trial.game) for trial in trials]
 
     def measure_each(
         self, games: Sequence[Game | Reading], trials_of: Callable[[Game], dict[str, Trial]], **how: Any
@@ -170,8 +171,6 @@ class Measurer:
         return solvable, reasons
 
     def _why_simulate(self, trial: Trial) -> str | None:
-        if trial.probe == "decisions" and self._method == "exact":
-            raise InputError("decisions has no exact figure.", advice='Leave it out, or use the method "auto".')
         for policy in trial.a, trial.b:
             engine_of(trial.game).check_limits(policy)
         if self._method == "simulate" and not trial.probe:
@@ -231,14 +230,14 @@ class Measurer:
         return self._matches or MAX_MATCHES, self._precision
 
     def _worked_out(self, trials: Iterable[Trial], seed: int) -> Generator[tuple[Trial, Reading | VolleysimError]]:
-        matches = min(self._matches or DECISION_MATCHES, DECISION_MATCHES)
+        sampling = Sampling(self._method, seed, self._matches)
         if self._executor is None:
             for trial in trials:
                 try:
                     answer: Reading | VolleysimError = (
                         read_solution(trial.game)  # It needs no tables of policies.
                         if trial.probe == "solution"
-                        else _work_out(self._pairing(trial), None, trial.probe, trial.drama, seed, matches)
+                        else _work_out(self._pairing(trial), None, trial.probe, trial.drama, sampling)
                     )
                 except _PROBLEMS as error:
                     answer = error
@@ -254,7 +253,7 @@ class Measurer:
                 except _PROBLEMS as error:
                     yield trial, error
                 else:
-                    workers.submit(trial, _work_out, parcel, trial.probe, trial.drama, seed, matches, enclose=True)
+                    workers.submit(trial, _work_out, parcel, trial.probe, trial.drama, sampling, enclose=True)
             while workers.busy:
                 yield from workers.answers()
         finally:
@@ -296,11 +295,11 @@ def _fits(game: Game, prepared: Policy) -> bool:
     return True
 
 
-def _work_out(pairing: Pairing, pace: Pace | None, probe: str | None, drama: bool, seed: int, matches: int) -> Reading:
-    if probe:
-        return (
-            read_solution(pairing.game) if probe == "solution" else count_decisions(pairing.matchups[0], seed, matches)
-        )
+def _work_out(pairing: Pairing, pace: Pace | None, probe: str | None, drama: bool, sampling: Sampling) -> Reading:
+    if probe == "solution":
+        return read_solution(pairing.game)
+    if probe == "decisions":
+        return count_decisions(pairing, sampling)
     return Reading.of(exact_result(pairing, drama).figures, drama)
 
 
@@ -310,6 +309,6 @@ def _solver_friendly(trials: Sequence[Trial]) -> list[Trial]:
 
     def place(trial: Trial) -> tuple[int, int]:
         family = tuple(value for name, value in parts_of(trial.game).items() if name not in ("target", "start"))
-        return families.setdefault(family, len(families)), -trial.game.target
+        return families.setdefault(family, len(families)), -Race.of(trial.game).target
 
     return sorted(trials, key=place)

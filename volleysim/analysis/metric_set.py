@@ -13,6 +13,7 @@ from volleysim.core.errors import InputError, NotSolvableError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import Mistakes, Optimal, Policy, Random
+from volleysim.core.race import Race
 from volleysim.engines import engine_of
 
 #: "all", or the names of some metrics.
@@ -56,18 +57,17 @@ class MetricSet:
     ) -> MetricSet:
         """For the `usual` metrics and `more`. A pace adds `minutes`. One that none of the `games` has is refused."""
         if isinstance(more, str) and more == "all":
-            offered = (name for name in ALL_METRICS if name != "minutes")
-            more = [name for name in offered if not all(_lacks(game, name) for game in games)]
+            offered = {name for game in games for name in metrics_of(game)}
+            more = [name for name in ALL_METRICS if name in METRICS or (name in offered and name != "minutes")]
         if not isinstance(more, Iterable | None):
             raise InputError(f'metrics must be "all" or a list such as ["margin"], not {more!r}.')
         named = [*usual, *map(metric_named, [more] if isinstance(more, str) else more or ())]
-        metric_set = cls(policy, named + ["minutes"] * (pace is not None), pace)
-        for name in metric_set.sources:
+        found = cls(policy, named if pace is None else [*named, "minutes"], pace)
+        for name in found.sources:
             if all(reasons := [_lacks(game, name) for game in games]):
-                raise InputError(
-                    f"{reasons[0]}, so it has no {name}.", advice=f"Choose from: {', '.join(METRICS)}, margin, minutes."
-                )
-        return metric_set
+                choices = ", ".join(metrics_of(games[0]))
+                raise InputError(f"{reasons[0]}, so it has no {name}.", advice=f"Choose from: {choices}.")
+        return found
 
     def settings(self, usual: Iterable[str]) -> dict[str, Any]:
         """What a checkpoint must know of it. Nothing for the `usual` metrics, so that the oldest ones still fit."""
@@ -123,10 +123,27 @@ def count_of_picks(game: Game) -> int:
         return 0
 
 
+def usual_metrics(*games: Game) -> list[str]:
+    """Those that are measured unasked."""
+    return [*METRICS, "draws"] if any(engine_of(game).can_draw() for game in games) else [*METRICS]
+
+
+def metrics_of(game: Game) -> list[str]:
+    """The names of the metrics that mean something under these rules. `minutes` also needs the pace of play."""
+    return [name for name in ALL_METRICS if not _lacks(game, name) and (name not in DRAMA or Race.of(game).has_drama)]
+
+
 def _lacks(game: Game, metric: str) -> str:
     """Why the game has no such metric, or nothing."""
-    if metric in ("viable_picks", "decisions") and not game.solvable:
-        return f"{game.title} has no exact solution"
-    return (
-        f"{game.title} has no pick of hands" if metric == "viable_picks" and not engine_of(game).pick_values() else ""
-    )
+    if metric in ("viable_picks", "decisions"):
+        if not game.solvable:
+            return f"{game.title} has no exact solution"
+        try:
+            engine_of(game).check_limits(Optimal())
+        except NotSolvableError:
+            return f"{game.title} is too large to solve"
+    if metric == "viable_picks" and not count_of_picks(game):
+        return f"{game.title} has no pick of hands"
+    if metric == "draws" and not engine_of(game).can_draw():
+        return f"{game.title} always has a winner"
+    return ""

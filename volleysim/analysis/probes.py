@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from volleysim.analysis.trials import Reading
 from volleysim.core.dice import keys_of
+from volleysim.core.errors import NotSolvableError
 from volleysim.core.estimates import Distribution, Estimate
-from volleysim.core.game import Game, Matchup, Player
+from volleysim.core.game import Game, Player
 from volleysim.core.replay import Log
 from volleysim.engines import engine_of
+from volleysim.running.pairing import Pairing
 
 #: A hand is viable if it is within this much of the best hand's chance to win.
 VIABLE_GAP = 0.02
 #: A decision matters if taking an option at random costs this much of the chance to win.
 STAKE = 0.01
-#: Each decision is put to the solver from Python, so no more matches than this are played for it.
+#: In a simulated match each decision is put to the solver from Python, so no more than this many are played.
 DECISION_MATCHES = 400
+
+
+class Sampling(NamedTuple):
+    """The call's options that a probe heeds."""
+
+    method: str
+    seed: int
+    matches: int | None
 
 
 def read_solution(game: Game) -> Reading:
@@ -29,14 +39,24 @@ def read_solution(game: Game) -> Reading:
     return Reading({"win_rate": Estimate.exactly(value), "viable_picks": Estimate.exactly(viable)}, picks=picks)
 
 
-def count_decisions(matchup: Matchup, seed: int, matches: int) -> Reading:
-    """How many of both sides' decisions matter, in the first `matches` of this seed."""
-    game, keys, counts = matchup.game, keys_of(seed), np.zeros(matches, np.int64)
+def count_decisions(pairing: Pairing, sampling: Sampling) -> Reading:
+    """How many of both sides' decisions in a match matter."""
+    engine, reason = engine_of(pairing.game), ""
+    if sampling.method != "simulate":
+        try:
+            engine.check_limits(pairing.policies[0], exact=sampling.method == "exact" or "quickly")
+            return Reading({"decisions": Estimate.exactly(engine.decisions_that_matter(*pairing.policies, STAKE))})
+        except NotSolvableError as error:
+            if sampling.method == "exact":
+                raise
+            reason = error.cause.removesuffix(".")
+    matches = min(sampling.matches or DECISION_MATCHES, DECISION_MATCHES)
+    keys, counts = keys_of(sampling.seed), np.zeros(matches, np.int64)
 
     def watched(player: Player, match: int) -> Player:
         def decide(view: Any) -> Any:
             if len(view.options) > 1:
-                chances = engine_of(game).option_values(view)
+                chances = engine.option_values(view)
                 counts[match] += max(chances) - sum(chances) / len(chances) >= STAKE
             return player(view)
 
@@ -44,6 +64,6 @@ def count_decisions(matchup: Matchup, seed: int, matches: int) -> Reading:
 
     for match in range(matches):
         dice, *coins = keys.streams(match)
-        first, second = (watched(player, match) for player in matchup.players(*coins))
-        engine_of(game).play_match((first, second), dice, Log(game, match, narrated=False))
-    return Reading({"decisions": Distribution(np.bincount(counts), matches).mean}, matches)
+        first, second = (watched(player, match) for player in pairing.matchups[0].players(*coins))
+        engine.play_match((first, second), dice, Log(pairing.game, match, narrated=False))
+    return Reading({"decisions": Distribution(np.bincount(counts), matches).mean}, matches, reason)

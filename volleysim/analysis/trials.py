@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
@@ -17,7 +17,9 @@ from volleysim.core import errors, tally
 from volleysim.core.estimates import Distribution, Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy
+from volleysim.core.race import Race, margin
 from volleysim.core.tally import Expectation, Tally
+from volleysim.engines import engine_of
 from volleysim.running.fingerprint import rules_of
 
 #: The figures that are a column's mean, and those of them that are counted only on request.
@@ -51,9 +53,17 @@ class Trial:
     @cached_property
     def key(self) -> str:
         rules = json.dumps(rules_of(self.game), sort_keys=True)
-        # The first release counted drama from 0, and its checkpoints may hold such figures.
-        origin = f" from {min(self.game.start)}" if self.drama and min(self.game.start) else ""
-        return f"{self.role}{origin} {hashlib.sha256(rules.encode()).hexdigest()[:20]}"
+        return f"{self.role}{self._drama_version} {hashlib.sha256(rules.encode()).hexdigest()[:20]}"
+
+    @property
+    def _drama_version(self) -> str:
+        """Sets it apart from a stored trial whose drama a release counted otherwise, so that it is measured again."""
+        race = Race.of(self.game)
+        if not self.drama:
+            return ""
+        if race.first_score != race.second_score or race.close_score(race.first_score) > race.target - race.win_by:
+            return " by own starts"
+        return f" from {race.first_score}" if race.first_score else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +75,8 @@ class Reading:
     matches: int | None = None
     #: Why it was simulated, when an exact answer was sought first.
     reason: str = ""
-    #: The tally's batches without the events, where a paired interval will need them.
-    batches: NDArray[np.int64] | None = None
+    #: The tally's batches without the events, where a paired interval will need them. A draw is half a win.
+    batches: NDArray[np.float64] | None = None
     problem: errors.VolleysimError | None = None
     #: What a reader of its figures should know, such as that a stronger policy exists.
     notice: str = ""
@@ -77,12 +87,23 @@ class Reading:
     def of(cls, counts: Tally | Expectation, drama: bool, reason: str = "", paired: bool = False) -> Reading:
         figures = {name: counts.estimate(column) for name, column in COLUMNS.items() if drama or name not in DRAMA}
         figures["p95_length"] = counts.length_distribution().quantile_estimate(0.95)
-        scores, matches = counts.final_scores(), counts.matches if isinstance(counts, Tally) else None
-        margins = np.bincount([abs(a - b) for a, b in scores], list(scores.values()))
-        figures["margin"] = Distribution(margins, matches).mean
+        finishes, matches = counts.finishes, counts.matches if isinstance(counts, Tally) else None
+        margins = np.bincount(margin(*np.array(list(finishes)).T), list(finishes.values()))
+        figures["margin"], figures["draws"] = Distribution(margins, matches).mean, counts.draw_rate()
         if isinstance(counts, Expectation):
             return cls(figures)
-        return cls(figures, counts.matches, reason, counts.batches[:, : tally.EVENTS].copy() if paired else None)
+        batches = counts.batches[:, : tally.EVENTS].astype(np.float64)
+        batches[:, tally.WINS] += counts.draws / 2
+        return cls(figures, counts.matches, reason, batches if paired else None)
+
+    def under(self, game: Game) -> Reading:
+        """With what the rules themselves settle: no drama in a race to 1, and no draws where there can be none."""
+        if "mean_length" not in self.figures:
+            return self
+        settled = {} if Race.of(game).has_drama else dict.fromkeys(DRAMA, NO_FIGURE)
+        if not engine_of(game).can_draw():
+            settled["draws"] = Estimate.exactly(0)
+        return replace(self, figures=self.figures | settled)
 
     @classmethod
     def stopped(cls, error: errors.VolleysimError) -> Reading:
@@ -111,7 +132,7 @@ class Reading:
         figures = estimates_from_data(data["figures"])
         if not any(figures.keys() >= needed for needed in _FIGURES):
             raise ValueError("a run lacks some of its figures")
-        batches = data["batches"] and np.array(data["batches"], np.int64).reshape(tally.BATCHES, tally.EVENTS)
+        batches = data["batches"] and np.array(data["batches"], np.float64).reshape(tally.BATCHES, tally.EVENTS)
         picks = {hand: (float(first), float(second)) for hand, (first, second) in data.get("picks", {}).items()}
         # Release 0.2 kept them among the figures.
         for name in [name for name in figures if name.startswith("first seat picks ")]:

@@ -45,7 +45,7 @@ def goals_of(typed: Sequence[str]) -> dict[str, Any] | None:
             if metric in own:
                 raise InputError(f"{metric} has two goals.", advice="Give one, such as a range.")
             own.add(metric)
-            goals[metric] = found[2] if number is None or "%" in found[2] else number
+            goals[metric] = number if metric == PACE and number is not None else found[2]
     return goals or None
 
 
