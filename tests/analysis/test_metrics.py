@@ -49,15 +49,12 @@ def test_a_decision_matters_when_a_random_option_would_cost_a_point():
             stakes.append(max(values) - sum(values) / len(values))
             return values
 
-    found = vs.balance(Watched(**GAME.changes()), metrics="decisions", matches=50, rng=0)
+    found = vs.balance(Watched(**GAME.changes()), metrics="decisions", method="simulate", matches=50, rng=0)
     counted = found.metrics["decisions"]
     assert 0 < counted.value == pytest.approx(sum(stake >= 0.01 for stake in stakes) / 50)
     assert (
         counted.low < counted.value < len(stakes) / 50 <= 2 * vs.simulate(GAME, matches=50, rng=0).length.mean.value + 1
     )
-    assert found.method == "mixed"
-    with pytest.raises(vs.InputError, match="no exact figure"):
-        vs.balance(GAME, metrics="decisions", method="exact")
 
 
 def test_an_executor_and_a_checkpoint_give_the_same_figures(tmp_path):
@@ -92,4 +89,4 @@ def test_a_measured_pace_passes_its_interval_on_to_the_minutes():
     assert (minutes.value, minutes.low, minutes.high) == pytest.approx((length, 0.75 * length, 1.5 * length))
     verdict = vs.check(Tug(), {"minutes": "<=7"}, seconds_per_round=vs.Estimate(60, 45, 90))
     assert verdict.met is None
-    assert "at 60 seconds for 1 round. Their interval is that of the pace" in str(verdict)
+    assert "at 60 seconds for 1 round.\nThe figures are exact, but for the minutes" in str(verdict)

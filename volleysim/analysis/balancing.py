@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
-from volleysim.analysis.findings import Finding, Row, basis_of
+from volleysim.analysis.findings import Finding, Row
 from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Pace, usual_metrics
 from volleysim.analysis.metrics import METRICS
 from volleysim.analysis.options import RunOptions, takes_run_options
+from volleysim.analysis.probes import viable_hands
 from volleysim.analysis.trials import Readings, estimates_from_data, estimates_to_data
 from volleysim.analysis.wording import sentences
 from volleysim.core.estimates import Estimate, figure
@@ -31,16 +32,19 @@ class Balance(Finding):
     #: The name of the policy on both sides.
     policy: str
     metrics: dict[str, Estimate]
+    #: The hands that `viable_picks` counts, best first, if it was measured.
+    viable_hands: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, game: Game, metrics: MetricSet, readings: Readings, seed: int) -> Balance:
-        basis = basis_of(readings.values(), seed)
-        return cls(game=game, policy=metrics.policy.name, metrics=metrics.read(readings), **basis)
+        basis = metrics.basis(readings.values(), seed)
+        hands = viable_hands(readings["solution"].picks) if "viable_picks" in metrics.sources else ()
+        return cls(game=game, policy=metrics.policy.name, metrics=metrics.read(readings), viable_hands=hands, **basis)
 
     @property
     def sentences(self) -> dict[str, str]:
         """Each metric in plain words."""
-        return sentences(self.game, self.policy, self.metrics)
+        return sentences(self.game, self.policy, self.metrics, self.viable_hands)
 
     @property
     def headline(self) -> str:
@@ -59,11 +63,13 @@ class Balance(Finding):
         return list(self.sentences.items())
 
     def _own_data(self) -> dict[str, Any]:
-        return {"policy": self.policy, "metrics": estimates_to_data(self.metrics), "sentences": self.sentences}
+        hands = {"viable_hands": self.viable_hands} if self.viable_hands else {}
+        return {"policy": self.policy, "metrics": estimates_to_data(self.metrics), "sentences": self.sentences, **hands}
 
     @classmethod
     def _own_fields(cls, data: dict[str, Any], load_game: GameLoader) -> dict[str, Any]:
-        return {"policy": str(data["policy"]), "metrics": estimates_from_data(data["metrics"])}
+        hands = tuple(data.get("viable_hands", ()))
+        return {"policy": str(data["policy"]), "metrics": estimates_from_data(data["metrics"]), "viable_hands": hands}
 
 
 @takes_run_options

@@ -138,11 +138,7 @@ class Verdict(Finding):
     def _pace(self) -> str:
         if "minutes" not in self.goals:
             return ""
-        minutes, unit = self.metrics["minutes"], counted(1, self.game.length_unit)
-        pace = f"The minutes are at {self.seconds_per_round:.4g} seconds for {unit}."
-        if self.method == "exact" and minutes.low < minutes.high:
-            return f"{pace} Their interval is that of the pace: time more matches to narrow it."
-        return pace
+        return f"The minutes are at {self.seconds_per_round:.4g} seconds for {counted(1, self.game.length_unit)}."
 
     def to_frame(self) -> pd.DataFrame:
         """By metric: the `goal` in words, the `value` with its `low` and `high`, and the `verdict`."""

@@ -11,18 +11,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.analysis.balancing import Balance
-from volleysim.analysis.findings import Finding, Row, basis_of
+from volleysim.analysis.findings import Finding, Row
 from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Pace, Source, usual_metrics
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, NO_FIGURE, rescaled
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import COLUMNS, Reading, Readings, estimates_from_data, estimates_to_data
 from volleysim.analysis.variants import changes_between
-from volleysim.analysis.wording import counts_sets
 from volleysim.core.claims import beyond_noise, p_value
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Z95, Estimate, jackknife
-from volleysim.core.game import Game, checked_game, one_set
+from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import PolicyLike
 from volleysim.core.saved import GameLoader
 from volleysim.core.tally import BATCHES, MATCHES
@@ -51,15 +50,14 @@ class Comparison(Finding):
     @classmethod
     def of(cls, before: Balance, after: Balance) -> Comparison:
         """From two balances in hand. Where both are simulated, `compare` gives narrower intervals."""
-        if "draws" in before.metrics.keys() ^ after.metrics.keys():  # One side always has a winner.
-            none = Estimate.exactly(0)
-            before, after = (
-                replace(side, metrics=side.metrics | {"draws": side.metrics.get("draws", none)})
-                for side in (before, after)
-            )
-        gaps = {name: _unpaired(before.metrics[name], new) for name, new in after.metrics.items()}
+        old, new = dict(before.metrics), dict(after.metrics)
+        if "draws" in old | new:  # The side that lacks it always has a winner.
+            for side in old, new:
+                side.setdefault("draws", Estimate.exactly(0))
+        before, after = replace(before, metrics=old), replace(after, metrics=new)
+        gaps = {name: _unpaired(old[name], new[name]) for name in new}
         rougher = before if after.matches is None else after
-        basis = {name: getattr(rougher, name) for name in ("reason", "matches", "seed", "notice")}
+        basis = {name: getattr(rougher, name) for name in ("reason", "matches", "seed", "notice", "unsure_pace")}
         method = after.method if before.method == after.method else "mixed"
         return cls(game=before.game, before=before, after=after, differences=gaps, method=method, **basis)
 
@@ -93,7 +91,7 @@ class Comparison(Finding):
 
     @property
     def note(self) -> str:
-        if counts_sets(self.game) == counts_sets(self.after.game):
+        if self.game.score_unit == self.after.game.score_unit:
             return super().note
         drama = "Lead changes, comebacks, close finishes and blowouts"
         return f"{super().note} {drama} do not compare: a best-of counts them in sets."
@@ -185,8 +183,8 @@ def compare(
     `metrics` and `seconds_per_round` add more metrics, as in `balance`.
     """
     measurer = Measurer(before, options)
-    old_set, new_set = one_set(before), one_set(checked_game(after))
-    if not (old_set.name == new_set.name or isinstance(new_set, type(old_set)) or isinstance(old_set, type(new_set))):
+    one, other = before._rules_class(), checked_game(after)._rules_class()
+    if not (before.name == after.name or issubclass(one, other) or issubclass(other, one)):
         raise InputError(
             f"compare takes two sets of rules for one game, not {before.title} and {after.title}. Use balance on each."
         )
@@ -199,7 +197,7 @@ def compare(
         Balance.of(before, metric_set, old, measurer.seed),
         Balance.of(after, metric_set, new, measurer.seed),
     )
-    basis = basis_of([*old.values(), *new.values()], measurer.seed)
+    basis = metric_set.basis([*old.values(), *new.values()], measurer.seed)
     return Comparison(game=before, before=first, after=second, differences=gaps_between(metric_set, old, new), **basis)
 
 

@@ -31,6 +31,8 @@ class Finding(Saved):
     streams: int = STREAM_VERSION
     #: What a reader should know of the runs, such as that a stronger policy exists.
     notice: str = ""
+    #: Whether it has `minutes` from a pace that was itself estimated.
+    unsure_pace: bool = False
 
     @property
     @abstractmethod
@@ -40,6 +42,8 @@ class Finding(Saved):
     @property
     def note(self) -> str:
         """How the figures were obtained, in a sentence or two."""
+        if self.matches is None and self.unsure_pace:
+            return "The figures are exact, but for the minutes, whose interval is that of the pace."
         if self.matches is None:
             return "The figures are exact."
         which = "The figures are" if self.method == "simulate" else "Some figures are exact and the rest"
@@ -81,18 +85,21 @@ class Finding(Saved):
         return "\n".join([f"{self.game.title}: {self.headline}", *table, *self.caveats])
 
     def to_data(self) -> dict[str, Any]:
-        basis = {name: getattr(self, name) for name in _BASIS} | ({"notice": self.notice} if self.notice else {})
+        basis = {name: getattr(self, name) for name in _BASIS} | {
+            name: value for name in _EXTRAS if (value := getattr(self, name))
+        }
         return {"rules": self.game.to_data(), "caveat": self.caveat, **basis, **self._own_data()}
 
     @classmethod
     def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Self:
-        basis: dict[str, Any] = {name: data[name] for name in _BASIS} | {"notice": str(data.get("notice", ""))}
+        basis = {name: data[name] for name in _BASIS} | {name: data[name] for name in _EXTRAS if name in data}
         finding = cls(game=load_game(data["rules"]), **basis, **cls._own_fields(data, load_game))
         repr(finding)  # Damaged data should fail now, and not when it is first shown.
         return finding
 
 
 _BASIS = ("method", "reason", "matches", "seed", "streams")
+_EXTRAS = ("notice", "unsure_pace")
 
 
 def basis_of(readings: Iterable[Reading], seed: int) -> dict[str, Any]:

@@ -53,12 +53,12 @@ class Goal:
             near = _NEAR_CHANCE if percent else _NEAR_SHARE * aim
             return cls(metric, aim - near, aim + near, aim)
         if len(ends) != 2 or ends[0] is ends[1] is None:
-            raise InputError(f"cannot read the goal for {metric}, {wanted!r:.60}.", advice=_FORMS)
+            raise InputError(f"cannot read the goal {wanted!r:.60}.", field=metric, advice=_FORMS)
         low, high = (
             way * math.inf if end is None else _checked(metric, end) for end, way in zip(ends, (-1, 1), strict=True)
         )
         if low > high or (not ALL_METRICS[metric].decimals and 0 <= low < math.ceil(low) > high):
-            raise InputError(f"the goal for {metric}, {wanted}, is an empty range.", advice="Write low..high.")
+            raise InputError(f"the goal {wanted} is an empty range.", field=metric, advice="Write low..high.")
         return cls(metric, low, high)
 
     def met_by(self, figure: Estimate) -> bool | None:
@@ -107,7 +107,7 @@ def read_brief(goals: Goals | None, seconds_per_round: Pace) -> tuple[dict[str, 
         try:
             return read_brief(listed, seconds_per_round)
         except InputError as error:
-            raise InputError(f"{goals}: {error.cause}", advice=error.advice) from None
+            raise error.within(goals) from None
     if goals is None:
         return {}, checked_pace(seconds_per_round)
     if not isinstance(goals, Mapping) or not goals:
@@ -169,10 +169,10 @@ def _ends(metric: str, typed: str) -> float | tuple[float | None, float | None]:
     text = re.sub(r"(?<![0-9])\s+|\s+(?![0-9])", "", typed.casefold())
     text = re.sub("^about", "", re.sub("^(atmost|≤)", "<=", re.sub("^(atleast|≥)", ">=", text)))
     if "%" in text and not ALL_METRICS[metric].percent:
-        raise InputError(f'{metric} is not a chance, so its goal cannot be "{typed}".', advice="Leave out the %.")
+        raise InputError(f'is not a chance, so its goal cannot be "{typed}".', field=metric, advice="Leave out the %.")
     if (pair := re.fullmatch(r"([0-9]+),([0-9]{2})%?", text)) and 0 < int(pair[1]) < int(pair[2]):
         advice = f"Write {pair[1]}.{pair[2]} for a number, or {pair[1]} to {pair[2]} for a range."
-        raise InputError(f'the goal for {metric}, "{typed}", is ambiguous.', advice=advice)
+        raise InputError(f'the goal "{typed}" is ambiguous.', field=metric, advice=advice)
     text = re.sub(_THOUSANDS, lambda digits: digits[0].replace(",", ""), text)
     text = re.sub(_DECIMAL_COMMA, ".", text)
     numbers = [float(digits.removesuffix("%")) for digits in re.findall(_NUMBER, text.replace("..", " "))]
@@ -181,7 +181,7 @@ def _ends(metric: str, typed: str) -> float | tuple[float | None, float | None]:
 
     def number(digits: str) -> float:
         if in_percent and "%" not in digits and 0 < float(digits) < 1:
-            raise InputError(f'the goal for {metric}, "{typed}", is ambiguous.', advice="Put a % on both ends.")
+            raise InputError(f'the goal "{typed}" is ambiguous.', field=metric, advice="Put a % on both ends.")
         return round(float(digits.removesuffix("%")) / (100 if in_percent else 1), 14)
 
     if re.fullmatch(_NUMBER, text):
@@ -198,12 +198,14 @@ def _ends(metric: str, typed: str) -> float | tuple[float | None, float | None]:
         return number(found[1]), number(found[2])
     if "..." not in text and (found := re.fullmatch(rf"({_NUMBER})?(?:\.\.|to|–)({_NUMBER})?", text)):
         return number(found[1]) if found[1] else None, number(found[2]) if found[2] else None
-    raise InputError(f'the goal for {metric} must be a number, a bound or a range, not "{typed:.60}".', advice=_FORMS)
+    raise InputError(f'must be a number, a bound or a range, not "{typed:.60}".', field=metric, advice=_FORMS)
 
 
 def _checked(metric: str, number: object) -> float:
     percent = ALL_METRICS[metric].percent
     try:
-        return real(f"the goal for {metric}", number, 0, 1 if percent else MAX_STEPS)
+        return real("the goal", number, 0, 1 if percent else MAX_STEPS)
     except InputError as error:
-        raise InputError(error.cause, advice='A percentage is written "50%".' if percent else "") from None
+        raise InputError(
+            error.cause, field=metric, advice='A percentage is written "50%".' if percent else ""
+        ) from None

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+from volleysim.analysis.findings import basis_of
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, MISTAKE_RATE, metric_named, rescaled
 from volleysim.analysis.trials import DRAMA, Reading, Trial
 from volleysim.core.checks import real
@@ -48,7 +49,7 @@ class MetricSet:
         if "minutes" in self.sources and self.pace is None:
             raise InputError(
                 "minutes needs the pace of play.",
-                advice="Give seconds_per_round (--seconds-per-round), or use mean_length or p95_length.",
+                usage="Give seconds_per_round (--seconds-per-round), or use mean_length or p95_length.",
             )
 
     @classmethod
@@ -66,7 +67,7 @@ class MetricSet:
         for name in found.sources:
             if all(reasons := [_lacks(game, name) for game in games]):
                 choices = ", ".join(metrics_of(games[0]))
-                raise InputError(f"{reasons[0]}, so it has no {name}.", advice=f"Choose from: {choices}.")
+                raise InputError(f"{reasons[0]}, so it has no {name}.", usage=f"Choose from: {choices}.")
         return found
 
     def settings(self, usual: Iterable[str]) -> dict[str, Any]:
@@ -97,6 +98,11 @@ class MetricSet:
             for name, (role, figure, offset, scale) in self.sources.items()
             if role in readings
         }
+
+    def basis(self, readings: Iterable[Reading], seed: int) -> dict[str, Any]:
+        """The fields of a `Finding` that say how these metrics were obtained."""
+        unsure = "minutes" in self.sources and self.pace is not None and self.pace.low < self.pace.high
+        return basis_of(readings, seed) | {"unsure_pace": unsure}
 
     def with_doubt(self, metric: str, figure: Estimate) -> Estimate:
         """Minutes are as doubtful as the length and the pace together, which err independently."""

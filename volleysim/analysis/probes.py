@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,9 +35,18 @@ class Sampling(NamedTuple):
 def read_solution(game: Game) -> Reading:
     """The first seat's chance under best play, each hand's chance in each seat, and how many hands are viable."""
     value, picks = engine_of(game).solve().value, engine_of(game).pick_values()
-    by_seat = np.array(list(picks.values())).reshape(-1, 2)
-    viable = (by_seat >= by_seat.max(axis=0, initial=0) - VIABLE_GAP - 1e-12).sum(axis=0).min()
-    return Reading({"win_rate": Estimate.exactly(value), "viable_picks": Estimate.exactly(viable)}, picks=picks)
+    figures = {"win_rate": Estimate.exactly(value), "viable_picks": Estimate.exactly(len(viable_hands(picks)))}
+    return Reading(figures, picks=picks)
+
+
+def viable_hands(picks: Mapping[str, tuple[float, float]]) -> tuple[str, ...]:
+    """Best first, in the seat that has fewer."""
+
+    def for_seat(seat: int) -> tuple[str, ...]:
+        ranked = sorted(picks, key=lambda hand: -round(picks[hand][seat], 10))
+        return tuple(hand for hand in ranked if picks[hand][seat] >= picks[ranked[0]][seat] - VIABLE_GAP - 1e-12)
+
+    return min(for_seat(0), for_seat(1), key=len)
 
 
 def count_decisions(pairing: Pairing, sampling: Sampling) -> Reading:

@@ -46,11 +46,13 @@ class Survey:
     """It does the work when it is made. A part that cannot be had is None or left out, and `omissions` says why.
 
     The arguments are those of `report`, already checked. No `goals` is the default brief, and `search` runs `suggest`.
+    `policy` names a built-in.
     """
 
     def __init__(
         self,
         game: Game,
+        policy: str | None = None,
         *,
         seed: int,
         matches: int | None = None,
@@ -64,7 +66,7 @@ class Survey:
         self.game, self.seed, self._pace = game, seed, pace
         #: By section, a sentence on each thing that was left out.
         self.omissions: dict[str, list[str]] = {}
-        self.policy, paces = self._players()
+        self.policy, paces = self._players(policy and resolve(game, policy).name, before or game)
         self.engine = Pairing.of(game, self.policy, self.policy, False).matchups[0].engine
         rounds = value_at(game, "target") or value_at(game, "round_limit")
         self.matches = matches or _usual_matches(paces[self.policy], rounds)
@@ -106,17 +108,18 @@ class Survey:
         except _PROBLEMS as error:
             self.omissions.setdefault(section, []).append(f"{what} is left out: {error}")
 
-    def _players(self) -> tuple[str, dict[str, int]]:
+    def _players(self, named: str | None, before: Game) -> tuple[str, dict[str, int]]:
         """The main policy, and the usual number of matches for each one that is quick and can play these rules."""
         paces, problems = {}, {}
         for name in self.game.policies():
             try:
+                engine_of(before).check_limits(resolve(before, name))
                 paces[name] = Pairing.of(self.game, name, name, False).matchups[0].default_matches
             except _PROBLEMS as error:
                 problems[name] = error
-        leading = self.game.strong_policy, engine_of(self.game).usual_policy()
-        if not paces:
-            raise problems[self.game.default_policy]
+        leading = (named,) if named else (self.game.strong_policy, engine_of(self.game).usual_policy())
+        if named in problems or not paces:
+            raise problems[named or self.game.default_policy]
         quick = {name: pace for name, pace in paces.items() if name in leading or pace * _SLOW > max(paces.values())}
         self.omissions["skill"] = [f'The policy "{name}" is left out: {error}' for name, error in problems.items()]
         self.omissions["skill"] += [

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
-from volleysim.analysis.findings import Finding, Row, basis_of
+from volleysim.analysis.findings import Finding, Row
 from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Pace
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, Metric
@@ -171,5 +171,5 @@ def sweep(
         variants=tuple(variants),
         metrics=tuple(metric_set.sources),
         words=nearest_in_words(game, evenest) if isinstance(evenest, Game) and any(v.figures for v in variants) else "",
-        **basis_of((reading for readings in measured for reading in readings.values()), measurer.seed),
+        **metric_set.basis((reading for readings in measured for reading in readings.values()), measurer.seed),
     )

@@ -108,7 +108,7 @@ class Reading:
     @classmethod
     def stopped(cls, error: errors.VolleysimError) -> Reading:
         # A fresh error, because a traceback would keep the trial's tables alive for as long as its row.
-        return cls(problem=type(error)(error.cause, advice=error.advice))
+        return cls(problem=type(error)(error.cause, advice=error.advice, usage=error.usage))
 
     def to_data(self) -> dict[str, Any]:
         if self.problem:

@@ -9,7 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Unpack
 
 from volleysim.analysis.checking import metrics_for
-from volleysim.analysis.findings import Finding, Row, basis_of
+from volleysim.analysis.findings import Finding, Row
 from volleysim.analysis.goals import Goal, Goals, goals_to_data, read_brief
 from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, Pace
@@ -178,7 +178,7 @@ def tune(
             # The winner was chosen partly for its luck, so its figures from the search flatter it.
             fresh_seed = measurer.fresh_seed
             judge.measure_again(winner, best, fresh_seed)
-    basis = basis_of(judge.readings, measurer.seed)
+    basis = metric_set.basis(judge.readings, measurer.seed)
     if optuna:
         basis["seed"] = measurer.seed  # It steered the search, even where every figure is exact.
     return Tuning(

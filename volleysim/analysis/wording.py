@@ -3,24 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from volleysim.analysis.metrics import ALL_METRICS, NO_FIGURE, Metric, rescaled
 from volleysim.core.estimates import Estimate, counted
 from volleysim.core.game import Game
 from volleysim.core.race import Race
-from volleysim.edits.paths import SETS, has_sets, value_at
 
 
-def counts_sets(game: Game) -> bool:
-    """Whether its score, and so its drama and its margin, is in sets."""
-    return has_sets(game) and value_at(game, SETS) > 1
-
-
-def sentences(game: Game, policy: str, metrics: Mapping[str, Estimate]) -> dict[str, str]:
+def sentences(game: Game, policy: str, metrics: Mapping[str, Estimate], viable: Sequence[str] = ()) -> dict[str, str]:
+    """`viable` names the hands that `viable_picks` counts."""
     unit, (halfway, close, blowout) = game.length_unit, _drama_marks(game)
-    ahead = "sets ahead" if counts_sets(game) else "ahead"
+    ahead = "sets ahead" if game.score_unit == "sets" else "ahead"
     of_matches = "of matches, with a draw as half a win" if "draws" in metrics else "of matches"
+    named = f": {'; '.join(viable)}" if viable else ""
 
     def sentence(name: str, estimate: Estimate) -> str:
         if estimate is NO_FIGURE:
@@ -42,7 +38,7 @@ def sentences(game: Game, policy: str, metrics: Mapping[str, Estimate]) -> dict[
             "draws": f"{said} of matches are drawn.",
             "minutes": f"A match takes {said} minutes on average.",
             "margin": f"The winner ends {said} {ahead} on average.",
-            "viable_picks": f"Against best play, either seat has {hands} to pick within 2 points of its best.",
+            "viable_picks": f"Against best play, either seat has {hands} to pick within 2 points of its best{named}.",
             "decisions": (
                 f"A match has {said} decisions where a random choice costs a point or more of the chance to win."
             ),
@@ -56,7 +52,7 @@ def _drama_marks(game: Game) -> tuple[str, str, str]:
     race = Race.of(game)
 
     def score(number: int) -> str:
-        return counted(number, "sets") if counts_sets(game) else str(number)
+        return counted(number, "sets") if game.score_unit == "sets" else str(number)
 
     halfway, goal = f"when the leader reaches {score(race.halfway_score)}", "the target"
     if not race.target:

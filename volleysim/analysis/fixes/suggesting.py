@@ -7,7 +7,6 @@ from typing import Unpack
 
 from volleysim.analysis.checking import metrics_for
 from volleysim.analysis.comparison import gaps_between
-from volleysim.analysis.findings import basis_of
 from volleysim.analysis.fixes.answers import IN_POINTS, Answer, Suggestions
 from volleysim.analysis.fixes.candidates import Candidate, Candidates, in_order
 from volleysim.analysis.fixes.dials import dials_of
@@ -95,7 +94,7 @@ def suggest(
             stopped, every = True, metric_set
     now, finalists = candidates.base.readings, search.shortlist(brief, count)
     found = sorted((_answer(game, entry, every, now, brief) for entry in finalists), key=lambda each: _RANKS[each.met])
-    basis = basis_of(
+    basis = every.basis(
         [each for entry in (candidates.base, *finalists) for each in entry.readings.values()], measurer.seed
     )
     variants = [entry for entry in candidates.entries.values() if entry.moves]
