@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from volleysim.championship.phrases import PHRASES
-from volleysim.championship.policies import BUILT_INS
+from volleysim.championship.policies import BUILT_INS, habit_of
 from volleysim.championship.rolls import EVENTS
 from volleysim.championship.skills import MAX_BONUS, MAX_EFFECTS, Skill, published_skills
 from volleysim.championship.view import (
@@ -18,6 +18,7 @@ from volleysim.championship.view import (
     Spent,
     describe,
     is_usual,
+    option_name,
     spell,
 )
 from volleysim.core.checks import plain_name
@@ -154,14 +155,7 @@ class ChampionshipFields(PhasedGame):
         return (*EVENTS[self.block], *(skill.name for skill in self.skills), *self.events)
 
     def _behaviour(self, policy: Policy) -> Any:
-        from volleysim.championship.accelerator.engine import behaviour
-
-        return behaviour(self, policy) or super()._behaviour(policy)
-
-    def _idle_cards(self) -> tuple[str, ...]:
-        from volleysim.championship.accelerator.engine import idle_cards
-
-        return idle_cards(self)
+        return habit_of(self, policy) or super()._behaviour(policy)
 
     def _effort(self, accelerated: bool) -> float:
         def hands(cards: int, size: int) -> int:
@@ -182,6 +176,15 @@ class ChampionshipFields(PhasedGame):
         if not is_usual(view):
             return str(option)
         return spell(option) if view.roll == "pick" else "hold" if option is None else str(option)
+
+    def name_choice(self, view: ChampionshipView) -> str:
+        return str(view.roll).replace("_", " ") if "roll" in view.fields else super().name_choice(view)
+
+    def name_option(self, view: ChampionshipView, option: Any) -> str:
+        return option_name(self.skills, view, option) or super().name_option(view, option)
+
+    def view_traits(self, view: ChampionshipView) -> Mapping[str, float]:
+        return {"you serve first": view.side == 0} if is_usual(view) and view.secret else {}
 
 
 def skill_name(typed: str, names: Sequence[str]) -> str:

@@ -131,8 +131,3 @@ def _any_play(stage: Stage, value: int, play: Play) -> float:
 
 def _first_best(options: Sequence[object], worth: Sequence[float]) -> object:
     return next(option for option, value in zip(options, worth, strict=True) if value >= max(worth) - TIE)
-
-
-def by_habit(rules: Championship, worth: object, policy: Policy, view: ChampionshipView) -> object:
-    habit = habit_of(rules, policy)
-    return habit and habit(view)

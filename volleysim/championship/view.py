@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from volleysim.championship.rolls import ROLLS, Roll, roller
-from volleysim.championship.skills import Play
+from volleysim.championship.skills import Play, Skill
 from volleysim.compiled.splitmix import WORD_CAPACITY
+from volleysim.edits.words import listed, titled
 from volleysim.phases.view import PhaseView
 
 #: Names of skills, in the order of the rules' `skills`. A card stands once for each use that it has left.
@@ -141,6 +143,23 @@ class Words:
 
 def spell(hand: Hand) -> str:
     return ", ".join(hand) or "no cards"
+
+
+def hand_name(hand: Hand) -> str:
+    return listed([titled(card) for card in hand]) if hand else "no cards"
+
+
+def option_name(skills: Sequence[Skill], view: ChampionshipView, option: object) -> str:
+    """In the rulebook's words. Nothing for a house rule's own option, unless that is a card's name."""
+    if not is_usual(view):
+        return f"play {titled(str(option))}" if any(option == skill.name for skill in skills) else ""
+    if not isinstance(option, Play):
+        return f"pick {hand_name(option)}" if isinstance(option, tuple) else "hold"
+    name = f"play {titled(option.skill)}"
+    if sum(play.skill == option.skill for play in view.options[1:]) == 1:
+        return name
+    twins = [skill.name for skill in skills if skill.effects == (option.effect,)]
+    return f"{name} as {titled(twins[0])}" if twins else f"{name} ({option.effect})"
 
 
 def describe(view: ChampionshipView) -> str:

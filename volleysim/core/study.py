@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from textwrap import wrap
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, get_args
 
+from volleysim.core.estimates import figure
 from volleysim.core.saved import GameLoader, Saved
 
 if TYPE_CHECKING:
@@ -29,7 +31,7 @@ class Study(Saved):
     kind: ClassVar[str] = "study"
 
     #: The question, such as "What is each skill worth?".
-    question: str
+    question: str = ""
     #: The finding, worked out from the table.
     title: str
     table: pd.DataFrame
@@ -44,6 +46,8 @@ class Study(Saved):
     note: str = ""
     #: Whether it is among the few of a game's studies that the short report shows.
     essential: bool = False
+    #: False where it only says why these rules have no such study.
+    applies: bool = True
     #: The rules that it is about. `game.studies()` fills this in.
     game: Game | None = None
 
@@ -55,15 +59,31 @@ class Study(Saved):
     def to_frame(self) -> pd.DataFrame:
         return self.table.copy()
 
+    @property
+    def columns(self) -> list[str]:
+        """The headings of `rows`."""
+        return [str(self.table.index.name or ""), *map(str, self.table.columns)]
+
+    @property
+    def rows(self) -> list[list[str]]:
+        """Its figures as text."""
+        spec = ".1%" if self.percent else "z.3f"
+        return [
+            [str(name), *(figure(cell, spec) if isinstance(cell, float) else str(cell) for cell in row)]
+            for name, *row in self.table.itertuples()
+        ]
+
     def __repr__(self) -> str:
         caveat = "" if self.caveat in self.note else self.caveat
-        return "\n".join(filter(None, [self.title, self._printed(), self.note, caveat]))
+        return "\n".join(filter(None, [self.title, *self._lines(), *wrap(self.note, 120), caveat]))
 
-    def _printed(self) -> str:
-        return self.table.to_string()
+    def _lines(self) -> list[str]:
+        rows = [self.columns, *self.rows]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
     def to_data(self) -> dict[str, Any]:
-        plain = "question", "title", "chart", "measure", "percent", "reference", "note", "essential"
+        plain = "question", "title", "chart", "measure", "percent", "reference", "note", "essential", "applies"
         rules = self.game.to_data() if self.game else None
         return {"rules": rules, **{name: getattr(self, name) for name in plain}, "table": frame_to_data(self.table)}
 
@@ -78,6 +98,7 @@ class Study(Saved):
             percent=bool(data["percent"]),
             reference=None if data["reference"] is None else float(data["reference"]),
             essential=bool(data["essential"]),
+            applies=bool(data["applies"]),
             game=None if data["rules"] is None else load_game(data["rules"]),
             **more,
         )

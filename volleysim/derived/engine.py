@@ -130,7 +130,9 @@ def _readable(game: Any, policy: Policy, reason: NotSolvableError) -> Any:
     if isinstance(base, Tabulated) and isinstance(base.table, Playbook):
         raise PolicyError(f'policy "{base.name}" is a table for other rules.', advice="Pass the policy itself.")
     behaviour = None
-    if not isinstance(base, Optimal):
+    if isinstance(base, Tabulated):
+        behaviour = base.table.as_function(base.game)
+    elif not isinstance(base, Optimal):
         behaviour = base.function if isinstance(base, Function) else game._behaviour(base)
     if isinstance(base, Optimal) or isinstance(behaviour, RoundGoal):
         raise NotSolvableError(
@@ -267,9 +269,6 @@ class DerivedEngine(Engine):
 
     def option_values(self, view: Any) -> Sequence[float]:
         return advice.option_values(self.game, view)
-
-    def idle_cards(self) -> tuple[str, ...]:
-        return self.game._idle_cards()
 
     def cost(self) -> float:
         return self.game._effort(accelerated=False)

@@ -110,7 +110,8 @@ class PhasedGame(Endings):
         Args:
             decision: The phase's name, where the other arguments fit more than one.
             score: The deciding side's, then the other side's. None is the start.
-            shown: Enough of the view's other fields to tell the position, such as `turn_total=12`.
+            shown: Enough of the view's other fields to tell the position, such as `turn_total=12`. Under a
+                `round_limit`, `round` is the rounds played so far, and at first 0.
         """
         return upward.advice(self, decision, score, shown)
 
@@ -121,12 +122,29 @@ class PhasedGame(Endings):
         heading = view.decision.replace("_", " ").capitalize() + ", in secret" * view.secret
         return f"{heading} ({'; '.join(said)})." if said else f"{heading}."
 
+    # The words of the studies.
+
+    def name_choice(self, view: Any) -> str:
+        """The kind of choice that a view offers. In a secret choice, each side's is a kind of its own."""
+        name: str = view.decision.replace("_", " ")
+        return f"{name}, {('in turn', 'out of turn')[view.side]}" if view.secret else name
+
+    def name_option(self, view: Any, option: Any) -> str:
+        """What taking an option is called. Options with the same name are studied together."""
+        words = "pass" if option is None else self.describe_option(view, option)
+        return words if isinstance(option, str | None) else f"choose {words}"
+
+    def view_traits(self, view: Any) -> Mapping[str, float]:
+        """More that a rule of thumb may go by: a sentence for each truth, and a noun for each number."""
+        return {}
+
+    def die_traits(self, view: Any) -> Sequence[tuple[Any, Mapping[str, bool]]]:
+        """Where each option is a tuple of dice to keep: each die's face, and words that complete "a die that …"."""
+        return ()
+
     def _effort(self, accelerated: bool) -> float:
         usual = type(self).model_fields["target"].default
         return (Race.of(self).score_count / usual) ** 2 if isinstance(usual, int) else 1.0
-
-    def _idle_cards(self) -> tuple[str, ...]:
-        return ()
 
     def _is_house_rule(self) -> bool:
         """Whether a subclass, or a patch, has replaced any part of the play of one of our games."""

@@ -17,8 +17,9 @@ from volleysim.core.phrases import Phrase
 from volleysim.core.race import Race
 from volleysim.phases.endings import MAX_WIN_BY
 from volleysim.phases.game import PhasedGame
+from volleysim.trolley import words
 from volleysim.trolley.phrases import PHRASES
-from volleysim.trolley.policies import BUILT_INS
+from volleysim.trolley.policies import BUILT_INS, behaviour
 from volleysim.trolley.scoring import Hand, Volley
 from volleysim.trolley.view import ROLES, TrolleyView, is_keep, spell
 
@@ -159,9 +160,7 @@ class TrolleyFields(PhasedGame):
         return (*self._volley().outcomes, *self.events)
 
     def _behaviour(self, policy: Policy) -> Any:
-        from volleysim.trolley.accelerator.engine import behaviour
-
-        return behaviour(self, policy) or super()._behaviour(policy)
+        return behaviour(self._volley(), policy) or super()._behaviour(policy)
 
     def _effort(self, accelerated: bool) -> float:
         def positions(offense: int, defense: int, sides: int) -> int:
@@ -188,6 +187,21 @@ class TrolleyFields(PhasedGame):
 
     def describe_option(self, view: TrolleyView, option: Any) -> str:
         return f"keep {spell(option)}" if is_keep(view) else str(option)
+
+    def name_choice(self, view: TrolleyView) -> str:
+        return view.role if is_keep(view) else super().name_choice(view)
+
+    def name_option(self, view: TrolleyView, option: Any) -> str:
+        return words.keep_name(view.dice, option) if is_keep(view) else super().name_option(view, option)
+
+    def view_traits(self, view: TrolleyView) -> Mapping[str, float]:
+        return words.table_traits(view, view.role == self.declares_first) if is_keep(view) else {}
+
+    def die_traits(self, view: TrolleyView) -> Sequence[tuple[int, Mapping[str, bool]]]:
+        if not is_keep(view):
+            return ()
+        rules, first = self._volley(), view.role == self.declares_first
+        return [(face, words.die_traits(rules, view, at, first)) for at, face in enumerate(view.dice)]
 
 
 _shared = lru_cache(maxsize=16)(Volley)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from math import comb, prod
-from typing import Any
 
 import numpy as np
 
@@ -53,7 +53,12 @@ GOALS = {
 }
 
 
-def by_habit(rules: Volley, policy: Policy, view: TrolleyView) -> Any:
+def behaviour(rules: Volley, policy: Policy) -> Callable[[TrolleyView], object] | RoundGoal | None:
+    """How a built-in heuristic plays. None for any other policy."""
+    return partial(_by_habit, rules, policy) if isinstance(policy, Random | Stay | Rulebook) else GOALS.get(policy)
+
+
+def _by_habit(rules: Volley, policy: Policy, view: TrolleyView) -> object:
     """How `random`, `stay` and `rulebook` choose. They know nothing of a house rule's own choices."""
     if isinstance(policy, Random):
         return (

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property, partial
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from volleysim.championship.accelerator.exact import solver
@@ -13,15 +13,17 @@ from volleysim.championship.accelerator.exact.tabulate import strategy_of
 from volleysim.championship.accelerator.kernel.packing import Packed
 from volleysim.championship.accelerator.tables.numbering import Cases, cases_of
 from volleysim.championship.accelerator.tables.strategy import Strategy, TablePlayer
-from volleysim.championship.policies import Clutch, Eager, Never, Threshold, by_habit
-from volleysim.championship.rolls import Stage
+from volleysim.championship.rolls import ROLLS, Stage
 from volleysim.championship.rules import Championship
-from volleysim.championship.skills import Play, Skill
-from volleysim.championship.view import ChampionshipView, Position, Words, spell
+from volleysim.championship.skills import Skill
+from volleysim.championship.view import ChampionshipView, Position, Words, plays, possible_hands, spell
+from volleysim.core.checks import whole
+from volleysim.core.errors import InputError
 from volleysim.core.game import Matchup
-from volleysim.core.policy import Policy, Tabulated
+from volleysim.core.policy import Policy
 from volleysim.core.replay import Log, Replay
 from volleysim.core.solution import Solution
+from volleysim.core.visits import Pick
 from volleysim.derived.accelerating import Accelerator
 from volleysim.phases.game import PhasedGame
 from volleysim.phases.live import LiveTable
@@ -32,9 +34,6 @@ if TYPE_CHECKING:
     from volleysim.core.dice import Keys, Stream
     from volleysim.core.game import Player
     from volleysim.core.records import Records
-
-#: A card that adds less than this to the chance of winning one rally is idle.
-_IDLE = 0.005
 
 
 class TunedTable(LiveTable):
@@ -138,6 +137,28 @@ class ChampionshipAccelerator(Accelerator):
     def option_values(self, view: Any) -> Sequence[float]:
         return solver.option_win_chances(self.game, view)
 
+    def find_view(self, score: tuple[int, int], shown: Mapping[str, Any]) -> ChampionshipView:
+        """A whole position needs no search."""
+        game, roll = self.game, shown.get("roll")
+        known = {"score": score[0], "other_score": score[1], "value": None, "skips": ()}
+        if not game.hands and shown in [
+            {"roll": "pick", "side": side, "hand": (), "other_hand": ()} for side in (0, 1)
+        ]:
+            return ChampionshipView(**known, **shown, options=possible_hands(game))
+        if roll in ROLLS and shown.keys() - {"value"} == {"roll", "skips", "hand", "other_hand"}:
+            held = shown["hand"], shown["other_hand"]
+            if all(hand == tuple(skill.name for skill in game.skills if skill.name in hand) for hand in held):
+                _check_cell(Cases(game, held), Stage(roll, shown["skips"]), shown.get("value"))
+                return ChampionshipView(**known | dict(shown), options=(None, *plays(game, roll, held[0])))
+        found: ChampionshipView = super().find_view(score, shown)
+        return found
+
+    def pick_matrix(self) -> Pick | None:
+        hands = possible_hands(self.game)
+        if self.game.hands or len(hands) == 1:
+            return None
+        return Pick(hands, hands, solver.solved(self.game).draft(self.game.start))
+
     def pick_values(self) -> dict[str, tuple[float, float]]:
         best, (_, rows, columns) = solver.solved(self.game), solver.pick(self.game)
         draft, hands = best.draft(self.game.start), best.cases.hands[0]
@@ -147,66 +168,19 @@ class ChampionshipAccelerator(Accelerator):
         return {spell(hands.names[hand]): (first, second) for hand, first, second in chances}
 
 
+def _check_cell(cases: Cases, stage: Stage, value: object) -> None:
+    values = cases.values(stage.roll)
+    if stage not in cases.origin:
+        raise InputError(f"no card in these rules leaves the {stage.roll} with skips={stage.skips!r}. Leave skips out.")
+    if stage.roll == "serve":
+        if value is not None:
+            raise InputError("a serve has no value yet. Leave value out.")
+    elif value is None:
+        raise InputError(f"the {stage.roll} needs the value so far: give value, from {values[0]} to {values[-1]}.")
+    else:
+        whole(f"value on the {stage.roll}", value, values[0], values[-1])
+
+
 def _is_plain(skill: Skill) -> bool:
     """Whether a card says no more than its name and its effects."""
     return all(getattr(skill, name) == Skill._usual(name) for name in Skill.model_fields.keys() - {"name", "effects"})
-
-
-def idle_cards(game: Championship) -> tuple[str, ...]:
-    worth = _Appraisal(game)
-    return (
-        ()
-        if game._is_house_rule()
-        else tuple(skill.name for skill in game.skills if worth.strength(skill.name) < _IDLE)
-    )
-
-
-def behaviour(game: Championship, policy: Policy) -> Any:
-    """How a heuristic, or a table that the accelerator made, plays on the derived engine. None for any other."""
-    if isinstance(policy, Tabulated) and isinstance(policy.table, Strategy):
-        return partial(_from_the_table, cases_of(policy.game), policy.table)
-    return (
-        partial(by_habit, game, _Appraisal(game), policy)
-        if isinstance(policy, Never | Eager | Clutch | Threshold)
-        else None
-    )
-
-
-def _from_the_table(cases: Cases, strategy: Strategy, view: ChampionshipView) -> Any:
-    if view.roll == "pick":
-        hands = cases.hands[view.side]
-        return dict(zip([hands.names[hand] for hand in hands.openings], strategy.pick_chances(view.side), strict=True))
-    seat = int(view.hand not in cases.hands[0].number or view.other_hand not in cases.hands[1].number)
-    table, numbers = (
-        strategy.tables[seat],
-        (cases.hands[seat].number[view.hand], cases.hands[1 - seat].number[view.other_hand]),
-    )
-    scores = (view.score, view.other_score) if table.phases.size > 1 else (0, 0)
-    cells = table.rows[table.row(*scores, *numbers), cases.cells(Stage(view.roll, view.skips))]
-    mix = strategy.mixes[cells[cases.values(view.roll).index(view.value or 0)]]
-    chances = dict(zip((None, *cases.plays[view.roll]), (1 - strategy.noise) * mix, strict=False))
-    return {option: chances[option] + strategy.noise / len(view.options) for option in view.options}
-
-
-class _Appraisal:
-    """Of these dice and cards in one rally as published, which is all that the heuristics weigh."""
-
-    def __init__(self, game: Championship) -> None:
-        dice = {name: getattr(game, name) for name in ("sides", "reception_dice", "black_die", "block")}
-        skills = tuple(skill.replace(cost=1, uses=1) for skill in game.skills if skill.effects)
-        self._cases = cases_of(Championship(target=1, skills=skills, hand_size=min(len(skills), 1), **dice))
-
-    @cached_property
-    def _strengths(self) -> dict[str, float]:
-        alone = {name: self._cases.rules.replace(hands=((name,), ())) for name in self._cases.skills}
-        return {name: solver.solve_afresh(rules).values[0, 0, :, -1, 0].mean() - 0.5 for name, rules in alone.items()}
-
-    def strength(self, skill: str) -> float:
-        return self._strengths.get(skill, 0.0)
-
-    def gain(self, view: ChampionshipView, play: Play) -> float:
-        cases, stage = self._cases, Stage(view.roll, view.skips)  # type: ignore[arg-type]
-        if stage not in cases.origin or play not in cases.plays[stage.roll]:
-            return 0.0
-        cell = cases.origin[stage] + min(max(view.value or 0, 0), cases.top[stage.roll])
-        return float(tabulation.rally_gains(cases)[cell, 1 + cases.plays[stage.roll].index(play)])

@@ -42,7 +42,7 @@ def _without_mistakes(game: Any, graph: Explored, policy: Policy, progress: bool
                 return book.strategy
             return refitted(game, graph, policy.name, book.as_function(game), progress)
         case Tabulated():
-            return refitted(game, graph, policy.name, game._behaviour(policy), progress)
+            return refitted(game, graph, policy.name, policy.table.as_function(policy.game), progress)
     make = _kept if policy.reusable else _built_in
     return make(game.replace(start=(0, 0)) if any(game.start) else game, graph, policy)
 

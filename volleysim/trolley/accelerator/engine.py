@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from volleysim.core.chain import Chain
 from volleysim.core.game import Matchup
-from volleysim.core.policy import Policy, Random, Tabulated
+from volleysim.core.policy import Policy, Random
 from volleysim.core.race import Race
 from volleysim.core.replay import Log, Replay
 from volleysim.core.solution import Solution
@@ -24,10 +24,9 @@ from volleysim.trolley.accelerator.exact.tabulate import check_limits, strategy_
 from volleysim.trolley.accelerator.kernel import packing
 from volleysim.trolley.accelerator.tables.numbering import Tables, tables_of
 from volleysim.trolley.accelerator.tables.strategy import Strategy
-from volleysim.trolley.policies import GOALS, Rulebook, Stay, by_habit
 from volleysim.trolley.rules import Trolley
 from volleysim.trolley.scoring import Hand
-from volleysim.trolley.view import TrolleyView, needs_two_words
+from volleysim.trolley.view import ROLES, TrolleyView, needs_two_words, view_of
 
 if TYPE_CHECKING:
     from volleysim.core.dice import Keys, Stream
@@ -109,32 +108,7 @@ def _decide(tables: Tables, strategy: Strategy, coins: Stream, view: TrolleyView
     slip, coin = divmod(coins.word(), 1 << 32)
     if slip < int(packing.out_of_2_32(strategy.mistakes)):
         return view.options[coin * len(view.options) >> 32]
-    return view.options[int(np.argmax(packing.out_of_2_32(thresholds(_mix(tables, strategy, view))) > coin))]
-
-
-def _mix(tables: Tables, strategy: Strategy, view: TrolleyView) -> Floats:
-    if view.role == "offense":
-        role, attack, guard = strategy.offense, view.dice, view.other_dice
-    else:
-        role, attack, guard = strategy.defense, view.other_dice, view.dice
-    scores, other_scores = role.layer_at.shape
-    layer = role.layers[role.layer_at[view.score if scores > 1 else 0, view.other_score if other_scores > 1 else 0]]
-    return strategy.mixes[layer[tables.offense.numbers[attack], tables.defense.numbers[guard]]]  # type: ignore[no-any-return]
-
-
-def behaviour(game: Trolley, policy: Policy) -> Any:
-    """How a built-in, or a table that the accelerator made, plays on the derived engine. None for any other."""
-    if isinstance(policy, Tabulated) and isinstance(policy.table, Strategy) and isinstance(policy.game, Trolley):
-        tables, strategy = tables_of(policy.game._volley()), policy.table
-
-        def from_the_table(view: TrolleyView) -> Any:
-            chances = (1 - strategy.mistakes) * _mix(tables, strategy, view) + strategy.mistakes / len(view.options)
-            return {option: chance for option, chance in zip(view.options, chances.tolist(), strict=False) if chance}
-
-        return from_the_table
-    return (
-        partial(by_habit, game._volley(), policy) if isinstance(policy, Random | Stay | Rulebook) else GOALS.get(policy)
-    )
+    return view.options[int(np.argmax(packing.out_of_2_32(thresholds(strategy.mix(tables, view))) > coin))]
 
 
 class TrolleyAccelerator(Accelerator):
@@ -170,6 +144,23 @@ class TrolleyAccelerator(Accelerator):
 
     def option_values(self, view: Any) -> Sequence[float]:
         return solver.option_win_chances(self.game, view)
+
+    def option_points(self, view: TrolleyView) -> Sequence[float]:
+        return solver.option_worths(self.game, view, np.array(self.game._volley().gains, np.float64))
+
+    def find_view(self, score: tuple[int, int], shown: Mapping[str, Any]) -> TrolleyView:
+        """A whole position needs no search."""
+        if shown.keys() == {"role", "dice", "other_dice", "rerolls_left"} and shown["rerolls_left"] == 1:
+            tables = tables_of(self.game._volley())
+            attacks, guards = tables.offense.hands, tables.defense.hands
+            for role, own, seen in zip(ROLES, (attacks, guards), (guards, tables.offense.keeps), strict=True):
+                if shown["role"] == role and shown["dice"] in own and shown["other_dice"] in seen:
+                    return view_of(role, shown["dice"], shown["other_dice"], *score)
+        found: TrolleyView = super().find_view(score, shown)
+        return found
+
+    def pick_matrix(self) -> None:
+        return None
 
     def pick_values(self) -> dict[str, tuple[float, float]]:
         return {}

@@ -163,11 +163,5 @@ def _nodes(cases: Cases, score: tuple[int, int]) -> NDArray[np.float64]:
     return nodes.reshape(2, *map(len, cases.hands), -1)
 
 
-def plain_rally(cases: Cases) -> NDArray[np.float64]:
-    """From each node, the receiving side's chance to win the rally if no card is played."""
-    one_rally = Cases(cases.rules.replace(target=1, win_by=1, start=(0, 0)), hands=((), ()))
-    return Induction(one_rally).solve_scores(np.zeros((2, 1), np.intp))[0, 0, 0]  # type: ignore[no-any-return]
-
-
 def first_seat_chances(rules: Championship, replay: Replay) -> list[float]:
     return [pick(rules).value, *(solved(rules).chance(step.score, *step.position) for step in replay.steps)]

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import lru_cache
+from itertools import product
 from math import prod
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
 from volleysim.championship.accelerator.exact import solver
 from volleysim.championship.accelerator.exact.positions import check_size
-from volleysim.championship.accelerator.exact.transitions import Moves
 from volleysim.championship.accelerator.tables.functions import tabulated
 from volleysim.championship.accelerator.tables.numbering import Cases, cases_of
 from volleysim.championship.accelerator.tables.strategy import Strategy, Table, presented
-from volleysim.championship.policies import Clutch, Eager, Never, Threshold
-from volleysim.championship.rolls import roller
+from volleysim.championship.policies import Habit, Never, habit_of
 from volleysim.core.errors import NotSolvableError, PolicyError
 from volleysim.core.policy import TIE, Function, Optimal, Policy, Random, Tabulated, apart_from_mistakes, not_for
 
@@ -70,33 +67,18 @@ def _without_mistakes(rules: Championship, policy: Policy, progress: bool | None
             return tabulated(cases, policy, progress)
         case Tabulated(table=Strategy()):
             return _fitted(cases, policy)
-        case Never():
-            return _heuristic(cases, policy, np.zeros(len(cases.skills)), _in_order(cases), [np.inf])
         case Random():
             return replace(strategy_of(rules, Never()), noise=1.0)
-        case Eager():
-            return _heuristic(cases, policy, None, _in_order(cases), [0])
-        case Clutch() | Threshold() if cases.refreshes:
-            # Holding a card for a later rally gains nothing.
-            gains = _in_order(cases) if isinstance(policy, Clutch) else rally_gains(cases)
-            return _heuristic(cases, policy, _strengths(cases), gains, [0])
-        case Clutch(within):
-            margins = np.where(np.arange(cases.score_count) >= rules.target - within, 0, np.inf)
-            return _heuristic(cases, policy, _strengths(cases), _in_order(cases), margins)
-        case Threshold(margin):
-            margins = margin * np.linspace(1, 0, rules.target) if rules.target > 1 else np.zeros(1)
-            margins = np.pad(margins, (0, rules.win_by - 1))
-            return _heuristic(cases, policy, _strengths(cases), rally_gains(cases), margins)
+    if habit := habit_of(rules, policy):
+        return _heuristic(cases, policy, habit)
     raise not_for(rules, policy)
 
 
-def _heuristic(
-    cases: Cases, policy: Policy, strengths: NDArray[np.float64] | None, gains: NDArray[np.float64], margins: Any
-) -> Strategy:
-    """Pick the cards of most strength, or at random. Play the option of most gain, if that is above the margin.
-
-    `gains` has the axes cell and number. `margins` has one for each score of the leader, or one for all.
-    """
+def _heuristic(cases: Cases, policy: Policy, habit: Habit) -> Strategy:
+    gains, margins = np.zeros((cases.cell_count, cases.width)), habit.margins
+    for stage, origin in cases.origin.items():
+        for value, (number, play) in product(cases.values(stage.roll), enumerate(cases.plays[stage.roll], 1)):
+            gains[origin + value, number] = habit.gain(stage, value, play)
     leader = np.maximum(*np.indices((len(margins),) * 2))
     # Margins that no gain lies between make the same choices.
     steps = np.unique(gains[gains > 0])
@@ -121,42 +103,11 @@ def _heuristic(
                 rows[:, :, cell] = np.where(best > bars[:, None], choice, 0)[:, kind.ravel()]
         row_of = np.arange(len(bars) * len(hands), dtype=np.int32).reshape(len(bars), len(hands), 1)
         tables.append(Table(phase[leader].astype(np.int32), row_of, rows.reshape(-1, cases.cell_count)))
-        if strengths is None:
+        if habit.strength is None or len(hands.openings) == 1:
             picks.append(np.full(len(hands.openings), 1 / len(hands.openings)))
         else:
-            picks.append(solver.first_best(hands.holds[hands.openings] @ strengths))
+            picks.append(solver.first_best(hands.holds[hands.openings] @ [*map(habit.strength, cases.skills)]))
     return Strategy((tables[0], tables[-1]), (picks[0], picks[-1]), np.eye(cases.width), reads_score=len(margins) > 1)
-
-
-def _in_order(cases: Cases) -> NDArray[np.float64]:
-    """Gains that are the same for every card, so that the first is played."""
-    return np.tile(np.arange(cases.width) > 0, (cases.cell_count, 1)).astype(float)
-
-
-def _one_rally(rules: Championship, hand: tuple[str, ...]) -> Championship:
-    return rules.replace(target=1, win_by=1, start=(0, 0), hands=(hand, ()))
-
-
-@lru_cache(maxsize=8)
-def _strengths(cases: Cases) -> NDArray[np.float64]:
-    """Each card's chance to win one rally against no cards, over serving and receiving. Only a pick needs it."""
-    if len(cases.hands[0].openings) == 1:
-        return np.zeros(len(cases.skills))
-    alone = (solver.solve_afresh(_one_rally(cases.rules, (name,))) for name in cases.skills)
-    return np.array([solved.values[0, 0, :, -1, 0].mean() for solved in alone])
-
-
-@lru_cache(maxsize=8)
-def rally_gains(cases: Cases) -> NDArray[np.float64]:
-    """Axes: cell, number. What a play adds to its side's chance to win the rally, if no other card is played."""
-    moves = Moves(cases)
-    receiver_wins, gains = solver.plain_rally(cases), np.zeros((cases.cell_count, cases.width))
-    for stage in cases.origin:
-        for number, play in enumerate(cases.plays[stage.roll], 1):
-            move = moves.work_out(stage, play.effect, cases.top[stage.roll])
-            change = move.chances @ receiver_wins[move.target] - receiver_wins[move.source]
-            gains[move.source, number] = -change if roller(stage.roll, receiver=0) else change
-    return gains
 
 
 def _fitted(cases: Cases, policy: Tabulated) -> Strategy:

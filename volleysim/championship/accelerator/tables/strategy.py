@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.championship.accelerator.tables.numbering import Cases
+from volleysim.championship.accelerator.tables.numbering import Cases, cases_of
 from volleysim.championship.rolls import Stage
 from volleysim.core.tabulation import thresholds
 
 if TYPE_CHECKING:
+    from volleysim.championship.rules import Championship
     from volleysim.championship.view import ChampionshipView
     from volleysim.core.dice import Stream
 
@@ -63,6 +64,23 @@ class Strategy:
 
     def pick_chances(self, seat: int) -> NDArray[np.float64]:
         return (1 - self.noise) * self.picks[seat] + self.noise / len(self.picks[seat])
+
+    def as_function(self, made_for: Championship) -> Callable[[ChampionshipView], object]:
+        """For the derived engine."""
+        return partial(self._weights, cases_of(made_for))
+
+    def _weights(self, cases: Cases, view: ChampionshipView) -> object:
+        if view.roll == "pick":
+            hands = cases.hands[view.side]
+            return dict(zip([hands.names[hand] for hand in hands.openings], self.pick_chances(view.side), strict=True))
+        seat = int(view.hand not in cases.hands[0].number or view.other_hand not in cases.hands[1].number)
+        table = self.tables[seat]
+        numbers = cases.hands[seat].number[view.hand], cases.hands[1 - seat].number[view.other_hand]
+        scores = (view.score, view.other_score) if table.phases.size > 1 else (0, 0)
+        cells = table.rows[table.row(*scores, *numbers), cases.cells(Stage(view.roll, view.skips))]
+        mix = self.mixes[cells[cases.values(view.roll).index(view.value or 0)]]
+        chances = dict(zip((None, *cases.plays[view.roll]), (1 - self.noise) * mix, strict=False))
+        return {option: chances[option] + self.noise / len(view.options) for option in view.options}
 
     def never_plays(self, cases: Cases, seat: int) -> bool:
         return len(cases.hands[seat]) == 1 or not (self.noise or self.tables[seat].rows.any())

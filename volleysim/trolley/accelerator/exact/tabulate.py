@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from volleysim.core.errors import NotSolvableError, PolicyError
-from volleysim.core.policy import Function, Greedy, Optimal, Policy, Random, Tabulated, apart_from_mistakes, not_for
+from volleysim.core.policy import Function, Optimal, Policy, Random, Tabulated, apart_from_mistakes, not_for
 from volleysim.core.tabulation import Choice, Mixes
 from volleysim.trolley.accelerator.exact import solver
 from volleysim.trolley.accelerator.exact.odds import odds_of
 from volleysim.trolley.accelerator.tables.functions import tabulated
 from volleysim.trolley.accelerator.tables.numbering import tables_of
 from volleysim.trolley.accelerator.tables.strategy import Role, Strategy
-from volleysim.trolley.policies import Rulebook, Safe, Stay, coin_flips, rulebook_defense, rulebook_offense
+from volleysim.trolley.policies import GOALS, Rulebook, Stay, coin_flips, rulebook_defense, rulebook_offense
 from volleysim.trolley.scoring import Hand, Volley
 from volleysim.trolley.view import keeps
 
@@ -83,10 +83,10 @@ def _heuristic(rules: Volley, policy: Policy) -> Strategy:
     if isinstance(policy, Rulebook):
         return _rulebook(rules)
     odds = odds_of(rules)
-    gains = odds.tables.gains.astype(np.float64)
-    keep_values = odds.keep_values(np.minimum(gains, 1) if isinstance(policy, Safe) else gains)
+    goal = GOALS[policy]
+    keep_values = odds.keep_values(goal.worth(odds.tables.gains.astype(np.float64), 0))
     defense, values = odds.best_defense(keep_values)
-    if isinstance(policy, Greedy):
+    if goal.against_first_options:
         # Whole hands are the first keeps, so these rows have defense standing pat.
         values = np.ascontiguousarray(keep_values[: len(odds.tables.defense.hands)].T)
     return Strategy.pure(Role.of(odds.best_offense(values).choices), Role.of(defense.choices), odds.tables.width)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,6 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.tabulation import Mixes
+from volleysim.trolley.accelerator.tables.numbering import Tables, tables_of
+from volleysim.trolley.rules import Trolley
+from volleysim.trolley.view import TrolleyView
 
 
 class Plan(NamedTuple):
@@ -88,3 +91,25 @@ class Strategy:
 
     def plan(self, role: Role, layer: int) -> Plan:
         return Plan(role.layers[layer].astype(np.uint32), self.mixes, self.mistakes)
+
+    def mix(self, tables: Tables, view: TrolleyView) -> NDArray[np.float64]:
+        """Each option's chance, but for mistakes."""
+        if view.role == "offense":
+            role, attack, guard = self.offense, view.dice, view.other_dice
+        else:
+            role, attack, guard = self.defense, view.other_dice, view.dice
+        scores, other_scores = role.layer_at.shape
+        layer = role.layer_at[view.score if scores > 1 else 0, view.other_score if other_scores > 1 else 0]
+        number = role.layers[layer, tables.offense.numbers[attack], tables.defense.numbers[guard]]
+        mix: NDArray[np.float64] = self.mixes[number]
+        return mix
+
+    def as_function(self, made_for: Trolley) -> Callable[[TrolleyView], object]:
+        """For the derived engine."""
+        tables = tables_of(made_for._volley())
+
+        def from_the_table(view: TrolleyView) -> object:
+            chances = (1 - self.mistakes) * self.mix(tables, view) + self.mistakes / len(view.options)
+            return {option: chance for option, chance in zip(view.options, chances.tolist(), strict=False) if chance}
+
+        return from_the_table
