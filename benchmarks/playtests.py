@@ -51,6 +51,9 @@ def rows():
     }
     alarms = [not each.consistent for own in found.values() for each in own]
     yield share("false alarms, with strong and weak players", alarms, "≤ 5%", lambda share: share <= 0.05)
+    alike = [sheet.assign(variant=np.resize(list("abcd"), USUAL)) for sheet in sheets(GAME, None, SHEETS // 2)]
+    told_apart = [playtests(GAME, sheet).differences["clear"].any() for sheet in alike]
+    yield share("four variants with the same rules are told apart", told_apart, "≤ 5%", lambda share: share <= 0.05)
     scores = [sheet.iloc[:, :2] for sheet in sheets(GAME.replace(start=(9, 0)), None, SHEETS)]
     caught = [not playtests(GAME, sheet).consistent for sheet in scores]
     yield share("a head start of 9 is caught from the scores alone", caught, "≥ 90%", lambda share: share >= 0.9)

@@ -112,12 +112,14 @@ def test_the_pace_is_all_the_time_over_all_the_rounds_even_if_those_were_not_not
 
 
 def test_without_rounds_the_pace_gives_back_the_sheets_own_minutes():
-    typical = sheets(SHORT, count=20, rows=12)
-    for frame in (own.assign(minutes=own["rounds"] / 2).drop(columns="rounds") for own in typical):
-        found = playtests(SHORT, frame)
-        assert found.minutes.low < found.minutes.value == pytest.approx(frame["minutes"].mean())
-        assert found.seconds_per_round.value == pytest.approx(30, rel=0.15)
-        assert found.seconds_per_round.low < found.seconds_per_round.value < found.seconds_per_round.high
+    covered = 0
+    for whole in sheets(SHORT, count=20, rows=12):
+        frame = whole.assign(minutes=whole["rounds"] / 2).drop(columns="rounds")
+        found, mean = playtests(SHORT, frame), frame["minutes"].mean()
+        assert found.minutes.low < found.minutes.value == pytest.approx(mean)
+        assert found.seconds_per_round.value * found.expected["mean_length"].value / 60 == pytest.approx(mean, rel=0.03)
+        covered += found.seconds_per_round.low < 30 < found.seconds_per_round.high
+    assert covered >= 18
 
 
 def claims_a_difference(count, rows):

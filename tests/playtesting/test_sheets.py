@@ -5,6 +5,7 @@ import pytest
 
 import volleysim as vs
 from tests.playtesting.sheets import SHORT
+from volleysim.core.race import DRAW, FIRST, SECOND
 from volleysim.playtesting import playtests
 from volleysim.playtesting.sheets import ScoreSheet
 
@@ -185,3 +186,9 @@ def test_each_layout_gives_the_scores_and_the_names_by_seat(text, saved):
 def test_a_row_that_does_not_tell_the_seats_is_refused(text, message, saved):
     with pytest.raises(vs.InputError, match=message):
         playtests(SHORT, saved(text))
+
+
+def test_an_exports_flags_say_who_started_and_who_won_even_as_decimals(saved):
+    header = "P1 score;P2 score;P1 seat;P1 win;P2 win\n"
+    read = ScoreSheet.of(saved(header + "1;2;2,0;1,0;0,0\n1;2;1.0;TRUE;-1\n1;1;1;1;1")).matches(lambda match: None)
+    assert [(*own[:2], own.called) for own in read] == [(2, 1, SECOND), (1, 2, FIRST), (1, 1, DRAW)]

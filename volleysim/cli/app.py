@@ -37,8 +37,8 @@ def run(arguments: Sequence[str]) -> None:
     groups = {heading: Group(heading, sort_key=at) for at, heading in enumerate((*commands.GROUPS, "Options"))}
     app["--help"].group = app["--version"].group = groups["Options"]
     names = [module.name for module in iter_modules(commands.__path__)]
-    asked = [word for word in arguments[:1] if word in names]
-    for name in asked or names:
+    asked = [word for word in arguments[:1] if word.replace("-", "_") in names]
+    for name in [word.replace("-", "_") for word in asked] or names:
         module = import_module(f"{commands.__name__}.{name}")
         heading, place = module.PLACE
         app.command(with_shared_flags(getattr(module, name)), group=groups[heading], sort_key=place)

@@ -74,7 +74,7 @@ def _is_game_class(value: object) -> bool:
 
 def changed(game: Game, settings: Iterable[str]) -> Game:
     """`game` with each `path=value` applied."""
-    changes: dict[str, Any] = {}
+    changes: dict[str, object] = {}
     for setting in settings:
         path, text = values.named(setting, "--set target=21")
         changes[path] = text if plain_name(path) in game.path_fields else values.value(text)

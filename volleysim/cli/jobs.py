@@ -76,7 +76,7 @@ def check_output(path: str | None, suffixes: Iterable[str], inputs: Iterable[str
 
 
 def _may_hold_work(file: Path) -> bool:
-    """Any file may, but for an empty one, and a result, a page or a chart of ours. Nobody types into those."""
+    """Every file may but an empty one, and a result, a page or a chart of ours. Nobody types into those."""
     if not file.is_file() or not file.stat().st_size:
         return False
     with suppress(OSError), file.open("rb") as opened, mmap(opened.fileno(), 0, access=ACCESS_READ) as content:

@@ -61,8 +61,8 @@ def _spread(size: int) -> list[int]:
     return sorted({round(score) for score in np.linspace(0, size - 1, _SCORES_SHOWN).tolist()})
 
 
-def advice(game: Game, header: Sequence[str], rows: Sequence[Sequence[Any]], caveats: Sequence[str]) -> None:
-    def cell(column: str, entry: Any) -> str:
+def advice(game: Game, header: Sequence[str], rows: Sequence[Sequence[str | float]], caveats: Sequence[str]) -> None:
+    def cell(column: str, entry: str | float) -> str:
         return entry if isinstance(entry, str) else figure(entry, ".2%" if "chance" in column else "z.4f")
 
     tell(f"{game.title}: the choices, best first. The chances suppose best play from here on.", _changes(game))

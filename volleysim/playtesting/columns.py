@@ -97,6 +97,10 @@ def looks_like_time(table: TableRows, at: int) -> bool:
     return bool(cells) and bool(_OF_TIME.search(column_key(table.header[at])) or all(map(is_clock, cells)))
 
 
+def may_be_rounds(heading: Cell, columns: dict[str, int]) -> bool:
+    return column_key(heading).endswith("length") and "rounds" not in columns
+
+
 def meant_by(heading: Cell, columns: dict[str, int]) -> str | None:
     """The missing column whose heading this might be, misspelt."""
     absent = {column_key(name): name for name in HEADINGS if name not in columns and name not in SCORES}

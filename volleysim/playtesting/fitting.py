@@ -80,8 +80,9 @@ def _parts(group: Group) -> list[tuple[Model, int, Floats]]:
 def pace(groups: Sequence[Group], rate: Estimate) -> Estimate | None:
     """All the seconds over all the rounds, in the matches that were timed. None if none was.
 
-    Rounds that were not noted are those that the model expects for the score. That depends on the players, so the
-    interval takes in every plausible mistake rate.
+    A match whose rounds were not noted, and do not follow from its score, counts as one of the model's mean length, so
+    that the pace gives back the sheet's own minutes. That depends on the players, so the interval takes in every
+    plausible mistake rate.
     """
     seconds = 60 * np.concatenate([group.minutes for group in groups])
     timed = ~np.isnan(seconds)
@@ -113,6 +114,7 @@ def minutes(groups: Sequence[Group]) -> Estimate | None:
 
 
 def _rounds(group: Group, rate: float) -> Floats:
-    weights, _ = rounds_by_score(group.model.moments_at(np.array([rate]))[0])
-    expected = np.maximum(group.rows[:, :ROUNDS] @ weights, 1)
-    return np.where(np.isnan(group.rows[:, ROUNDS]), expected, group.rows[:, ROUNDS])
+    moments = group.model.moments_at(np.array([rate]))[0]
+    weights, unexplained = rounds_by_score(moments)
+    expected = group.rows[:, :ROUNDS] @ weights if unexplained < 1e-6 else moments[ONE, ROUNDS]
+    return np.where(np.isnan(group.rows[:, ROUNDS]), np.maximum(expected, 1), group.rows[:, ROUNDS])

@@ -149,7 +149,7 @@ def _changed(game: Game, name: str) -> Game:
         except (ValueError, RecursionError):
             changes[field] = typed
     for path in set(checked_paths(game, changes)) & set(game.path_fields):
-        raise RulesError(f"{path} names a file, which a sheet cannot do.", usage=_HOW_TO_GIVE_RULES)
+        raise RulesError(f"{path} names a file, which a sheet cannot do.", advice="Give the variant a name instead.")
     return game.replace(**changes)
 
 

@@ -7,7 +7,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from volleysim.core.dice import Dice
 from volleysim.core.errors import InputError
@@ -44,7 +44,7 @@ class Choice(NamedTuple):
     seat: int
     #: How many rounds came before it.
     after: int
-    view: Any
+    view: moves.HasOptions
     #: The option's index.
     chosen: int
 
@@ -66,7 +66,7 @@ class Recording:
             self._note_scores()
 
     def _watched(self, seat: int, player: Player) -> Player:
-        def decide(view: Any) -> Any:
+        def decide(view: moves.HasOptions) -> object:
             option = player(view)
             if len(view.options) > 1:
                 # Options may be equal and still differ, as 1 and True do.
@@ -97,7 +97,7 @@ def save_log(rows: Iterable[LogRow], path: PathLike) -> None:
     write_table(path, COLUMNS, rows)
 
 
-def labels_of(game: Game, view: Any) -> list[str]:
+def labels_of(game: Game, view: moves.HasOptions) -> list[str]:
     return [game.describe_option(view, option) for option in view.options]
 
 
@@ -216,7 +216,7 @@ class _Reader:
             raise self._error("move", f"the match was already over, at {score[0]} to {score[1]}.")
 
     def player(self, seat: int) -> Player:
-        def decide(view: Any) -> Any:
+        def decide(view: moves.HasOptions) -> object:
             labels = labels_of(self._game, view)
             if len(labels) == 1:
                 return view.options[0]

@@ -5,12 +5,19 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Protocol
 
 from volleysim.playtesting.faces import Faces
 
 
-def meant(typed: str, view: Any, labels: Sequence[str]) -> int | None:
+class HasOptions(Protocol):
+    """The part of a view that every game has."""
+
+    @property
+    def options(self) -> Sequence[object]: ...
+
+
+def meant(typed: str, view: HasOptions, labels: Sequence[str]) -> int | None:
     """The option with this number or these words, or that is alone in holding all of these words."""
     typed = typed.strip().casefold()
     whole = [at for at, label in enumerate(labels) if label.casefold() == typed]
@@ -37,7 +44,7 @@ def are_numbers(labels: Sequence[str]) -> bool:
     return all(re.fullmatch("-?[0-9]+", label) for label in labels) and len(set(labels)) == len(labels)
 
 
-def written(at: int, view: Any, labels: Sequence[str]) -> str:
+def written(at: int, view: HasOptions, labels: Sequence[str]) -> str:
     """What a log says for an option: its label or, if that would be read as another, its number."""
     return labels[at] if meant(labels[at], view, labels) == at else str(at + 1)
 
@@ -46,7 +53,7 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"\bre[- ]roll", "reroll", text.casefold()))
 
 
-def _kept(typed: str, view: Any) -> Counter[object] | None:
+def _kept(typed: str, view: HasOptions) -> Counter[object] | None:
     """Where the options are dice to keep: those that "reroll 1", "keep 6 5", "reroll skull" or "keep all" leaves."""
     dice, order = getattr(view, "dice", None), re.fullmatch(r"(keep|k|re[- ]?roll|roll|r)(?![a-z])[ :]*(.+)", typed)
     if not isinstance(dice, tuple) or dice not in view.options or not order:

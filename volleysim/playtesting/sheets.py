@@ -25,7 +25,7 @@ _UNITS = re.compile(r"[(\[]?([-–—]+|points|pts)[)\]]?", re.I)
 _SEATS = "(first|1st)(seat|player)?", "(second|2nd)(seat|player)?"
 _NUMBERS = "(p|player|seat|team)(1|one)", "(p|player|seat|team)(2|two)"
 _DRAWN = re.compile("drawn?|tied?|nobody")
-_YES = re.compile("1|y|yes|true|x|w|win|won")
+_YES = re.compile("1([.,]0+)?|y|yes|true|x|w|win|won", re.I)
 
 
 class PlayedMatch(NamedTuple):
@@ -82,6 +82,8 @@ class ScoreSheet:
         """A sentence for each column that is taken for the designer's own, but might be one of ours."""
         told = []
         for at, heading in enumerate(self.table.header):
+            if self._minutes and at == self.columns["minutes"] and headings.may_be_rounds(heading, self.columns):
+                told.append(f'The column "{heading}" was read as minutes. If it counts rounds, name it "rounds".')
             if at in self.columns.values():
                 continue
             unread = f'The column "{heading}" was not read' if heading else f"Column {at + 1} was not read"
@@ -238,7 +240,7 @@ class _Row:
         for name in given:
             if not (cell := self._cell(name)):
                 continue
-            number = {"1": 0, "2": 1}.get(str(cell).removesuffix(".0"))
+            number = {"1": 0, "2": 1}.get(re.sub("[.,]0+$", "", str(cell)))
             if name == "starter":
                 sides.add(self._side(cell) if number is None else number)
             else:  # Player 1 in position 1, or player 2 in position 2, is the first side starting.
@@ -251,7 +253,7 @@ class _Row:
     def _called(self) -> int:
         """Who won, if the row says so plainly. Where the rules need to know and it does not, they object."""
         cell = self._cell("winner")
-        winners = [side for side in (0, 1) if _YES.fullmatch(column_key(self._cell(WINS[side])))]
+        winners = [side for side in (0, 1) if _YES.fullmatch(str(self._cell(WINS[side])))]
         side = winners[0] if len(winners) == 1 else self._side(cell)
         if side is not None:
             return FIRST if side == self._starter else SECOND

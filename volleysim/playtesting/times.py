@@ -15,7 +15,7 @@ _AMOUNT = "([0-9]{1,9}(?:[.,][0-9]{1,20})?)"
 #: As in "1h 05m" and "12m 30s". The last unit may be left out, as in "1h05" and "12'30".
 _SPELT = re.compile("".join(rf"(?:{_AMOUNT} ?(?:{unit})\.? ?)?" for unit in _UNITS) + "([0-5][0-9])?")
 _CLOCK = re.compile(r"(?:([0-9]{1,6}):)?([0-9]{1,3}):([0-5][0-9](?:[.,][0-9]{1,9})?) ?([a-z]*)\.?")
-_ROUGHLY = re.compile(r"^(['~≈]|ca?\b\.?|about|around|approx\.?) ?")
+_ROUGHLY = re.compile(r"^(['~≈]|ca?\b\.?|about|around|approx\.?) ?", re.I)
 #: In minutes. A clock that shows more may tell the time of day.
 _LONG = 180
 #: A doubtful time is believed if a sure one is within this factor of it. A misreading is out by 60 or more.
@@ -73,7 +73,7 @@ def _read(cell: Cell, heading: str) -> _Reading:
     if (spelt := _SPELT.fullmatch(typed)) and any(spelt.groups()[:3]) and not (spelt[3] and spelt[4]):
         hours, minutes, seconds, rest = (float((part or "0").replace(",", ".")) for part in spelt.groups())
         return _Reading(60 * hours + minutes + seconds / 60 + (rest / 60 if spelt[2] else rest))
-    number, unit = number_in(typed, "a number of minutes"), unit_of(heading)
+    number, unit = number_in(_ROUGHLY.sub("", shown), "a number of minutes"), unit_of(heading)
     if number < 1 and number != round(number, 2) and unit != 60:
         return _Reading(
             number * (unit or 1), f'"{typed}" looks like a fraction of a day, as a spreadsheet keeps a time.'

@@ -101,8 +101,8 @@ def pace(seconds: Estimate | None, minutes: Estimate | None, game: Game) -> str:
         return "No match was timed. Add a column of minutes to measure the pace."
     spec = ".0f" if seconds.low >= 20 and seconds.high - seconds.low > 4 else ".1f"
     unit = counted(1, game.length_unit).removeprefix("1 ")
-    whole = f", and a match {minutes.value:.1f} minutes ({interval(minutes, '.1f')})" if minutes else ""
-    return f"One {unit} takes {seconds.value:{spec}} seconds ({interval(seconds, spec)}){whole}."
+    whole = f" Minutes a match: {minutes:.1f}." if minutes else ""
+    return f"One {unit} takes {seconds.value:{spec}} seconds ({interval(seconds, spec)}).{whole}"
 
 
 def differences(variants: Sequence[VariantFindings]) -> str:

@@ -40,6 +40,7 @@ def rules(
       volleysim rules duel --out house.toml --roster my-cards.xlsx
     """
     from volleysim.cli import inputs
+    from volleysim.edits.paths import value_at
     from volleysim.files.atomic import write_text
     from volleysim.files.tables import TABLE_SUFFIXES
     from volleysim.storage import rules_text
@@ -48,13 +49,13 @@ def rules(
     only_roster = roster is None and out is not None and jobs.suffix_of(out) in TABLE_SUFFIXES
     if only_roster:
         roster, out = out, None
-    if roster is not None and not hasattr(chosen, "roster"):
+    if roster is not None and "roster" not in chosen.path_fields:
         raise InputError(f"{chosen.title} has no roster to write to {roster}.", advice="Its rules go in a .toml file.")
     for path, suffixes in (out, [".toml"]), (roster, TABLE_SUFFIXES):
         jobs.check_output(path, suffixes)
     files = {}
     if roster is not None:
-        vs.duel.save_roster(chosen.roster, roster)  # type: ignore[attr-defined]
+        vs.duel.save_roster(value_at(chosen, "roster"), roster)
         terminal.note(f"Wrote {roster}. {chosen.caveat()}".rstrip())
         files["roster"] = _way(roster, out or ".")
     policies = "".join(f"#   {name}: {description}\n" for name, description in chosen.policies().items())

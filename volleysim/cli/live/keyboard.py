@@ -83,7 +83,7 @@ class Keyboard:
                 raise UndoError
             tell("There is nothing to take back yet.")
 
-    def choose(self, seat: int, view: Any) -> Any:
+    def choose(self, seat: int, view: moves.HasOptions) -> object:
         labels, who = logs.labels_of(self._game, view), self._names[seat] if self._shared else "You"
         hidden = self._shared and (getattr(view, "secret", False) or getattr(view, "private", False))
         if len(labels) == 1:
@@ -118,7 +118,7 @@ class Keyboard:
             finally:
                 console.clear()  # An old terminal has no second screen.
 
-    def _ask(self, seat: int, view: Any, labels: Sequence[str], echo: bool) -> int:
+    def _ask(self, seat: int, view: moves.HasOptions, labels: Sequence[str], echo: bool) -> int:
         position, by_number = self._game.describe_view(view), moves.are_numbers(labels)
         if self._shared:
             position = f"{self._names[seat]}: {position}"
