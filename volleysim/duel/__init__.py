@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 from volleysim._lazy import front_door
 from volleysim.duel.cards import BonusCard
-from volleysim.duel.roster import Player, invented_roster
+from volleysim.duel.fields import invented_roster
+from volleysim.duel.roster import Player
 from volleysim.duel.roster_file import load_roster, save_roster
 from volleysim.duel.rules import Duel
 from volleysim.duel.view import Move, View

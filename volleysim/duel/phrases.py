@@ -1,18 +1,20 @@
 """Volleyball Duel's fields, and changes to them, in the words of its rulebook."""
 
+from collections.abc import Sequence
 from pathlib import PurePath
-from typing import Any
 
 from volleysim.core.estimates import counted
 from volleysim.core.phrases import Phrase
-from volleysim.duel.roster import invented_roster
+from volleysim.duel.cards import BonusCard
+from volleysim.duel.fields import invented_roster
+from volleysim.duel.roster import Player
 from volleysim.edits.words import listed, reordered, titled
 
 _SKILLS = ("serve", "pass", "hit", "block")
 
 
 def _modifier(skill: str, face: int) -> Phrase:
-    def says(old: Any, new: Any, player: Any) -> str:
+    def says(old: int | str, new: int | str, player: Player) -> str:
         was, now = ("a fault" if mark == "X" else f"{mark:+}" if mark else "0" for mark in (old, new))
         return f"{player.name}'s {skill} on a {face} is {now}, not {was}"
 
@@ -21,22 +23,22 @@ def _modifier(skill: str, face: int) -> Phrase:
 
 
 def _zones(label: str, verb: str, when: str = "") -> Phrase:
-    def says(old: Any, new: Any, player: Any) -> str:
+    def says(old: Sequence[int], new: Sequence[int], player: Player) -> str:
         return f"{player.name} {verb} to position {listed(new, 'or')}{when}, not {listed(old, 'or')}"
 
     return Phrase(f"{{card}}'s {label}{when}", says, f"The court positions that the player {verb} to{when}.")
 
 
-def _role(old: str, new: str, player: Any) -> str:
+def _role(old: str, new: str, player: Player) -> str:
     return f"{player.name}'s role is {new.replace('_', ' ')}, not {old.replace('_', ' ')}"
 
 
-def _new_player(_: Any, player: Any, __: Any) -> str:
+def _new_player(_: object, player: Player, __: object) -> str:
     strengths = f"serve {player.serve}, pass {player.pass_}, hit {player.hit} and block {player.block}"
     return f"{player.name} joins the roster, with {strengths}"
 
 
-def _roster(old: Any, new: Any, _: Any) -> str:
+def _roster(old: Sequence[Player], new: Sequence[Player], _: object) -> str:
     if reordered(old, new):
         return "The roster's players are in another order"
     sources = [getattr(old, "source", "the earlier one"), getattr(new, "source", "your own")]
@@ -49,14 +51,16 @@ def _roster(old: Any, new: Any, _: Any) -> str:
     return f"The roster is {now}, not {was}"
 
 
-def _does(card: Any) -> str:
+def _does(card: BonusCard) -> str:
     whose = "the other team's" if card.side == "other" else "its own team's"
     change = f"adds {card.amount} to" if card.amount > 0 else f"takes {-card.amount} from"
-    effects = [f"{change} {whose} {listed(card.skills, 'or')}"] * bool(card.amount)
-    return listed(effects + [f"draws {counted(card.draw, 'cards')}"] * bool(card.draw) or ["does nothing"])
+    effects = [f"{change} {whose} {listed(card.skills, 'or')}"] if card.amount else []
+    if card.draw:
+        effects.append(f"draws {counted(card.draw, 'cards')}")
+    return listed(effects or ["does nothing"])
 
 
-def _teams(_: Any, teams: Any, __: Any) -> str:
+def _teams(_: object, teams: Sequence[Sequence[str]] | None, __: object) -> str:
     if teams is None:
         return "The teams are drafted"
     return f"The teams are fixed: {' against '.join(', '.join(team) for team in teams)}"

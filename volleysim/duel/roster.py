@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import unicodedata
 from collections.abc import Iterable, Mapping
-from functools import cache
-from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
-from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator
+from pydantic import BeforeValidator, Field
 
 from volleysim.core.checks import plain_name, whole
 from volleysim.core.errors import RulesError, unknown
@@ -72,13 +69,13 @@ def checked_zones(value: object) -> tuple[int, ...]:
     return tuple(sorted(zones))
 
 
-def _listed(value: object, what: str) -> list[Any]:
+def _listed(value: object, what: str) -> list[object]:
     if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
         raise RulesError(f"must be a list of {what}, not {value!r}.")
     return list(value)
 
 
-def _by_face(value: object, blank: object) -> list[Any]:
+def _by_face(value: object, blank: object) -> list[object]:
     """Six entries, from a list of six or from a mapping that names only some faces."""
     if isinstance(value, Mapping):
         faces = {str(face): blank for face in range(1, FACES + 1)}
@@ -128,33 +125,18 @@ class Player(Rules):
     block_modifiers: Modifiers = (0,) * FACES
     set_zones: Annotated[tuple[tuple[Position, ...], ...], BeforeValidator(_set_zones)] = (DEFAULT_SET,) * FACES
 
+    def figures(self) -> tuple[object, ...]:
+        """All that plays a part in a match, which the name and the role do not."""
+        return tuple(value for field, value in self if field not in ("name", "role"))
+
     def _shortcuts(self) -> dict[str, list[str]]:
         """In a path, the names of a roster file's columns."""
         lists = {f"{skill}_modifiers": skill for skill in ("serve", "pass", "hit", "block")} | {"set_zones": "set"}
         return {f"{short}_{at + 1}": [f"{name}.{at}"] for name, short in lists.items() for at in range(FACES)}
 
 
-class _FromFile(tuple[Player, ...]):
-    """Cards that remember their file, so that a later complaint about them can name it."""
-
-    source: str
-
-
-def source_of(cards: tuple[Player, ...]) -> str:
-    """What to call these cards in a message: their file, or "the roster"."""
-    return cards.source if isinstance(cards, _FromFile) else "the roster"
-
-
 def checked_roster(value: object) -> tuple[Player, ...]:
-    """Cards from a roster file's path, or from a list of cards or of their fields."""
-    if isinstance(value, _FromFile):
-        return value
-    if isinstance(value, str | os.PathLike):
-        from volleysim.duel.roster_file import load_roster
-
-        loaded = _FromFile(load_roster(value))
-        loaded.source = os.fspath(value)
-        return loaded
+    """Cards from a list of cards or of their fields."""
     entries = _listed(value, "player cards, or the path of a roster file")
     if len(entries) > MAX_ROSTER:
         raise RulesError(f"must have at most {MAX_ROSTER} cards (the limit), not {len(entries):,}.")
@@ -181,19 +163,3 @@ def _card(number: int, entry: object) -> Player:
         return Player(**fields)
     except RulesError as error:
         raise RulesError(f"card {number}: {error}") from None
-
-
-def _dumped(cards: tuple[Player, ...]) -> list[dict[str, Any]]:
-    return [card.model_dump(mode="json", exclude_defaults=True) for card in cards]
-
-
-#: A field that takes cards, their fields as dicts, or the path of a roster file.
-Roster: TypeAlias = Annotated[tuple[Player, ...], PlainValidator(checked_roster), PlainSerializer(_dumped)]
-
-
-@cache
-def invented_roster() -> tuple[Player, ...]:
-    """The 25 cards that come with the package. They are fiction: the real cards are not public."""
-    from volleysim.duel.roster_file import load_roster
-
-    return tuple(load_roster(Path(__file__).with_name("invented_roster.csv")))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
+from volleysim.duel.fields import DuelFields
 from volleysim.duel.roster import Player
-from volleysim.duel.rules import Duel
 
 Decision: TypeAlias = Literal[
     "draft", "line_up", "setter", "between_points", "serve", "set", "hit", "contest", "no_way", "replace"
@@ -108,7 +108,7 @@ class View(NamedTuple):
     won_point: bool | None
     #: Every player's card, by name.
     players: Mapping[str, Player]
-    rules: Duel
+    rules: DuelFields
 
     @property
     def private(self) -> bool:

@@ -47,7 +47,7 @@ _PRICES = {
 }
 
 
-def greedy_bot(cards: tuple[Player, ...]) -> NDArray[Any]:
+def greedy_bot(cards: tuple[Player, ...]) -> NDArray[np.void]:
     """It rates a card by its total strength, and a setter by its number of zones."""
     bot = np.zeros(1, BOT)
     bot["is_greedy"] = 1
@@ -56,7 +56,7 @@ def greedy_bot(cards: tuple[Player, ...]) -> NDArray[Any]:
     return bot
 
 
-def tactician_bot(policy: Tactician, book: Book, count: int) -> NDArray[Any]:
+def tactician_bot(policy: Tactician, book: Book, count: int) -> NDArray[np.void]:
     """It rates each of `count` cards by how its skills fare, and each position by how often the ball goes there."""
     roster = slice(book["players"])  # A study's guest is rated, but changes no other card's rating.
     serve_zones, hit_zones = _positions(book["serve_zones"][:count]), _positions(book["hit_zones"][:count])

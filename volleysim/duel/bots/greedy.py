@@ -6,12 +6,12 @@ from numpy.typing import NDArray
 from volleysim.compiled.jit import helper
 from volleysim.duel.bots.outlook import blocker_total, face_ahead, hitter_total, weakest_zone
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import FAULT, NOTHING, Book, Bot, Hand, Table, packed
+from volleysim.duel.tables.numbering import FAULT, NOTHING, Book, Bot, Hand, OpenTable, packed
 from volleysim.duel.tables.standing import can_be_injured, fitting_cards, lowest, on_the_ball, total_of, verdict, zones
 
 
 @helper
-def greedy(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+def greedy(table: OpenTable, hand: Hand, book: Book, bot: Bot) -> int:
     """Any decision but a break's, where it does nothing."""
     phase, seat = table.phase, table.seat
     if phase == code.CONTEST:
@@ -39,7 +39,7 @@ def _highest(players: NDArray[np.int64], size: int, values: NDArray[np.int64]) -
 
 
 @helper
-def _best_hitter(table: Table, book: Book) -> int:
+def _best_hitter(table: OpenTable, book: Book) -> int:
     """The set zone where the hit most exceeds the block."""
     seat, best, most = table.seat, NOTHING, 0
     for origin in range(1, 7):
@@ -53,7 +53,7 @@ def _best_hitter(table: Table, book: Book) -> int:
 
 
 @helper
-def _turning_card(table: Table, hand: Hand, book: Book) -> int:
+def _turning_card(table: OpenTable, hand: Hand, book: Book) -> int:
     """In a contest that it stands to lose: the least card that turns it, else Ouch, else a roll or draw that might."""
     seat, other = table.seat, 1 - table.seat
     if verdict(table, book)[0] != seat:
@@ -83,7 +83,7 @@ def _turning_card(table: Table, hand: Hand, book: Book) -> int:
 
 
 @helper
-def _wins_contest(table: Table, book: Book, face: int, boost: int, other_boost: int) -> bool:
+def _wins_contest(table: OpenTable, book: Book, face: int, boost: int, other_boost: int) -> bool:
     seat, other = table.seat, 1 - table.seat
     own, theirs = total_of(table, book, seat, face, boost), total_of(table, book, other, table.roll[other], other_boost)
     return bool(own > theirs if seat == table.attacker else own >= theirs)

@@ -3,7 +3,7 @@
 from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.bots.outlook import SURE, outlook_with
 from volleysim.duel.bots.prices import MOST_BOOST, boost_for, boosts_held, price
-from volleysim.duel.tables.numbering import FIRST_NEW, HIT, NOTHING, Book, Bot, Hand, Table
+from volleysim.duel.tables.numbering import FIRST_NEW, HIT, NOTHING, Book, Bot, Hand, OpenTable
 from volleysim.duel.tables.standing import playable, skill_of
 
 #: A draw comes with its card whenever that is played. Having it now is worth one part in this many.
@@ -11,7 +11,7 @@ _SOONER = 4
 
 
 @inlined
-def _outlook_after(table: Table, book: Book, card: int, player: int, copies: int, boost: int) -> int:
+def _outlook_after(table: OpenTable, book: Book, card: int, player: int, copies: int, boost: int) -> int:
     """The deciding team's chance once the seat `player` has played these copies, and it has added `boost`."""
     seat, amount = table.seat, copies * book.amount[card]
     own = amount if player ^ book.on_other[card] == seat else 0
@@ -21,12 +21,12 @@ def _outlook_after(table: Table, book: Book, card: int, player: int, copies: int
 
 
 @inlined
-def _drawn(table: Table, book: Book, card: int) -> int:
+def _drawn(table: OpenTable, book: Book, card: int) -> int:
     return int(min(book.draws[card], table.pile_size))
 
 
 @helper
-def best_new_card(table: Table, hand: Hand, book: Book, bot: Bot, now: int) -> tuple[int, int, bool]:
+def best_new_card(table: OpenTable, hand: Hand, book: Book, bot: Bot, now: int) -> tuple[int, int, bool]:
     """The card that gains most over the chance `now`, that gain, and whether it is played for the point.
 
     It may be the first of several copies, and published boosts may follow.
@@ -47,7 +47,7 @@ def best_new_card(table: Table, hand: Hand, book: Book, bot: Bot, now: int) -> t
 
 
 @helper
-def stake_of(table: Table, book: Book, bot: Bot, card: int, now: int) -> int:
+def stake_of(table: OpenTable, book: Book, bot: Bot, card: int, now: int) -> int:
     """What a No Way would gain in the chain that this card began."""
     ours = table.no_ways & 1
     swing = _outlook_after(table, book, card, table.seat ^ ours ^ 1, 1, 0) - now
@@ -55,7 +55,7 @@ def stake_of(table: Table, book: Book, bot: Bot, card: int, now: int) -> int:
 
 
 @helper
-def price_to_lift_a_hit(table: Table, hand: Hand, book: Book, bot: Bot, need: int) -> int:
+def price_to_lift_a_hit(table: OpenTable, hand: Hand, book: Book, bot: Bot, need: int) -> int:
     """The price of the cheapest card that adds `need` to its own hit."""
     least = 2 * SURE
     for card in range(FIRST_NEW, book.kinds):

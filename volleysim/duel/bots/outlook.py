@@ -2,7 +2,7 @@
 
 from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import AT_BLOCK, FAULT, Book, Table
+from volleysim.duel.tables.numbering import AT_BLOCK, FAULT, Book, OpenTable
 from volleysim.duel.tables.standing import across, at, lowest, rolled, set_zones, total_of
 
 #: Chances are in thousandths.
@@ -10,29 +10,29 @@ SURE, EVEN = 1000, 500
 
 
 @inlined
-def face_ahead(table: Table, book: Book, seat: int) -> int:
+def face_ahead(table: OpenTable, book: Book, seat: int) -> int:
     """The face that the team's next action will use: 0 if it is still to be rolled."""
     return 0 if book.by_action else int(table.roll[seat & 1])
 
 
 @inlined
-def hitter_total(table: Table, book: Book, seat: int, origin: int, face: int) -> int:
+def hitter_total(table: OpenTable, book: Book, seat: int, origin: int, face: int) -> int:
     return rolled(book, at(table, seat, origin), code.HIT, face)
 
 
 @inlined
-def blocker_total(table: Table, book: Book, seat: int, origin: int, face: int) -> int:
+def blocker_total(table: OpenTable, book: Book, seat: int, origin: int, face: int) -> int:
     """The block that `seat` puts up against a hit from `origin`."""
     return rolled(book, at(table, seat, across(origin)), code.BLOCK, face)
 
 
 @inlined
-def passer_total(table: Table, book: Book, seat: int, position: int, face: int) -> int:
+def passer_total(table: OpenTable, book: Book, seat: int, position: int, face: int) -> int:
     return rolled(book, at(table, seat, position), code.PASS, face)
 
 
 @inlined
-def weakest_pass(table: Table, book: Book, seat: int, zones: int, face: int) -> int:
+def weakest_pass(table: OpenTable, book: Book, seat: int, zones: int, face: int) -> int:
     weakest = -FAULT
     while zones:
         weakest = min(weakest, passer_total(table, book, seat, lowest(zones), face))
@@ -41,7 +41,7 @@ def weakest_pass(table: Table, book: Book, seat: int, zones: int, face: int) -> 
 
 
 @inlined
-def weakest_zone(table: Table, book: Book, zones: int) -> int:
+def weakest_zone(table: OpenTable, book: Book, zones: int) -> int:
     """Where the deciding team's serve or hit is least likely to be passed. The lowest position wins a tie."""
     seat, other, least = table.seat, 1 - table.seat, -8 * FAULT
     while zones:
@@ -57,7 +57,7 @@ def weakest_zone(table: Table, book: Book, zones: int) -> int:
 
 
 @helper
-def _faces_that_pass(table: Table, book: Book, seat: int, position: int, ball: int) -> int:
+def _faces_that_pass(table: OpenTable, book: Book, seat: int, position: int, ball: int) -> int:
     faces = 0
     for face in range(1, 7):
         faces += passer_total(table, book, seat, position, face) >= ball
@@ -73,7 +73,7 @@ def landing(hit: int, block: int, dig: int) -> tuple[int, bool]:
 
 
 @helper
-def _best_attack(table: Table, book: Book, seat: int, face: int, other_face: int) -> tuple[int, bool]:
+def _best_attack(table: OpenTable, book: Book, seat: int, face: int, other_face: int) -> tuple[int, bool]:
     """The best chance among the attacks that end the point, and whether there is one that gets dug."""
     best, any_dug = 0, False
     origins = set_zones(table, book, seat, face)
@@ -89,7 +89,7 @@ def _best_attack(table: Table, book: Book, seat: int, face: int, other_face: int
 
 
 @inlined
-def chance_with_ball(table: Table, book: Book, seat: int, face: int, other_face: int) -> int:
+def chance_with_ball(table: OpenTable, book: Book, seat: int, face: int, other_face: int) -> int:
     """The chance of the team that is about to set. With fixed rolls, a rally that comes back once never ends."""
     if book.by_action:
         return 600
@@ -101,7 +101,7 @@ def chance_with_ball(table: Table, book: Book, seat: int, face: int, other_face:
 
 
 @inlined
-def first_look(table: Table, book: Book, face: int, own: int, other: int) -> tuple[int, int]:
+def first_look(table: OpenTable, book: Book, face: int, own: int, other: int) -> tuple[int, int]:
     """The attacker's chance if the ball never came back, and in sixths the chance that it is passed or dug.
 
     The deciding team has this roll, and the two teams have these totals.
@@ -121,7 +121,7 @@ def first_look(table: Table, book: Book, face: int, own: int, other: int) -> tup
 
 
 @inlined
-def second_look(table: Table, book: Book, face: int, first: tuple[int, int]) -> int:
+def second_look(table: OpenTable, book: Book, face: int, first: tuple[int, int]) -> int:
     """From a first look, the deciding team's chance to win the point."""
     chance, passed = first
     if passed:
@@ -130,14 +130,14 @@ def second_look(table: Table, book: Book, face: int, first: tuple[int, int]) -> 
 
 
 @helper
-def _if_passed(table: Table, book: Book, face: int, sixths: int) -> int:
+def _if_passed(table: OpenTable, book: Book, face: int, sixths: int) -> int:
     other_face = table.roll[~table.seat & 1]
     defense_face, attack_face = (other_face, face) if table.seat == table.attacker else (face, other_face)
     return sixths * chance_with_ball(table, book, table.attacker ^ 1, defense_face, attack_face) // 6
 
 
 @helper
-def outlook_with(table: Table, book: Book, face: int, boost: int, other_boost: int) -> int:
+def outlook_with(table: OpenTable, book: Book, face: int, boost: int, other_boost: int) -> int:
     """The deciding team's chance to win the point, if this were its roll and these the sums of the boosts."""
     own = total_of(table, book, table.seat, face, boost)
     other = total_of(table, book, table.seat ^ 1, table.roll[~table.seat & 1], other_boost)
@@ -145,5 +145,5 @@ def outlook_with(table: Table, book: Book, face: int, boost: int, other_boost: i
 
 
 @inlined
-def contest_outlook(table: Table, book: Book, face: int, boost: int) -> int:
+def contest_outlook(table: OpenTable, book: Book, face: int, boost: int) -> int:
     return outlook_with(table, book, face, boost, table.boost[1 - table.seat])

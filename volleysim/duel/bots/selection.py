@@ -1,12 +1,11 @@
 """The tactician's choices of players: the draft, the line-up, and changes between points."""
 
-from typing import Any
-
+import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import NOTHING, SLOTS, Book, Bot, Hand, Table, packed
+from volleysim.duel.tables.numbering import NOTHING, SLOTS, Book, Bot, Hand, OpenTable, packed
 from volleysim.duel.tables.standing import at, lowest
 
 #: An option's number goes in this many bits under its value, so that `max` finds the best without a branch.
@@ -27,7 +26,7 @@ def _unranked(ranked: int) -> tuple[int, int]:
 
 
 @helper
-def best_pick(table: Table, bot: Bot) -> int:
+def best_pick(table: OpenTable, bot: Bot) -> int:
     """The best player in the pool. A blind pick is worth the mean of the face-down cards."""
     seat, setting, best, blind = table.seat & 1, _best_setting(table, bot), _ranked(-1, 0), 0
     for slot in range(table.bench_size[seat]):
@@ -43,7 +42,7 @@ def best_pick(table: Table, bot: Bot) -> int:
 
 
 @inlined
-def _best_setting(table: Table, bot: Bot) -> int:
+def _best_setting(table: OpenTable, bot: Bot) -> int:
     best = 0
     for position in range(1, 7):
         best = max(best, bot.setting[at(table, table.seat, position)])
@@ -51,7 +50,7 @@ def _best_setting(table: Table, bot: Bot) -> int:
 
 
 @helper
-def best_for_position(table: Table, bot: Bot) -> int:
+def best_for_position(table: OpenTable, bot: Bot) -> int:
     """The player on the bench who promises most from the position that is being filled."""
     seat, best, lining_up = table.seat, _NO_OPTION, table.phase == code.LINE_UP
     values = (bot.claim if lining_up else bot.promise)[int(seat == table.server), table.position]
@@ -64,7 +63,7 @@ def best_for_position(table: Table, bot: Bot) -> int:
 
 
 @helper
-def best_setter(table: Table, worths: NDArray[Any]) -> int:
+def best_setter(table: OpenTable, worths: NDArray[np.number]) -> int:
     """`worths` is by player."""
     best = table.court[table.seat, 1]
     for position in range(2, 7):
@@ -74,7 +73,7 @@ def best_setter(table: Table, worths: NDArray[Any]) -> int:
 
 
 @inlined
-def best_change(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+def best_change(table: OpenTable, hand: Hand, book: Book, bot: Bot) -> int:
     """Between points. It keeps Ouch for a contest, where it wins a point as well."""
     if hand[code.FREE_AGENT] and table.face_up_size + table.face_down_size:
         return packed(code.FREE_AGENT, best_pick(table, bot), NOTHING)
@@ -83,7 +82,7 @@ def best_change(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
 
 
 @inlined
-def _best_substitution(table: Table, book: Book, bot: Bot) -> int:
+def _best_substitution(table: OpenTable, book: Book, bot: Bot) -> int:
     seat, best, unpaired = table.seat & 1, _ranked(0, 0), 0
     serving = int(seat == table.server)
     served_to = 0 if serving else book.serve_zones[at(table, table.server, 1)]
@@ -112,7 +111,7 @@ def _best_substitution(table: Table, book: Book, bot: Bot) -> int:
 
 
 @helper
-def _best_swap(table: Table, bot: Bot) -> int:
+def _best_swap(table: OpenTable, bot: Bot) -> int:
     seat, best, most = table.seat, NOTHING, bot.prices[code.SWAP]
     promise = bot.promise[int(seat == table.server)]
     for one in range(1, 7):

@@ -19,7 +19,7 @@ from volleysim.duel.bots.outlook import (
 from volleysim.duel.bots.prices import MOST_BOOST, boost_for, boosts_held, points_left, price
 from volleysim.duel.bots.selection import best_for_position, best_pick, best_setter
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import FAULT, NOTHING, Book, Bot, Hand, Table, packed, unpacked
+from volleysim.duel.tables.numbering import FAULT, NOTHING, Book, Bot, Hand, OpenTable, packed, unpacked
 from volleysim.duel.tables.standing import (
     at,
     boosted,
@@ -34,7 +34,7 @@ from volleysim.duel.tables.standing import (
 
 
 @inlined
-def tactician(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+def tactician(table: OpenTable, hand: Hand, book: Book, bot: Bot) -> int:
     """Any decision but a break's, which is `selection.best_change`."""
     phase = table.phase
     if phase == code.CONTEST:
@@ -51,7 +51,7 @@ def tactician(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
 
 
 @inlined
-def _best_set(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+def _best_set(table: OpenTable, hand: Hand, book: Book, bot: Bot) -> int:
     seat, other, origins = table.seat & 1, ~table.seat & 1, zones(table, book)
     best, most, if_dug = lowest(origins), -SURE, NOTHING
     if origins & (origins - 1) == 0:
@@ -85,7 +85,7 @@ def _best_set(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
 
 
 @inlined
-def may_gain(table: Table, hand: Hand, book: Book) -> bool:
+def may_gain(table: OpenTable, hand: Hand, book: Book) -> bool:
     """Whether any card is worth a thought. At most contests none is, and thinking is the costly part."""
     if book.kinds > code.FIRST_NEW or (hand[code.FREEZE] and points_left(table, book) < 3):
         return True
@@ -107,13 +107,13 @@ def may_gain(table: Table, hand: Hand, book: Book) -> bool:
 
 
 @inlined
-def _may_roll(table: Table, hand: Hand, stands: tuple[int, int]) -> bool:
+def _may_roll(table: OpenTable, hand: Hand, stands: tuple[int, int]) -> bool:
     """A new roll can wait until the serve has been passed, and by then the opponent has picked its zones."""
     return bool((hand[code.ROLL_AGAIN] > 0) & ((table.contest != code.AT_SERVE) | (stands[1] == 0)))
 
 
 @helper
-def _best_card(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+def _best_card(table: OpenTable, hand: Hand, book: Book, bot: Bot) -> int:
     seat, other = table.seat & 1, ~table.seat & 1
     face, (own, theirs) = table.roll[seat], totals(table)
     stands = first_look(table, book, face, own, theirs)
@@ -153,7 +153,7 @@ def _best_card(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
 
 
 @helper
-def _harm(table: Table, book: Book, bot: Bot, seat: int, victim: int) -> int:
+def _harm(table: OpenTable, book: Book, bot: Bot, seat: int, victim: int) -> int:
     """What losing a player costs a team over the rest of the match."""
     reserve = 0
     for slot in range(table.bench_size[seat]):
@@ -163,7 +163,7 @@ def _harm(table: Table, book: Book, bot: Bot, seat: int, victim: int) -> int:
 
 
 @helper
-def _answer(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+def _answer(table: OpenTable, hand: Hand, book: Book, bot: Bot) -> int:
     """No Way answers an Ouch, and any card that swings the point unless the last one is being kept for an Ouch."""
     seat, card = table.seat, unpacked(table.pending)[0]
     if card == code.OUCH:

@@ -8,7 +8,6 @@ bonus card adds to the final lead is regressed on the matches. Each round's prio
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,7 +47,7 @@ def learn(lessons: Lessons, cards: Cards, notes: Notes) -> Lessons:
     return _from_matches(learnt, cards, notes)
 
 
-def _from_points(lessons: Lessons, cards: Cards, points: NDArray[Any]) -> Lessons:
+def _from_points(lessons: Lessons, cards: Cards, points: NDArray[np.void]) -> Lessons:
     opens = (np.roll(points["side_out"], 1) > 0) | (points["number"] == 1)
     whole = points["courts"].min(axis=(1, 2)) >= 0  # Leave out the points with an injury.
     opens, points = opens[whole], points[whole]
@@ -65,7 +64,7 @@ def _from_points(lessons: Lessons, cards: Cards, points: NDArray[Any]) -> Lesson
 
 
 def _fitted(
-    lessons: Lessons, cards: Cards, courts: NDArray[Any], shares: Floats, outcomes: NDArray[Any]
+    lessons: Lessons, cards: Cards, courts: NDArray[np.integer], shares: Floats, outcomes: NDArray[np.integer]
 ) -> tuple[Floats, Floats]:
     """`side_out`, and then `parts` by backfitting. `courts` has the axes of `parts`, with the point for the player."""
     parts, traits = lessons.parts.copy(), cards.traits
@@ -94,7 +93,7 @@ def _fitted(
 
 
 def _tried_everywhere(
-    cards: Cards, runs: Floats, servers: NDArray[Any], passers: NDArray[Any]
+    cards: Cards, runs: Floats, servers: NDArray[np.integer], passers: NDArray[np.integer]
 ) -> tuple[Floats, Floats]:
     """The mean run in these courts with each player as the server, and with each as the passer in each position."""
     everyone = np.arange(cards.count)[:, None]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +18,9 @@ _BY_PLAYER = ("parts", "serving", "conceded", "surplus")
 class Notes(NamedTuple):
     """What was seen in some matches."""
 
-    points: NDArray[Any]
+    points: NDArray[np.void]
     #: Axes: match, player.
-    drafts: NDArray[Any]
+    drafts: NDArray[np.void]
     #: Axes: match, card. How many more of it the first seat was dealt.
     hands: NDArray[np.int16]
     #: The first seat's final lead.

@@ -34,7 +34,7 @@ _TURNS = 2 * POSITIONS
 _FAR = 30
 
 
-def _record(*fields: tuple[Any, ...]) -> np.dtype[Any]:
+def _record(*fields: tuple[Any, ...]) -> np.dtype[np.void]:
     return np.dtype((np.record, np.dtype(list(fields), align=True)))
 
 
@@ -80,7 +80,7 @@ DUO = _record(
 )
 
 
-def playbook_of(cards: Cards, lessons: Lessons, weights: Weights) -> tuple[NDArray[Any], NDArray[Any]]:
+def playbook_of(cards: Cards, lessons: Lessons, weights: Weights) -> tuple[NDArray[np.void], NDArray[np.void]]:
     """An array of one playbook, and every two players' record."""
     playbooks, duos = np.zeros(1, PLAYBOOK), np.zeros((cards.count, cards.count), DUO)
     playbook = playbooks[0]

@@ -31,11 +31,11 @@ _NO_NOTES = np.zeros(0, POINT), np.zeros((0, 0), DRAFTED), np.zeros((0, 0), np.i
 class Seat(NamedTuple):
     """What the kernel needs of one policy. A bot that is no coach has only the first."""
 
-    bot: NDArray[Any]
-    playbook: NDArray[Any] | None = None
-    duos: NDArray[Any] | None = None
+    bot: NDArray[np.void]
+    playbook: NDArray[np.void] | None = None
+    duos: NDArray[np.void] | None = None
 
-    def decides(self, table: NDArray[Any]) -> bool:
+    def decides(self, table: NDArray[np.void]) -> bool:
         """Whether this is a decision for the coach, and not for its bot."""
         return bool(self.bot[0]["hands_over"] >> table[0]["phase"] & 1)
 
@@ -43,7 +43,7 @@ class Seat(NamedTuple):
         """With a memory of its own."""
         return self if self.playbook is None else self._replace(playbook=_copied(self.playbook))
 
-    def decide(self, table: NDArray[Any], hand: Hand, books: NDArray[Any]) -> int:
+    def decide(self, table: NDArray[np.void], hand: Hand, books: NDArray[np.void]) -> int:
         assert self.playbook is not None
         return decide_coached(table, hand, books, self.playbook, self.duos)
 
@@ -52,7 +52,7 @@ class Seating:
     """Two seats at one game, of which at least one is a coach's."""
 
     def __init__(
-        self, books: NDArray[Any], first: Seat, second: Seat, mistakes: tuple[float, ...] | None = None
+        self, books: NDArray[np.void], first: Seat, second: Seat, mistakes: tuple[float, ...] | None = None
     ) -> None:
         self._books, self._bots, self._playbooks = books, np.zeros(2, BOT), np.zeros(2, PLAYBOOK)
         for at, seat in enumerate((first, second)):
@@ -73,19 +73,19 @@ class Seating:
             raise endless_deuce(matches[row])
 
 
-def _bytes(records: NDArray[Any]) -> NDArray[np.uint8]:
+def _bytes(records: NDArray[np.void]) -> NDArray[np.uint8]:
     """Copying these is many times faster than copying field by field."""
     return records.view(np.uint8)
 
 
-def _copied(records: NDArray[Any]) -> NDArray[Any]:
+def _copied(records: NDArray[np.void]) -> NDArray[np.void]:
     return _bytes(records).copy().view(records.dtype)
 
 
 class Ground:
     """One book of rules, ready for practice. It knows the cards by their figures alone, and travels to workers."""
 
-    def __init__(self, books: NDArray[Any]) -> None:
+    def __init__(self, books: NDArray[np.void]) -> None:
         self.books, book = books, books[0]
         count = int(book["players"] + (book["guest_seat"] != NOTHING))
         self.cards, self.tactician = Cards(book, count), Seat(tactician_bot(Tactician(), book, count))
@@ -126,5 +126,5 @@ class Ground:
         return records[:, FIRST_SCORE] - records[:, SECOND_SCORE]
 
 
-def _ground_of(book: bytes, record: np.dtype[Any]) -> Ground:
+def _ground_of(book: bytes, record: np.dtype[np.void]) -> Ground:
     return Ground(np.frombuffer(bytearray(book), record))

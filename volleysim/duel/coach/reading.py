@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,7 +69,7 @@ class Cards:
         receiving -= receiving.mean(axis=1, keepdims=True)
         return np.array([receiving, receiving / 5 * (np.arange(POSITIONS + 1) != 1)[:, None]])
 
-    def shares(self, servers: NDArray[Any], aces: NDArray[Any]) -> Floats:
+    def shares(self, servers: NDArray[np.integer], aces: NDArray[np.integer]) -> Floats:
         """A last axis of four: the shares of faults, passed serves and aces, and the last two's product for a curve."""
         faults, aced = np.broadcast_arrays(self.faults[servers], aces / self.rolls)
         passed = (1 - faults - aced).clip(0)
@@ -81,12 +81,12 @@ class Cards:
         lost = (lost * (1 - parts[1, 1, :, None])).clip(0.01, 1)
         return np.asarray((1 - (1 - lost) ** (self.target / 2 + 1)) / lost)
 
-    def aced(self, servers: NDArray[Any], passers: NDArray[Any]) -> NDArray[np.int64]:
+    def aced(self, servers: NDArray[np.integer], passers: NDArray[np.integer]) -> NDArray[np.int64]:
         """The acing rolls, as bits, of servers against the six passers in the last axis."""
         return np.where(self.serve_zones[servers], self.aces[servers[..., None], passers], 0)
 
 
-def _coverage(zones: NDArray[Any]) -> Floats:
+def _coverage(zones: NDArray[np.integer]) -> Floats:
     """The chance that one of these zones is a good one, if half of all are."""
     return np.asarray(1 - 0.5 ** np.bitwise_count(zones).astype(float))
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,7 +54,7 @@ class Trained(Policy):
         return ground.seat(self.lessons.of(np.array(players)), self.weights)
 
 
-def digest_of(books: NDArray[Any]) -> str:
+def digest_of(books: NDArray[np.void]) -> str:
     return hashlib.sha256(books.tobytes()).hexdigest()[:32]
 
 

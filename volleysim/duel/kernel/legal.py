@@ -2,12 +2,12 @@
 
 from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import NOTHING, Book, Hand, Table, World, packed
+from volleysim.duel.tables.numbering import NOTHING, Book, Hand, OpenTable, World, packed
 from volleysim.duel.tables.standing import can_be_injured, fitting_cards, lowest, may_substitute, zones
 
 
 @helper
-def list_options(table: Table, world: World, book: Book) -> int:
+def list_options(table: OpenTable, world: World, book: Book) -> int:
     """Fill `world.options`, and return how many there are."""
     phase, seat = table.phase, table.seat
     world.option_count = 0
@@ -44,7 +44,7 @@ def _add(world: World, option: int) -> None:
 
 
 @helper
-def _add_break_moves(table: Table, world: World, hand: Hand) -> None:
+def _add_break_moves(table: OpenTable, world: World, hand: Hand) -> None:
     seat = table.seat
     _add(world, NOTHING)
     if not table.substituted[seat]:
@@ -67,7 +67,7 @@ def _add_break_moves(table: Table, world: World, hand: Hand) -> None:
 
 
 @helper
-def _add_contest_moves(table: Table, world: World, book: Book, hand: Hand) -> None:
+def _add_contest_moves(table: OpenTable, world: World, book: Book, hand: Hand) -> None:
     _add(world, NOTHING)
     cards = fitting_cards(table, book) | 1 << code.ROLL_AGAIN | 1 << code.FREEZE
     while cards:
@@ -79,7 +79,7 @@ def _add_contest_moves(table: Table, world: World, book: Book, hand: Hand) -> No
 
 
 @helper
-def _add_victims(table: Table, world: World) -> None:
+def _add_victims(table: OpenTable, world: World) -> None:
     other = 1 - table.seat
     if can_be_injured(table, other):
         for position in range(1, 7):

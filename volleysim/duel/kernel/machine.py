@@ -3,7 +3,8 @@
 import numpy as np
 
 from volleysim.compiled.fastdice import next_word, split, substream
-from volleysim.compiled.jit import helper, inlined
+from volleysim.compiled.jit import also_inlined, helper, inlined
+from volleysim.core.race import Race
 from volleysim.duel.kernel.opening import draw, name_setter, pick, place, recruit, remove
 from volleysim.duel.tables import numbering as code
 from volleysim.duel.tables.numbering import (
@@ -13,15 +14,17 @@ from volleysim.duel.tables.numbering import (
     NO_CONTEST,
     NOTHING,
     Book,
-    Table,
+    OpenTable,
     World,
     unpacked,
 )
 from volleysim.duel.tables.standing import across, add_up, on_the_ball, skill_of, verdict
 
+_is_over = also_inlined(Race.is_over)
+
 
 @inlined
-def step(table: Table, world: World, book: Book, option: int) -> None:
+def step(table: OpenTable, world: World, book: Book, option: int) -> None:
     """Take the deciding team's option, and go on to the next decision or to the end of the point."""
     phase = table.phase
     if phase == code.BETWEEN:
@@ -45,7 +48,7 @@ def step(table: Table, world: World, book: Book, option: int) -> None:
 
 
 @helper
-def _rare_step(table: Table, world: World, book: Book, option: int) -> None:
+def _rare_step(table: OpenTable, world: World, book: Book, option: int) -> None:
     phase = table.phase
     if phase == code.ANSWER:
         if option == NOTHING:
@@ -71,7 +74,7 @@ def _rare_step(table: Table, world: World, book: Book, option: int) -> None:
 
 
 @inlined
-def _between_points(table: Table, world: World, book: Book, option: int) -> None:
+def _between_points(table: OpenTable, world: World, book: Book, option: int) -> None:
     if option != NOTHING:
         name, leaving, entering = unpacked(option)
         if name == code.SUBSTITUTION:
@@ -91,7 +94,7 @@ def _between_points(table: Table, world: World, book: Book, option: int) -> None
 
 
 @inlined
-def _set_to(table: Table, world: World, book: Book, origin: int) -> None:
+def _set_to(table: OpenTable, world: World, book: Book, origin: int) -> None:
     if table.court[table.attacker, origin] == NOTHING:
         _end_point(table, world, book, table.attacker, code.INJURY)
         return
@@ -101,7 +104,7 @@ def _set_to(table: Table, world: World, book: Book, origin: int) -> None:
 
 
 @helper
-def _open_contest(table: Table, world: World, book: Book, contest: int) -> None:
+def _open_contest(table: OpenTable, world: World, book: Book, contest: int) -> None:
     defender = ~table.attacker & 1
     table.contest, table.passes = contest, 0
     if book.by_action and not (contest == AT_BLOCK and table.court[defender, across(table.origin)] == NOTHING):
@@ -111,7 +114,7 @@ def _open_contest(table: Table, world: World, book: Book, contest: int) -> None:
 
 
 @inlined
-def _offer_cards(table: Table, world: World, book: Book, seat: int) -> None:
+def _offer_cards(table: OpenTable, world: World, book: Book, seat: int) -> None:
     """Give the turn to `seat`. A team that plainly has no card for this contest passes without being asked."""
     while table.passes < 2:
         hand, skill = world.hands[seat & 1], skill_of(table, seat)
@@ -125,7 +128,7 @@ def _offer_cards(table: Table, world: World, book: Book, seat: int) -> None:
 
 
 @inlined
-def _settle(table: Table, world: World, book: Book) -> None:
+def _settle(table: OpenTable, world: World, book: Book) -> None:
     loser, ending = verdict(table, book)
     attacker, defender = table.attacker & 1, ~table.attacker & 1
     if ending == NOTHING and table.contest == AT_BLOCK:
@@ -155,7 +158,7 @@ def _settle(table: Table, world: World, book: Book) -> None:
 
 
 @inlined
-def _end_point(table: Table, world: World, book: Book, loser: int, ending: int) -> None:
+def _end_point(table: OpenTable, world: World, book: Book, loser: int, ending: int) -> None:
     loser, winner = loser & 1, ~loser & 1
     world.points += 1
     world.events[ending] += 1
@@ -164,12 +167,12 @@ def _end_point(table: Table, world: World, book: Book, loser: int, ending: int) 
     table.contest, table.point_winner = NO_CONTEST, winner
     for seat in range(2):
         table.roll[seat] = table.boost[seat] = table.frozen[seat] = table.substituted[seat] = 0
-    won = table.score[winner] >= book.target and table.score[winner] - table.score[loser] >= book.win_by
+    won = _is_over(Race(book.target, book.win_by), table.score[0], table.score[1], 0)
     table.phase = code.OVER if won else code.HOLES
 
 
 @inlined
-def after_holes(table: Table, world: World, book: Book) -> None:
+def after_holes(table: OpenTable, world: World, book: Book) -> None:
     """Ask for the next hole to be filled, or go on to the break between points."""
     signs = 0  # Only a hole is negative.
     for position in range(1, 7):
@@ -193,7 +196,7 @@ def after_holes(table: Table, world: World, book: Book) -> None:
 
 
 @helper
-def _ask_for_a_replacement(table: Table) -> None:
+def _ask_for_a_replacement(table: OpenTable) -> None:
     for seat in (table.server, 1 - table.server):
         for position in range(1, 7):
             if table.court[seat, position] == NOTHING:
@@ -208,7 +211,7 @@ def _die(world: World) -> int:
 
 
 @inlined
-def _roll_both(table: Table, world: World) -> None:
+def _roll_both(table: OpenTable, world: World) -> None:
     table.roll[0] = _die(world)
     table.roll[1] = _die(world)
 
@@ -227,13 +230,13 @@ def _roll_off(world: World) -> int:
 
 
 @inlined
-def _play_card(table: Table, world: World, book: Book, move: int) -> None:
+def _play_card(table: OpenTable, world: World, book: Book, move: int) -> None:
     table.pending, table.no_ways = move, 0
     _discard_and_await_answer(table, world, book, move)
 
 
 @helper
-def _discard_and_await_answer(table: Table, world: World, book: Book, move: int) -> None:
+def _discard_and_await_answer(table: OpenTable, world: World, book: Book, move: int) -> None:
     card = unpacked(move)[0]
     world.hands[table.seat, card] -= 1
     table.discards[card] += 1
@@ -246,7 +249,7 @@ def _discard_and_await_answer(table: Table, world: World, book: Book, move: int)
 
 
 @helper
-def _close_chain(table: Table, world: World, book: Book) -> None:
+def _close_chain(table: OpenTable, world: World, book: Book) -> None:
     """`table.seat` does not answer, so the other team has its way."""
     voided = table.no_ways & 1
     seat = table.seat if voided else 1 - table.seat
@@ -259,7 +262,7 @@ def _close_chain(table: Table, world: World, book: Book) -> None:
 
 
 @helper
-def _take_effect(table: Table, world: World, book: Book) -> bool:
+def _take_effect(table: OpenTable, world: World, book: Book) -> bool:
     """Carry out the pending card. Returns whether that wins the point at once."""
     seat = table.seat & 1
     card, player, other = unpacked(table.pending)
@@ -284,7 +287,7 @@ def _take_effect(table: Table, world: World, book: Book) -> bool:
 
 
 @helper
-def _injure(table: Table, seat: int, victim: int) -> bool:
+def _injure(table: OpenTable, seat: int, victim: int) -> bool:
     in_rally = table.contest != NO_CONTEST
     loses_point = in_rally and victim == on_the_ball(table, seat)
     _unpair(table, victim)
@@ -298,14 +301,14 @@ def _injure(table: Table, seat: int, victim: int) -> bool:
 
 
 @inlined
-def _unpair(table: Table, player: int) -> None:
+def _unpair(table: OpenTable, player: int) -> None:
     if table.partner[player] != NOTHING:
         table.partner[table.partner[player]] = NOTHING
         table.partner[player] = NOTHING
 
 
 @helper
-def _substitute(table: Table, world: World, leaving: int, entering: int) -> None:
+def _substitute(table: OpenTable, world: World, leaving: int, entering: int) -> None:
     seat = table.seat & 1
     # Only a new server matters to the other team's choice.
     world.content &= 0 if leaving == table.court[table.server, 1] else 2 >> seat

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 from volleysim.compiled.fastdice import next_word, split, substream
 from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import NOTHING, PLAYERS_SECTION, Book, Table, World
+from volleysim.duel.tables.numbering import NOTHING, PLAYERS_SECTION, Book, OpenTable, World
 
 
 @helper
-def set_table(table: Table, world: World, book: Book) -> None:
+def set_table(table: OpenTable, world: World, book: Book) -> None:
     """Start a match on the dice of `world.origin`."""
     table.server, table.point_winner, table.contest = book.first_server, NOTHING, code.NO_CONTEST
     table.seat = table.face_up_size = table.face_down_size = world.points = world.content = 0
@@ -33,7 +33,7 @@ def set_table(table: Table, world: World, book: Book) -> None:
 
 
 @helper
-def _field_teams(table: Table, book: Book) -> None:
+def _field_teams(table: OpenTable, book: Book) -> None:
     for player in range(book.players):
         table.face_up[player] = player
     table.face_up_size = book.players
@@ -50,7 +50,7 @@ def _field_teams(table: Table, book: Book) -> None:
 
 
 @helper
-def _deal_players(table: Table, world: World, book: Book) -> None:
+def _deal_players(table: OpenTable, world: World, book: Book) -> None:
     for player in range(book.players):
         world.players[player] = table.face_down[player] = player
     world.players_top, world.players_end = 0, book.players
@@ -65,7 +65,7 @@ def _deal_players(table: Table, world: World, book: Book) -> None:
 
 
 @helper
-def pick(table: Table, world: World, book: Book, player: int) -> None:
+def pick(table: OpenTable, world: World, book: Book, player: int) -> None:
     recruit(table, world, table.seat, player)
     picks = table.bench_size[0] + table.bench_size[1]
     table.seat = (picks + 1 >> 1 if book.snake else picks) & 1
@@ -76,7 +76,7 @@ def pick(table: Table, world: World, book: Book, player: int) -> None:
 
 
 @inlined
-def place(table: Table, player: int) -> None:
+def place(table: OpenTable, player: int) -> None:
     """Move a player from the bench to the position that is being filled."""
     seat = table.seat
     table.court[seat, table.position] = player
@@ -84,7 +84,7 @@ def place(table: Table, player: int) -> None:
 
 
 @helper
-def name_setter(table: Table, world: World, book: Book, player: int) -> None:
+def name_setter(table: OpenTable, world: World, book: Book, player: int) -> None:
     table.setter[table.seat] = player
     if table.seat == 0:
         table.seat, table.position = 1, 1
@@ -95,7 +95,7 @@ def name_setter(table: Table, world: World, book: Book, player: int) -> None:
 
 
 @helper
-def _deal_cards(table: Table, world: World, book: Book) -> None:
+def _deal_cards(table: OpenTable, world: World, book: Book) -> None:
     world.pile_top, world.pile_end = 0, book.pile_size
     for slot in range(book.pile_size):
         world.pile[slot] = book.pile[slot]
@@ -107,7 +107,7 @@ def _deal_cards(table: Table, world: World, book: Book) -> None:
 
 
 @inlined
-def draw(table: Table, world: World, seat: int, count: int) -> None:
+def draw(table: OpenTable, world: World, seat: int, count: int) -> None:
     for _ in range(min(count, world.pile_end - world.pile_top)):
         world.deck_dice, card = _next_of_shuffle(world.pile, world.pile_top, world.pile_end, world.deck_dice)
         world.pile_top += 1
@@ -116,7 +116,7 @@ def draw(table: Table, world: World, seat: int, count: int) -> None:
 
 
 @helper
-def recruit(table: Table, world: World, seat: int, player: int) -> None:
+def recruit(table: OpenTable, world: World, seat: int, player: int) -> None:
     if player == NOTHING:
         player = _turn_up(world)
         table.face_down_size = remove(table.face_down, table.face_down_size, player)

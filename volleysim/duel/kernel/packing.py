@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.duel.cards import SKILLS, card_table
+from volleysim.duel.fields import DuelFields
 from volleysim.duel.readable.state import Gift, rolled
 from volleysim.duel.roster import FACES, MAX_ROSTER, Player, X
-from volleysim.duel.rules import Duel
 from volleysim.duel.tables.numbering import (
     BOOK,
     CARD_KINDS,
@@ -41,7 +41,7 @@ _packed, _unpacked = getattr(packed, "py_func", packed), getattr(unpacked, "py_f
 class Encoding:
     """One game's book, and the translation of its views and options."""
 
-    def __init__(self, game: Duel, gift: Gift | None = None) -> None:
+    def __init__(self, game: DuelFields, gift: Gift | None = None) -> None:
         self.cards = (*game.roster, gift.guest) if gift and gift.guest else tuple(game.roster)
         self._numbers: dict[str | None, int] = {card.name: number for number, card in enumerate(self.cards)}
         self._numbers[None] = _NOTHING
@@ -89,7 +89,7 @@ class Encoding:
         book["totals"][players, :, : FACES + 1], book["set_zones"][players, 1 : FACES + 1] = totals, set_zones
         book["serve_zones"][players], book["hit_zones"][players] = serve_zones, hit_zones
 
-    def table(self, view: View) -> NDArray[Any]:
+    def table(self, view: View) -> NDArray[np.void]:
         """What both teams can see, as an array of one record."""
         number, seat, ball = self._numbers.__getitem__, view.seat, view.ball
         teams = (view.other_team, view.team) if seat else (view.team, view.other_team)

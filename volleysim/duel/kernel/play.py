@@ -1,7 +1,5 @@
 """What Python calls: whole matches, and one bot's decision."""
 
-from typing import Any
-
 import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
@@ -25,15 +23,15 @@ from volleysim.duel.kernel.legal import list_options
 from volleysim.duel.kernel.machine import after_holes, step
 from volleysim.duel.kernel.opening import set_table
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import UNASKED, Book, Bot, Hand, Table, World
+from volleysim.duel.tables.numbering import UNASKED, Book, Bot, Hand, OpenTable, World
 
 
 @kernel
 def play_matches(
-    books: NDArray[Any],
-    bots: NDArray[Any],
-    tables: NDArray[Any],
-    worlds: NDArray[Any],
+    books: NDArray[np.void],
+    bots: NDArray[np.void],
+    tables: NDArray[np.void],
+    worlds: NDArray[np.void],
     keys: NDArray[np.uint64],
     first: int,
     stride: int,
@@ -61,21 +59,21 @@ def play_matches(
 
 
 @kernel
-def decide(tables: NDArray[Any], hand: Hand, books: NDArray[Any], bots: NDArray[Any]) -> int:
+def decide(tables: NDArray[np.void], hand: Hand, books: NDArray[np.void], bots: NDArray[np.void]) -> int:
     """The first bot's choice, without its mistakes."""
     table, book, bot = tables[0], books[0], bots[0]
     return _bot_change(table, hand, book, bot) if table.phase == code.BETWEEN else _bot_choice(table, hand, book, bot)
 
 
 @inlined
-def begin_match(table: Table, world: World, book: Book, keys: NDArray[np.uint64], match: int) -> None:
+def begin_match(table: OpenTable, world: World, book: Book, keys: NDArray[np.uint64], match: int) -> None:
     world.origin = substream(keys[0], match)
     world.first_coins, world.second_coins = substream(keys[1], match), substream(keys[2], match)
     set_table(table, world, book)
 
 
 @inlined
-def write_record(records: Records, row: int, table: Table, world: World, book: Book) -> None:
+def write_record(records: Records, row: int, table: OpenTable, world: World, book: Book) -> None:
     records[row, FIRST_SCORE], records[row, SECOND_SCORE] = table.score[0], table.score[1]
     records[row, LENGTH] = world.points
     for event in range(code.PLAYED + book.kinds):
@@ -83,7 +81,7 @@ def write_record(records: Records, row: int, table: Table, world: World, book: B
 
 
 @inlined
-def play_on(table: Table, world: World, book: Book, bots: NDArray[Any], points: int, option: int) -> None:
+def play_on(table: OpenTable, world: World, book: Book, bots: NDArray[np.void], points: int, option: int) -> None:
     """Take `option` unless it is UNASKED, and let the bots play until the match ends or has this many points.
 
     It also stops at a decision that the bot hands over.
@@ -112,17 +110,17 @@ def play_on(table: Table, world: World, book: Book, bots: NDArray[Any], points: 
 
 
 @inlined
-def _bot_change(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+def _bot_change(table: OpenTable, hand: Hand, book: Book, bot: Bot) -> int:
     return code.NOTHING if bot.is_greedy else best_change(table, hand, book, bot)
 
 
 @inlined
-def _bot_choice(table: Table, hand: Hand, book: Book, bot: Bot) -> int:
+def _bot_choice(table: OpenTable, hand: Hand, book: Book, bot: Bot) -> int:
     return greedy(table, hand, book, bot) if bot.is_greedy else tactician(table, hand, book, bot)
 
 
 @helper
-def _mistake(table: Table, world: World, book: Book, bot: Bot) -> int:
+def _mistake(table: OpenTable, world: World, book: Book, bot: Bot) -> int:
     """A random option, or UNASKED if the bot gets to choose. A forced move flips no coin."""
     count = list_options(table, world, book)
     if count == 1:

@@ -1,7 +1,5 @@
 """The kernel behind `search`: play on from a decision, over deals of the cards that the deciding team cannot see."""
 
-from typing import Any
-
 import numpy as np
 from numpy import uint64
 from numpy.typing import NDArray
@@ -12,7 +10,7 @@ from volleysim.duel.bots.prices import price
 from volleysim.duel.kernel.opening import draw
 from volleysim.duel.kernel.play import play_on
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import NOTHING, Book, Bot, Hand, Table, World
+from volleysim.duel.tables.numbering import NOTHING, Book, Bot, Hand, OpenTable, World
 
 #: The margin is a steadier signal than the result, but a win counts as this many points on top of it.
 _WIN = 3.0
@@ -20,13 +18,13 @@ _WIN = 3.0
 
 @kernel
 def roll_out(
-    seen: NDArray[Any],
+    seen: NDArray[np.void],
     hand: Hand,
     other_hand_size: int,
-    books: NDArray[Any],
-    bots: NDArray[Any],
-    tables: NDArray[Any],
-    worlds: NDArray[Any],
+    books: NDArray[np.void],
+    bots: NDArray[np.void],
+    tables: NDArray[np.void],
+    worlds: NDArray[np.void],
     options: NDArray[np.int64],
     points: int,
     key: uint64,
@@ -48,7 +46,7 @@ def roll_out(
 
 
 @helper
-def _deal_the_unseen(table: Table, world: World, book: Book, hand: Hand, other_hand_size: int) -> None:
+def _deal_the_unseen(table: OpenTable, world: World, book: Book, hand: Hand, other_hand_size: int) -> None:
     """Invent a world that agrees with the table and the hand."""
     world.dice = ~world.origin  # For the rest of a point that is under way.
     world.players_dice = substream(world.origin, code.PLAYERS_SECTION)
@@ -67,7 +65,7 @@ def _deal_the_unseen(table: Table, world: World, book: Book, hand: Hand, other_h
 
 
 @helper
-def _lead(table: Table, world: World, book: Book, bot: Bot, seat: int) -> float:
+def _lead(table: OpenTable, world: World, book: Book, bot: Bot, seat: int) -> float:
     """The lead in points, with what is still in the hands. A point changes a lead by two, won against lost."""
     lead = float(table.score[seat] - table.score[1 - seat])
     if table.phase == code.OVER:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,7 +19,7 @@ _LEAST_DEALS = 2
 _HORIZON = 30
 
 
-def improved(usual: Option, view: View, encoding: Encoding, bot: NDArray[Any], budget: int, key: int) -> Option:
+def improved(usual: Option, view: View, encoding: Encoding, bot: NDArray[np.void], budget: int, key: int) -> Option:
     """The option that does best when two tacticians play on, or `usual` unless that one is clearly better."""
     rivals = [option for option in view.options if option != usual]
     rollouts = _Rollouts(view, encoding, bot, _horizon(view, usual), key)
@@ -53,7 +51,7 @@ def _horizon(view: View, usual: Option) -> int:
 class _Rollouts:
     """Rollouts from one view, each batch on new deals."""
 
-    def __init__(self, view: View, encoding: Encoding, bot: NDArray[Any], points: int, key: int) -> None:
+    def __init__(self, view: View, encoding: Encoding, bot: NDArray[np.void], points: int, key: int) -> None:
         self._encoding, self._points, self._key, self._dealt = encoding, points, np.uint64(key), 0
         known = encoding.table(view), encoding.hand(view), view.other_team.hand_size, encoding.books
         self._arguments = (*known, np.repeat(bot, 2), np.zeros(1, TABLE), np.zeros(1, WORLD))

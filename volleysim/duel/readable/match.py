@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import NoReturn
 
 from volleysim.core.errors import RulesError
+from volleysim.duel.fields import DuelFields
 from volleysim.duel.readable import bonus
 from volleysim.duel.readable.state import Match, PointOver, Rally, Side
 from volleysim.duel.readable.wording import ENDING_WORDS, cards_words, contest_line, line_up_line
 from volleysim.duel.roster import POSITIONS
-from volleysim.duel.rules import Duel
 from volleysim.duel.view import Contest
 
 MAX_DIGS = 100
@@ -59,7 +59,7 @@ def draft(match: Match) -> list[str]:
     return cards[: match.rules.face_up]
 
 
-def pick_order(rules: Duel) -> list[int]:
+def pick_order(rules: DuelFields) -> list[int]:
     """The seat that makes each pick."""
     return [((pick + 1) // 2 if rules.draft == "snake" else pick) % 2 for pick in range(2 * rules.team_size)]
 

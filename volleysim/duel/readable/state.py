@@ -11,8 +11,8 @@ from volleysim.core.dice import Dice
 from volleysim.core.game import Player as Seat
 from volleysim.core.race import Race
 from volleysim.duel.cards import card_table
+from volleysim.duel.fields import DuelFields
 from volleysim.duel.roster import FACES, POSITIONS, Player, X
-from volleysim.duel.rules import Duel
 from volleysim.duel.view import ACROSS, Ball, Contest, Decision, Move, Option, Team, Total, View
 
 if TYPE_CHECKING:
@@ -111,7 +111,9 @@ class PointOver(Exception):
 class Match:
     """Everything on the table, hidden or not."""
 
-    def __init__(self, rules: Duel, seats: Sequence[Seat], dice: Dice, log: Log, gift: Gift | None = None) -> None:
+    def __init__(
+        self, rules: DuelFields, seats: Sequence[Seat], dice: Dice, log: Log, gift: Gift | None = None
+    ) -> None:
         self.rules, self.seats, self.dice, self.log, self.gift = rules, seats, dice, log, gift
         self.race = Race.of(rules)
         guests = [gift.guest] if gift and gift.guest else []

@@ -42,8 +42,10 @@ def cards_words(count: int) -> str:
 def effect_words(card: BonusCard) -> str:
     """Such as "-2 to their pass or block, draw a card"."""
     whose = "your" if card.side == "own" else "their"
-    effects = [f"{card.amount:+} to {whose} {' or '.join(card.skills)}"] * bool(card.amount)
-    return ", ".join(effects + [f"draw {cards_words(card.draw)}"] * bool(card.draw)) or "no effect"
+    effects = [f"{card.amount:+} to {whose} {' or '.join(card.skills)}"] if card.amount else []
+    if card.draw:
+        effects.append(f"draw {cards_words(card.draw)}")
+    return ", ".join(effects) or "no effect"
 
 
 def move_words(move: Move) -> str:
@@ -102,7 +104,8 @@ def describe_view(view: View) -> str:
     elif court := [f"{position} {player}" for position, player in team.court.items() if player]:
         lines.append(f"Your court: {', '.join(court)}.")
     if view.private:
-        hand = [_explained(view, Move(card)) + f" ×{count}" * (count > 1) for card, count in Counter(view.hand).items()]
+        held = {_explained(view, Move(card)): count for card, count in Counter(view.hand).items()}
+        hand = [f"{card} ×{count}" if count > 1 else card for card, count in held.items()]
         lines.append(f"Your cards: {', '.join(hand) or 'none'}. They hold {other.hand_size}.")
     else:
         lines += _setter_lines(view)
@@ -136,7 +139,8 @@ def _team_lines(view: View, team: Team, title: str) -> list[str]:
             continue
         card = view.players[player]
         totals = [rolled(card, skill, team.roll) for skill in SKILLS] if team.roll else _strengths(card)
-        name, numbers = player + " (setter)" * (player == team.setter), "".join(f"{total:>6}" for total in totals)
+        name = f"{player} (setter)" if player == team.setter else player
+        numbers = "".join(f"{total:>6}" for total in totals)
         lines.append(f"  {position} {name:<{width}}{numbers}  {_zones(card.serve_zones):<11}{_zones(card.hit_zones)}")
     return [*lines, f"  Bench: {_names(team.bench)}."]
 

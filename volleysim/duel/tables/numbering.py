@@ -1,6 +1,6 @@
 """How the kernel stores a match: its records and its codes. Players are their indices in the roster.
 
-What both teams see is in a `Table`, and the rest is in a `World`. A bot is handed the table and its own hand and
+What both teams see is in an `OpenTable`, and the rest is in a `World`. A bot is handed the table and its own hand and
 nothing else, so it cannot peek, and the readable engine can put the same question to it from a `View`.
 """
 
@@ -13,7 +13,7 @@ from volleysim.compiled.jit import inlined
 
 Book: TypeAlias = Any
 Bot: TypeAlias = Any
-Table: TypeAlias = Any
+OpenTable: TypeAlias = Any
 World: TypeAlias = Any
 #: How many of each bonus card a team holds.
 Hand: TypeAlias = NDArray[np.int64]
@@ -54,7 +54,7 @@ SERVE_FAULT, PASS_FAULT, ACE, HIT_FAULT, BLOCK_FAULT, ROOF, ROLL_OFF, KILL, INJU
 SERVER_WON, DUG, LOOP_REROLL, SUBSTITUTED, PLAYED = _codes(5, 10)
 
 
-def _record(**fields: Any) -> np.dtype[Any]:
+def _record(**fields: Any) -> np.dtype[np.void]:
     """Each field is a shape of 64-bit integers, or a type."""
     typed = [(name, np.int64, kind) if isinstance(kind, tuple) else (name, kind) for name, kind in fields.items()]
     return np.dtype((np.record, typed))

@@ -9,7 +9,7 @@ import numpy as np
 from volleysim.compiled.fastdice import lowest_bit
 from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import AT_BLOCK, AT_DIG, AT_SERVE, FAULT, NO_BLOCK, NOTHING, SLOTS, Book, Table
+from volleysim.duel.tables.numbering import AT_BLOCK, AT_DIG, AT_SERVE, FAULT, NO_BLOCK, NOTHING, SLOTS, Book, OpenTable
 
 #: Axes: contest; whether the attack is an X, or else the defense is, or it is lower, equal or higher.
 _ENDINGS = np.array(
@@ -29,7 +29,7 @@ def lowest(bits: int) -> int:
 
 
 @inlined
-def at(table: Table, seat: int, position: int) -> int:
+def at(table: OpenTable, seat: int, position: int) -> int:
     """The player in a position, as an index. A hole has the last slot."""
     return int(table.court[seat & 1, position & 7] & SLOTS - 1)
 
@@ -51,7 +51,7 @@ def across(origin: int) -> int:
 
 
 @inlined
-def zones(table: Table, book: Book) -> int:
+def zones(table: OpenTable, book: Book) -> int:
     """The positions that the server, setter or hitter may pick, as bits."""
     seat = table.seat & 1
     if table.phase == code.SETTING:
@@ -61,19 +61,19 @@ def zones(table: Table, book: Book) -> int:
 
 
 @inlined
-def set_zones(table: Table, book: Book, seat: int, face: int) -> int:
+def set_zones(table: OpenTable, book: Book, seat: int, face: int) -> int:
     return int(book.set_zones[table.setter[seat & 1] & SLOTS - 1, face & 7])
 
 
 @inlined
-def skill_of(table: Table, seat: int) -> int:
+def skill_of(table: OpenTable, seat: int) -> int:
     if seat == table.attacker:
         return code.SERVE if table.contest == AT_SERVE else code.HIT
     return code.BLOCK if table.contest == AT_BLOCK else code.PASS
 
 
 @inlined
-def player_of(table: Table, seat: int) -> int:
+def player_of(table: OpenTable, seat: int) -> int:
     """The team's player in the contest."""
     if seat == table.attacker:
         position = table.origin
@@ -83,7 +83,7 @@ def player_of(table: Table, seat: int) -> int:
 
 
 @inlined
-def fitting_cards(table: Table, book: Book) -> int:
+def fitting_cards(table: OpenTable, book: Book) -> int:
     """As bits, the boosts and the designer's cards that the deciding team may play in this contest."""
     own, other = skill_of(table, table.seat), skill_of(table, 1 - table.seat)
     if table.contest == AT_BLOCK and player_of(table, 1 - table.attacker) == NOTHING:
@@ -92,19 +92,19 @@ def fitting_cards(table: Table, book: Book) -> int:
 
 
 @inlined
-def playable(table: Table, book: Book, card: int) -> bool:
+def playable(table: OpenTable, book: Book, card: int) -> bool:
     return bool(fitting_cards(table, book) >> card & 1)
 
 
 @inlined
-def on_the_ball(table: Table, seat: int) -> int:
+def on_the_ball(table: OpenTable, seat: int) -> int:
     """The team's player whose injury would lose the point at once, or NOTHING."""
     spared = AT_DIG if seat == table.attacker else AT_BLOCK
     return NOTHING if table.contest == spared else player_of(table, seat)
 
 
 @inlined
-def total_of(table: Table, book: Book, seat: int, face: int, boost: int) -> int:
+def total_of(table: OpenTable, book: Book, seat: int, face: int, boost: int) -> int:
     """The team's total in the contest, if this were its roll and this the sum of its boosts."""
     if table.contest == AT_DIG and seat == table.attacker:
         return int(table.hit_total + boost)
@@ -119,7 +119,7 @@ def judged(contest: int, attack: int, defense: int) -> tuple[bool, int]:
 
 
 @inlined
-def add_up(table: Table, book: Book) -> None:
+def add_up(table: OpenTable, book: Book) -> None:
     """Work out the contest's two totals, as it opens and after each card."""
     attacker, defender = table.attacker, table.attacker ^ 1
     attack = total_of(table, book, attacker, table.roll[attacker & 1], table.boost[attacker & 1])
@@ -128,20 +128,20 @@ def add_up(table: Table, book: Book) -> None:
 
 
 @inlined
-def totals(table: Table) -> tuple[int, int]:
+def totals(table: OpenTable) -> tuple[int, int]:
     """The deciding team's total in the contest, and the other's."""
     return (table.attack, table.defense) if table.seat == table.attacker else (table.defense, table.attack)
 
 
 @inlined
-def verdict(table: Table, book: Book) -> tuple[int, int]:
+def verdict(table: OpenTable, book: Book) -> tuple[int, int]:
     """The seat that stands to lose the contest as it is, and how the point would end."""
     attacker_loses, ending = judged(table.contest, table.attack, table.defense)
     return (table.attacker ^ 1 ^ attacker_loses) & 1, ending
 
 
 @helper
-def can_be_injured(table: Table, seat: int) -> bool:
+def can_be_injured(table: OpenTable, seat: int) -> bool:
     """Whether the team would still have six players."""
     players = table.bench_size[seat]
     for position in range(1, 7):
@@ -150,6 +150,6 @@ def can_be_injured(table: Table, seat: int) -> bool:
 
 
 @inlined
-def may_substitute(table: Table, leaving: int, entering: int) -> bool:
+def may_substitute(table: OpenTable, leaving: int, entering: int) -> bool:
     partner = table.partner[leaving]
     return bool(partner == entering or (partner == NOTHING and table.partner[entering] == NOTHING))

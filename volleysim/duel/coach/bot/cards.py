@@ -9,7 +9,7 @@ from volleysim.duel.bots.prices import MOST_BOOST, boosts_held, points_left
 from volleysim.duel.coach.bot.changes import share_ahead, swap_gain
 from volleysim.duel.coach.bot.runs import Duos, Playbook, run_of
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import NOTHING, Book, Hand, Table, packed, unpacked
+from volleysim.duel.tables.numbering import NOTHING, Book, Hand, OpenTable, packed, unpacked
 from volleysim.duel.tables.standing import (
     boosted,
     can_be_injured,
@@ -23,14 +23,14 @@ from volleysim.duel.tables.standing import (
 
 
 @inlined
-def price(table: Table, hand: Hand, book: Book, playbook: Playbook, card: int) -> float:
+def price(table: OpenTable, hand: Hand, book: Book, playbook: Playbook, card: int) -> float:
     """What a card is worth in the hand: less as the match runs out, and less for each further copy."""
     left = points_left(table, book)
     return float(playbook.prices[card] * left / (left + playbook.lull + playbook.glut * max(hand[card] - 1, 0)))
 
 
 @helper
-def _stake(table: Table, book: Book, playbook: Playbook, duos: Duos) -> float:
+def _stake(table: OpenTable, book: Book, playbook: Playbook, duos: Duos) -> float:
     """The lead that hangs on this point: the point itself, and the rest of the server's run."""
     server = table.court[table.server, 1]
     if server == NOTHING:
@@ -40,25 +40,25 @@ def _stake(table: Table, book: Book, playbook: Playbook, duos: Duos) -> float:
 
 
 @inlined
-def _chance(table: Table, book: Book) -> float:
+def _chance(table: OpenTable, book: Book) -> float:
     """The deciding team's chance to win the point as the contest stands."""
     return _chance_with(table, book, table.roll[table.seat & 1], *totals(table))
 
 
 @inlined
-def _chance_with(table: Table, book: Book, face: int, own: int, other: int) -> float:
+def _chance_with(table: OpenTable, book: Book, face: int, own: int, other: int) -> float:
     return second_look(table, book, face, first_look(table, book, face, own, other)) * (1 / SURE)
 
 
 @helper
-def _chance_if_added(table: Table, book: Book, seat: int, amount: int) -> float:
+def _chance_if_added(table: OpenTable, book: Book, seat: int, amount: int) -> float:
     """The deciding team's chance to win the point, if `amount` were added to that seat's total."""
     own, boost, other_boost = amount * (seat == table.seat), table.boost[table.seat], table.boost[1 - table.seat]
     return outlook_with(table, book, table.roll[table.seat], boost + own, other_boost + amount - own) * (1 / SURE)
 
 
 @helper
-def _chance_if_rolled(table: Table, book: Book, seat: int, now: float, least: float) -> float:
+def _chance_if_rolled(table: OpenTable, book: Book, seat: int, now: float, least: float) -> float:
     """The same after a new roll for that seat. Once it is plainly no more than `least`, it need not be exact."""
     seat &= 1
     rolled, chances, (own, other) = table.roll[seat], 5 + now, totals(table)
@@ -73,7 +73,7 @@ def _chance_if_rolled(table: Table, book: Book, seat: int, now: float, least: fl
 
 
 @helper
-def best_card(table: Table, hand: Hand, book: Book, playbook: Playbook, duos: Duos) -> int:
+def best_card(table: OpenTable, hand: Hand, book: Book, playbook: Playbook, duos: Duos) -> int:
     seat, other, now = table.seat, 1 - table.seat, _chance(table, book)
     if now == 1 and not hand[code.OUCH] and book.kinds == code.FIRST_NEW:
         return NOTHING
@@ -102,7 +102,7 @@ def best_card(table: Table, hand: Hand, book: Book, playbook: Playbook, duos: Du
 
 @inlined
 def _best_victim(
-    table: Table, hand: Hand, book: Book, playbook: Playbook, point: float, share: float, least: float
+    table: OpenTable, hand: Hand, book: Book, playbook: Playbook, point: float, share: float, least: float
 ) -> int:
     """The player on the ball, which gains `point` too, unless a better one is worth the wait. `share` of it lands."""
     other, left, victim = 1 - table.seat, points_left(table, book), on_the_ball(table, 1 - table.seat)
@@ -122,7 +122,7 @@ def _best_victim(
 
 @inlined
 def _best_boost(
-    table: Table, hand: Hand, book: Book, playbook: Playbook, now: float, stake: float
+    table: OpenTable, hand: Hand, book: Book, playbook: Playbook, now: float, stake: float
 ) -> tuple[int, float]:
     """The first card of the boosts, or the copies of a designer's card, that gain most, and that gain."""
     best, most, skill = NOTHING, 0.0, skill_of(table, table.seat)
@@ -150,12 +150,12 @@ def _best_boost(
 
 
 @inlined
-def _drawn(table: Table, book: Book, playbook: Playbook, card: int) -> float:
+def _drawn(table: OpenTable, book: Book, playbook: Playbook, card: int) -> float:
     return float(min(book.draws[card], table.pile_size) * playbook.draw_price)
 
 
 @helper
-def best_answer(table: Table, hand: Hand, book: Book, playbook: Playbook, duos: Duos) -> int:
+def best_answer(table: OpenTable, hand: Hand, book: Book, playbook: Playbook, duos: Duos) -> int:
     """No Way, if the pending card swings more than a No Way is worth."""
     card, player, other = unpacked(table.pending)
     if card == code.OUCH or card == code.FREE_AGENT:

@@ -7,7 +7,7 @@ from volleysim.compiled.words import bit_count
 from volleysim.duel.bots.prices import points_left
 from volleysim.duel.coach.bot.runs import AS_SETTER, Duos, Playbook, aces, run_of, someone
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import NOTHING, Book, Table, packed
+from volleysim.duel.tables.numbering import NOTHING, Book, OpenTable, packed
 from volleysim.duel.tables.standing import lowest
 
 #: Gains are compared in whole steps, this many to a point. With a position in the low bits, `max` needs no branch.
@@ -15,13 +15,13 @@ _FINE = np.float32(1 << 20)
 
 
 @inlined
-def share_ahead(table: Table, book: Book, playbook: Playbook) -> float:
+def share_ahead(table: OpenTable, book: Book, playbook: Playbook) -> float:
     """How much of a position's promise there is still time for."""
     return float(min(points_left(table, book) * playbook.haste, 1.0))
 
 
 @helper
-def best_substitution(table: Table, book: Book, playbook: Playbook, duos: Duos) -> int:
+def best_substitution(table: OpenTable, book: Book, playbook: Playbook, duos: Duos) -> int:
     """The best among the pairs that have been made or planned, if it is worth the break's one substitution."""
     seat, serving, server = table.seat & 1, int(table.seat == table.server), someone(table.court[table.server & 1, 1])
     once, twice = aces(table, book, duos, server, 1 - table.server)
@@ -61,7 +61,7 @@ def best_substitution(table: Table, book: Book, playbook: Playbook, duos: Duos) 
 
 
 @helper
-def best_replacement(table: Table, playbook: Playbook, duos: Duos) -> int:
+def best_replacement(table: OpenTable, playbook: Playbook, duos: Duos) -> int:
     """Who fills an empty position. That dissolves its pair, which costs what the pair added."""
     seat, serving, best, most = table.seat, int(table.seat == table.server), NOTHING, 0.0
     for place in range(table.bench_size[seat]):
@@ -78,7 +78,7 @@ def best_replacement(table: Table, playbook: Playbook, duos: Duos) -> int:
 
 
 @helper
-def swap_gain(table: Table, playbook: Playbook, duos: Duos, seat: int, one: int, other: int) -> float:
+def swap_gain(table: OpenTable, playbook: Playbook, duos: Duos, seat: int, one: int, other: int) -> float:
     """What either team gains, against typical opponents, if these two players change places."""
     gain, serving = 0.0, int(seat == table.server)
     for position in range(1, 7):

@@ -13,7 +13,7 @@ from volleysim.compiled.jit import helper, inlined
 from volleysim.compiled.words import bit_count
 from volleysim.duel.bots.prices import points_left
 from volleysim.duel.coach.bot.runs import Duos, Playbook, someone
-from volleysim.duel.tables.numbering import NOTHING, Book, Table
+from volleysim.duel.tables.numbering import NOTHING, Book, OpenTable
 from volleysim.duel.tables.standing import lowest
 
 #: The most that a passer may cost in one turn.
@@ -22,7 +22,7 @@ _LANE, _ONES = 8, 0x0101_0101_0101
 
 
 @helper
-def forecast(table: Table, book: Book, playbook: Playbook, duos: Duos) -> None:
+def forecast(table: OpenTable, book: Book, playbook: Playbook, duos: Duos) -> None:
     """For each player in `playbook.cells`: its runs from each slot, and what it would cost as a passer in each turn."""
     serving, left = int(table.seat == table.server), min(points_left(table, book), len(playbook.turns) - 1)
     _imagine_the_opponent(table, playbook)
@@ -68,7 +68,7 @@ def _either(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, int, int, int,
 
 
 @inlined
-def _imagine_the_opponent(table: Table, playbook: Playbook) -> None:
+def _imagine_the_opponent(table: OpenTable, playbook: Playbook) -> None:
     """Who will serve and pass from each of its slots, if it makes good use of the players that are still unpaired."""
     other, free, count = 1 - table.seat, playbook.free, 0
     for place in range(table.bench_size[other]):

@@ -14,7 +14,7 @@ from volleysim.duel.coach.bot.changes import promise
 from volleysim.duel.coach.bot.forecast import forecast
 from volleysim.duel.coach.bot.runs import Duos, Playbook, someone
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import NOTHING, Book, Table, packed
+from volleysim.duel.tables.numbering import NOTHING, Book, OpenTable, packed
 from volleysim.duel.tables.standing import lowest
 
 #: Whether the team serves, two slots, and the lanes of what the other four cost as passers.
@@ -30,7 +30,7 @@ _LEAST = np.float32(1e-4)
 
 
 @helper
-def plan_line_up(table: Table, book: Book, playbook: Playbook, duos: Duos) -> None:
+def plan_line_up(table: OpenTable, book: Book, playbook: Playbook, duos: Duos) -> None:
     """Start with the best servers first, and make the trades that help."""
     seat, cells, serving, team = table.seat & 1, playbook.cells, int(table.seat == table.server), playbook.free
     size = table.position - 1 + table.bench_size[seat]
@@ -61,7 +61,7 @@ def plan_line_up(table: Table, book: Book, playbook: Playbook, duos: Duos) -> No
 
 
 @helper
-def plan_pairs(table: Table, book: Book, playbook: Playbook, duos: Duos, may_swap: bool) -> None:
+def plan_pairs(table: OpenTable, book: Book, playbook: Playbook, duos: Duos, may_swap: bool) -> None:
     """With the court as it stands, find the unpaired on the bench their partners."""
     seat, cells, unpaired = table.seat & 1, playbook.cells, 0
     playbook.setter = table.setter[seat]
@@ -93,7 +93,7 @@ def remember_pairs(playbook: Playbook) -> None:
 
 
 @helper
-def best_swap(table: Table, playbook: Playbook, duos: Duos, least: float) -> int:
+def best_swap(table: OpenTable, playbook: Playbook, duos: Duos, least: float) -> int:
     """The two slots that gain most by trading places, if that is more than `least`. The plan must be fresh."""
     serving, best, most = int(table.seat == table.server), NOTHING, least + _LEAST
     for split in range(len(_SPLITS)):
@@ -106,7 +106,7 @@ def best_swap(table: Table, playbook: Playbook, duos: Duos, least: float) -> int
 
 
 @helper
-def _appraise(table: Table, book: Book, playbook: Playbook, duos: Duos) -> None:
+def _appraise(table: OpenTable, book: Book, playbook: Playbook, duos: Duos) -> None:
     forecast(table, book, playbook, duos)
     for slot in range(6):
         _seat(playbook, duos, int(table.seat == table.server), slot, playbook.cells[slot], playbook.cells[slot + 6])

@@ -16,7 +16,7 @@ from volleysim.duel.coach.bot.runs import AS_SETTER, Duos, Playbook
 from volleysim.duel.coach.bot.team import best_pick, best_starter
 from volleysim.duel.kernel.play import begin_match, play_on, write_record
 from volleysim.duel.tables import numbering as code
-from volleysim.duel.tables.numbering import NOTHING, UNASKED, Book, Hand, Table, World, packed
+from volleysim.duel.tables.numbering import NOTHING, UNASKED, Book, Hand, OpenTable, World, packed
 
 #: The coach's decisions. The zones of a serve, a set and a hit are left to the tactician's look through the rally.
 PHASES = (code.DRAFT, code.LINE_UP, code.SETTER, code.BETWEEN, code.CONTEST, code.ANSWER, code.REPLACE)
@@ -24,19 +24,19 @@ PHASES = (code.DRAFT, code.LINE_UP, code.SETTER, code.BETWEEN, code.CONTEST, cod
 
 @kernel
 def play_coached(
-    books: NDArray[Any],
-    bots: NDArray[Any],
-    tables: NDArray[Any],
-    worlds: NDArray[Any],
+    books: NDArray[np.void],
+    bots: NDArray[np.void],
+    tables: NDArray[np.void],
+    worlds: NDArray[np.void],
     keys: NDArray[np.uint64],
     first: int,
     stride: int,
     records: Records,
     drama: bool,
-    playbooks: NDArray[Any],
-    duos: NDArray[Any],
-    points: NDArray[Any],
-    drafts: NDArray[Any],
+    playbooks: NDArray[np.void],
+    duos: NDArray[np.void],
+    points: NDArray[np.void],
+    drafts: NDArray[np.void],
     hands: NDArray[np.int16],
 ) -> int:
     """`play_matches` for seats that hand decisions over. The last three arrays take notes, unless they are empty."""
@@ -47,17 +47,17 @@ def play_coached(
 @helper
 def _play_all(
     book: Book,
-    bots: NDArray[Any],
-    table: Table,
+    bots: NDArray[np.void],
+    table: OpenTable,
     world: World,
     keys: NDArray[np.uint64],
     first: int,
     stride: int,
     records: Records,
     drama: bool,
-    playbooks: NDArray[Any],
-    duos: NDArray[Any],
-    notes: tuple[NDArray[Any], ...],
+    playbooks: NDArray[np.void],
+    duos: NDArray[np.void],
+    notes: tuple[NDArray[np.void], ...],
 ) -> int:
     """Apart from the kernel, where every array that is handed on would cost an atomic reference count."""
     (points, drafts, hands), noted = notes, 0
@@ -95,7 +95,9 @@ def _play_all(
 
 
 @kernel
-def decide_coached(tables: NDArray[Any], hand: Hand, books: NDArray[Any], playbooks: NDArray[Any], duos: Duos) -> int:
+def decide_coached(
+    tables: NDArray[np.void], hand: Hand, books: NDArray[np.void], playbooks: NDArray[np.void], duos: Duos
+) -> int:
     return _choice(tables[0], hand, books[0], playbooks[0], duos)
 
 
@@ -108,7 +110,7 @@ def _forget(playbook: Playbook, book: Book) -> None:
 
 
 @inlined
-def _choice(table: Table, hand: Hand, book: Book, playbook: Playbook, duos: Duos) -> int:
+def _choice(table: OpenTable, hand: Hand, book: Book, playbook: Playbook, duos: Duos) -> int:
     phase = table.phase
     if phase == code.CONTEST:
         is_worth_a_thought = hand[code.OUCH] or may_gain(table, hand, book)
@@ -128,19 +130,19 @@ def _choice(table: Table, hand: Hand, book: Book, playbook: Playbook, duos: Duos
 
 
 @inlined
-def _team(table: Table) -> int:
+def _team(table: OpenTable) -> int:
     """A number that changes when the deciding team gains or loses a player. 0 and 1 are for the line-up."""
     return int(2 + table.bench_size[table.seat & 1] + (table.discards[code.FREE_AGENT] << 10))
 
 
 @inlined
-def _turn(table: Table) -> int:
+def _turn(table: OpenTable) -> int:
     """A number that changes with each turn of serving."""
     return int(2 * table.score[~table.server & 1] + table.server)
 
 
 @helper
-def _keep_line_up_plan(table: Table, playbook: Playbook) -> None:
+def _keep_line_up_plan(table: OpenTable, playbook: Playbook) -> None:
     """The second seat has planned with the other court in sight, so its plan stands if it has been followed."""
     followed = table.seat == 1 and playbook.planned == 1
     for slot in range(6):
@@ -150,7 +152,7 @@ def _keep_line_up_plan(table: Table, playbook: Playbook) -> None:
 
 
 @inlined
-def _best_change(table: Table, hand: Hand, book: Book, playbook: Playbook, duos: Duos) -> int:
+def _best_change(table: OpenTable, hand: Hand, book: Book, playbook: Playbook, duos: Duos) -> int:
     """Ouch is kept for a contest, where it wins a point as well."""
     if hand[code.FREE_AGENT] and table.face_up_size + table.face_down_size:
         return packed(code.FREE_AGENT, best_pick(table, playbook), NOTHING)
@@ -180,7 +182,7 @@ def _best_change(table: Table, hand: Hand, book: Book, playbook: Playbook, duos:
 
 
 @helper
-def _note_pick(draft: NDArray[Any], table: Table, player: int) -> None:
+def _note_pick(draft: NDArray[np.void], table: OpenTable, player: int) -> None:
     for slot in range(table.face_up_size):
         draft[table.face_up[slot]].face_up = 1
     if player != NOTHING:
@@ -188,7 +190,7 @@ def _note_pick(draft: NDArray[Any], table: Table, player: int) -> None:
 
 
 @helper
-def _note_teams(draft: NDArray[Any], hands: NDArray[np.int16], table: Table, world: World) -> None:
+def _note_teams(draft: NDArray[np.void], hands: NDArray[np.int16], table: OpenTable, world: World) -> None:
     for seat in range(2):
         for position in range(1, 7):
             if table.court[seat, position] != NOTHING:
@@ -200,7 +202,7 @@ def _note_teams(draft: NDArray[Any], hands: NDArray[np.int16], table: Table, wor
 
 
 @helper
-def _note_point(point: Any, table: Table, world: World) -> None:
+def _note_point(point: Any, table: OpenTable, world: World) -> None:
     for serving in range(2):
         seat = table.server if serving else 1 - table.server
         point.courts[serving, AS_SETTER] = table.setter[seat]

@@ -9,7 +9,7 @@ import numpy as np
 
 from volleysim.compiled.jit import inlined
 from volleysim.compiled.words import bit_count
-from volleysim.duel.tables.numbering import NOTHING, SLOTS, Book, Table
+from volleysim.duel.tables.numbering import NOTHING, SLOTS, Book, OpenTable
 from volleysim.duel.tables.standing import lowest
 
 Playbook: TypeAlias = Any
@@ -27,7 +27,7 @@ def someone(player: int) -> int:
 
 
 @inlined
-def aces(table: Table, book: Book, duos: Duos, server: int, seat: int) -> tuple[int, int]:
+def aces(table: OpenTable, book: Book, duos: Duos, server: int, seat: int) -> tuple[int, int]:
     """The pairs of rolls, as bits, on which `server` beats one of that seat's passers, and two of them."""
     once = twice = 0
     zones = book.serve_zones[server]
@@ -41,6 +41,6 @@ def aces(table: Table, book: Book, duos: Duos, server: int, seat: int) -> tuple[
 
 
 @inlined
-def run_of(table: Table, book: Book, playbook: Playbook, duos: Duos, server: int) -> np.float32:
+def run_of(table: OpenTable, book: Book, playbook: Playbook, duos: Duos, server: int) -> np.float32:
     """How many points `server` can expect to serve to the receivers on court."""
     return np.float32(playbook.runs[server, bit_count(aces(table, book, duos, server, 1 - table.server)[0])])

@@ -6,11 +6,11 @@ from volleysim.compiled.jit import helper, inlined
 from volleysim.duel.coach.bot.changes import best_replacement
 from volleysim.duel.coach.bot.plans import plan_line_up, remember_pairs
 from volleysim.duel.coach.bot.runs import Duos, Playbook, someone
-from volleysim.duel.tables.numbering import NOTHING, Book, Table
+from volleysim.duel.tables.numbering import NOTHING, Book, OpenTable
 
 
 @helper
-def best_pick(table: Table, playbook: Playbook) -> int:
+def best_pick(table: OpenTable, playbook: Playbook) -> int:
     """The best player in the pool. A setter counts for more while either team lacks as good a one."""
     own, theirs = _best_setting(table, playbook, table.seat), _best_setting(table, playbook, 1 - table.seat)
     best, most, blind = NOTHING, np.float32(-np.inf), np.float32(0)
@@ -30,7 +30,7 @@ def _pick_value(playbook: Playbook, player: int, own: np.float32, theirs: np.flo
 
 
 @inlined
-def _best_setting(table: Table, playbook: Playbook, seat: int) -> np.float32:
+def _best_setting(table: OpenTable, playbook: Playbook, seat: int) -> np.float32:
     best = playbook.setting[someone(table.setter[seat & 1])]  # With no setter yet, that is the 0 of an empty slot.
     for slot in range(table.bench_size[seat & 1]):
         best = max(best, playbook.setting[someone(table.bench[seat & 1, slot])])
@@ -38,7 +38,7 @@ def _best_setting(table: Table, playbook: Playbook, seat: int) -> np.float32:
 
 
 @helper
-def best_starter(table: Table, book: Book, playbook: Playbook, duos: Duos) -> int:
+def best_starter(table: OpenTable, book: Book, playbook: Playbook, duos: Duos) -> int:
     """The player that the plan has for this position or, if a mistake has put that one elsewhere, the best left."""
     seat, slot = table.seat, table.position - 1
     if table.bench_size[seat] == 1:
