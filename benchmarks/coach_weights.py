@@ -8,9 +8,9 @@ import json
 from rosters import generated_roster
 
 import volleysim as vs
+from volleysim.core.executors import task_pool
 from volleysim.duel.coach import training, weights
-from volleysim.duel.coach.crew import crew_for
-from volleysim.duel.coach.practice import Ground
+from volleysim.duel.coach.practice import Practice
 from volleysim.duel.kernel.packing import Encoding
 
 #: The benchmark's rosters come from other seeds.
@@ -26,17 +26,17 @@ def games():
 
 
 def evolved():
-    grounds = [Ground(Encoding(game).books) for game in games()]
+    practices = [Practice(Encoding(game).books) for game in games()]
     current = {name: guess for name, (guess, _) in weights.GUESSES.items()}
-    with crew_for("Evolving the weights", None, None, None, None) as crew:
+    with task_pool("Evolving the weights", None, None, None, None) as pool:
         for season, (steps, rate) in enumerate(SEASONS):
-            pupils = []
-            for ground in grounds:
-                rounds = training.rounds_for(ground, 1)[:-1]  # The last and longest only refines.
-                lessons = training.practise(crew, training.beginner(ground), current, rounds)
+            learners = []
+            for practice in practices:
+                rounds = training.rounds_for(practice, 1 / training.USUAL_COURSE)[:-1]  # The last only refines.
+                (lessons,) = training.practise(pool, training.beginner(practice), [current], rounds, [0])
                 # Half of the trials are against the tactician, so that it does not learn only to meet itself.
-                pupils += [training.Pupil(ground, lessons, rival) for rival in (None, ground.tactician)]
-            current = training.evolve(crew, pupils, current, steps, rate, season)
+                learners += [training.Learner(practice, lessons, rival) for rival in (None, practice.tactician)]
+            current = training.evolve(pool, learners, current, steps, rate, season)
     return current
 
 

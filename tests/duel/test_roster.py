@@ -6,7 +6,8 @@ import pytest
 
 from volleysim import RulesError
 from volleysim.core.fields import Rules
-from volleysim.duel.roster import MAX_ROSTER, Player, Roster, invented_roster, source_of
+from volleysim.duel.fields import Roster, invented_roster
+from volleysim.duel.roster import MAX_ROSTER, Player
 from volleysim.duel.roster_file import save_roster
 
 CARD = Player(name="Owl", role="setter", serve=6, pass_=7, hit=5, block=4, serve_zones=(5, 1), hit_zones=[6])

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from tests.files.strategies import damaged
 from volleysim import InputError, RulesError
-from volleysim.duel.roster import MAX_ROSTER, Player, checked_roster, invented_roster
+from volleysim.duel.fields import invented_roster
+from volleysim.duel.roster import MAX_ROSTER, Player, checked_roster
 from volleysim.duel.roster_file import load_roster, save_roster
 
 HEADER = ["name", "role", "serve", "pass", "hit", "block", "serve_zones", "hit_zones", "hit_1", "hit_6", "set_5"]

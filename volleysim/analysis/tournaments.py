@@ -120,7 +120,7 @@ def tournament(
     `matches` is for each pair, over both seats.
     """
     measurer = Measurer(game, options)
-    ready = [name for name in game.policies() if name != game.strong_policy]
+    ready = list(game.policies())
     entrants = _entrants(game, ready if policies is None else policies)
     names, players = list(entrants), list(entrants.values())
     pairs = list(combinations(range(len(names)), 2))

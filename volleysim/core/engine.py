@@ -82,6 +82,14 @@ class Engine(Protocol):
         """The cards that add next to nothing to the hand that holds them."""
         return ()
 
+    def draft_cards(self) -> tuple[str, ...]:
+        """The cards that the sides draft before a match, if `pair_with_card` can tell what each is worth."""
+        return ()
+
+    def pair_with_card(self, policy: Policy, card: str) -> tuple[Matchup, Matchup]:
+        """A prepared policy against itself, with a copy of `card` for one seat's last pick, and then the other's."""
+        raise PolicyError(f"{self.game.title} has no draft of cards.")
+
     def pick_matrix(self) -> Pick | None:
         """None unless a match opens with a secret choice."""
         return None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
@@ -156,6 +156,42 @@ def mean_count(mean: float, error: float, samples: int, matches: int) -> Estimat
     return Estimate(mean, max(low, 0.0), high)
 
 
+def share_over_trainings(successes: Sequence[int], trials: Sequence[int]) -> Estimate:
+    """A proportion in matches that were shared among policies trained apart, with the luck of that training.
+
+    As Korn and Graubard do, it takes Wilson's interval on as many fewer trials as the trainings' spread calls for.
+    """
+    plain = wilson(sum(successes), sum(trials))
+    played = [(count / size, size) for count, size in zip(successes, trials, strict=True) if size]
+    if len(played) < 2:
+        return plain
+    flips = _effective_trials(plain.value, played)
+    interval = wilson(plain.value * flips, flips)
+    return Estimate(plain.value, interval.low, interval.high)
+
+
+def mean_over_trainings(plain: Estimate, means: Sequence[tuple[float, int]], least: float = 0) -> Estimate:
+    """`plain`, which knows only the luck of the matches, widened by the spread of each training's mean and matches."""
+    if len(means) < 2:
+        return plain
+    error = max(_training_error(means), (plain.high - plain.low) / 2 / Z95)
+    wide = student(plain.value, error, len(means))
+    return Estimate(plain.value, max(min(plain.low, wide.low), least), max(plain.high, wide.high))
+
+
+def _effective_trials(share: float, played: Sequence[tuple[float, int]]) -> float:
+    """So few trainings measure their spread roughly, so it never counts as less than the matches' own."""
+    trials, error = sum(size for _, size in played), _training_error(played)
+    flips = min(trials, share * (1 - share) / error**2) if error else trials
+    return flips * (Z95 / student(0, 1, len(played)).high) ** 2
+
+
+def _training_error(means: Sequence[tuple[float, int]]) -> float:
+    """The standard error of the mean of all the matches. One training counts once, however many it played."""
+    values, sizes = np.array(means).T
+    return math.sqrt(values.var(ddof=1) * ((sizes / sizes.sum()) ** 2).sum())
+
+
 def _least_poisson_mean(count: float) -> float:
     """The mean under which `count` or more has a chance of 5%."""
     from scipy.special import gammaincinv
@@ -199,6 +235,8 @@ class Distribution:
     weights: NDArray[Any]
     matches: int | None
     name: str = "length"
+    #: Where policies that were trained apart shared the matches, what each of those that played any saw.
+    by_training: tuple[Distribution, ...] = ()
 
     @cached_property
     def _chances(self) -> NDArray[np.float64]:
@@ -211,7 +249,8 @@ class Distribution:
         if self.matches is None:
             return Estimate.exactly(mean)
         variance = math.fsum(self._chances[numbers] * (numbers - mean) ** 2)
-        return mean_count(mean, math.sqrt(variance / max(self.matches - 1, 1)), self.matches, self.matches)
+        plain = mean_count(mean, math.sqrt(variance / max(self.matches - 1, 1)), self.matches, self.matches)
+        return mean_over_trainings(plain, [(part.mean.value, part.matches or 0) for part in self.by_training])
 
     def quantile(self, q: float) -> int:
         """The smallest number that a share `q` of matches do not exceed."""
@@ -225,7 +264,11 @@ class Distribution:
         value = self.quantile(q)
         if self.matches is None:
             return Estimate.exactly(value)
-        reach = Z95 * math.sqrt(q * (1 - q) / self.matches) + 0.5 / self.matches
+        trials: float = self.matches
+        if len(self.by_training) > 1:  # Woodruff's interval: it follows that of the share up to this number.
+            shares = [(float(part._chances[: value + 1].sum()), part.matches or 0) for part in self.by_training]
+            trials = _effective_trials(q, shares) or trials
+        reach = Z95 * math.sqrt(q * (1 - q) / trials) + 0.5 / trials
         low = self.quantile(q - reach) if q - reach > 0 else 0
         return Estimate(float(value), float(low), float(self.quantile(q + reach)) if q + reach < 1 else math.inf)
 

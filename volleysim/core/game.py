@@ -47,8 +47,6 @@ class Game(Rules, Shown):
     #: Each built-in policy with its one-line description, roughly from weakest to strongest. One must be `Random()`.
     built_ins: ClassVar[Mapping[Policy, str]]
     default_policy: ClassVar[str]
-    #: A built-in that is stronger than the default but costs more, such as one that must be trained.
-    strong_policy: ClassVar[str | None] = None
     #: Whether matchups have a `chain`, so that `evaluate` is worth trying.
     solvable: ClassVar[bool] = False
     #: Fields where the published rules can be read in several ways, with the readings.
@@ -160,6 +158,8 @@ class Matchup(ABC):
     notice: str = ""
     #: The arguments that `optimal` acts on in it, though its choices do not show them.
     sees: tuple[str, ...] = ()
+    #: How many policies that were trained apart share a seat's matches, as `tally.training_of` deals them.
+    trainings: int = 1
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -167,6 +167,10 @@ class Matchup(ABC):
     @abstractmethod
     def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
         """The two seats' players for one match on the readable engine. Each flips only its own coins."""
+
+    def players_in(self, match: int, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
+        """`players` for match number `match`. It matters only where several trainings share the matches."""
+        return self.players(first_coins, second_coins)
 
     def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
         """Play these matches into the rows of `records`. A game with a kernel overrides this with its twin."""
@@ -180,7 +184,7 @@ class Matchup(ABC):
     def play_readably(self, keys: Keys, match: int, log: Log) -> None:
         dice, *coins = keys.streams(match)
         assert isinstance(self.game, PlaysItself)
-        self.game.play_match(self.players(*coins), dice, log)
+        self.game.play_match(self.players_in(match, *coins), dice, log)
 
     def chain(self) -> Chain:
         """The match as a Markov chain, for `evaluate`."""

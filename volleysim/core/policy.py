@@ -34,6 +34,10 @@ class Policy:
         """Whether tables made from it may be kept for a later call."""
         return is_ours(type(self))
 
+    def retrained(self, seed: int) -> Policy:
+        """The same way to play, learned afresh on other dice. Only one that learns by self-play changes."""
+        return self
+
 
 @dataclass(frozen=True)
 class Random(Policy):
@@ -65,6 +69,9 @@ class Mistakes(Policy):
     @property
     def reusable(self) -> bool:
         return not isinstance(self.base, Policy) or self.base.reusable
+
+    def retrained(self, seed: int) -> Policy:
+        return Mistakes(self.base.retrained(seed), self.rate) if isinstance(self.base, Policy) else self
 
 
 @dataclass(frozen=True, eq=False)

@@ -55,10 +55,14 @@ class _Within(Matchup):
         )
         self._free = engine.pair(*free)
         self.default_matches = min(self.default_matches, self._free.default_matches)
+        self.trainings = self._free.trainings
 
     def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
+        return self.players_in(0, first_coins, second_coins)
+
+    def players_in(self, match: int, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
         coins = first_coins, second_coins
-        first, second = map(_kept_within, self._policies, self._free.players(*coins), coins)
+        first, second = map(_kept_within, self._policies, self._free.players_in(match, *coins), coins)
         return first, second
 
     def chain(self) -> Chain:

@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from volleysim.core.dice import STREAM_VERSION
-from volleysim.core.estimates import Distribution, Estimate, counted, figure, interval, wilson
+from volleysim.core.estimates import Distribution, Estimate, counted, figure, interval
 from volleysim.core.saved import GameLoader, Saved
 from volleysim.core.solution import seeing
 from volleysim.core.tally import EVENTS, WINS, Expectation, Tally
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from volleysim.core.game import Game
+
+_ONE_TRAINING = "One training played all these matches, so the intervals leave out its luck. Start afresh to cover it."
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,11 +76,7 @@ class Result(Saved):
         """A row for each final score: the points of `a` and of `b`, and its `chance` with `low` and `high`."""
         import pandas as pd
 
-        matches = self.matches
-        rows = [
-            (*score, *astuple(wilson(int(weight), matches) if matches else Estimate.exactly(weight)))
-            for score, weight in self.figures.final_scores().items()
-        ]
+        rows = [(*score, *astuple(chance)) for score, chance in self.figures.score_chances().items()]
         return pd.DataFrame(rows, columns=["a", "b", "chance", "low", "high"])
 
     @property
@@ -132,7 +130,10 @@ class Result(Saved):
     @property
     def caveats(self) -> tuple[str, ...]:
         """The sentences that must stand beside these figures."""
-        return tuple(filter(None, [self.notice, self.game.caveat()]))
+        played = self.figures.trainings_played if isinstance(self.figures, Tally) else []
+        # Two matches in a row always share a training, and their intervals are wide enough for any.
+        lone = _ONE_TRAINING if len(played) == 1 and played[0].matches > 2 else ""
+        return tuple(filter(None, [self.notice, lone, self.game.caveat()]))
 
     def __repr__(self) -> str:
         length = f"A match lasts {self.length.mean:.2f} {self.game.length_unit} on average."

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any, NamedTuple, TypeVar
@@ -13,8 +13,17 @@ from numpy.typing import NDArray
 
 from volleysim.core.counting import KEY, PERIOD, SCORE_BITS, SCORE_OFFSET, add_finishes, count_records, has_room, is_odd
 from volleysim.core.errors import RulesError
-from volleysim.core.estimates import Distribution, Estimate, jackknife_error, mean_count, share_of_points, wilson
-from volleysim.core.race import DRAW, FIRST, SECOND, Race, ending_of
+from volleysim.core.estimates import (
+    Distribution,
+    Estimate,
+    jackknife_error,
+    mean_count,
+    mean_over_trainings,
+    share_of_points,
+    share_over_trainings,
+    wilson,
+)
+from volleysim.core.race import DRAW, FIRST, SECOND, Race, ending_of, margin
 from volleysim.core.records import CALLED, FIRST_SCORE, LENGTH, SECOND_SCORE, Records
 
 Weight = TypeVar("Weight", int, float)
@@ -25,6 +34,24 @@ MATCHES, WINS, CLOSE_FINISH, BLOWOUT, TOTAL_LENGTH, LEAD_CHANGES, COMEBACK, EVEN
 #: Match `i` falls in batch `i // 2 % BATCHES`, so that with swapped seats every batch holds both seatings.
 BATCHES = 128
 _SHARES = (WINS, CLOSE_FINISH, BLOWOUT, COMEBACK)
+
+
+def training_of(match: int, trainings: int) -> int:
+    """Which of several policies that were trained apart plays a match. Their number divides `BATCHES`."""
+    return match // 2 % trainings
+
+
+def rows_by_training(matches: range, trainings: int) -> Iterator[tuple[int, slice]]:
+    """`matches` cut into evenly spaced runs, each with the training that plays it."""
+    period = 2 * trainings // math.gcd(2 * trainings, matches.step) if trainings > 1 else 1
+    for row, match in enumerate(matches[:period]):
+        yield training_of(match, trainings), slice(row, None, period)
+
+
+def aligned(runs: Sequence[NDArray[Any]]) -> list[NDArray[Any]]:
+    """Several runs' `independent_batches`, folded so that each row has the same matches in all of them."""
+    rows = min(map(len, runs))
+    return [batches.reshape(-1, rows, *batches.shape[1:]).sum(axis=0) for batches in runs]
 
 
 class Finish(NamedTuple):
@@ -64,11 +91,14 @@ class Tally:
     lengths: NDArray[np.int64]
     #: How many matches had each finish, as the hash table of `volleysim.core.counting`.
     table: NDArray[np.int64]
+    #: Where policies that were trained apart share the matches, each one's own tally, in a single batch.
+    by_training: tuple[Tally, ...] = ()
 
     @classmethod
-    def empty(cls, target: int, events: int) -> Tally:
-        batches = np.zeros((BATCHES, EVENTS + events), np.int64)
-        return cls(target, batches, np.zeros(BATCHES, np.int64), np.zeros(256, np.int64), _table_of())
+    def empty(cls, target: int, events: int, trainings: int = 1, batches: int = BATCHES) -> Tally:
+        parts = tuple(cls.empty(target, events, batches=1) for _ in range(trainings)) if trainings > 1 else ()
+        counts = np.zeros((batches, EVENTS + events), np.int64), np.zeros(batches, np.int64)
+        return cls(target, *counts, np.zeros(256, np.int64), _table_of(), parts)
 
     def count(self, records: Records, matches: range, race: Race, *, a_seat: int, drama: bool) -> None:
         """Add the records of `matches`, in which policy `a` had the seat `a_seat`."""
@@ -80,11 +110,14 @@ class Tally:
                 self._make_room(records[row:], matches[row:], race)
             row += counted
         if drama:
-            batch = (matches.start + matches.step * np.arange(len(records))) // 2 % BATCHES
+            batch = (matches.start + matches.step * np.arange(len(records))) // 2 % len(self.batches)
             first, second, called = (records[:, column].copy() for column in (FIRST_SCORE, SECOND_SCORE, CALLED))
             close, blowout = race.finish(first, second, ending_of(first, second, called))
-            self.batches[:, CLOSE_FINISH] += np.bincount(batch[close], minlength=BATCHES)
-            self.batches[:, BLOWOUT] += np.bincount(batch[blowout], minlength=BATCHES)
+            self.batches[:, CLOSE_FINISH] += np.bincount(batch[close], minlength=len(self.batches))
+            self.batches[:, BLOWOUT] += np.bincount(batch[blowout], minlength=len(self.batches))
+        if self.by_training:
+            for training, rows in rows_by_training(matches, len(self.by_training)):
+                self.by_training[training].count(records[rows].copy(), matches[rows], race, a_seat=a_seat, drama=drama)
 
     def _make_room(self, records: Records, matches: range, race: Race) -> None:
         if not has_room(self.table, PERIOD):
@@ -101,7 +134,17 @@ class Tally:
 
     def __add__(self, other: Tally) -> Tally:
         lengths, table = padded_sum(self.lengths, other.lengths), _table_of(_entries(self.table), _entries(other.table))
-        return Tally(self.target, self.batches + other.batches, self.draws + other.draws, lengths, table)
+        count = len(self.by_training or other.by_training)
+        parts = tuple(own + theirs for own, theirs in zip(self._parts(count), other._parts(count), strict=True))
+        return Tally(self.target, self.batches + other.batches, self.draws + other.draws, lengths, table, parts)
+
+    def _parts(self, trainings: int) -> tuple[Tally, ...]:
+        """A checkpoint of version 0.2 knows no trainings, since its coach had one. That counts as the first."""
+        if self.by_training or not trainings:
+            return self.by_training
+        batches, draws = self.batches.sum(axis=0, keepdims=True), self.draws.sum(keepdims=True)
+        _, *others = Tally.empty(self.target, self.batches.shape[1] - EVENTS, trainings).by_training
+        return Tally(self.target, batches, draws, self.lengths, self.table), *others
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Tally) and self.to_data() == other.to_data()
@@ -120,12 +163,38 @@ class Tally:
         if column == WINS and self.draws.any():
             return share_of_points(self.total(WINS), int(self.draws.sum()), self.matches)
         if column in _SHARES:
-            return wilson(self.total(column), self.matches)
+            return self.share(lambda tally: tally.total(column))
         spread = jackknife_error(self.batches[:, [column, MATCHES]], lambda totals: totals[:, 0] / totals[:, 1])
-        return mean_count(*spread, self.matches)
+        means = [(part.total(column) / part.matches, part.matches) for part in self.trainings_played]
+        return mean_over_trainings(mean_count(*spread, self.matches), means)
+
+    @property
+    def trainings_played(self) -> list[Tally]:
+        return [part for part in self.by_training if part.matches]
+
+    def share(self, count: Callable[[Tally], int]) -> Estimate:
+        """The chance of the matches that `count` counts in a tally."""
+        parts = self.trainings_played or [self]
+        return share_over_trainings([count(part) for part in parts], [part.matches for part in parts])
+
+    def independent_batches(self) -> NDArray[np.int64]:
+        """Rows that share no luck, for a jackknife: the batches or, where there are several, the trainings."""
+        return np.vstack([part.batches for part in self.by_training or [self]])
 
     def length_distribution(self) -> Distribution:
-        return Distribution(self.lengths, self.matches)
+        parts = tuple(part.length_distribution() for part in self.trainings_played)
+        return Distribution(self.lengths, self.matches, by_training=parts)
+
+    def margin_distribution(self) -> Distribution:
+        parts = tuple(part.margin_distribution() for part in self.trainings_played)
+        return Distribution(_margins(self.finishes), self.matches, "margin", parts)
+
+    def score_chances(self) -> dict[tuple[int, int], Estimate]:
+        parts = self.trainings_played or [self]
+        scores, sizes = [part.final_scores() for part in parts], [part.matches for part in parts]
+        return {
+            score: share_over_trainings([own.get(score, 0) for own in scores], sizes) for score in self.final_scores()
+        }
 
     def draw_rate(self) -> Estimate:
         return wilson(int(self.draws.sum()), self.matches)
@@ -144,19 +213,22 @@ class Tally:
 
     def to_data(self) -> dict[str, Any]:
         draws = {"draws": self.draws.tolist()} if self.draws.any() else {}
-        return {"target": self.target, "batches": self.batches.tolist(), **draws, **_histogram_data(self)}
+        parts = {"by_training": [part.to_data() for part in self.by_training]} if self.by_training else {}
+        return {"target": self.target, "batches": self.batches.tolist(), **draws, **_histogram_data(self), **parts}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> Tally:
+    def from_data(cls, data: dict[str, Any], rows: int = BATCHES) -> Tally:
         target, batches = int(data["target"]), np.array(data["batches"], np.int64)
-        draws = np.array(data.get("draws", [0] * BATCHES), np.int64)
+        draws = np.array(data.get("draws", [0] * rows), np.int64)
         finishes = _finishes_from(data["scores"])
         keys = [(ending << SCORE_BITS | a + SCORE_OFFSET) << SCORE_BITS | b + SCORE_OFFSET for a, b, ending in finishes]
         table = _table_of(np.array([keys, list(finishes.values())], np.int64).T.copy())
         tally = cls(target, batches, draws, _lengths_from(data["lengths"], np.int64), table)
+        tally.by_training = tuple(cls.from_data(part, 1) for part in data.get("by_training", ()))
         drawn = sum(count for finish, count in finishes.items() if finish.ending == DRAW)
         whole = tally.matches == tally.lengths.sum() == sum(finishes.values()) and draws.sum() == drawn
-        if not whole or len(batches) != BATCHES or draws.shape != (BATCHES,):
+        shared = np.array_equal(tally.independent_batches().sum(axis=0), batches.sum(axis=0))
+        if not (whole and shared) or len(batches) != rows or draws.shape != (rows,):
             raise ValueError("its counts do not add up")
         return tally
 
@@ -207,6 +279,12 @@ class Expectation:
     def length_distribution(self) -> Distribution:
         return Distribution(self.lengths, None)
 
+    def margin_distribution(self) -> Distribution:
+        return Distribution(_margins(self.finishes), None, "margin")
+
+    def score_chances(self) -> dict[tuple[int, int], Estimate]:
+        return {score: Estimate.exactly(chance) for score, chance in self.final_scores().items()}
+
     def draw_rate(self) -> Estimate:
         return Estimate.exactly(share_of(self.finishes, [finish.ending == DRAW for finish in self.finishes]))
 
@@ -245,6 +323,10 @@ def _padded(array: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
     grown = np.zeros_like(array, shape=tuple(map(max, array.shape, shape)))
     grown[tuple(map(slice, array.shape))] = array
     return grown
+
+
+def _margins(finishes: Mapping[Finish, Weight]) -> NDArray[Any]:
+    return np.bincount(margin(*np.array(list(finishes)).T), list(finishes.values()))
 
 
 def _by_score(finishes: Mapping[Finish, Weight]) -> dict[tuple[int, int], Weight]:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from pydantic import BaseModel
 
+    from volleysim.core.executors import ExecutorLike
     from volleysim.core.game import Game
     from volleysim.core.policy import Policy
     from volleysim.core.study import Study
@@ -69,3 +70,10 @@ def optimal_table(game: Game) -> Policy:
     from volleysim.running.exact import tabulate
 
     return tabulate(game, "optimal")
+
+
+def trained_coach(game: Game, coach: Any, threads: int | None, executor: ExecutorLike, progress: bool | None) -> Policy:
+    """For `coach.train`."""
+    from volleysim.duel.coach.trained import train
+
+    return train(game, coach, threads=threads, executor=executor, progress=progress)

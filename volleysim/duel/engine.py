@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,23 +16,32 @@ from volleysim.core.policy import Function, Greedy, Policy, Random, apart_from_m
 from volleysim.core.records import ALL_ENDED, Records
 from volleysim.core.replay import Log
 from volleysim.core.restricting import RestrictingEngine
+from volleysim.core.tally import rows_by_training, training_of
 from volleysim.duel.bots.appraisal import greedy_bot, tactician_bot
 from volleysim.duel.coach.practice import Seat, Seating
 from volleysim.duel.coach.trained import Trained, prepared
 from volleysim.duel.kernel import play as kernel
 from volleysim.duel.kernel.packing import Encoding
 from volleysim.duel.kernel.search import improved
-from volleysim.duel.policies import TRAINING_LUCK, Coach, Search, Tactician
+from volleysim.duel.policies import TRAININGS, Coach, Search, Tactician
 from volleysim.duel.readable.match import endless_deuce, play
 from volleysim.duel.readable.state import Gift, Match
-from volleysim.duel.roster import POSITIONS
+from volleysim.duel.roster import MAX_NAME, POSITIONS
 from volleysim.duel.rules import Duel, overridden
 from volleysim.duel.tables.numbering import BOT, TABLE, WORLD
 from volleysim.duel.view import Option, View
 
 #: A function may hand its decisions to ever new tacticians. This many are remembered.
 _KEPT_BOTS = 16
-STRONGER = 'A stronger bot than the tactician exists: pass "coach" as the policy to check a finding.'
+
+
+class _Side(NamedTuple):
+    """One team in one match on the readable engine."""
+
+    match: int
+    coins: Stream
+    #: The coaches that have decided for it so far.
+    memories: dict[Policy, Seat]
 
 
 class DuelMatchup(Matchup):
@@ -43,37 +53,37 @@ class DuelMatchup(Matchup):
         first: Policy,
         second: Policy,
         gift: Gift | None = None,
-        bots: dict[Policy, Seat] | None = None,
+        bots: dict[Policy, list[Seat]] | None = None,
     ) -> None:
         """Matchups of one game, with the same guest or none, may share their `bots`, which are slow to make."""
         super().__init__(game)
         self.policies, self.gift = (first, second), gift
         self._encoding = Encoding(game, gift)
         self._bots = {} if bots is None else bots
-        self._coached: Seating | None = None
+        self._coached: list[Seating] = []
         bases, rates = zip(*map(self._without_mistakes, self.policies), strict=True)
         parts = overridden(game)
         self.threaded = not parts and not any(isinstance(base, Function | Search) for base in bases)
-        has_coach = any(isinstance(base, Coach | Trained) for base in bases)
+        coaches = [base for base in bases if isinstance(base, Coach | Trained)]
+        self.trainings = max(
+            (len(own.trainings) if isinstance(own, Trained) else TRAININGS for own in coaches), default=1
+        )
         if parts:
             self.notice = f"{type(game).__name__} overrides {parts[0]}, so it plays on the slow, readable engine."
-            self.notice += f" The coach practised without that change. {TRAINING_LUCK}" * has_coach
-        elif has_coach:
-            self.notice = TRAINING_LUCK
-        elif all(isinstance(base, Tactician) for base in bases):
-            self.notice = STRONGER
+            if coaches:
+                self.notice += " The coach practised without that change."
         if self.threaded:
             self.engine, self.default_matches = "kernel", 100_000
-            first_seat, second_seat = map(self.seat, bases)
-            if has_coach:
-                self._coached = Seating(self._encoding.books, first_seat, second_seat, rates)
+            seated = [[self.seat(base, training) for base in bases] for training in range(self.trainings)]
+            if coaches:
+                self._coached = [Seating(self._encoding.books, one, other, rates) for one, other in seated]
             self._seats = np.zeros(2, BOT)
-            self._seats[:1], self._seats[1:] = first_seat.bot, second_seat.bot
+            self._seats[:1], self._seats[1:] = (seat.bot for seat in seated[0])
             self._seats["mistakes"] = rates
         else:
             self.default_matches = 200 if any(isinstance(base, Search) for base in bases) else 1000
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return DuelMatchup, (self.game, *self.policies, self.gift)
 
     def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
@@ -81,7 +91,10 @@ class DuelMatchup(Matchup):
             super().play(keys, matches, records, drama)
             return
         if self._coached:
-            self._coached.play(keys, matches, records, drama)
+            for training, rows in rows_by_training(matches, self.trainings):
+                own = records[rows].copy()  # The kernel takes rows that lie side by side.
+                self._coached[training].play(keys, matches[rows], own, drama)
+                records[rows] = own
             return
         scratch = np.zeros(1, TABLE), np.zeros(1, WORLD)
         streams = np.array(keys, np.uint64)
@@ -100,22 +113,27 @@ class DuelMatchup(Matchup):
     def seated(self, keys: Keys, index: int, log: Log) -> Match:
         """Match number `index` on the readable engine, before its first move."""
         dice, *coins = keys.streams(index)
-        return Match(self.game, self.players(*coins), dice, log, self.gift)
+        return Match(self.game, self.players_in(index, *coins), dice, log, self.gift)
 
     def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
-        first, second = self.policies
-        return partial(self._choice, first, first_coins, {}), partial(self._choice, second, second_coins, {})
+        return self.players_in(0, first_coins, second_coins)
 
-    def _choice(self, policy: Policy, coins: Stream, memories: dict[Policy, Seat], view: View) -> Option:
-        """`memories` has the coaches that have decided for this team in this match."""
+    def players_in(self, match: int, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
+        first, second = self.policies
+        return partial(self._choice, first, _Side(match, first_coins, {})), partial(
+            self._choice, second, _Side(match, second_coins, {})
+        )
+
+    def _choice(self, policy: Policy, side: _Side, view: View) -> Option:
+        match, coins, memories = side
         policy, rate = self._without_mistakes(policy)
         if rate > 0 and coins.chance() < rate:
             return view.options[coins.below(len(view.options))]
         if isinstance(policy, Function):
-            return self._function_choice(policy, coins, memories, view)
+            return self._function_choice(policy, side, view)
         encoding = self._encoding
         table, hand = encoding.table(view), encoding.hand(view)
-        seat = self.seat(Tactician() if isinstance(policy, Search) else policy)
+        seat = self.seat(Tactician() if isinstance(policy, Search) else policy, training_of(match, TRAININGS))
         if seat.decides(table):
             if policy not in memories:
                 memories[policy] = seat.for_one_match()
@@ -125,18 +143,18 @@ class DuelMatchup(Matchup):
             return improved(option, view, encoding, seat.bot, policy.budget, coins.word())
         return option
 
-    def _function_choice(self, policy: Function, coins: Stream, memories: dict[Policy, Seat], view: View) -> Option:
+    def _function_choice(self, policy: Function, side: _Side, view: View) -> Option:
         answer = policy.answer(view)
         if isinstance(answer, Policy):
             handed_to = policy_for(self.game, answer, lambda: self.game.default_policy)
             if isinstance(self._without_mistakes(handed_to)[0], Function):
                 raise PolicyError(f'policy "{policy.name}" may hand a decision only to a built-in, not to a function.')
-            return self._choice(handed_to, coins, memories, view)
+            return self._choice(handed_to, side, view)
         choice = policy.choice(view, answer)
         if isinstance(choice, int):
             return view.options[choice]
         bounds = np.cumsum(choice)
-        return view.options[int(np.searchsorted(bounds / bounds[-1], coins.chance(), side="right"))]
+        return view.options[int(np.searchsorted(bounds / bounds[-1], side.coins.chance(), side="right"))]
 
     def _without_mistakes(self, policy: Policy) -> tuple[Policy, float]:
         """The policy underneath, and the chance that a random option takes the place of its choice."""
@@ -147,19 +165,19 @@ class DuelMatchup(Matchup):
             raise not_for(self.game, policy)
         return policy, rate
 
-    def seat(self, policy: Policy) -> Seat:
+    def seat(self, policy: Policy, training: int = 0) -> Seat:
         """A built-in in the kernel's terms."""
-        if (seat := self._bots.get(policy)) is None:
+        if (seats := self._bots.get(policy)) is None:
             cards, book = self._encoding.cards, self._encoding.books[0]
             if isinstance(coach := prepared(self.game, policy, None), Trained):
-                seat = coach.seat(self._encoding)
+                seats = coach.seats(self._encoding)
             elif isinstance(policy, Tactician):
-                seat = Seat(tactician_bot(policy, book, len(cards)))
+                seats = [Seat(tactician_bot(policy, book, len(cards)))]
             else:
-                seat = Seat(greedy_bot(cards))
+                seats = [Seat(greedy_bot(cards))]
             if len(self._bots) < _KEPT_BOTS:
-                self._bots[policy] = seat
-        return seat
+                self._bots[policy] = seats
+        return seats[training % len(seats)]
 
 
 @dataclass
@@ -179,6 +197,19 @@ class DuelEngine(RestrictingEngine):
     def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
         self.game.play_match(players, dice, log)
 
+    def draft_cards(self) -> tuple[str, ...]:
+        return () if self.game.teams or overridden(self.game) else tuple(card.name for card in self.game.roster)
+
+    def pair_with_card(self, policy: Policy, card: str) -> tuple[Matchup, Matchup]:
+        cards = {player.name: player for player in self.game.roster}
+        names = (f"{card[: MAX_NAME - 12]} (copy {number})" for number in count(1))
+        copies = (cards[card].replace(name=name) for name in names)
+        return self.pair_with_gift(policy, Gift(0, guest=next(copy for copy in copies if copy.name not in cards)), {})
+
+    def pair_with_gift(self, policy: Policy, gift: Gift, bots: dict[Policy, list[Seat]]) -> tuple[Matchup, Matchup]:
+        first, second = (DuelMatchup(self.game, policy, policy, gift._replace(seat=seat), bots) for seat in (0, 1))
+        return first, second
+
     def idle_cards(self) -> tuple[str, ...]:
         """The bonus cards in the deck that these rules give no use."""
         game = self.game
@@ -187,4 +218,4 @@ class DuelEngine(RestrictingEngine):
         for card in game.cards:
             unusable[card.name] = not card.draw and (card.amount <= 0 if card.side == "own" else card.amount >= 0)
         undealt = not (game.hand_size or game.side_out_draw)
-        return tuple(card for card, count in game.deck.items() if count and (undealt or unusable.get(card)))
+        return tuple(card for card, copies in game.deck.items() if copies and (undealt or unusable.get(card)))

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
+from volleysim.core import upward
 from volleysim.core.checks import real, whole
 from volleysim.core.errors import PolicyError
+from volleysim.core.executors import ExecutorLike
 from volleysim.core.game import Game
 from volleysim.core.policy import Greedy, Policy, Random
 
 MAX_WEIGHT = 100
 MAX_BUDGET = 1_000_000
 MIN_EFFORT, MAX_EFFORT = 0.01, 100
-TRAINING_LUCK = (
-    "The intervals cover the luck of the matches, not that of the coach's training, which can be a few points."
-)
+#: A coach is so many trainings that know nothing of each other. They share its matches, and so show their own luck.
+TRAININGS = 8
 _TUNED = 1.0
 
 
@@ -58,9 +58,9 @@ class Search(Policy):
 class Coach(Policy):
     """Learns the rules and the roster at hand by self-play, once, and keeps what it learned on disk."""
 
-    #: How much it practises, from 0.01 to 100. At 1 that is about 70,000 matches of the published rules.
+    #: How much it practises, from 0.01 to 100. At 1 that is about 90,000 matches of the published rules.
     effort: float = 1
-    #: Another seed practises on other dice. A finding that changes with it is the luck of one training.
+    #: Another seed practises on other dice. The intervals cover how far that moves a figure.
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -76,15 +76,13 @@ class Coach(Policy):
         return Coach(self.effort, seed)
 
     def train(
-        self, game: Game, *, threads: int | None = None, executor: Any = None, progress: bool | None = None
+        self, game: Game, *, threads: int | None = None, executor: ExecutorLike = None, progress: bool | None = None
     ) -> Policy:
         """The coach for these rules. Any call that is given a `Coach` does this; call it to choose where it runs.
 
         The options are those of `simulate`, and the result does not depend on them.
         """
-        from volleysim.duel.coach.trained import train
-
-        return train(game, self, threads=threads, executor=executor, progress=progress)
+        return upward.trained_coach(game, self, threads, executor, progress)
 
 
 BUILT_INS = {
@@ -92,5 +90,5 @@ BUILT_INS = {
     Greedy(): "Drafts by total strength, takes the best contest, and spends any card that turns one.",
     Tactician(): "Drafts for roles, looks through the rally, and prices its cards by the score.",
     Search(): "Improves on tactician by rollouts over the cards that it cannot see. Slow.",
-    Coach(): "Learns the roster by self-play, in a second or two, and plans against the very team that it meets.",
+    Coach(): "Learns the roster by self-play, in a few seconds, and plans against the very team that it meets.",
 }

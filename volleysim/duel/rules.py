@@ -28,8 +28,7 @@ class Duel(DuelFields):
     length_unit: ClassVar[str] = "points"
     built_ins: ClassVar[Mapping[Policy, str]] = BUILT_INS
     _phrases: ClassVar[Mapping[str, Phrase]] = PHRASES
-    default_policy: ClassVar[str] = "tactician"
-    strong_policy: ClassVar[str | None] = "coach"
+    default_policy: ClassVar[str] = "coach"
     unclear_rules: ClassVar[Mapping[str, tuple[object, ...]]] = {"turn_roll": ("point", "action")}
     path_fields: ClassVar[tuple[str, ...]] = ("roster",)
 

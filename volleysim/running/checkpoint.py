@@ -6,14 +6,17 @@ import json
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
 
 from volleysim._version import __version__
 from volleysim.core.dice import STREAM_VERSION, Rng, seed_of
 from volleysim.core.errors import InputError
+from volleysim.core.game import Game
+from volleysim.core.policy import Policy, PolicyLike, policy_for
 from volleysim.core.tally import Tally
+from volleysim.engines import engine_of, resolve
 from volleysim.files.atomic import check_writable, write_text
 from volleysim.files.paths import PathLike, as_path
 from volleysim.files.text import MEGABYTE, read_text
@@ -91,7 +94,8 @@ class Checkpoint:
         played = self._played.get(key)
         if played is None:
             return Played(empty)
-        if played.tally.batches.shape != empty.batches.shape or played.tally.target != empty.target:
+        shared_alike = len(played.tally.by_training) in (0, len(empty.by_training))
+        if played.tally.batches.shape != empty.batches.shape or played.tally.target != empty.target or not shared_alike:
             raise self._refusal("is damaged: its counts do not fit its rules")
         if played.spans and played.spans[-1].stop > matches:
             raise self._refusal(f"has reached match {played.spans[-1].stop:,}, past the {matches:,} asked for")
@@ -179,6 +183,22 @@ class Checkpoint:
             f"the checkpoint {self._path} {problem}.",
             advice="Repeat the first call to resume it, or delete the file or give another path to start afresh.",
         )
+
+
+def resumed_policy(game: Game, policy: PolicyLike, path: PathLike | None, seat: int = 0) -> Policy:
+    """`resolve`, except that where none is named, a stored checkpoint goes on with the built-in that it began with."""
+    if path is None:
+        return resolve(game, policy)
+
+    def usual() -> str:
+        # `Checkpoint` says what is wrong with a file that cannot be read.
+        with suppress(InputError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            stored = json.loads(read_text(path, MAX_CHECKPOINT))["question"]["policies"][seat].split()[0]
+            if stored in game.policies():
+                return str(stored)
+        return engine_of(game).usual_policy()
+
+    return policy_for(game, policy, usual)
 
 
 def _difference(then: Any, now: Any) -> str:

@@ -48,6 +48,10 @@ class Pairing:
     def swap_seats(self) -> bool:
         return len(self.matchups) == 2
 
+    @property
+    def trainings(self) -> int:
+        return self.matchups[0].trainings
+
     def result(self, seed: int | None, figures: Tally | Expectation, notice: str = "") -> Result:
         """What was found, with what the matchups say of themselves. Why play is slow matters only if it was played."""
         notices = [seating.notice for seating in self.matchups if seed is not None]
@@ -59,7 +63,7 @@ class Pairing:
         return Result(*about, engine=engine, notice=notice, can_draw=can_draw, sees=sees)
 
     def empty_tally(self) -> Tally:
-        return Tally.empty(Race.of(self.game).target, len(self.game.event_names()))
+        return Tally.empty(Race.of(self.game).target, len(self.game.event_names()), self.trainings)
 
     def play(self, keys: Keys, matches: range, drama: bool) -> Iterator[tuple[int, range, Records]]:
         """For each seating: the seat of `a`, its share of the consecutive `matches`, and their records."""

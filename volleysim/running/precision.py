@@ -7,7 +7,7 @@ on the width of the interval and never on where the interval lies, which is why 
 import math
 
 from volleysim.core.checks import real
-from volleysim.core.estimates import Z95, wilson
+from volleysim.core.estimates import Z95, Estimate, counted, wilson
 
 MIN_PRECISION, MAX_PRECISION = 1e-6, 0.5
 #: Fewer matches would say too little of the other figures.
@@ -16,6 +16,20 @@ _FIRST_LOOK = 100
 
 def checked_precision(precision: object) -> float | None:
     return None if precision is None else real("precision", precision, MIN_PRECISION, MAX_PRECISION)
+
+
+def aimed_at(precision: float | None, trainings: int) -> float | None:
+    """What the luck of the matches may take of `precision`. Where trainings share them, their luck needs room too."""
+    return precision / 2 if precision and trainings > 1 else precision
+
+
+def shortfall(rate: Estimate, precision: float | None, matches: int, most: int | None) -> str:
+    """Why a run of so many `matches`, with this win rate and a limit of `most`, missed its precision, or nothing."""
+    if not precision or max(rate.high - rate.value, rate.value - rate.low) <= precision:
+        return ""
+    if matches == most:
+        return f"It stopped at the limit of {counted(matches, 'matches')}, short of a precision of {precision:g}."
+    return f"The luck of training keeps it short of a precision of {precision:g}. A higher effort has less."
 
 
 def enough_matches(precision: float) -> int:

@@ -8,7 +8,6 @@ import numpy as np
 
 from volleysim.core.checks import whole
 from volleysim.core.dice import Rng, keys_of, seed_of
-from volleysim.core.estimates import counted
 from volleysim.core.executors import ExecutorLike, checked_executor, thread_count
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
@@ -21,11 +20,11 @@ from volleysim.core.tally import WINS
 from volleysim.engines import engine_of, resolve
 from volleysim.files.atomic import check_writable
 from volleysim.files.paths import PathLike
-from volleysim.running.checkpoint import Checkpoint
+from volleysim.running.checkpoint import Checkpoint, resumed_policy
 from volleysim.running.fingerprint import fingerprint, own_code, rules_of
 from volleysim.running.jobs import MAX_MATCHES, Job, Pace
 from volleysim.running.pairing import Pairing
-from volleysim.running.precision import checked_precision
+from volleysim.running.precision import aimed_at, checked_precision, shortfall
 from volleysim.running.runs import Run, tally_of
 
 if TYPE_CHECKING:
@@ -70,6 +69,7 @@ def simulate(
     workers, pool, precision = thread_count(threads), checked_executor(executor), checked_precision(precision)
     if checkpoint is not None:
         check_writable(checkpoint)  # Before tabulating or solving.
+        a, b = (resumed_policy(game, policy, checkpoint, seat) for seat, policy in enumerate((a, b)))
     pairing = Pairing.of(game, a, b, swap_seats, progress)
 
     def question() -> dict[str, Any]:
@@ -84,11 +84,9 @@ def simulate(
 
     with Checkpoint(checkpoint, rng, question) as kept:
         most = count or (MAX_MATCHES if precision else pairing.matchups[0].default_matches)
-        tally = tally_of(Run("run", Job(pairing, kept.seed), most, precision), workers, pool, kept, progress)
-    rate, notice = tally.estimate(WINS), ""
-    if precision and max(rate.high - rate.value, rate.value - rate.low) > precision:
-        notice = f"It stopped at the limit of {counted(most, 'matches')}, short of a precision of {precision:g}."
-    return pairing.result(kept.seed, tally, notice)
+        run = Run("run", Job(pairing, kept.seed), most, aimed_at(precision, pairing.trainings))
+        tally = tally_of(run, workers, pool, kept, progress)
+    return pairing.result(kept.seed, tally, shortfall(tally.estimate(WINS), precision, tally.matches, most))
 
 
 @hushable

@@ -89,6 +89,13 @@ class SeriesEngine(Engine):
         """Each set has its own pick, so these are chances to win a set."""
         return self.one_set.pick_values()
 
+    def draft_cards(self) -> tuple[str, ...]:
+        return self.one_set.draft_cards()
+
+    def pair_with_card(self, policy: Policy, card: str) -> tuple[Matchup, Matchup]:
+        """Each set has its own draft, so these play one set."""
+        return self.one_set.pair_with_card(policy, card)
+
     def idle_cards(self) -> tuple[str, ...]:
         return self.one_set.idle_cards()
 

@@ -44,6 +44,7 @@ class SeriesMatchup(Matchup):
         #: For the sets that the first seat begins, and for the others.
         self._seatings = even, even if first == second else one_set.pair(second, first)
         self.threaded = all(matchup.threaded for matchup in self._seatings)
+        self.trainings = even.trainings
         self.default_matches, self.engine = even.default_matches, even.engine
         self.notice, self.sees = even.notice, even.sees
 

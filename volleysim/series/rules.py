@@ -54,7 +54,6 @@ class BestOf(Game):
         # `Game` has values for these, so `__getattr__` would not be asked.
         solvable = property(lambda self: self.game.solvable)
         unclear_rules = property(lambda self: self.game.unclear_rules)
-        strong_policy = property(lambda self: self.game.strong_policy)
         path_fields = property(lambda self: self.game.path_fields)
 
     def _rules_class(self) -> type[Game]:

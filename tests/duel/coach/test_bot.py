@@ -40,7 +40,7 @@ def test_its_plans_survive_injuries_swaps_free_agents_and_mistakes(rate):
 
 
 def test_it_plays_at_the_limits():
-    big = [roster.invented_roster()[n % 25].replace(name=f"C{n}") for n in range(roster.MAX_ROSTER)]
+    big = [vs.duel.invented_roster()[n % 25].replace(name=f"C{n}") for n in range(roster.MAX_ROSTER)]
     game = vs.Duel(roster=big, face_up=200, team_size=12, deck={"free_agent": 40, "swap": 9}, hand_size=20, target=3)
     assert_twins(DuelMatchup(game, NOVICE, NOVICE, Gift(1, guest=big[7].replace(name="Guest"))), 0, range(2))
 

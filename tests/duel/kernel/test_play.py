@@ -59,7 +59,7 @@ def test_the_twins_agree_on_a_studys_gift(gift):
 
 
 def test_the_twins_agree_at_the_limits():
-    big = [roster.invented_roster()[n % 25].replace(name=f"C{n}") for n in range(roster.MAX_ROSTER)]
+    big = [vs.duel.invented_roster()[n % 25].replace(name=f"C{n}") for n in range(roster.MAX_ROSTER)]
     new = [BonusCard(f"N{n}", cards.SKILLS, -cards.MAX_AMOUNT, "other", n % 2) for n in range(cards.MAX_NEW_CARDS)]
     deck = dict.fromkeys(cards.card_table((), new), cards.MAX_COPIES)
     game = vs.Duel(roster=big, face_up=200, team_size=12, cards=new, deck=deck, hand_size=cards.MAX_COPIES, target=3)

@@ -1,11 +1,11 @@
 """The challenger."""
 
 import pytest
+from volleysim.duel.coach.crew import crew_for
 
 import volleysim as vs
 from volleysim.duel import challenge
 from volleysim.duel.coach import training, weights
-from volleysim.duel.coach.crew import crew_for
 from volleysim.duel.coach.practice import Ground
 from volleysim.duel.kernel.packing import Encoding
 from volleysim.policies import Coach

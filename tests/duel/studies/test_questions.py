@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
+from volleysim.studies.duel.trials import Trial
 
 import volleysim as vs
 from tests.duel.table import card
 from volleysim.duel import card_values, invented_roster, player_values
 from volleysim.duel.policies import Search, Tactician
-from volleysim.studies.duel.trials import Trial
 
 SHORT = vs.Duel(target=7)
 

@@ -176,7 +176,7 @@ class Suggestions(Finding):
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        strong = self.game.strong_policy or engine_of(self.game).usual_policy()
+        strong = engine_of(self.game).usual_policy()
         habits = f"A change may only suit the habits of {self.policy}. Check it with {strong} on both sides too."
         weak = self.answers[0].changes and not self.policy.startswith(strong)
         return *filter(None, [self.conflict, DEFAULT_BRIEF * self.default, habits * bool(weak)]), *super().caveats

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,8 @@ POINT = np.dtype((np.record, [("courts", np.int16, (2, POSITIONS + 1)), ("number
 #: One player in one draft. `side` is 1 for the first seat's and -1 for the second's. `pick` is 0 unless taken face up.
 DRAFTED = np.dtype((np.record, [(name, np.int8) for name in ("side", "face_up", "pick")]))
 _MOST_FACE_UP = 0.6
-_NO_NOTES = np.zeros(0, POINT), np.zeros((0, 0), DRAFTED), np.zeros((0, 0), np.int16)
+_NoteArrays: TypeAlias = tuple[NDArray[np.void], NDArray[np.void], NDArray[np.int16]]
+_NO_NOTES: _NoteArrays = np.zeros(0, POINT), np.zeros((0, 0), DRAFTED), np.zeros((0, 0), np.int16)
 
 
 class Seat(NamedTuple):
@@ -65,7 +66,7 @@ class Seating:
         if mistakes:
             self._bots["mistakes"] = mistakes
 
-    def play(self, keys: Keys, matches: range, records: Records, drama: bool, notes: Any = _NO_NOTES) -> None:
+    def play(self, keys: Keys, matches: range, records: Records, drama: bool, notes: _NoteArrays = _NO_NOTES) -> None:
         state = np.zeros(1, TABLE), np.zeros(1, WORLD), np.array(keys, np.uint64), matches.start, matches.step
         memories = _copied(self._playbooks)  # Each thread needs its own.
         row = play_coached(self._books, self._bots, *state, records, drama, memories, self._duos, *notes)
@@ -82,7 +83,7 @@ def _copied(records: NDArray[np.void]) -> NDArray[np.void]:
     return _bytes(records).copy().view(records.dtype)
 
 
-class Ground:
+class Practice:
     """One book of rules, ready for practice. It knows the cards by their figures alone, and travels to workers."""
 
     def __init__(self, books: NDArray[np.void]) -> None:
@@ -92,8 +93,8 @@ class Ground:
         self._bot = _copied(self.tactician.bot)
         self._bot["hands_over"] = sum(1 << int(phase) for phase in PHASES)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _ground_of, (self.books.tobytes(), self.books.dtype)
+    def __reduce__(self) -> tuple[object, ...]:
+        return _practice_of, (self.books.tobytes(), self.books.dtype)
 
     def seat(self, lessons: Lessons, weights: Weights) -> Seat:
         return Seat(self._bot, *playbook_of(self.cards, lessons, weights))
@@ -120,11 +121,11 @@ class Ground:
         leads = self._leads(Seating(books, first, second), seed, matches, (seen, drafts, hands))
         return Notes(seen[: np.count_nonzero(seen["number"])], drafts, hands, leads)
 
-    def _leads(self, seating: Seating, seed: int, matches: range, notes: Any) -> NDArray[np.int32]:
+    def _leads(self, seating: Seating, seed: int, matches: range, notes: _NoteArrays) -> NDArray[np.int32]:
         records = np.zeros((len(matches), EVENTS + PLAYED + len(self.cards.deck)), np.int32)
         seating.play(keys_of(seed), matches, records, False, notes)
         return records[:, FIRST_SCORE] - records[:, SECOND_SCORE]
 
 
-def _ground_of(book: bytes, record: np.dtype[np.void]) -> Ground:
-    return Ground(np.frombuffer(bytearray(book), record))
+def _practice_of(book: bytes, record: np.dtype[np.void]) -> Practice:
+    return Practice(np.frombuffer(bytearray(book), record))

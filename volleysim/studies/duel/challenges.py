@@ -22,8 +22,6 @@ if TYPE_CHECKING:
     from volleysim.core.executors import ExecutorLike
     from volleysim.core.results import Result
 
-# Rooms, so that the rules can be read without loading Numba.
-
 
 @dataclass(frozen=True, eq=False)
 class Challenge:
@@ -59,7 +57,7 @@ def challenge(
 
     Args:
         game: The rules.
-        policy: The one to beat: a name, a policy object or a function. None is `tactician`.
+        policy: The one to beat: a name, a policy object or a function. None is the coach.
         effort: How much the challenger practises, from 0.01 to 100. At 1 that is about 400,000 matches.
         matches: How many fresh ones to play. None is as in `simulate`.
         rng: The seed of the fresh matches. The practice is the same for every seed.

@@ -5,34 +5,33 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
 from volleysim.core.checks import whole
 from volleysim.core.dice import Rng, seed_of
-from volleysim.core.errors import InputError, unknown
+from volleysim.core.errors import InputError, PolicyError, RulesError, unknown
 from volleysim.core.estimates import Estimate, counted
+from volleysim.core.executors import ExecutorLike, task_pool
 from volleysim.core.policy import PolicyLike
 from volleysim.core.progress import hushable
 from volleysim.core.study import Study
-from volleysim.duel.policies import TRAINING_LUCK
-from volleysim.duel.rules import Duel
+from volleysim.duel.coach.trained import Trained, prepared, train
+from volleysim.duel.policies import Coach
+from volleysim.duel.rules import Duel, overridden
 from volleysim.edits.words import listed
-from volleysim.studies.duel.draft_matches import measured
+from volleysim.engines import resolve
+from volleysim.studies.duel.draft_matches import NEVER, Drafts
 from volleysim.studies.duel.questions import checked_duel, drafted
+from volleysim.studies.duel.values import INTERVAL
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.axes import Axes
 
-    from volleysim.core.executors import ExecutorLike
-
 MAX_MATCHES = 10**8
-#: A card counts as never taken below this share of the drafts in which it lies face up.
-NEVER = 0.01
-_INTERVAL = ["value", "low", "high"]
 #: The chart shows so many of the best pairs, and of the worst.
 _PAIRS_SHOWN = 5
 #: A title names so many players.
 _NAMED = 5
-# A room, so that the rules can be read without loading Numba.
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,15 +54,17 @@ class DraftStudy:
     #: By two players, the best first: the points of final lead that they add as team-mates, beyond what each adds with
     #: others. The intervals hold for all the pairs at once. Empty if the rules leave no way to tell.
     pairs: pd.DataFrame
-
-    @property
-    def never_taken(self) -> tuple[str, ...]:
-        """The players that are taken in fewer than 1 in 100 of the drafts in which they lie face up."""
-        return tuple(self.picks.index[self.picks["taken"] < NEVER])
+    #: The players that every training takes in fewer than 1 in 100 of the drafts in which they lie face up.
+    never_taken: tuple[str, ...]
 
     def studies(self) -> dict[str, Study]:
         """Each question, as a table with a chart."""
-        return {"picks": self._order(), "taken": self._taken(), "first_pick": self._first(), "pairs": self._pairs()}
+        return {
+            "picks": self._order(),
+            "taken": self.taken_study(),
+            "first_pick": self.first_pick_study(),
+            "pairs": self._pairs(),
+        }
 
     def to_frame(self) -> pd.DataFrame:
         return self.picks.copy()
@@ -75,17 +76,17 @@ class DraftStudy:
         return studies[kind or "picks"].plot(ax=ax)
 
     def _repr_html_(self) -> str:
-        return "".join(study._repr_html_() for study in self.studies().values()) + f"<p>{TRAINING_LUCK}</p>"
+        return "".join(study._repr_html_() for study in self.studies().values())
 
     def __repr__(self) -> str:
-        return "\n".join([*(f"{study.title}." for study in self.studies().values()), self._note(), TRAINING_LUCK])
+        return "\n".join([*(f"{study.title}." for study in self.studies().values()), self._note()])
 
     def _note(self, method: str = "") -> str:
         played = f"Both sides played as {self.policy}, in {counted(self.matches, 'matches')} (seed {self.seed})."
         return " ".join(filter(None, [method, played, self.game.caveat()]))
 
     def _column(self, name: str) -> pd.DataFrame:
-        return self.picks[[name, f"{name}_low", f"{name}_high"]].set_axis(_INTERVAL, axis=1).dropna()
+        return self.picks[[name, f"{name}_low", f"{name}_high"]].set_axis(INTERVAL, axis=1).dropna()
 
     def _order(self) -> Study:
         table, title = self._column("pick"), "No player is dealt face up, so every pick is blind"
@@ -100,12 +101,13 @@ class DraftStudy:
             note=self._note(f"A player that nobody takes counts as pick {2 * self.game.team_size + 1}."),
         )
 
-    def _taken(self) -> Study:
-        never, table = self.never_taken, self._column("taken").sort_values("value", kind="stable")
+    def taken_study(self, rows: int | None = None) -> Study:
+        """With `rows`, only so many of the least taken."""
+        never, table = self.never_taken, self._column("taken").sort_values("value", kind="stable")[:rows]
         title = "Every player that lies face up is sometimes taken" if len(table) else "No player lies face up"
         if never:
-            names = never if len(never) <= _NAMED else [*never[: _NAMED - 1], f"{len(never) - _NAMED + 1} more"]
-            title = f"Never taken face up: {listed(names)}"
+            names = never if len(never) <= _NAMED else [*never[: _NAMED - 1], f"{len(never) - _NAMED + 1} others"]
+            title = f"Nobody drafts {listed(names, 'or')} by choice"
         return Study(
             question="Which players are never taken?",
             title=title,
@@ -113,17 +115,16 @@ class DraftStudy:
             chart="bars",
             measure="drafts in which it is taken, when dealt face up",
             percent=True,
-            note=self._note(f"Never means in fewer than {NEVER:.0%} of those drafts. It can still be drawn blind."),
+            note=self._note(f"Never means in under {NEVER:.0%} of those drafts, by each of the coach's trainings."),
         )
 
-    def _first(self) -> Study:
-        import pandas as pd
-
+    def first_pick_study(self) -> Study:
         rows = {"Picking first": self.picking_first, "Picking second": self.picking_second}
-        table = pd.DataFrame([[row.value, row.low, row.high] for row in rows.values()], list(rows), _INTERVAL)
-        title = f"The first pick is worth {self.first_pick:+.1%} in win chance"
-        if self.first_pick.low <= 0 <= self.first_pick.high:
-            title = f"The first pick has no clear worth: {self.first_pick:+.1%} in win chance"
+        table = pd.DataFrame([[row.value, row.low, row.high] for row in rows.values()], list(rows), INTERVAL)
+        gain = self.first_pick
+        title = f"Picking first {adds(gain.value)}"
+        if gain.low <= 0 <= gain.high:
+            title = "The first pick has no clear worth"
         return Study(
             question="What is the first pick worth?",
             title=title,
@@ -161,7 +162,7 @@ class DraftStudy:
 @hushable
 def draft_study(
     game: Duel,
-    policy: PolicyLike = "coach",
+    policy: PolicyLike = None,
     *,
     matches: int = 40_000,
     rng: Rng = None,
@@ -173,7 +174,7 @@ def draft_study(
 
     Args:
         game: The rules.
-        policy: A coach, such as `Coach(effort=4)`.
+        policy: A coach, such as `Coach(effort=4)`. None is the usual one.
         matches: How many are drafted. As many again, with teams dealt at random, measure the pairs.
         rng: An integer seed, a NumPy Generator or SeedSequence, or None for fresh entropy.
         threads: None uses every core that the process may use. The result does not depend on it.
@@ -181,5 +182,29 @@ def draft_study(
         progress: None shows a bar on a terminal or in a notebook once the run passes a second.
     """
     game, count, seed = drafted(checked_duel(game)), whole("matches", matches, 2, MAX_MATCHES), seed_of(rng)
-    name, *found = measured(game, policy, count, seed, threads, executor, progress)
-    return DraftStudy(game, name, count, seed, *found)
+    if parts := overridden(game):
+        raise RulesError(f"{type(game).__name__} overrides {parts[0]}, and a draft study needs Duel's own play.")
+    asked = resolve(game, policy)
+    if isinstance(asked, Coach):
+        asked = train(game, asked, threads=threads, executor=executor, progress=progress)
+    if not isinstance(coach := prepared(game, asked, progress), Trained):
+        raise PolicyError(
+            f'a draft study is played by a coach, not by "{asked.name}".',
+            advice="Leave out policy. player_values gives the pick order of any policy.",
+        )
+    with task_pool("Duel's draft", 2 * count, threads, executor, progress) as pool:
+        drafts = Drafts(pool, game, coach, count, seed)
+        return study_of(drafts, drafts.pairs(pool))
+
+
+def study_of(drafts: Drafts, pairs: pd.DataFrame) -> DraftStudy:
+    played = drafts.game, drafts.coach.name, drafts.matches, drafts.seed
+    seats = drafts.picking_first, drafts.picking_second, drafts.first_pick
+    return DraftStudy(*played, drafts.picks(), *seats, pairs, drafts.never_taken())
+
+
+def adds(gain: float) -> str:
+    """Such as "adds 14 points to your chance of winning"."""
+    size = round(100 * abs(gain), 0 if abs(gain) >= 0.02 else 1)
+    points = "1 point" if size == 1 else f"{size:g} points"
+    return f"adds {points} to your chance of winning" if gain >= 0 else f"takes {points} from your chance of winning"

@@ -3,131 +3,151 @@
 from __future__ import annotations
 
 import math
-from itertools import combinations
+from collections.abc import Callable, Sequence
+from dataclasses import astuple
+from itertools import combinations, compress
 from statistics import NormalDist
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from volleysim.core.errors import PolicyError, RulesError
-from volleysim.core.estimates import Estimate, student, wilson
-from volleysim.core.executors import ExecutorLike
-from volleysim.core.policy import PolicyLike
-from volleysim.duel.coach.crew import Crew, crew_for
-from volleysim.duel.coach.practice import Ground, Seat
-from volleysim.duel.coach.trained import Trained, prepared, train
+from volleysim.core.estimates import Estimate, difference, mean_over_trainings, share_over_trainings, student, wilson
+from volleysim.core.executors import TaskPool
+from volleysim.core.tally import rows_by_training
+from volleysim.duel.coach.practice import Practice, Seat
+from volleysim.duel.coach.trained import Trained
 from volleysim.duel.kernel.packing import Encoding
-from volleysim.duel.policies import Coach
-from volleysim.duel.rules import Duel, overridden
-from volleysim.engines import resolve
+from volleysim.duel.rules import Duel
 
+Counts: TypeAlias = NDArray[np.int64]
+
+#: A card counts as never taken below this share of the drafts in which it lies face up, in every training.
+NEVER = 0.01
 #: Matches in one task, at the published target.
 _TASK = 1000
 #: Tasks that are out at once, which bounds the memory that their answers take.
 _WAVE = 64
 #: In a larger roster, the pairs are among this many players: those that the coach rates highest.
 _PAIRED = 25
+_UNSEEN = Estimate(math.nan, math.nan, math.nan)
 
 
-def measured(
-    game: Duel,
-    policy: PolicyLike,
-    matches: int,
-    seed: int,
-    threads: int | None,
-    executor: ExecutorLike,
-    progress: bool | None,
-) -> tuple[str, pd.DataFrame, Estimate, Estimate, Estimate, pd.DataFrame]:
-    """The coach's name, and then the findings in the order of `DraftStudy`."""
-    if parts := overridden(game):
-        raise RulesError(f"{type(game).__name__} overrides {parts[0]}, and a draft study needs Duel's own play.")
-    asked = resolve(game, policy)
-    if isinstance(asked, Coach):
-        asked = train(game, asked, threads=threads, executor=executor, progress=progress)
-    if not isinstance(coach := prepared(game, asked, progress), Trained):
-        raise PolicyError(
-            f'a draft study is played by a coach, not by "{asked.name}".',
-            advice="Leave out policy. player_values gives the pick order of any policy.",
+class Drafts:
+    """Matches that a coach drafts on both sides: half under the rules, and half with the picks the other way round."""
+
+    def __init__(self, pool: TaskPool, game: Duel, coach: Trained, matches: int, seed: int) -> None:
+        self.game, self.coach, self.matches, self.seed = game, coach, matches, seed
+        self._seats, self._names = coach.seats(Encoding(game)), [card.name for card in game.roster]
+        # In the mirror, the seat that picks first has the serve and the score of the other.
+        mirror = game.replace(first_serve="first" if game.first_serve == "second" else "second", start=game.start[::-1])
+        middle = matches - matches // 2
+        wins, taken = self._summed(pool, _drafts, game, range(middle))
+        mirror_wins, mirror_taken = self._summed(pool, _drafts, mirror, range(middle, matches))
+        self.picking_first = share_over_trainings(wins[:, 0].tolist(), wins.sum(axis=1).tolist())
+        self.picking_second = share_over_trainings(mirror_wins[:, 1].tolist(), mirror_wins.sum(axis=1).tolist())
+        #: Axes: player, training, pick.
+        self._taken = (taken + mirror_taken).swapaxes(0, 1)
+        # Both halves are played by the same trainings, so their luck is taken pair by pair.
+        self.first_pick = mean_over_trainings(
+            difference(*(wilson(own[:, seat].sum(), own.sum()) for seat, own in enumerate((wins, mirror_wins)))),
+            [
+                (one[0] / one.sum() - other[1] / other.sum(), one.sum() + other.sum())
+                for one, other in zip(wins, mirror_wins, strict=True)
+                if one.any() and other.any()
+            ],
+            least=-1,
         )
-    seat, names = coach.seat(Encoding(game)), [card.name for card in game.roster]
-    # In the mirror, the seat that picks first has the serve and the score of the other.
-    mirror = game.replace(first_serve="first" if game.first_serve == "second" else "second", start=game.start[::-1])
-    half, paired = matches // 2, np.sort(np.argsort(-coach.lessons.ratings(game.target), kind="stable")[:_PAIRED])
-    with crew_for("Duel's draft", 2 * matches, threads, executor, progress) as crew:
-        wins, taken = _summed(crew, _drafts, game, range(matches - half), seat, seed)
-        mirror_wins, mirror_taken = _summed(crew, _drafts, mirror, range(matches - half, matches), seat, seed)
-        blind = game.replace(face_up=0)
-        (moments,) = _summed(crew, _moments, blind, range(matches, 2 * matches), seat, seed, paired)
-    first, second = wilson(int(wins), matches - half), wilson(half - int(mirror_wins), half)
-    pairs = _pairs(moments, len(names), [names[player] for player in paired])
-    return coach.name, _picks(taken + mirror_taken, names), first, second, _difference(first, second), pairs
+
+    def picks(self) -> pd.DataFrame:
+        rows = [[*astuple(mean_pick(counts)), *astuple(_share_taken(counts))] for counts in self._taken]
+        columns = [f"{name}{end}" for name in ("pick", "taken") for end in ("", "_low", "_high")]
+        return pd.DataFrame(rows, pd.Index(self._names, name="player"), columns).sort_values("pick", kind="stable")
+
+    def never_taken(self) -> tuple[str, ...]:
+        shown, picked = self._taken.sum(axis=2), self._taken[..., 1:].sum(axis=2)
+        never = shown.any(axis=1) & ((picked < NEVER * shown) | (shown == 0)).all(axis=1)
+        return tuple(compress(self._names, never))
+
+    def pairs(self, pool: TaskPool) -> pd.DataFrame:
+        """From as many matches again, with teams dealt at random."""
+        game, matches = self.game, range(self.matches, 2 * self.matches)
+        ratings = sum(lessons.ratings(game.target) for lessons, _ in self.coach.trainings)
+        paired = np.sort(np.argsort(np.negative(ratings), kind="stable")[:_PAIRED])
+        (moments,) = self._summed(pool, _moments, game.replace(face_up=0), matches, paired)
+        return _pairs(moments, len(self._names), [self._names[player] for player in paired])
+
+    def _summed(
+        self, pool: TaskPool, work: Callable[..., Sequence[Counts]], game: Duel, matches: range, *arguments: object
+    ) -> list[Counts]:
+        """The sums of each thing that `work` counts in these matches. The first axis is the training."""
+        practice, size = Practice(Encoding(game).books), math.ceil(_TASK / max(game.target / 15, 1))
+        sums: list[Counts] = []
+        for start in range(0, len(matches), size * _WAVE):
+            wave = matches[start : start + size * _WAVE]
+            shares = [
+                (training, wave[rows][at : at + size])
+                for training, rows in rows_by_training(wave, len(self._seats))
+                for at in range(0, len(wave[rows]), size)
+            ]
+            tasks = [(practice, own, self._seats[training], self.seed, *arguments) for training, own in shares]
+            answers = pool.run(work, tasks, [len(own) for _, own in shares])
+            sums = sums or [np.zeros((len(self._seats), *counts.shape), np.int64) for counts in answers[0]]
+            for (training, _), answer in zip(shares, answers, strict=True):
+                for total, counts in zip(sums, answer, strict=True):
+                    total[training] += counts
+        return sums
 
 
-def _summed(crew: Crew, work: Any, game: Duel, matches: range, *arguments: Any) -> list[Any]:
-    """The sums of what `work` counts in these matches."""
-    ground, size, sums = Ground(Encoding(game).books), math.ceil(_TASK / max(game.target / 15, 1)), None
-    for start in range(0, len(matches), size * _WAVE):
-        wave = matches[start : start + size * _WAVE]
-        slices = [wave[at : at + size] for at in range(0, len(wave), size)]
-        answers = crew.run(work, [(ground, own, *arguments) for own in slices], [*map(len, slices)])
-        sums = [sum(parts) for parts in zip(*answers, *([sums] if sums else []), strict=True)]
-    assert sums is not None
-    return sums
-
-
-def _drafts(ground: Ground, matches: range, seat: Seat, seed: int) -> tuple[int, NDArray[np.int64]]:
-    """The first seat's wins, and (axes: player, pick) how often each was taken face up. Pick 0 is never."""
-    notes, count = ground.notes(seat, seat, seed, matches, 0), ground.cards.count
-    width, shown = 2 * int(ground.books[0]["team_size"]) + 1, notes.drafts["face_up"] > 0
+def _drafts(practice: Practice, matches: range, seat: Seat, seed: int) -> tuple[Counts, Counts]:
+    """Each seat's wins, and (axes: player, pick) how often each was taken face up. Pick 0 is never."""
+    notes, count = practice.notes(seat, seat, seed, matches, 0), practice.cards.count
+    width, shown = 2 * int(practice.books[0]["team_size"]) + 1, notes.drafts["face_up"] > 0
     cells = (np.arange(count) * width + notes.drafts["pick"])[shown]
-    return int((notes.leads > 0).sum()), np.bincount(cells, minlength=count * width).reshape(count, width)
+    wins = np.bincount(notes.leads < 0, minlength=2)
+    return wins, np.bincount(cells, minlength=count * width).reshape(count, width)
 
 
-def _picks(taken: NDArray[np.int64], names: list[str]) -> pd.DataFrame:
-    latest, rows = taken.shape[1], []
+def mean_pick(taken: Counts) -> Estimate:
+    """From (axes: training, pick) how often a card was taken face up. Pick 0, never, counts as one past the last."""
+    counts, latest = taken.sum(axis=0), taken.shape[1]
+    if not (shown := int(counts.sum())):
+        return _UNSEEN
     numbers = np.array([latest, *range(1, latest)])
-    for counts in taken:
-        if not (shown := int(counts.sum())):
-            rows.append([math.nan] * 6)
-            continue
-        mean, share = counts @ numbers / shown, wilson(shown - int(counts[0]), shown)
-        pick = student(mean, math.sqrt(counts @ (numbers - mean) ** 2 / shown / max(shown - 1, 1)), shown)
-        rows.append([mean, max(pick.low, 1), min(pick.high, latest), share.value, share.low, share.high])
-    columns = [f"{name}{end}" for name in ("pick", "taken") for end in ("", "_low", "_high")]
-    return pd.DataFrame(rows, pd.Index(names, name="player"), columns, float).sort_values("pick", kind="stable")
+    mean = float(counts @ numbers / shown)
+    plain = student(mean, math.sqrt(counts @ (numbers - mean) ** 2 / shown / max(shown - 1, 1)), shown)
+    pick = mean_over_trainings(plain, [(own @ numbers / own.sum(), own.sum()) for own in taken if own.any()])
+    return Estimate(mean, max(pick.low, 1.0), min(pick.high, float(latest)))
 
 
-def _difference(one: Estimate, other: Estimate) -> Estimate:
-    """Newcombe's interval for the difference of two independent proportions."""
-    value = one.value - other.value
-    below = math.hypot(one.value - one.low, other.high - other.value)
-    return Estimate(value, value - below, value + math.hypot(one.high - one.value, other.value - other.low))
+def _share_taken(taken: Counts) -> Estimate:
+    return (
+        share_over_trainings(taken[:, 1:].sum(axis=1).tolist(), taken.sum(axis=1).tolist()) if taken.any() else _UNSEEN
+    )
 
 
-def _moments(
-    ground: Ground, matches: range, seat: Seat, seed: int, paired: NDArray[np.intp]
-) -> tuple[NDArray[np.float64]]:
+def _moments(practice: Practice, matches: range, seat: Seat, seed: int, paired: NDArray[np.intp]) -> tuple[Counts]:
     """Sums of products of a match's columns: 1, each player's side, each pair's side if they share one, the lead."""
-    notes = ground.notes(seat, seat, seed, matches, 0)
+    notes = practice.notes(seat, seat, seed, matches, 0)
     sides = notes.drafts["side"]
     one, other = (sides[:, paired[players]] for players in np.triu_indices(len(paired), 1))
     # Small whole numbers, so the sums are exact in single precision, in whatever order they are added.
     columns = np.column_stack([np.ones(len(sides), np.int8), sides, one * (one == other)]).astype(np.float32)
     leads = notes.leads.astype(float)
     across = leads @ columns
-    return (np.block([[columns.T @ columns, across[:, None]], [across, leads @ leads]]),)
+    return (np.block([[columns.T @ columns, across[:, None]], [across, leads @ leads]]).astype(np.int64),)
 
 
-def _pairs(moments: NDArray[np.float64], players: int, names: list[str]) -> pd.DataFrame:
+def _pairs(by_training: Counts, players: int, names: list[str]) -> pd.DataFrame:
     """Least squares of the lead on the pairs, once the players' own worth is taken out.
 
     A pair shows only against matches that one of the two sits out. The shortest solution is taken, which measures
     each pair from the two players' other pairs.
     """
-    own, rest = slice(players + 1), slice(players + 1, None)
-    left = moments[rest, rest] - moments[rest, own] @ np.linalg.pinv(moments[own, own], 1e-9) @ moments[own, rest]
+    moments, own, rest = by_training.sum(axis=0).astype(float), slice(players + 1), slice(players + 1, None)
+    explained = np.linalg.pinv(moments[own, own], 1e-9) @ moments[own, rest]
+    left = moments[rest, rest] - moments[rest, own] @ explained
     sizes, axes = np.linalg.eigh(left[:-1, :-1])
     seen = sizes > 1e-6 * moments[0, 0]
     inverse = axes[:, seen] / sizes[seen] @ axes[:, seen].T
@@ -137,6 +157,10 @@ def _pairs(moments: NDArray[np.float64], players: int, names: list[str]) -> pd.D
         return pd.DataFrame([], index[:0], ["value", "low", "high"], float)
     values = inverse @ left[:-1, -1]
     noise = max(left[-1, -1] - values @ left[:-1, -1], 0) / spare
+    # Each training's pull on the pairs shows its luck. Over all pairs at once that is well measured, and widens them.
+    to_left = np.vstack([-explained, np.eye(len(left))])
+    pulls = by_training @ (to_left @ np.append(-values, 1)) @ to_left[:, :-1] @ inverse
+    noise = max(noise, (pulls**2).sum() * len(pulls) / max(len(pulls) - 1, 1) / inverse.trace())
     reach = NormalDist().inv_cdf(1 - 0.025 / len(index)) * np.sqrt(noise * inverse.diagonal())
     table = pd.DataFrame({"value": values, "low": values - reach, "high": values + reach}, index)
     return table.round(6).sort_values("value", ascending=False, kind="stable")

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from volleysim.core.dice import Rng
 from volleysim.core.errors import InputError
-from volleysim.core.game import checked_game
+from volleysim.core.game import checked_game, one_set
 from volleysim.core.policy import PolicyLike
 from volleysim.core.progress import hushable
 from volleysim.duel.rules import Duel
+from volleysim.studies.duel.values import Valuation
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,8 +33,9 @@ def player_values(
 
     Args:
         game: The rules.
-        policy: Both teams' policy. None is `tactician`.
-        matches: How many for each card. None is 20,000 on the kernel, 200 with a function and 40 with `search`.
+        policy: Both teams' policy. None is the coach.
+        matches: How many for each card. None is 4,000 with the coach, 20,000 with another bot on the kernel,
+            200 with a function and 40 with `search`.
         rng: An integer seed, a NumPy Generator or SeedSequence, or None for fresh entropy.
         threads: None uses every core that the process may use. The result does not depend on it.
         progress: None shows a bar on a terminal or in a notebook once the run passes a second.
@@ -41,12 +43,10 @@ def player_values(
     Returns:
         By player: `value`, `low`, `high`; `role`; and `pick_order`, `pick_low`, `pick_high`, the mean number of the
         pick that takes the card when it is dealt face up. A card that nobody takes counts as one past the last pick.
-        `frame.attrs` has the `seed`, `matches`, `policy`, `caveat` and `notice`.
+        It prints its caveats, and `frame.attrs` has the `seed`, `matches`, `policy`, `caveat` and `notice`.
     """
-    from volleysim.studies.duel.trials import Trial  # Here, so that the rules can be read without loading Numba.
-
-    trial = Trial(drafted(checked_duel(game)), policy, matches, rng, threads, progress)
-    return trial.with_picks(trial.players())
+    valuation = Valuation(drafted(checked_duel(game)), policy, matches, rng, threads, progress)
+    return valuation.with_picks(valuation.players())
 
 
 @hushable
@@ -64,9 +64,7 @@ def card_values(
     Each match is played as dealt, and again on the same dice with the extra card, which comes from outside the deck.
     The arguments are those of `player_values`, and the columns are `value`, `low`, `high`.
     """
-    from volleysim.studies.duel.trials import Trial
-
-    return Trial(checked_duel(game), policy, matches, rng, threads, progress).cards()
+    return Valuation(checked_duel(game), policy, matches, rng, threads, progress).cards()
 
 
 def drafted(game: Duel) -> Duel:
@@ -75,8 +73,8 @@ def drafted(game: Duel) -> Duel:
     return game.replace(teams=None, team_size=min(map(len, game.teams)), face_up=min(game.face_up, len(game.roster)))
 
 
-def checked_duel(game: Any) -> Duel:
-    if not isinstance(checked_game(game), Duel):
-        advice = "Pass the rules of one set, game.game." if isinstance(getattr(game, "game", None), Duel) else ""
-        raise InputError(f"game must be Volleyball Duel, such as vs.Duel(), not {game.title}.", advice=advice)
-    return game  # type: ignore[no-any-return]
+def checked_duel(game: object) -> Duel:
+    if not isinstance(rules := checked_game(game), Duel):
+        advice = "Pass the rules of one set, game.game." if isinstance(one_set(rules), Duel) else ""
+        raise InputError(f"game must be Volleyball Duel, such as vs.Duel(), not {rules.title}.", advice=advice)
+    return rules

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 from typing import Any
 
+from volleysim.core.executors import task_pool
 from volleysim.core.policy import Greedy, Mistakes, Policy, Random, apart_from_mistakes
 from volleysim.duel.coach import training
-from volleysim.duel.coach.crew import crew_for
-from volleysim.duel.coach.practice import Ground
+from volleysim.duel.coach.practice import Practice
 from volleysim.duel.coach.trained import Trained, train
+from volleysim.duel.coach.training import Training
 from volleysim.duel.engine import DuelMatchup
 from volleysim.duel.kernel.packing import Encoding
 from volleysim.duel.policies import Coach, Tactician
@@ -19,6 +19,8 @@ from volleysim.running.simulation import simulate
 
 #: The steps of evolution at an effort of 1, and their rate.
 _STEPS, _RATE = 12, 4.0
+#: It is a single training, so it can practise this many times as long as one of a coach's.
+_LONGER = 3
 #: Each candidate's trial has this share of a usual run's matches, at an effort of 1 or more.
 _TRIAL = 0.2
 #: Its practice and its trial have other dice than any coach's, and than the seeds that people type.
@@ -28,8 +30,8 @@ _SEED = (1 << 40) + 1
 def best_reply(game: Duel, rival: Policy, coach: Coach, options: dict[str, Any]) -> tuple[Trained, Policy, str]:
     """The challenger, the rival as prepared, and a sentence on the method if it was not the usual one.
 
-    The candidates are the coach, the coach after learning from matches against the rival, and that one with its
-    weights evolved against the rival. The winner of a trial against the rival itself is the challenger.
+    The candidates are one training of the coach, that after learning from matches against the rival, and that with
+    its weights evolved against the rival. The winner of a trial against the rival itself is the challenger.
     """
     base, rate = apart_from_mistakes(rival)
     if isinstance(base, Coach):
@@ -45,15 +47,16 @@ def best_reply(game: Duel, rival: Policy, coach: Coach, options: dict[str, Any])
     seat = seat._replace(bot=seat.bot.copy())
     seat.bot["mistakes"] = rate
 
-    start, ground = train(game, coach, **options), Ground(Encoding(game).books)
-    pupil, rounds = training.Pupil(ground, start.lessons, seat), training.rounds_for(ground, coach.effort)[-2:]
-    steps = math.floor(_STEPS * coach.effort)
-    practice = training.matches_in(rounds) + steps * training.TRIALS * training.trial_matches(ground, seat)
-    with crew_for("Training the challenger", practice, **options) as crew:
-        lessons = training.practise(crew, pupil, start.weights, rounds, _SEED)
-        weights = training.evolve(crew, [pupil._replace(lessons=lessons)], start.weights, steps, _RATE, _SEED)
-    start = replace(start, label="challenger", recipe=None)
-    candidates = [start, replace(start, lessons=lessons), replace(start, lessons=lessons, weights=weights)]
+    start, practice = train(game, coach, **options), Practice(Encoding(game).books)
+    first = start.trainings[0]
+    learner = training.Learner(practice, first.lessons, seat)
+    rounds, steps = training.rounds_for(practice, _LONGER * coach.effort)[-2:], math.floor(_STEPS * coach.effort)
+    planned = training.matches_in(rounds) + steps * training.TRIALS * training.trial_matches(practice, seat)
+    with task_pool("Training the challenger", planned, **options) as pool:
+        (lessons,) = training.practise(pool, learner, [first.weights], rounds, [_SEED])
+        weights = training.evolve(pool, [learner._replace(lessons=lessons)], first.weights, steps, _RATE, _SEED)
+    learnt = first, Training(lessons, first.weights), Training(lessons, weights)
+    candidates = [Trained("challenger", start.rules, (each,), None) for each in learnt]
     matches = math.ceil(matchup.default_matches * _TRIAL * min(coach.effort, 1))
 
     def wins(candidate: Trained) -> float:

@@ -7,161 +7,172 @@ from dataclasses import replace
 import pandas as pd
 
 from volleysim.core.estimates import Estimate
+from volleysim.core.executors import task_pool
 from volleysim.core.policy import PolicyLike
 from volleysim.core.study import Study
 from volleysim.duel.cards import ENDINGS
-from volleysim.duel.engine import DuelMatchup
+from volleysim.duel.coach.trained import Trained
+from volleysim.duel.engine import DuelEngine, DuelMatchup
 from volleysim.duel.readable.wording import ENDING_WORDS, card_words
 from volleysim.duel.rules import Duel, overridden
-from volleysim.engines import engine_of, resolve
+from volleysim.edits.words import listed
+from volleysim.engines import resolve
 from volleysim.running.simulation import simulate
-from volleysim.studies.duel.draft import draft_study
+from volleysim.studies.duel.draft import adds, study_of
+from volleysim.studies.duel.draft_matches import Drafts
 from volleysim.studies.duel.questions import drafted
-from volleysim.studies.duel.trials import INTERVAL, Trial
+from volleysim.studies.duel.values import INTERVAL, Valuation
 
 #: Pairs of matches for each card, with the published roster size and target. More cards or longer matches get fewer.
-_MATCHES = 8000
-_LEAST_MATCHES = 200
-#: The share of those in a mirrored trial, and in the tactician's second opinion on it.
-_MIRRORED, _SECOND_OPINION = 1 / 4, 1 / 8
+_MATCHES, _LEAST_MATCHES = 1200, 200
+#: Drafts, and matches for the endings, for each of those pairs.
+_WHOLE_MATCHES = 6
+#: A chart of the few that matter has so many bars, and a title so many names.
+_BARS, _NAMED = 8, 3
 
 
 def studies(game: Duel, policy: PolicyLike, rng: int, progress: bool | None) -> dict[str, Study]:
-    """With a policy, each verdict is set beside the tactician's."""
-    player = engine_of(game).prepare(resolve(game, policy), progress)
+    """A policy that is named is also set beside the tactician."""
+    player = DuelEngine(game).prepare(resolve(game, policy), progress)
     plain = DuelMatchup(game, player, player)
-    usual = _MATCHES * plain.threaded / max(len(game.roster) / 25, 1) / max(game.target / 15, 1)
-
-    def matches(share: float) -> int:
-        return max(int(round(share * usual, -2)), _LEAST_MATCHES)
-
-    def values(policy: PolicyLike, share: float, mirrored: bool) -> tuple[Trial, pd.DataFrame, pd.DataFrame]:
-        trial = Trial(drafted(game), policy, matches(share), rng, None, progress, mirrored)
-        cards = Trial(game, policy, matches(share), rng, None, progress, mirrored).cards()
-        return trial, trial.players(), cards.rename(index=card_words)
-
-    def endings(policy: PolicyLike, count: int) -> pd.DataFrame:
-        table = simulate(game, policy, policy, matches=count, rng=rng, progress=progress).events.loc[[*ENDINGS]]
-        table = table[INTERVAL].sort_values("value", ascending=False, kind="stable")
-        return table.rename(index=ENDING_WORDS).rename_axis("ending")
-
-    compared = player.name != game.default_policy
-    share, caveats = _MIRRORED if compared else 1, f"{plain.notice} {game.caveat()}".strip()
-    count = 2 * matches(share)
-    ended = _endings(endings(player, count), f"Both sides played as {player.name}, in {count:,} matches. {caveats}")
+    usual = _MATCHES / max(len(game.roster) / 25, 1) / max(game.target / 15, 1) if plain.threaded else 0
+    pairs = max(int(round(usual, -2)), _LEAST_MATCHES)
+    matches = pairs * _WHOLE_MATCHES if plain.threaded else pairs
+    events = simulate(game, player, player, matches=matches, rng=rng, progress=progress).events
+    ended = _endings(events, f"Both sides played as {player.name}, in {matches:,} matches. {plain.notice}".strip())
     if parts := overridden(game):
         reason = f"The cards' values are left out, since they cannot be measured through an overridden {parts[0]}."
         return {"point_endings": replace(ended, note=f"{ended.note} {reason}")}
-    trial, players, cards = values(player, share, compared)
-    method = f"Both sides played as {player.name}, in {trial.matches:,} pairs of matches a card, on the same dice."
+
+    def valuations(policy: PolicyLike) -> tuple[Valuation, pd.DataFrame, pd.DataFrame]:
+        of_players, of_cards = (
+            Valuation(own, policy, pairs, rng, None, progress, True) for own in (drafted(game), game)
+        )
+        return of_players, of_players.players(), of_cards.cards().rename(index=card_words)
+
+    valuation, players, cards = valuations(player)
+    draft: dict[str, Study] = {}
+    if isinstance(player, Trained) and game.teams is None:
+        with task_pool("Duel's draft", matches, None, None, progress) as pool:
+            drafts = study_of(Drafts(pool, game, player, matches, rng), pd.DataFrame())
+        picks = drafts.picks[["pick", "pick_low", "pick_high"]]
+        draft = {"first_pick": drafts.first_pick_study(), "taken": replace(drafts.taken_study(_BARS), essential=True)}
+    else:
+        picks = valuation.with_picks(players.copy())[["pick_order", "pick_low", "pick_high"]]
     found = {
-        "player_values": _players(players, f"{method} {caveats}".strip()),
-        "player_tiers": _tiers(trial.with_picks(players), player.name, caveats),
-        "card_values": _cards(cards, f"{method} {caveats}".strip()),
+        "best_players": _best_players(players),
+        "player_values": _players(players),
+        "player_tiers": _tiers(game, players, picks, player.name),
+        "best_cards": _best_cards(cards),
+        "card_values": _cards(cards),
         "point_endings": ended,
     }
-    if compared:
-        _, *seconds = values(None, _SECOND_OPINION, True)
-        for name, second in zip(("player_values", "card_values"), seconds, strict=True):
-            found[name] = _flagged(found[name], second)
-        found["point_endings"] = _flagged(ended, endings(None, count))
-        found["policy_gaps"] = _gaps(pd.concat([players, cards]), pd.concat(seconds), player.name, game.caveat())
-        if isinstance(policy, str) and policy == game.strong_policy:
-            draft = draft_study(game, player, matches=matches(share), rng=rng, progress=progress).studies()
-            found |= {"first_pick": draft["first_pick"], "taken": draft["taken"]}
-    return found
+    if policy is not None and player.name != "tactician":
+        found["policy_gaps"] = _gaps(pd.concat([players, cards]), pd.concat(valuations("tactician")[1:]), player.name)
+    return found | draft
 
 
-def _flagged(study: Study, second: pd.DataFrame) -> Study:
-    """Say so if the tactician puts another row clearly above the study's first."""
-    if second["low"].iloc[0] <= second.loc[study.table.index[0], "high"]:
-        return study
-    return replace(study, title=f"{study.title}. This flips under the tactician, where {second.index[0]} leads")
-
-
-def _gaps(first: pd.DataFrame, second: pd.DataFrame, policy: str, caveat: str) -> Study:
+def _gaps(first: pd.DataFrame, second: pd.DataFrame, policy: str) -> Study:
     """The cards whose two intervals do not overlap, the widest gap first."""
     # A player may bear a bonus card's name, so the rows are paired by number.
     first, second = (frame.sort_index(kind="stable")[INTERVAL] for frame in (first, second))
     own, other = first.to_numpy(), second.to_numpy()
     apart = (own[:, 1] > other[:, 2]) | (other[:, 1] > own[:, 2])
     rows = [row for row in (-abs(own[:, 0] - other[:, 0])).argsort(kind="stable") if apart[row]]
-    columns = {policy: _worded(first.iloc[rows], "+z.1%"), "tactician": _worded(second.iloc[rows], "+z.1%")}
+    columns = {policy: _worded(100 * first.iloc[rows]), "tactician": _worded(100 * second.iloc[rows])}
     return Study(
         question="Which values depend on who plays?",
         title=f"The tactician clearly differs from {policy} on {len(rows) or 'none'} of the {len(first)} cards",
         table=pd.DataFrame(columns, pd.Index(first.index[rows], name="card")),
         chart="table",
-        note=f"The win chance that a card adds, where the two intervals do not overlap. {caveat}".strip(),
+        note="The points that a card adds to the chance of winning, where the two intervals do not overlap.",
     )
 
 
-def _leader(values: pd.DataFrame, kind: str) -> str:
-    """The finding, which names a best only as far as the intervals allow."""
-    best, worst = values.iloc[0], values.iloc[-1]
-    if best["low"] <= worst["high"]:
-        return f"No {kind} is clearly worth more than another"
-    rank = "the strongest" if best["low"] > values.iloc[1]["high"] else "among the strongest"
-    plural = "" if rank == "the strongest" else "s"
-    return f"{values.index[0]} is {rank} {kind}{plural}, worth {best['value']:+.0%} in win chance"
+def _leaders(values: pd.DataFrame) -> list[str]:
+    """The best and those that may be as good, or none if that is all of them."""
+    near = values.index[values["high"] >= values["low"].iloc[0]]
+    return [] if len(near) == len(values) else list(near[:_NAMED])
 
 
-def _players(players: pd.DataFrame, note: str) -> Study:
+def _bars(values: pd.DataFrame, question: str, title: str, method: str) -> Study:
     return Study(
-        question="Which players are too strong?",
-        title=_leader(players, "player"),
-        table=players[INTERVAL],
+        question=question,
+        title=title,
+        table=pd.DataFrame(values[INTERVAL]),
         chart="bars",
-        measure="win chance added over a team's last pick",
+        measure="added to the chance of winning",
         percent=True,
         reference=0.0,
-        note=f"A copy of the card takes the place of one team's last pick. {note}",
+        note=f"{method} {values.attrs['note']}",
     )
 
 
-def _tiers(players: pd.DataFrame, policy: str, caveat: str) -> Study:
-    best = players["value"].iloc[0]
+def _players(players: pd.DataFrame) -> Study:
+    title = "No player is clearly worth more than another"
+    if _leaders(players):
+        idle = int((players["low"] <= 0).sum())
+        title = f"{players.index[0]} {adds(players['value'].iloc[0])}"
+        if idle:
+            title += f", and {idle} of the {len(players)} players do no better than a last pick"
+    method = "A copy of the card takes the place of one team's last pick."
+    return _bars(players, "What is each player worth?", title, method)
+
+
+def _best_players(players: pd.DataFrame) -> Study:
+    study = _players(players)
+    if leaders := _leaders(players):
+        whose = "it" if len(leaders) == 1 else leaders[0]
+        study = replace(study, title=f"Draft {listed(leaders, 'or')} first: {whose} {adds(players['value'].iloc[0])}")
+    return replace(study, question="Whom should I draft first?", table=study.table.head(_BARS), essential=True)
+
+
+def _tiers(game: Duel, players: pd.DataFrame, picks: pd.DataFrame, policy: str) -> Study:
+    best, roles = players["value"].iloc[0], {card.name: card.role.replace("_", " ") for card in game.roster}
     thirds = (3 * players["value"] / (best if best > 0 else 1)).clip(0, 2).astype(int)
     tiers = thirds.map({2: "A", 1: "B", 0: "C"}).where(players["low"] > 0, "D")
     table = pd.DataFrame(
         {
             "tier": tiers,
-            "role": players["role"].str.replace("_", " "),
-            "win chance added": _worded(players[INTERVAL], "+z.1%"),
-            "mean pick": _worded(players[["pick_order", "pick_low", "pick_high"]], ".1f"),
+            "role": players.index.map(roles),
+            "points added": _worded(100 * players[INTERVAL]),
+            "mean pick": _worded(picks.loc[players.index]),
         }
     )
-    top, spare = (int((tiers == tier).sum()) for tier in "AD")
+    top = list(players.index[tiers == "A"])
+    named = top if len(top) <= _NAMED else [*top[: _NAMED - 1], f"{len(top) - _NAMED + 1} more"]
     return Study(
-        question="Which players should I draft?",
-        title=f"The top tier holds {top} of the {len(players)} players, and the bottom tier {spare}",
+        question="In what order should I draft?",
+        title=f"Take {listed(named)} ahead of the rest" if top else "No player is clearly better than a last pick",
         table=table,
         chart="table",
         note=(
-            "Tier A adds at least two thirds as much as the best card, B at least one third, and C less. "
-            f"D is not clearly above zero. The mean pick is when {policy} takes the card if it lies face up. " + caveat
-        ).strip(),
+            "Tier A adds at least two thirds as much to the chance of winning as the best card, B at least one third, "
+            f"and C less. D is no clear gain. The mean pick is when {policy} takes the card if it lies face up."
+        ),
     )
 
 
-def _worded(intervals: pd.DataFrame, spec: str) -> list[str]:
-    return ["" if pd.isna(row[0]) else format(Estimate(*row), spec) for row in intervals.to_numpy()]
+def _worded(intervals: pd.DataFrame) -> list[str]:
+    return ["" if pd.isna(row[0]) else format(Estimate(*row), "z.1f") for row in intervals.to_numpy()]
 
 
-def _cards(table: pd.DataFrame, note: str) -> Study:
-    return Study(
-        question="What is each bonus card worth?",
-        title=_leader(table, "bonus card"),
-        table=table,
-        chart="bars",
-        measure="win chance added by one more in the opening hand",
-        percent=True,
-        reference=0.0,
-        note=note,
-    )
+def _cards(cards: pd.DataFrame) -> Study:
+    title = "No bonus card is clearly worth more than another"
+    if leaders := _leaders(cards):
+        rank = "the best bonus card" if len(leaders) == 1 else "among the best bonus cards"
+        title = f"{leaders[0]} is {rank}: one more {adds(cards['value'].iloc[0])}"
+    return _bars(cards, "What is each bonus card worth?", title, "One team starts with one more copy of the card.")
 
 
-def _endings(table: pd.DataFrame, note: str) -> Study:
+def _best_cards(cards: pd.DataFrame) -> Study:
+    study = _cards(cards)
+    return replace(study, question="Which bonus cards matter most?", table=study.table.head(_BARS), essential=True)
+
+
+def _endings(events: pd.DataFrame, note: str) -> Study:
+    table = events.loc[[*ENDINGS], INTERVAL].sort_values("value", ascending=False, kind="stable")
+    table = table.rename(index=ENDING_WORDS).rename_axis("ending")
     share = table["value"].iloc[0] / table["value"].sum()
     return Study(
         question="How do points end?",
@@ -169,5 +180,5 @@ def _endings(table: pd.DataFrame, note: str) -> Study:
         table=table,
         chart="bars",
         measure="points a match",
-        note=note.strip(),
+        note=note,
     )

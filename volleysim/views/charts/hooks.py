@@ -26,8 +26,6 @@ class Section:
     lead: str = ""
     omissions: Sequence[str] = ()
     table: Table | None = None
-    #: Warnings that stand out.
-    flags: Sequence[str] = ()
 
 
 @singledispatch
