@@ -175,7 +175,7 @@ def _game(data: dict[str, Any], folder: Path | None) -> Game:
             fields[name] = _beside(folder, fields[name])
     sets = 1 if SETS in rules.model_fields else fields.pop(SETS, 1)
     if strangers := [name for name in fields if name not in rules.model_fields]:
-        raise RulesError(unknown("field", strangers[0], [*rules.model_fields, SETS]))
+        raise rules._no_such_field(strangers[0], [*rules.model_fields, SETS])
     game: Game = BestOf(rules(**fields), sets)
     return game
 

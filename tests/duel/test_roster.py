@@ -61,7 +61,7 @@ def test_a_roster_is_the_same_from_cards_data_or_a_file(tmp_path):
     from_file = Holder(roster=tmp_path / "cards.csv")
     others = [Holder(**json.loads(held.model_dump_json())), from_file, pickle.loads(pickle.dumps(from_file))]
     assert {held, *others} == {held}
-    assert source_of(from_file.replace().roster).endswith("cards.csv")
+    assert from_file.replace().roster.source.endswith("cards.csv")
 
 
 def test_a_card_as_a_table_may_say_pass():

@@ -74,6 +74,19 @@ def test_too_few_cards_names_the_file_unless_the_teams_are_fixed(tmp_path):
 def test_the_caveat_stands_while_any_card_is_invented():
     own = [card(f"C{number}") for number in range(20)]
     assert "invented" in vs.Duel().caveat()
-    assert vs.Duel(roster=[*own, invented_roster()[0].replace(hit=4)]).caveat().startswith("1 of the 21")
+    assert vs.Duel(roster=[*own, invented_roster()[0].replace(name="Ann")]).caveat().startswith("1 of the 21")
+    assert vs.Duel(roster=[*own, own[0].replace(name=NAMES[0])]).caveat() == ""
     assert vs.Duel(roster=own).caveat() == ""
     assert repr(vs.Duel(roster=own, target=5)) == "Duel(target=5, roster=<20 cards>)"
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    {"score_cap": 17, "round_limit": 9, "on_tie": "draw", "lowest_score": -1, "target": None}.items(),
+)
+def test_it_refuses_another_ending_by_name(field, value, tmp_path):
+    (tmp_path / "rules.toml").write_text(f'game = "duel"\n{field} = {value or "none"!r}\n')
+    for attempt in (vs.Duel, vs.Duel().replace, lambda **_: vs.load_rules(tmp_path / "rules.toml")):
+        with pytest.raises(vs.RulesError, match="always a race to a target") as refusal:
+            attempt(**{field: value})
+        assert field in str(refusal.value)

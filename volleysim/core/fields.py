@@ -96,7 +96,7 @@ class Rules(BaseModel):
                 raise RulesError(f"{type(self).__name__} takes its fields by name, as in {next(iter(known))}=….")
             for name in fields:
                 if name not in known:
-                    raise RulesError(unknown("field", name, known))
+                    raise self._no_such_field(name, known)
             plain = {name: _listed(name, value) for name, value in fields.items()}
             try:
                 super().__init__(**plain)
@@ -141,6 +141,10 @@ class Rules(BaseModel):
     def replace(self, /, **changes: Any) -> Self:
         """A copy with these fields changed. A dotted path names a part of one: `**{"deck.ouch": 0}`."""
         return upward.replaced(self, changes)
+
+    @classmethod
+    def _no_such_field(cls, name: str, known: Iterable[str], above: str = "") -> RulesError:
+        return RulesError(unknown("field", name, known), field=above)
 
     def _shortcuts(self) -> Mapping[str, list[str]]:
         """More names for paths, each with the paths that it stands for: `{"serve_6": ["serve_modifiers.5"]}`."""

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, TypeAlias, get_
 
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, model_validator
 
-from volleysim.core.checks import plain_name, whole
+from volleysim.core.checks import card_name, plain_name, whole
 from volleysim.core.errors import RulesError, unknown
-from volleysim.core.fields import RESULT_COLUMNS, FrozenMap, Rules, Word, between
+from volleysim.core.fields import RESULT_COLUMNS, FrozenMap, KeepsSpelling, Rules, Word, between
 
 MAX_COPIES = 100
 MAX_AMOUNT = 50
@@ -54,9 +54,11 @@ _BOOST = re.compile(rf"({'|'.join(SKILLS)})_boost_([1-9][0-9]{{0,8}})")
 
 
 def _checked_name(value: object) -> str:
-    name = plain_name(value) if isinstance(value, str) else ""
-    if not name.isidentifier() or name.startswith("_") or len(name) > MAX_NAME:
-        raise RulesError(f"must be up to {MAX_NAME} letters, digits and spaces, a letter first, not {value!r}.")
+    name = card_name(value) if isinstance(value, str) else ""
+    if not re.sub("['’]", "", name).isidentifier() or name.startswith("_") or len(name) > MAX_NAME:
+        raise RulesError(
+            f"must be up to {MAX_NAME} letters, digits, apostrophes and spaces, a letter first, not {value!r}."
+        )
     return name
 
 
@@ -73,7 +75,9 @@ def _checked_skills(value: object) -> tuple[str, ...]:
 class BonusCard(Rules):
     """A bonus card that is played in a contest, such as `BonusCard("jinx", ["pass"], -2, side="other")`."""
 
-    name: Annotated[str, BeforeValidator(_checked_name)] = Field(description="Its name in `deck`, and its event.")
+    name: Annotated[str, PlainValidator(_checked_name), KeepsSpelling] = Field(
+        description="Its name in `deck`, and its event."
+    )
     skills: Annotated[tuple[Skill, ...], BeforeValidator(_checked_skills)] = Field(
         (), description="It can be played when the team that it acts on uses one of these. With none, in any contest."
     )

@@ -8,8 +8,17 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, ValidationInfo, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
+from volleysim.core.checks import plain_name
 from volleysim.core.errors import RulesError, unknown
 from volleysim.core.fields import Added, Word, between
 from volleysim.core.game import Game, Target
@@ -20,6 +29,9 @@ from volleysim.duel.roster_file import load_roster
 MAX_TEAM = 12
 MAX_WIN_BY = 10
 MAX_REROLL_AFTER = 1_000_000
+#: The fields by which a phased game may end its own way.
+_ENDINGS = ("score_cap", "round_limit", "on_tie", "lowest_score")
+_ONLY_A_RACE = "Volleyball Duel is always a race to a target, which is won by a lead of win_by."
 
 
 class _FromFile(tuple[Player, ...]):
@@ -118,6 +130,19 @@ class DuelFields(Game):
         1, description="Bonus cards that a team draws when it wins the serve."
     )
     cards: Annotated[Cards, Added] = Field((), description="Bonus cards of your own, which deck can then count.")
+
+    @classmethod
+    def _no_such_field(cls, name: str, known: Iterable[str], above: str = "") -> RulesError:
+        if plain_name(name) in _ENDINGS:
+            return RulesError(f"{_ONLY_A_RACE} It has no {plain_name(name)}.", advice="Leave it out.")
+        return super()._no_such_field(name, known, above)
+
+    @field_validator("target", mode="before")
+    @classmethod
+    def _has_a_target(cls, target: object) -> object:
+        if target is None or (isinstance(target, str) and plain_name(target) == "none"):
+            raise RulesError(f"must be a number of points. {_ONLY_A_RACE}")
+        return target
 
     @model_validator(mode="after")
     def _knows_its_bonus_cards(self) -> Self:

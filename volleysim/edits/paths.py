@@ -129,6 +129,8 @@ def _new_entry(node: object, path: str, above: str, names: list[str]) -> Place:
         if not get_close_matches(name, alike, 1, 0.85):
             number = name.isdecimal() and len(name) < 20 and not any(isinstance(key, str) for key in node)
             return Place(f"{above}.{name}", {(int(name) if number else name,): None})
+    if isinstance(node, Rules):
+        raise node._no_such_field(typed, names, above)
     kind = "field" if is_card(node) else "card" if holds_cards(node) else "entry"
     raise RulesError(unknown(kind, typed, names), field=above)
 

@@ -4,25 +4,28 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from volleysim.core.dice import keys_of
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Estimate, jackknife, mean_over_trainings, student, wilson
-from volleysim.core.executors import thread_count
+from volleysim.core.executors import TaskPool, task_pool, thread_count
 from volleysim.core.game import Game, Matchup
 from volleysim.core.policy import Policy
-from volleysim.core.progress import Progress
-from volleysim.core.tally import MATCHES, WINS
+from volleysim.core.race import DRAW, FIRST, Race, ending_of
+from volleysim.core.records import CALLED, FIRST_SCORE, SECOND_SCORE
+from volleysim.core.tally import BATCHES
 from volleysim.engines import engine_of
-from volleysim.running.jobs import Job, slices
 from volleysim.running.pairing import Pairing
 
 #: A card gets this share of a usual run's matches, each played twice.
 _SHARE_OF_A_RUN = 1 / 25
+#: No task is longer than those, so that Ctrl-C is soon heard. Past this target it has fewer matches.
+_USUAL_TARGET = 15
 
 
 class Gain(NamedTuple):
@@ -56,20 +59,35 @@ class SameDice(NamedTuple):
     matches: int
     threads: int
 
-    def wins(self, bar: Progress, *seatings: Matchup) -> NDArray[np.float64]:
+    def pool(self, label: str, runs: int, plain: Matchup, progress: bool | None) -> AbstractContextManager[TaskPool]:
+        """For so many `runs` of these matches, by policies that play as in `plain`."""
+        return task_pool(label, runs * self.matches, self.threads if plain.threaded else 1, None, progress)
+
+    def wins(self, pool: TaskPool, *seatings: Matchup) -> NDArray[np.float64]:
         """By batch, the first seat's wins and the matches. With two seatings, the seats take turns to be counted."""
         pairing = Pairing(seatings[0].game, (self.policy, self.policy), seatings)
-        tally = pairing.empty_tally()
-        with closing(slices(Job(pairing, self.seed), range(self.matches), self.threads)) as parts:
-            for part in parts:
-                tally += part
-                bar.advance(part.matches)
-        return tally.batches[:, [WINS, MATCHES]].astype(float)
+        size = math.ceil(usual_pairs(seatings[0]) / max(Race.of(pairing.game).target / _USUAL_TARGET, 1))
+        size, total = min(size, math.ceil(self.matches / self.threads)), np.zeros((BATCHES, 2))
+        for start in range(0, self.matches, size * self.threads):
+            wave = range(self.matches)[start : start + size * self.threads]
+            tasks = [wave[at : at + size] for at in range(0, len(wave), size)]
+            total += sum(pool.run(_wins, [(pairing, self.seed, own) for own in tasks], [*map(len, tasks)]))
+        return total
 
-    def mirrored_gain(self, bar: Progress, first: Matchup, second: Matchup) -> Gain:
+    def mirrored_gain(self, pool: TaskPool, first: Matchup, second: Matchup) -> Gain:
         """Half the difference between a gift to the first seat and the same gift to the second."""
-        own, other = self.wins(bar, first), self.wins(bar, second)
+        own, other = self.wins(pool, first), self.wins(pool, second)
         return Gain(np.column_stack([(own[:, 0] - other[:, 0]) / 2, own[:, 1]]), first.trainings)
+
+
+def _wins(pairing: Pairing, seed: int, matches: range) -> NDArray[np.float64]:
+    batches = np.zeros((BATCHES, 2))
+    for seat, own, records in pairing.play(keys_of(seed), matches, drama=False):
+        ending = ending_of(records[:, FIRST_SCORE], records[:, SECOND_SCORE], records[:, CALLED])
+        batch = np.arange(own.start, own.stop, own.step) // 2 % BATCHES
+        batches[:, 0] += np.bincount(batch, (ending == FIRST + seat) + (ending == DRAW) / 2, BATCHES)
+        batches[:, 1] += np.bincount(batch, minlength=BATCHES)
+    return batches
 
 
 def usual_pairs(matchup: Matchup) -> int:
@@ -84,9 +102,10 @@ def card_gains(
     if not (cards := engine.draft_cards()):
         raise InputError(f"{game.title} has no draft of cards under these rules.")
     policy = engine.prepare(policy, progress)
-    dice = SameDice(policy, seed, matches or usual_pairs(engine.pair(policy, policy)), thread_count(threads))
-    with Progress(progress, 2 * len(cards) * dice.matches, "The cards' values", "matches") as bar:
-        return {card: dice.mirrored_gain(bar, *engine.pair_with_card(policy, card)) for card in cards}
+    plain = engine.pair(policy, policy)
+    dice = SameDice(policy, seed, matches or usual_pairs(plain), thread_count(threads))
+    with dice.pool("The cards' values", 2 * len(cards), plain, progress) as pool:
+        return {card: dice.mirrored_gain(pool, *engine.pair_with_card(policy, card)) for card in cards}
 
 
 def spread_of(gains: Sequence[Gain]) -> Estimate:

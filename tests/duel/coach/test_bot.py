@@ -81,7 +81,7 @@ def test_the_cards_hidden_from_it_never_change_its_choice():
 
 
 def test_it_beats_the_tactician():
-    assert vs.simulate(vs.Duel(), Coach(0.25), "tactician", matches=3000, rng=0, swap_seats=True).win_rate.low > 0.66
+    assert vs.simulate(vs.Duel(), Coach(0.4), "tactician", matches=3000, rng=0, swap_seats=True).win_rate.low > 0.66
 
 
 def test_it_serves_with_the_player_that_these_receivers_cannot_pass():

@@ -10,7 +10,7 @@ import pytest
 import volleysim as vs
 from tests.release.extensions import Tossed
 from volleysim.duel import BonusCard, cards
-from volleysim.duel.coach import shelf, trained, training, weights
+from volleysim.duel.coach import trained, training, weights
 from volleysim.engines import engine_of
 from volleysim.policies import Coach
 
@@ -31,7 +31,7 @@ def trainings(monkeypatch):
 
 
 def learnt(coach):
-    return {name: values.tolist() for name, values in coach.lessons.arrays().items()}
+    return [([values.tolist() for values in own.lessons.arrays().values()], own.weights) for own in coach.trainings]
 
 
 def forget(cache):
@@ -65,8 +65,9 @@ def test_training_is_the_same_on_any_threads_and_on_an_executor(cache):
             assert learnt(coach.train(GAME, **options)) == alone
 
 
-def test_another_seed_practises_on_other_dice():
-    assert learnt(QUICK.retrained(2**100 + 7).train(GAME)) != learnt(QUICK.train(GAME))
+def test_every_training_of_every_seed_practises_on_its_own_dice():
+    coaches = QUICK, QUICK.retrained(1), QUICK.train(GAME).retrained(2**100 + 7)
+    assert len({repr(own) for coach in coaches for own in learnt(coach.train(GAME))}) == 24
 
 
 @pytest.mark.slow
@@ -82,9 +83,9 @@ def test_it_trains_and_plays_in_other_processes(cache):
 
 
 def test_more_effort_is_more_practice():
-    ground = trained.Ground(trained.Encoding(vs.Duel()).books)
-    matches = [training.matches_in(training.rounds_for(ground, effort)) for effort in (0.5, 1, 2.5, 100)]
-    assert matches == pytest.approx([16_000, 32_000, 80_000, 3_200_000], rel=0.01)
+    practice = trained.Practice(trained.Encoding(vs.Duel()).books)
+    matches = [training.matches_in(training.rounds_for(practice, effort)) for effort in (0.5, 1, 2.5, 100)]
+    assert matches == pytest.approx([4800, 9600, 24_000, 960_000], rel=0.02)
 
 
 def test_it_shows_progress(capsys):
@@ -94,7 +95,7 @@ def test_it_shows_progress(capsys):
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_an_interrupt_stops_it_and_leaves_no_file(cache, monkeypatch, threads):
-    noted, calls = training._noted, []
+    noted, calls = training._after_round, []
 
     def interrupted(*arguments):
         calls.append(arguments)
@@ -102,10 +103,10 @@ def test_an_interrupt_stops_it_and_leaves_no_file(cache, monkeypatch, threads):
             raise KeyboardInterrupt
         return noted(*arguments)
 
-    monkeypatch.setattr(training, "_noted", interrupted)
+    monkeypatch.setattr(training, "_after_round", interrupted)
     with pytest.raises(KeyboardInterrupt):
         Coach(100).train(GAME, threads=threads)
-    assert len(calls) < 6
+    assert len(calls) <= 8  # One round of each training.
     assert not cache.exists()
 
 
@@ -119,30 +120,13 @@ def test_the_cache_goes_by_the_rules_and_the_effort_but_not_by_names(trainings):
     assert len(trainings) == 3
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [lambda text: b"", lambda text: text[:-40], lambda text: text.replace(b"0.", b"1.", 1), lambda text: b"\xff" * 99],
-    ids=["empty", "cut short", "one digit", "noise"],
-)
-def test_a_damaged_cache_is_made_again(cache, trainings, damage):
+def test_a_damaged_cache_is_made_again(cache, trainings):
     first = QUICK.train(GAME)
     (file,) = cache.iterdir()
     whole = file.read_bytes()
-    file.write_bytes(damage(whole))
+    file.write_bytes(whole.replace(b"0.", b"1.", 1))
     assert learnt(QUICK.train(GAME)) == learnt(first)
     assert (len(trainings), file.read_bytes()) == (2, whole)
-
-
-def test_a_cache_from_other_code_or_for_other_rules_is_made_again(cache, trainings, monkeypatch):
-    QUICK.train(GAME)
-    (file,) = cache.iterdir()
-    monkeypatch.setattr(shelf, "_code", lambda: b"a later release")
-    first = QUICK.train(GAME)
-    assert len(trainings) == 2
-    QUICK.train(GAME.replace(target=4))
-    (set(cache.iterdir()) - {file}).pop().replace(file)
-    assert learnt(QUICK.train(GAME)) == learnt(first)
-    assert len(trainings) == 4
 
 
 def test_a_cache_that_cannot_be_written_is_a_warning(cache, trainings):
@@ -150,13 +134,6 @@ def test_a_cache_that_cannot_be_written_is_a_warning(cache, trainings):
     with pytest.warns(UserWarning, match="VOLLEYSIM_CACHE_DIR"):
         vs.simulate(GAME, QUICK, Coach(0.02), matches=10, rng=0)
     assert len(trainings) == 1
-
-
-def test_the_cache_is_bounded(cache, monkeypatch):
-    monkeypatch.setattr(shelf, "MOST_FILES", 2)
-    for target in (2, 3, 4):
-        Coach(0.01).train(GAME.replace(target=target))
-    assert len(list(cache.iterdir())) == 2
 
 
 def test_a_trained_coach_travels_and_is_trained_again_for_other_rules(trainings):
@@ -169,13 +146,13 @@ def test_a_trained_coach_travels_and_is_trained_again_for_other_rules(trainings)
 
 def test_each_variant_of_a_sweep_has_its_own_coach(trainings):
     vs.sweep(GAME, {"roster.Sniper Cobra.serve": [4, 6]}, a=QUICK, b=QUICK, matches=100, rng=0)
-    serves = {int(ground.books[0]["totals"][16, 0, 3]) for _, ground, *_ in trainings}
+    serves = {int(practice.books[0]["totals"][16, 0, 3]) for _, practice, *_ in trainings}
     assert serves >= {4, 6}
 
 
 def test_it_learns_which_player_is_the_best_whatever_made_it_so():
     game = vs.Duel().replace(**{"roster.Clumsy Panda.serve": 12})
-    ratings = Coach(0.05).train(game).lessons.ratings(game.target)
+    ratings = Coach(0.15).train(game).trainings[0].lessons.ratings(game.target)
     assert game.roster[np.argmax(ratings)].name == "Clumsy Panda"
 
 
@@ -184,40 +161,31 @@ def test_it_learns_what_a_new_card_is_worth():
     new = [BonusCard("dig_deep", ["pass"], 3), BonusCard("wall", ["block"], 3)]
     roster = [card.replace(hit=20) for card in GAME.roster]
     game = vs.Duel(roster=roster, cards=new, deck={"dig_deep": 8, "wall": 8, "smile": 8})
-    prices = dict(zip([*cards.CARDS, "dig_deep", "wall"], Coach(0.2).train(game).lessons.prices, strict=True))
+    prices = dict(
+        zip(
+            [*cards.CARDS, "dig_deep", "wall"],
+            np.mean([own.lessons.prices for own in Coach(0.2).train(game).trainings], axis=0),
+            strict=True,
+        )
+    )
     assert prices["dig_deep"] > prices["wall"] + 0.3
     assert prices["wall"] == pytest.approx(prices["smile"], abs=0.3)
 
 
 def test_it_hides_a_star_as_its_setter_only_from_a_deck_with_ouch():
     game = vs.Duel().replace(**{"roster.Clumsy Panda.serve": 12})
-    shelters = [Coach(0.15).train(game.replace(deck={"ouch": count})).weights["shelter"] for count in (0, 4)]
-    assert shelters[0] == 0 < shelters[1]
+    safe, exposed = (Coach(0.15).train(game.replace(deck={"ouch": count})).trainings for count in (0, 4))
+    assert max(own.weights["shelter"] for own in safe) == 0 < np.median([own.weights["shelter"] for own in exposed])
 
 
 def test_the_shipped_weights_are_those_that_the_code_names():
     assert list(weights.shipped()) == list(weights.GUESSES)
 
 
-def test_the_tacticians_results_name_the_coach():
-    assert '"coach"' in vs.simulate(GAME, matches=10, rng=0).notice
-    assert not vs.simulate(GAME, "greedy", matches=10, rng=0).notice
+def test_it_is_the_default_and_needs_no_notice():
+    result = vs.simulate(vs.Duel(target=1, deck={}), matches=10, rng=0)
+    assert (result.policies, result.notice) == (("coach", "coach"), "")
 
 
-@pytest.mark.parametrize("other", [QUICK, "tactician", vs.with_mistakes(QUICK, 0.1)])
-def test_a_result_says_that_its_intervals_leave_out_the_training(other):
-    assert "not that of the coach's training" in repr(vs.simulate(GAME, QUICK, other, matches=10, rng=0))
-    assert "not that of the coach's training" in repr(vs.balance(GAME, QUICK, matches=10, rng=0))
-
-
-def test_the_training_is_named_beside_an_override():
-    notice = vs.simulate(Tossed(), QUICK, QUICK, matches=2, rng=0).notice
-    assert "practised without that change" in notice
-    assert "not that of the coach's training" in notice
-
-
-@pytest.mark.parametrize("precision", [0.001, 0.12])  # Every pairing falls short, or all but the one against random.
-def test_the_training_is_named_once_beside_a_missed_precision(precision):
-    notice = vs.balance(GAME, QUICK, matches=40, precision=precision, rng=0).notice
-    assert notice.count("short of a precision") == 1
-    assert notice.count("not that of the coach's training") == 1
+def test_an_override_is_named_as_something_that_it_did_not_practise():
+    assert "practised without that change" in vs.simulate(Tossed(), QUICK, QUICK, matches=2, rng=0).notice

@@ -1,12 +1,12 @@
 """The challenger."""
 
 import pytest
-from volleysim.duel.coach.crew import crew_for
 
 import volleysim as vs
+from volleysim.core.executors import task_pool
 from volleysim.duel import challenge
 from volleysim.duel.coach import training, weights
-from volleysim.duel.coach.practice import Ground
+from volleysim.duel.coach.practice import Practice
 from volleysim.duel.kernel.packing import Encoding
 from volleysim.policies import Coach
 
@@ -20,7 +20,7 @@ def test_it_reports_a_lower_bound_from_fresh_matches():
     again = vs.simulate(GAME, found.challenger, vs.with_mistakes("greedy", 0.1), matches=500, rng=3, swap_seats=True)
     assert again == found.result
     with pytest.raises(vs.PolicyError, match="trained for other rules"):
-        vs.simulate(vs.Duel(target=6), found.challenger, matches=1)
+        vs.simulate(vs.Duel(target=6), found.challenger, "greedy", matches=1)
 
 
 def test_a_function_is_challenged_through_a_stand_in_and_it_says_so():
@@ -46,8 +46,8 @@ def test_it_finds_the_leak_of_a_coach_that_has_hardly_practised():
 
 @pytest.mark.slow
 def test_evolution_mends_a_bad_weight():
-    ground, miser = Ground(Encoding(vs.Duel()).books), {**weights.shipped(), "boost_price": 3.5}
-    pupil = training.Pupil(ground, Coach(0.2).train(vs.Duel()).lessons)
-    with crew_for("", None, 1, None, False) as crew:
-        evolved = training.evolve(crew, [pupil], miser, 6, 4.0, 0)
+    practice, miser = Practice(Encoding(vs.Duel()).books), {**weights.shipped(), "boost_price": 3.5}
+    learner = training.Learner(practice, Coach(0.6).train(vs.Duel()).trainings[0].lessons)
+    with task_pool("", None, 1, None, False) as pool:
+        evolved = training.evolve(pool, [learner], miser, 6, 4.0, 0)
     assert evolved["boost_price"] < 3.2

@@ -10,7 +10,7 @@ from tests.duel.table import EVERYWHERE, card
 from volleysim.duel import draft_study
 from volleysim.policies import Coach
 
-QUICK = Coach(0.05)
+QUICK = Coach(0.1)
 #: Plain hits and blocks are level, so most points go to a roll-off. A serve finds a weak passer anywhere.
 PLAIN = {"hit": 6, "block": 6, "serve_modifiers": {1: "X"}, "serve_zones": EVERYWHERE}
 
@@ -92,8 +92,7 @@ def test_it_repeats_from_its_seed_wherever_it_runs(study):
 
 
 def test_it_says_who_played_and_draws_each_question(study):
-    assert "coach(effort=0.05)" in repr(study)
-    assert repr(study).count("training") == study._repr_html_().count("training") == 1
+    assert "coach(effort=0.1)" in repr(study)
     assert len(study.studies()) == 4
     assert "Star" in [label.get_text() for label in study.plot().get_yticklabels()]
     with pytest.raises(vs.InputError, match="pairs"):

@@ -21,6 +21,8 @@ from volleysim.duel.tables.numbering import (
 from volleysim.duel.tables.standing import across, add_up, on_the_ball, skill_of, verdict
 
 _is_over = also_inlined(Race.is_over)
+#: The other fields of a race, since Numba fills in no defaults.
+_PLAIN_RACE = Race(0, 0)[2:]
 
 
 @inlined
@@ -167,7 +169,7 @@ def _end_point(table: OpenTable, world: World, book: Book, loser: int, ending: i
     table.contest, table.point_winner = NO_CONTEST, winner
     for seat in range(2):
         table.roll[seat] = table.boost[seat] = table.frozen[seat] = table.substituted[seat] = 0
-    won = _is_over(Race(book.target, book.win_by), table.score[0], table.score[1], 0)
+    won = _is_over(Race(book.target, book.win_by, *_PLAIN_RACE), table.score[0], table.score[1], 0)
     table.phase = code.OVER if won else code.HOLES
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from textwrap import fill
 
+from volleysim.core.checks import titled
 from volleysim.duel.cards import SKILLS, BonusCard, boost_named
 from volleysim.duel.readable.state import Match, Rally, Side, rolled
 from volleysim.duel.roster import DEFAULT_SET, FACES, Player
@@ -32,7 +33,7 @@ _SCREEN, _MENU_INDENT = 79, 5
 def card_words(card: str) -> str:
     if boost := boost_named(card):
         return f"{boost.skills[0].title()} Boost +{boost.amount}"
-    return card.replace("_", " ").title()
+    return titled(card)
 
 
 def cards_words(count: int) -> str:

@@ -84,12 +84,12 @@ class Valuation:
 
     def _values(self, label: str, names: Sequence[str], seated: Callable[[str], tuple[Matchup, Matchup]]) -> NotedFrame:
         dice, runs = self._dice, 2 * len(names) if self._mirrored else len(names) + 1
-        with Progress(self._progress, runs * dice.matches, f"Duel's {label} values", "matches") as bar:
+        with dice.pool(f"Duel's {label} values", runs, self._plain, self._progress) as pool:
             if self._mirrored:
-                gains = [dice.mirrored_gain(bar, *seated(name)) for name in names]
+                gains = [dice.mirrored_gain(pool, *seated(name)) for name in names]
             else:
-                wins_without = dice.wins(bar, self._plain, self._plain) * [1, 0]
-                gains = [Gain(dice.wins(bar, *seated(name)) - wins_without, 1) for name in names]
+                wins_without = dice.wins(pool, self._plain, self._plain) * [1, 0]
+                gains = [Gain(dice.wins(pool, *seated(name)) - wins_without, 1) for name in names]
         frame = NotedFrame([astuple(gain.estimate) for gain in gains], pd.Index(names, name=label), INTERVAL)
         pairs = f"{counted(dice.matches, 'pairs')} of matches a card (seed {dice.seed})"
         frame.attrs = {
