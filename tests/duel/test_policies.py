@@ -69,7 +69,9 @@ def test_a_rollout_from_any_decision_ends_as_the_match_does_when_nothing_is_left
 
 
 def test_search_with_no_budget_to_speak_of_is_the_tactician():
-    assert vs.sample(GAME, Search(1), matches=2, rng=0).equals(vs.sample(GAME, matches=2, rng=0))
+    assert vs.sample(GAME, Search(1), "tactician", matches=2, rng=0).equals(
+        vs.sample(GAME, "tactician", "tactician", matches=2, rng=0)
+    )
 
 
 @pytest.mark.parametrize("policy", [Random(), Greedy(), Tactician(), Search(100)], ids=lambda policy: policy.name)

@@ -63,24 +63,6 @@ def test_a_page_for_a_publisher_tells_what_changed_and_why(tmp_path):
     assert "45% to 55% {:.1%} {:.1%}".format(*(vs.solve(game).value for game in (GAME, after))) in page.text
 
 
-class Coached(Pig):
-    name, strong_policy, default_policy = "coached", "optimal", "random"
-
-    def studies(self, *, rng=0, progress=None, policy=None):
-        return {}
-
-
-@pytest.mark.parametrize("between", [True, False])
-def test_a_verdict_that_depends_on_the_policy_is_flagged(between):
-    game = Coached(target=12)
-    strong, usual = (vs.balance(game, policy).metrics["mean_length"].value for policy in ("optimal", "random"))
-    found = survey_of(game, {"mean_length": (None, (strong + usual) / 2 if between else 100)})
-    flags = [flag for flag in verdicts.second_opinion(found).flags if "for a goal of" in flag]
-    assert found.verdict.policy == "optimal"
-    assert [f"{strong:.2f}, met under optimal, but {usual:.2f}, missed" in flag for flag in flags] == [True] * between
-    assert ("flips under random" in verdicts.goals_table(found).rows[0][-1]) == between
-
-
 def test_playtests_have_a_section_and_set_the_pace(tmp_path):
     game = vs.Trolley(target=5, sides=4)
     sheet = pd.DataFrame({"first score": [5, 2], "second score": [1, 5], "rounds": [6, 10], "minutes": [3, 5]})

@@ -91,12 +91,6 @@ class Survey:
         self.tries = list(self._tries())
         advance()
         self.ladder = self._ladder()
-        #: Where a stronger policy leads, the same questions under the game's usual one.
-        self.usual: Balance | None = None
-        self.usual_readings: list[Comparison] = []
-        self.usual_head_starts: HeadStarts | None = None
-        if self.policy == game.strong_policy != game.default_policy and game.default_policy in self.mirrors:
-            self._ask_again(game.default_policy)
         advance()
         self.studies = {} if self.change else self._studies(progress)
         advance()
@@ -117,17 +111,17 @@ class Survey:
                 paces[name] = Pairing.of(self.game, name, name, False).matchups[0].default_matches
             except _PROBLEMS as error:
                 problems[name] = error
-        leading = (named,) if named else (self.game.strong_policy, engine_of(self.game).usual_policy())
+        leading = named or engine_of(self.game).usual_policy()
         if named in problems or not paces:
             raise problems[named or self.game.default_policy]
-        quick = {name: pace for name, pace in paces.items() if name in leading or pace * _SLOW > max(paces.values())}
+        quick = {name: pace for name, pace in paces.items() if name == leading or pace * _SLOW > max(paces.values())}
         self.omissions["skill"] = [f'The policy "{name}" is left out: {error}' for name, error in problems.items()]
         self.omissions["skill"] += [
             f'The policy "{name}" is too slow for this report. A tournament of your own can include it.'
             for name in paces
             if name not in quick
         ]
-        return next((name for name in leading if name and name in quick), list(quick)[-1]), quick
+        return leading if leading in quick else list(quick)[-1], quick
 
     def _mirrors(self, names: list[str]) -> dict[str, Result]:
         mirrors = {self.policy: self._mirror(self.policy)}
@@ -160,9 +154,8 @@ class Survey:
         return None
 
     def _studies(self, progress: bool | None) -> dict[str, Study]:
-        players = {"policy": self.policy} if self.policy == self.game.strong_policy else {}
         with self._or_omit("studies", "This part"):
-            return self.game.studies(rng=self.seed, progress=progress, **players)
+            return self.game.studies(rng=self.seed, progress=progress)
         return {}
 
     def _readings(self) -> list[Comparison]:
@@ -222,9 +215,3 @@ class Survey:
             with self._or_omit("try", f"The change to {described(change)}"):
                 changed = self.game.replace(**change)
                 yield check(changed, goals, self.policy, seconds_per_round=self._pace, **self._options)
-
-    def _ask_again(self, policy: str) -> None:
-        self.usual_readings = [self._compare(self.game, each.after.game, policy) for each in self.readings]
-        self.usual = self._balance(self.usual_readings, policy)
-        if self.head_starts:
-            self.usual_head_starts = HeadStarts.at(self.head_starts.rates, self.usual, self._options)

@@ -138,6 +138,14 @@ class Game(Rules, Shown):
     def describe_option(self, view: Any, option: Any) -> str:
         return str(option)
 
+    def name_choice(self, view: Any) -> str:
+        """The kind of choice that a view offers, for the studies."""
+        return "choice"
+
+    def name_option(self, view: Any, option: Any) -> str:
+        """What taking an option is called. Options with the same name are studied together."""
+        return self.describe_option(view, option)
+
 
 @runtime_checkable
 class PlaysItself(Protocol):

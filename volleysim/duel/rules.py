@@ -13,7 +13,7 @@ from volleysim.duel.fields import DuelFields, invented_roster
 from volleysim.duel.phrases import PHRASES
 from volleysim.duel.policies import BUILT_INS
 from volleysim.duel.readable import match, state, wording
-from volleysim.duel.view import Option, View
+from volleysim.duel.view import Move, Option, View
 
 if TYPE_CHECKING:
     from volleysim.core.dice import Dice
@@ -68,6 +68,16 @@ class Duel(DuelFields):
 
     def describe_option(self, view: View, option: Option) -> str:
         return wording.describe_option(view, option)
+
+    def name_choice(self, view: View) -> str:
+        return view.decision.replace("_", " ")
+
+    def name_option(self, view: View, option: Option) -> str:
+        if isinstance(option, Move):
+            return wording.card_words(option.name)
+        if option is None:
+            return "a blind pick" if view.decision == "draft" else "pass"
+        return option if isinstance(option, str) else f"position {option}"
 
 
 def overridden(game: Duel) -> list[str]:

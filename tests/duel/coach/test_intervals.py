@@ -92,5 +92,5 @@ def test_a_checkpoint_of_one_training_says_so_until_others_have_played(tmp_path)
 
 
 def test_a_precision_leaves_room_for_the_training_or_says_that_it_cannot():
-    assert width(vs.simulate(GAME, NOVICE, NOVICE, precision=0.05, rng=0).win_rate) <= 0.1
+    assert width(vs.simulate(GAME, NOVICE, NOVICE, precision=0.1, rng=0).win_rate) <= 0.2
     assert "luck of training" in vs.simulate(GAME, NOVICE, "tactician", precision=0.008, rng=0).notice

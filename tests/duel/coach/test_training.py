@@ -72,12 +72,12 @@ def test_every_training_of_every_seed_practises_on_its_own_dice():
 
 @pytest.mark.slow
 def test_it_trains_and_plays_in_other_processes(cache):
-    here, expected = QUICK.train(GAME), vs.simulate(GAME, QUICK, matches=500, rng=0)
+    here, expected = QUICK.train(GAME), vs.simulate(GAME, QUICK, QUICK, matches=500, rng=0)
     forget(cache)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         there = QUICK.train(GAME, executor=pool)
         forget(cache)
-        assert vs.simulate(GAME, there, matches=500, rng=0, executor=pool) == expected
+        assert vs.simulate(GAME, there, there, matches=500, rng=0, executor=pool) == expected
     assert learnt(there) == learnt(here)
     assert not list(cache.iterdir())  # The worker did not train again.
 
@@ -140,7 +140,7 @@ def test_a_trained_coach_travels_and_is_trained_again_for_other_rules(trainings)
     coach = pickle.loads(pickle.dumps(QUICK.train(GAME)))
     assert engine_of(GAME).prepare(coach) is coach
     other = GAME.replace(roster=GAME.roster[:22])
-    assert vs.simulate(other, coach, matches=200, rng=0) == vs.simulate(other, QUICK, matches=200, rng=0)
+    assert vs.simulate(other, coach, coach, matches=200, rng=0) == vs.simulate(other, QUICK, QUICK, matches=200, rng=0)
     assert len(trainings) == 2
 
 

@@ -31,8 +31,8 @@ def study():
 def test_the_star_goes_first_and_the_dud_never(study):
     assert list(study.picks.loc["Star", ["pick", "taken"]]) == [1, 1]
     assert study.picks.loc["Dud", "pick"] == 13
-    assert "Dud" in study.never_taken
-    assert len(study.never_taken) == 4
+    # Each training leaves three more of these equal cards, but not the same three.
+    assert study.never_taken == ("Dud",)
     assert all(name in study.studies()["taken"].title for name in study.never_taken)
     assert study.picks.loc["Dud", "taken_high"] > 0
 

@@ -31,8 +31,8 @@ _WHOLE_MATCHES = 6
 _BARS, _NAMED = 8, 3
 
 
-def studies(game: Duel, policy: PolicyLike, rng: int, progress: bool | None) -> dict[str, Study]:
-    """A policy that is named is also set beside the tactician."""
+def studies(game: Duel, policy: PolicyLike, rng: int, progress: bool | None, full: bool = True) -> dict[str, Study]:
+    """Unless `full`, only those of the short report. In full, a policy that is named is set beside the tactician."""
     player = DuelEngine(game).prepare(resolve(game, policy), progress)
     plain = DuelMatchup(game, player, player)
     usual = _MATCHES / max(len(game.roster) / 25, 1) / max(game.target / 15, 1) if plain.threaded else 0
@@ -42,7 +42,7 @@ def studies(game: Duel, policy: PolicyLike, rng: int, progress: bool | None) -> 
     ended = _endings(events, f"Both sides played as {player.name}, in {matches:,} matches. {plain.notice}".strip())
     if parts := overridden(game):
         reason = f"The cards' values are left out, since they cannot be measured through an overridden {parts[0]}."
-        return {"point_endings": replace(ended, note=f"{ended.note} {reason}")}
+        return {"point_endings": replace(ended, note=f"{ended.note} {reason}", essential=True)}
 
     def valuations(policy: PolicyLike) -> tuple[Valuation, pd.DataFrame, pd.DataFrame]:
         of_players, of_cards = (
@@ -67,9 +67,9 @@ def studies(game: Duel, policy: PolicyLike, rng: int, progress: bool | None) -> 
         "card_values": _cards(cards),
         "point_endings": ended,
     }
-    if policy is not None and player.name != "tactician":
+    if full and policy is not None and player.name != "tactician":
         found["policy_gaps"] = _gaps(pd.concat([players, cards]), pd.concat(valuations("tactician")[1:]), player.name)
-    return found | draft
+    return {name: study for name, study in (found | draft).items() if full or study.essential}
 
 
 def _gaps(first: pd.DataFrame, second: pd.DataFrame, policy: str) -> Study:

@@ -110,12 +110,11 @@ def game_chapter(survey: Survey, request: Request) -> Chapter:
         for name, own in charts.items()
         if own or name in _TOPICS or survey.omissions.get(name)
     ]
-    change, opinion = survey.change, verdicts.second_opinion(survey)
+    change = survey.change
     opening = [
         *(_before_and_after(change) if change else ()),
         *([] if change and survey.verdict.met else [verdicts.what_to_try(survey)]),
         *([section(request.playtests)] if request.playtests else ()),
-        *([opinion] if opinion else ()),
     ]
     findings = [(each.name, each.charts[0]) for each in opening if each.charts and each.name != "changes"]
     findings += [("fairness", charts["fairness"][1])] if survey.head_starts else []
@@ -158,7 +157,7 @@ def _change_in_brief(comparison: Comparison) -> str:
 
 
 def _players_in_brief(game: Game, policy: str) -> str:
-    wanted = game.strong_policy or game.default_policy
+    wanted = game.default_policy
     stand_in = "" if policy == wanted else f", since {wanted} cannot play these rules"
     return f"Both sides play the {policy} policy{stand_in}."
 
