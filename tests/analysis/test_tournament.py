@@ -86,6 +86,6 @@ def test_a_limit_is_found_before_any_pair_plays(game, monkeypatch):
         vs.tournament(game, matches=100)
 
 
-def test_a_policy_that_must_be_trained_plays_only_if_it_is_named():
-    assert vs.tournament(Tug()).policies == ("random", "optimal")
+def test_a_policy_that_must_be_trained_plays_like_any_other():
+    assert vs.tournament(Tug()).policies == ("random", "pupil", "optimal")
     assert vs.tournament(Tug(), ["pupil", "random"]).policies == ("pupil", "random")

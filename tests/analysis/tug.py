@@ -38,7 +38,6 @@ class Tug(Game):
     built_ins: ClassVar = {Random(): "Loses 20 points a round.", Pupil(): "Learns.", Optimal(): "Is fooled by bluff."}
     default_policy = "optimal"
     solvable = True
-    strong_policy = "pupil"
 
     target: Target = 4
     tilt: Annotated[int, between(3, 40)] = 6

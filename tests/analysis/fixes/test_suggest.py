@@ -130,7 +130,6 @@ def test_a_policy_that_needs_training_is_trained_for_each_variant_and_is_not_foo
     options = {"only": ["tilt", "wind", "bluff"], "answers": 1}
     fooled = suggest(Tug(), FAIR, **options)
     assert fooled.answers[0].changes == {"bluff": 6}
-    assert "Check it with pupil" in repr(fooled)
     assert suggest(Tug(), FAIR, "pupil", **options).answers[0].changes == {"tilt": 3, "wind": 3}
 
 
