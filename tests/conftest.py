@@ -27,3 +27,9 @@ def close_figures():
     yield
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
+
+
+@pytest.fixture
+def tactician_by_default(monkeypatch):
+    """For tests that play Duel and are not about the coach, which takes seconds to train for each set of rules."""
+    monkeypatch.setattr("volleysim.Duel.default_policy", "tactician")

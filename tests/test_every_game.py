@@ -17,6 +17,7 @@ from volleysim.running import jobs as engine
 from volleysim.testing import check_game
 from volleysim.trolley.accelerator.tables.numbering import tables_of
 
+pytestmark = pytest.mark.usefixtures("tactician_by_default")
 GAMES = {"trolley": vs.Trolley(), "championship": vs.Championship(), "duel": vs.Duel()}
 EVERY_CHECK = ["rules", "matches", "kernel", "exact", "best_play", "best_response", "advice"]
 

@@ -112,6 +112,7 @@ def test_bad_options_are_refused(options, message):
         vs.balance(vs.Trolley(), **options)
 
 
+@pytest.mark.usefixtures("tactician_by_default")
 def test_it_works_on_the_championship_and_on_duel():
     small = vs.Championship(target=3, win_by=2, hands=(("power_spike",), ("double_block",)))
     exact, played = vs.balance(small), vs.balance(small, method="simulate", matches=100_000, rng=0)

@@ -65,6 +65,7 @@ def test_bad_cards_and_fields_are_refused(fields, message):
         vs.Duel(**fields)
 
 
+@pytest.mark.usefixtures("tactician_by_default")
 def test_the_cards_that_are_called_idle_add_nothing():
     gift = BonusCard("gift", ["hit"], 2, "other")
     deck = dict.fromkeys(["ouch", "free_agent", "smile", "swap", "gift", "jinx"], 2)

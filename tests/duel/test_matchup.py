@@ -5,6 +5,8 @@ import pytest
 import volleysim as vs
 from volleysim.engines import engine_of
 
+pytestmark = pytest.mark.usefixtures("tactician_by_default")
+
 
 class NoSubstitutions(vs.Duel):
     def play_match(self, players, dice, log):

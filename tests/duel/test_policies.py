@@ -19,6 +19,7 @@ from volleysim.duel.policies import Search, Tactician
 from volleysim.duel.readable import match
 from volleysim.engines import engine_of
 
+pytestmark = pytest.mark.usefixtures("tactician_by_default")
 GAME = vs.Duel()
 
 

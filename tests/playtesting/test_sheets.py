@@ -112,6 +112,7 @@ def test_a_long_list_of_bad_rows_still_names_them_all(saved):
     ],
     ids=repr,
 )
+@pytest.mark.usefixtures("tactician_by_default")
 def test_a_score_is_refused_only_if_the_rules_cannot_end_on_it(game, possible, impossible):
     frame = pd.DataFrame(possible + impossible, columns=["first score", "second score"])
     with pytest.raises(vs.InputError) as refusal:

@@ -223,6 +223,7 @@ def test_what_is_missing_is_whatever_was_not_played(order, count):
 
 
 @pytest.mark.parametrize("game", [GAME, vs.Championship(target=2, hands=(("lucky_shot",), ())), vs.Duel(target=3)])
+@pytest.mark.usefixtures("tactician_by_default")
 def test_each_game_tells_two_functions_apart(game, path):
     pick = [0]
 

@@ -5,6 +5,7 @@ import pytest
 
 import volleysim as vs
 
+pytestmark = pytest.mark.usefixtures("tactician_by_default")
 DUEL = vs.Duel(target=3)
 RUN = partial(vs.simulate, DUEL, b="greedy", matches=10, rng=0, swap_seats=True)
 

@@ -16,8 +16,9 @@ def test_bad_input_exits_2_with_the_cause(refusal, command, cause):
     assert cause in refusal(command)
 
 
+@pytest.mark.usefixtures("tactician_by_default")
 def test_an_owner_compares_two_versions_of_their_own_roster(attempt, run):
-    cards = [card.replace(name=f"Card {at}") for at, card in enumerate(vs.Duel().roster)]
+    cards = [card.replace(name=f"Card {at}", block=9) for at, card in enumerate(vs.Duel().roster)]
     vs.duel.save_roster(cards, "mine.csv")
     ours = " ".join(run("compare duel --base roster=mine.csv 'roster.Card 3.hit=1' -n 10").split())
     assert "Card 3's hit is 1" in ours

@@ -64,6 +64,7 @@ def test_quitting_or_the_end_of_input_ends_cleanly(run, typed):
     assert run("play trolley --set start=1,2", typed).endswith("You left the match at 1-2.\n")
 
 
+@pytest.mark.usefixtures("tactician_by_default")
 def test_duel_has_no_hints_and_says_that_its_roster_is_invented(run):
     shown = run("play duel", "hint\n")
     assert "no hints" in shown

@@ -17,6 +17,7 @@ def test_printed_rules_load_as_the_same_game(run, name):
     assert "target = 7" in run("rules house.toml")
 
 
+@pytest.mark.usefixtures("tactician_by_default")
 def test_the_roster_template_can_be_edited_and_played(run):
     Path("set").mkdir()
     run("rules duel --out set/house.toml --roster cards.csv")

@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import volleysim as vs
@@ -25,6 +25,7 @@ CROWDED = vs.Duel(deck=dict.fromkeys(cards.CARDS, 8), hand_size=25, target=8)
 coaches = st.just(NOVICE) | st.builds(vs.with_mistakes, st.just(NOVICE), st.sampled_from([0.05, 0.4]))
 
 
+@settings(max_examples=settings().max_examples // 2)  # Each variant has its own trainings.
 @given(variants(), coaches, coaches | policies, seeds, st.booleans())
 def test_its_moves_are_legal_and_the_same_on_both_engines(game, coach, other, seed, goes_first):
     """The readable engine raises on a move that is not among the options."""

@@ -188,6 +188,7 @@ def test_the_match_ends_at_the_target_with_the_lead_that_it_needs(rules, score):
     assert tuple(vs.sample(game, matches=1).loc[0, ["score_0", "score_1"]]) == score
 
 
+@pytest.mark.usefixtures("tactician_by_default")
 def test_teams_that_trade_points_for_ever_are_an_error(monkeypatch):
     game = vs.Duel(roster=[card(f"C{number}") for number in range(20)], deck={}, win_by=2)
     with pytest.raises(vs.RulesError, match="match 0 ran 10,000 points past its target"):

@@ -65,6 +65,7 @@ def test_values_repeat_from_their_seed_on_any_threads():
     assert values.attrs["caveat"] == SHORT.caveat()
 
 
+@pytest.mark.usefixtures("tactician_by_default")
 def test_any_policy_can_be_studied_and_fixed_teams_are_set_aside():
     names = [player.name for player in invented_roster()[:12]]
     game = vs.Duel(roster=invented_roster()[:12], teams=[names[:6], names[6:]], target=2)
