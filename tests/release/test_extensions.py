@@ -9,6 +9,8 @@ from tests.release.extensions import FOLDER, GAMES
 from tests.release.figures import assert_holds
 from tests.release.subclasses import figures, jobs
 
+# The upgrade step for the old figures of Duel is to name the tactician.
+pytestmark = pytest.mark.usefixtures("tactician_by_default")
 RECORDED = json.loads((FOLDER / "recorded.json").read_text())
 
 

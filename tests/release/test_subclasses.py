@@ -11,6 +11,8 @@ import volleysim as vs
 from tests.release.figures import assert_holds
 from tests.release.subclasses import FOLDER, GAMES, figures, jobs
 
+# The upgrade step for the old figures of Duel is to name the tactician.
+pytestmark = pytest.mark.usefixtures("tactician_by_default")
 RECORDED = json.loads((FOLDER / "recorded.json").read_text())
 each_game = pytest.mark.parametrize("name", GAMES)
 
