@@ -6,7 +6,7 @@ import peers
 from measuring import Row, at_least, at_most, best_times, in_a_fresh_process
 
 import volleysim as vs
-from volleysim.derived.exploring.explored import explored
+from volleysim.derived.exploring.kept import explored
 
 RULES = """
 class Trolley(vs.Trolley):

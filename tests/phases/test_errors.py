@@ -61,12 +61,18 @@ def play_live(game):
         (then_score(lambda table: table.choose(0, (1, 2), dice=[1])), r"dice=\[1\], which cannot be hashed"),
         (then_score(lambda table: table.choose(0, (1, 2), score=1)), "shows score, which every view has"),
         (then_score(lambda table: table.count("bost")), 'unknown event "bost". Did you mean "bust"'),
-        (then_score(lambda table: table.end_round(-1)), "scores -1 points"),
+        (then_score(lambda table: table.end_match(2)), "ends the match for 2. The winner is side 0 or 1, or None"),
+        (then_score(lambda table: table.end_match(True)), "ends the match for True"),
+        (then_score(lambda table: table.store(3)), "names the store 3"),
+        (then_score(lambda table: table.store("bag").__setitem__(1, [])), r'store\("bag"\)\[1\]=\[\], which cannot'),
         (then_score(lambda table: table.end_round(0.5)), "scores 0.5 points"),
         (then_score(lambda table: table.roll(0)), "rolls the die 0"),
         (then_score(lambda table: table.roll("2d6")), r"2d6 is table.roll\(6, 2\)"),
         (then_score(lambda table: table.choose((1, 2))), r"table.choose\(\) missing .*'options'$"),
-        (then_score(lambda table: table.roll((1, "a"))), "all numbers, or all words"),
+        (then_score(lambda table: table.roll(([1], [2]))), "Its faces must be hashable"),
+        (then_score(lambda table: table.roll({"hit": 0.5, "miss": 0.5})), "Its weights must be whole numbers"),
+        (then_score(lambda table: table.roll({"hit": 0})), "Its weights must be whole numbers"),
+        (then_score(lambda table: table.roll({1, 2})), "a list of its faces"),
         (then_score(lambda table: table.roll(6, -1)), "rolls -1 dice"),
         (then_score(lambda table: table.held.__setitem__(0, [])), r"held\[0\]=\[\], which cannot be hashed"),
     ],
@@ -163,9 +169,9 @@ def test_a_phase_that_takes_its_own_luck_is_refused():
         (
             lambda self, table, total: table.end_round(1, 1) or self.turn(7),
             {},
-            r"a match could never end: from 2-2.*turn\(",
+            r"a match could never end: from the phase turn\(total=7\) at 0-0",
         ),
-        (then_score(lambda table: table.swap()), {"win_by": 2}, "a match could never end: from 2-2.* 2 ahead"),
+        (then_score(lambda table: table.swap()), {"win_by": 2}, "a match could never end: .* Lower win_by"),
     ],
 )
 def test_what_can_never_end_is_refused(use, body, fields, message):
@@ -278,7 +284,7 @@ def test_luck_from_the_random_module_is_found_on_a_rare_branch():
         (lambda self, table, total: self.turn(table, total), "passes itself the table"),
         (lambda self, table, total: waiting(self, total), "If that is a phase, mark it @vs.phase"),
         (then_score(lambda table: table.choose(0, (0, False))), "two compare equal"),
-        (then_score(lambda table: {0: 1}[table.score[0]]), "The score was 1-0. Every score is tried"),
+        (then_score(lambda table: {0: 1}[table.score[0]]), "The score was 1-0"),
     ],
 )
 def test_a_newcomers_slip_is_named(body, message):

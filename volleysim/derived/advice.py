@@ -13,7 +13,8 @@ import numpy as np
 from volleysim.core.errors import InputError, unknown
 from volleysim.core.race import Race
 from volleysim.derived.exact.solver import Solved, solved
-from volleysim.derived.exploring.explored import Explored, explored
+from volleysim.derived.exploring.explored import Explored
+from volleysim.derived.exploring.kept import explored
 from volleysim.derived.nodes import OTHER_POINTS, POINTS, SECRET, Floats
 from volleysim.derived.places import Walker
 from volleysim.derived.tables.strategy import mix_of

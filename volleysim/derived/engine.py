@@ -30,7 +30,7 @@ from volleysim.derived import advice
 from volleysim.derived.exact import chain, solver
 from volleysim.derived.exact.sweeps import AGAINST
 from volleysim.derived.exact.tabulate import strategy_of
-from volleysim.derived.exploring.explored import explored
+from volleysim.derived.exploring.kept import explored
 from volleysim.derived.kernel import packing
 from volleysim.derived.nodes import SECRET, Strategy
 from volleysim.derived.places import Walker

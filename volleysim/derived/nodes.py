@@ -23,11 +23,12 @@ Floats: TypeAlias = NDArray[np.float64]
     SWAP,
     COUNT,  # Its detail is the event's number.
     START,
+    FINISH,  # Ends the match. Its detail is the side that wins, or 2 for a draw.
     # These three stand only in a template, which leaves out what is held.
     LINK,  # Leads into a phase.
     READ,  # Has a child for each value held by the side that is its detail.
     WRITE,  # Its detail is twice the value's number, plus the side.
-) = range(12)
+) = range(13)
 
 #: The columns of `Graph.ends`.
 POINTS, OTHER_POINTS, ENTRY = range(3)

@@ -3,15 +3,29 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+from enum import Enum
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from volleysim.compiled.splitmix import WORD_CAPACITY
 from volleysim.core.dice import Dice
 from volleysim.core.errors import RulesError
 from volleysim.core.race import Race
-from volleysim.phases.table import Call, Decision, Table, Throw, checked_points, checked_throw, opening, unknown_event
-from volleysim.phases.view import Place, view_of
+from volleysim.phases.table import (
+    Call,
+    Decision,
+    DieLike,
+    Table,
+    Throw,
+    checked_points,
+    checked_throw,
+    checked_winner,
+    opening,
+    unknown_event,
+)
+from volleysim.phases.view import Answer, Place, view_of
 
 if TYPE_CHECKING:
     from volleysim.core.game import Player
@@ -31,30 +45,33 @@ class _MatchOver(BaseException):
 class Rolled(tuple[Any, ...]):
     """A sorted throw, which a replay tells in the order that it fell."""
 
-    fell: Sequence[Any]
+    fell: Sequence[Hashable]
 
 
-class Answers(tuple[Any, ...]):
-    """A replay's position after a round: each throw, and the index of each choice, in that round."""
+class Answers(tuple[Answer, ...]):
+    """A replay's position after a round: the answers in that round."""
 
 
 class LiveTable(Table):
     def __init__(self, game: Any, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
         self._game, self._players, self._dice, self._log, self._race = game, players, dice, log, Race.of(game)
         #: The seat that is side 0. The scores and what is held are by seat.
-        self._seat, self._scores, self._held = 0, list(game.start), list[Any]([None, None])
-        self._answers: list[Any] = []
+        self._seat, self._scores, self._held = 0, list(game.start), list[Hashable]([None, None])
+        self._stores = defaultdict[str, list[Hashable]](lambda: [None, None], {"": self._held})
+        self._answers: list[Answer] = []
+        #: Tells the log how a phase has ended the match.
+        self._verdict: Callable[[], None] | None = None
         #: The phase that ended a round which the log has not closed. Its later lines still belong to that round.
         self._ended_in: int | None = None
         self._over = False
-        self._phases = self._moves = self._closed_at = 0
+        self._phases = self._moves = self._closed_at = self._rounds = 0
         self._spent = 1
 
     def play(self, call: Call | None = None) -> None:
         call = call or opening(self._game)
         self._dice.new_word()
         try:
-            while not self._over:
+            while call and not self._over:
                 self._phases += 1
                 self._enter(call)
                 call = self._run(self._game, call)
@@ -62,15 +79,17 @@ class LiveTable(Table):
         except _MatchOver:
             pass
         self._close_round()
+        if self._verdict:
+            self._verdict()
 
-    def roll(self, die: int | Sequence[Any], count: int = 1) -> tuple[Any, ...]:
-        throw = checked_throw(die, count)
+    def roll(self, die: DieLike, count: int = 1) -> tuple[Any, ...]:
+        own, count = checked_throw(die, count)
         self._question()
-        fell = self._outside(self._throw, throw, isinstance(die, int))
-        rolled = Rolled(sorted(fell))
-        rolled.fell = fell
-        if throw.outcome_count > 1:
-            self._answers.append(tuple(rolled))
+        fell = list(map(own.rank, self._outside(self._throw, Throw(own.faces, count), isinstance(die, int))))
+        rolled = Rolled([own.by_rank[rank] for rank in sorted(fell)])
+        rolled.fell = [own.by_rank[rank] for rank in fell]
+        if count and len(own.by_rank) > 1:
+            self._answers.append(tuple(sorted(fell)))
         return rolled
 
     def choose(self, side: int, options: Sequence[T], **shown: Hashable) -> T:
@@ -89,15 +108,26 @@ class LiveTable(Table):
         gains = checked_points(points), checked_points(other_points)
         self._question()
         for side, gain in enumerate(gains):
-            self._scores[self._seat ^ side] += gain
-        self._ended_in, self._moves, self._over = self._phases, 0, self._race.is_over(*self._scores)
+            self._scores[self._seat ^ side] = int(self._race.after(self._scores[self._seat ^ side], gain))
+        self._ended_in, self._moves, self._rounds = self._phases, 0, self._rounds + 1
+        self._over = bool(self._race.is_over(self._scores[0], self._scores[1], self._rounds))
         self._new_word()
+
+    def end_match(self, winner: int | None) -> None:
+        side = checked_winner(winner)
+        if not self._over:
+            self._verdict = partial(self._log.end_match, None if side is None else self._seat ^ side)
+        self._over = self._called = True
 
     @property
     def score(self) -> tuple[int, int]:
-        if self._over:
-            raise _MatchOver
-        return self._race.folded(self._scores[self._seat], self._scores[1 - self._seat])
+        self._check_on()
+        return self._scores[self._seat], self._scores[1 - self._seat]
+
+    @property
+    def round(self) -> int:
+        self._check_on()
+        return self._rounds
 
     def count(self, event: str) -> None:
         if not isinstance(event, str) or event not in self._log.events:
@@ -116,21 +146,23 @@ class LiveTable(Table):
         if not self._log.steps and self._ended_in is None:
             self._log.end_opening()
 
-    def _held_by(self, side: int) -> Any:
-        if self._over:
-            raise _MatchOver
-        return self._held[self._seat ^ side]
+    def _held_by(self, side: int, store: str) -> Hashable:
+        self._check_on()
+        return self._stores[store][self._seat ^ side]
 
-    def _hold(self, side: int, value: Hashable) -> None:
-        self._held[self._seat ^ side] = value
+    def _hold(self, side: int, store: str, value: Hashable) -> None:
+        self._stores[store][self._seat ^ side] = value
 
-    # An accelerator's table overrides the next three, to spend its random words as its kernel does.
+    # An accelerator's table overrides the next four, to play as its kernel does.
+
+    def _shown_score(self) -> tuple[int, int]:
+        return self.score
 
     def _enter(self, call: Call) -> None:
         """A phase is about to be played."""
 
-    def _throw(self, throw: Throw, numbered: bool) -> Sequence[Any]:
-        if throw.outcome_count == 1:
+    def _throw(self, throw: Throw, numbered: bool) -> Sequence[Hashable]:
+        if not throw.dice or all(face is throw.faces[0] for face in throw.faces):
             return throw.faces[:1] * throw.dice
         # The kernel takes a whole throw from one word.
         outcomes = len(throw.faces) ** throw.dice
@@ -141,7 +173,7 @@ class LiveTable(Table):
             return self._dice.roll(len(throw.faces), throw.dice)
         return [self._dice.roll_faces(throw.faces) for _ in range(throw.dice)]
 
-    def _position(self) -> Any:
+    def _position(self) -> object:
         position, self._closed_at = Answers(self._answers[self._closed_at :]), len(self._answers)
         return position
 
@@ -154,14 +186,20 @@ class LiveTable(Table):
         if len(decision.options) == 1:
             return decision.options[0]
         held = self._held[:: -1 if self._seat else 1]
-        view = view_of(self._game, decision, self.score, held, _place=Place(self._answers, at), _held=held)
+        view = view_of(
+            self._game, decision, self._shown_score(), held, self._rounds, _place=Place(self._answers, at), _held=held
+        )
         chosen = self._outside(self._players[self._seat ^ decision.side], view)
-        self._answers.append(self._outside(decision.options.index, chosen))
-        return decision.options[self._answers[-1]]
+        number = self._outside(decision.options.index, chosen)
+        self._answers.append(number)
+        return decision.options[number]
 
-    def _question(self) -> None:
+    def _check_on(self) -> None:
         if self._over:
             raise _MatchOver
+
+    def _question(self) -> None:
+        self._check_on()
         self._close_round()
         self._move()
 
@@ -176,7 +214,7 @@ class LiveTable(Table):
             self._passing = endless_round(self._log.match, f" It was in the phase {self._call!r}.")
             raise self._passing
 
-    def _outside(self, function: Any, *arguments: Any) -> Any:
+    def _outside(self, function: Callable[..., T], *arguments: object) -> T:
         try:
             return function(*arguments)
         except Exception as error:
@@ -192,8 +230,12 @@ def endless_round(match: int, where: str) -> RulesError:
 
 
 def spelt(value: object) -> str:
+    if isinstance(value, Enum):
+        return value.name
     if isinstance(value, frozenset):
         value = tuple(sorted(value, key=lambda part: (isinstance(part, int) and part, str(part))))
-    if type(value) in (tuple, Rolled):
-        return " ".join(map(str, getattr(value, "fell", value))) or "nothing"  # type: ignore[call-overload]
+    if isinstance(value, Rolled):
+        value = tuple(value.fell)
+    if type(value) is tuple:
+        return " ".join(spelt(part) if isinstance(part, Enum | frozenset) else str(part) for part in value) or "nothing"
     return str(value)

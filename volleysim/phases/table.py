@@ -7,20 +7,24 @@ import re
 import reprlib
 import traceback
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, wraps
 from itertools import combinations_with_replacement
 from math import comb, factorial, prod
 from numbers import Integral
 from pathlib import Path
-from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar, cast
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeAlias, TypeVar, cast
 
 from volleysim.core.errors import RulesError, unknown
+from volleysim.phases.die import Die, die_of
+from volleysim.phases.values import identity
 
 P = ParamSpec("P")
 T = TypeVar("T")
+#: A number of sides, the faces, or each face's weight.
+DieLike: TypeAlias = int | Iterable[Hashable]
 
-MAX_FACES, MAX_DICE, MAX_POINTS = 1000, 100, 10_000
+MAX_DICE, MAX_POINTS = 100, 10_000
 #: A view has these of its own, so a phase cannot show another value under their names.
 VIEW_FIELDS = ("options", "score", "other_score", "decision", "side", "secret", "fields")
 
@@ -43,7 +47,7 @@ class Call(tuple[Any, tuple[Any, ...]]):
         return f"{self.name}({', '.join(f'{name}={reprlib.repr(value)}' for name, value in self.arguments.items())})"
 
 
-def phase(method: Callable[Concatenate[Any, Table, P], Call]) -> Callable[Concatenate[Any, P], Call]:
+def phase(method: Callable[Concatenate[Any, Table, P], Call | None]) -> Callable[Concatenate[Any, P], Call]:
     """Mark a method as a phase. It takes the table and hashable arguments, and returns the next phase.
 
     Call it without the table, as in `return self.throw(0)`. That only names it, so paths that meet again are explored
@@ -55,12 +59,13 @@ def phase(method: Callable[Concatenate[Any, Table, P], Call]) -> Callable[Concat
     if any(one.kind in (one.KEYWORD_ONLY, one.VAR_KEYWORD) for one in signature.parameters.values()):
         raise RulesError(f"the phase {method.__name__} has a keyword-only argument. Leave out its * or **.")
 
+    # Stored checkpoints hold a digest of this function's bytecode, so it must stay as it is.
     @wraps(method)
     def named(self: Any, *arguments: Any, **keywords: Any) -> Call:
         if arguments and isinstance(arguments[0], Table):
             if arguments[0]._call[0] is named:
                 raise Misuse(f"passes itself the table. Leave it out, as in return self.{method.__name__}(…).")
-            return method(self, *arguments, **keywords)
+            return method(self, *arguments, **keywords)  # type: ignore[return-value]
         if keywords:
             bound = signature.bind(self, None, *arguments, **keywords)
             bound.apply_defaults()
@@ -109,7 +114,7 @@ class Decision(NamedTuple):
     phase: str
     side: int
     options: tuple[Any, ...]
-    shown: tuple[tuple[str, Any], ...]
+    shown: tuple[tuple[str, Hashable], ...]
     secret: bool
 
 
@@ -119,9 +124,14 @@ class Table:
     #: An error that came from a player or the dice, for which the phase is not to blame.
     _passing: BaseException | None = None
     _call: Call
+    #: Whether a phase has called `end_match`.
+    _called = False
 
-    def roll(self, die: int | Sequence[Any], count: int = 1) -> tuple[Any, ...]:
-        """Throw `count` dice, and get a sorted tuple. `die` is a number of sides, or faces, which may repeat."""
+    def roll(self, die: DieLike, count: int = 1) -> tuple[Any, ...]:
+        """Throw `count` dice, and get a sorted tuple. Faces that cannot be sorted come in the die's own order.
+
+        `die` is a number of sides, or faces, which may repeat, or a mapping from faces to whole-number weights.
+        """
         raise NotImplementedError
 
     def choose(self, side: int, options: Sequence[T], **shown: Hashable) -> T:
@@ -137,18 +147,33 @@ class Table:
         raise NotImplementedError
 
     def end_round(self, points: int = 0, other_points: int = 0) -> None:
-        """Score for sides 0 and 1, and add one to the match's length. The match ends here once the race is won."""
+        """Add a round, and add to each side's score or take from it. The match ends here once the race is won."""
+        raise NotImplementedError
+
+    def end_match(self, winner: int | None) -> None:
+        """End the match now, for side 0 or 1, or with None as a draw. The phase need return nothing."""
+        raise NotImplementedError
+
+    @property
+    def round(self) -> int:
+        """The rounds played so far."""
         raise NotImplementedError
 
     @property
     def score(self) -> tuple[int, int]:
-        """Side 0's and side 1's. Past deuce both are lowered equally, until the lower is one short of the target."""
+        """Side 0's and side 1's."""
         raise NotImplementedError
 
     @property
     def held(self) -> Held:
         """`held[side]` is a hashable value that stays with its side, such as a hand. It is None until it is set."""
-        return Held(self)
+        return Held(self, "")
+
+    def store(self, name: str) -> Held:
+        """`store(name)[side]` is one more value that stays with its side, as `held[side]` does."""
+        if not isinstance(name, str) or not name:
+            raise Misuse(f'names the store {reprlib.repr(name)}. Give it a word, as in table.store("spent")[0].')
+        return Held(self, name)
 
     def count(self, event: str) -> None:
         """Count one of the game's `events`."""
@@ -160,17 +185,20 @@ class Table:
     def end_opening(self) -> None:
         """What was said so far, such as a pick, comes before the replay's first round."""
 
-    def _held_by(self, side: int) -> Any:
+    def _held_by(self, side: int, store: str) -> Hashable:
+        """`table.held` is the store with no name."""
         raise NotImplementedError
 
-    def _hold(self, side: int, value: Hashable) -> None:
+    def _hold(self, side: int, store: str, value: Hashable) -> None:
         raise NotImplementedError
 
-    def _run(self, game: Any, call: Call) -> Call:
-        """Play one phase, and return the next."""
+    def _run(self, game: Any, call: Call) -> Call | None:
+        """Play one phase, and return the next, or None if it ended the match."""
         self._call = call
         try:
             following = call[0].body(game, self, *call[1])
+            if self._called:
+                return None
             if type(following) is not Call:
                 raise Misuse(_not_a_phase(following))
             try:
@@ -185,7 +213,9 @@ class Table:
             raise _raised(f"the phase {call!r}", error) from error
         return following
 
-    def _decision(self, side: int, options: Any, shown: Mapping[str, Any], secret: bool = False) -> Decision:
+    def _decision(
+        self, side: int, options: Iterable[object], shown: Mapping[str, Hashable], secret: bool = False
+    ) -> Decision:
         if type(options) is not tuple:
             if isinstance(options, str | set | frozenset) or not hasattr(options, "__iter__"):
                 raise Misuse(f"offers {reprlib.repr(options)}. Give the options in order, as a tuple or a list.")
@@ -201,28 +231,31 @@ class Table:
             distinct = set(options)
         except TypeError:
             raise Misuse(_unhashable({"options": options, **shown}, "gives a choice")) from None
-        if len(distinct) < len(options) and len(distinct) < len({(one, type(one)) for one in options}):
+        if len(distinct) < len(options) and len(distinct) < len(set(map(identity, options))):
             raise Misuse(f"offers {reprlib.repr(options)}, of which two compare equal, so no policy could tell which.")
         return decision
 
 
 class Held:
-    __slots__ = ("_table",)
+    """A value for each side."""
 
-    def __init__(self, table: Table) -> None:
-        self._table = table
+    __slots__ = ("_store", "_table")
+
+    def __init__(self, table: Table, store: str) -> None:
+        self._table, self._store = table, store
 
     def __getitem__(self, side: int) -> Any:
-        return self._table._held_by(checked_side(side))
+        return self._table._held_by(checked_side(side), self._store)
 
     def __setitem__(self, side: int, value: Hashable) -> None:
         try:
             hash(value)
         except TypeError:
-            raise Misuse(_unhashable({f"held[{side}]": value}, "sets")) from None
-        self._table._hold(checked_side(side), value)
+            place = f'store("{self._store}")' if self._store else "held"
+            raise Misuse(_unhashable({f"{place}[{side}]": value}, "sets")) from None
+        self._table._hold(checked_side(side), self._store, value)
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Iterator[Any]:
         return iter((self[0], self[1]))
 
 
@@ -241,32 +274,34 @@ def opening(game: Any) -> Call:
     return call
 
 
-def checked_side(side: Any) -> int:
+def checked_side(side: int) -> int:
     if side not in (0, 1):
         raise Misuse(f"names the side {reprlib.repr(side)}. Side 0 is the side in turn, and side 1 is the other.")
     return int(side)
 
 
-def checked_throw(die: Any, count: Any) -> Throw:
-    if not isinstance(count, Integral) or not 0 <= int(count) <= MAX_DICE:
+def checked_winner(winner: int | None) -> int | None:
+    if winner is None:
+        return None
+    # `end_match(won)` would give the match to side 1 just when side 0 has won it.
+    if isinstance(winner, bool) or not isinstance(winner, Integral) or winner not in (0, 1):
+        raise Misuse(f"ends the match for {reprlib.repr(winner)}. The winner is side 0 or 1, or None for a draw.")
+    return int(winner)
+
+
+def checked_throw(die: DieLike, count: int) -> tuple[Die, int]:
+    if not (type(count) is int or isinstance(count, Integral)) or not 0 <= count <= MAX_DICE:
         raise Misuse(f"rolls {count!r} dice. The count must be a whole number from 0 to {MAX_DICE}.")
-    faces = range(1, int(die) + 1) if isinstance(die, Integral) else die
-    if isinstance(die, str) and re.fullmatch(r"\d*[dD]\d+", die):
-        raise Misuse(f'rolls the die "{die}". Give its sides and then the count: 2d6 is table.roll(6, 2).')
-    if not hasattr(faces, "__getitem__") or isinstance(faces, Mapping) or not 0 < len(faces) <= MAX_FACES:
-        raise Misuse(f"rolls the die {reprlib.repr(die)}. Give its sides, 1 to {MAX_FACES:,}, or a list of its faces.")
     try:
-        sorted(set(faces))
-    except TypeError:
-        raise Misuse(f"rolls the die {reprlib.repr(die)}. Its faces must be all numbers, or all words.") from None
-    return Throw(tuple(faces), int(count))
+        return die_of(die), int(count)
+    except ValueError as advice:
+        raise Misuse(f"rolls the die {reprlib.repr(die)}. {advice}") from None
 
 
-def checked_points(points: Any) -> int:
-    if not (type(points) is int or isinstance(points, Integral)) or not 0 <= int(points) <= MAX_POINTS:
+def checked_points(points: int) -> int:
+    if not (type(points) is int or isinstance(points, Integral)) or abs(points) > MAX_POINTS:
         raise Misuse(
-            f"scores {reprlib.repr(points)} points. They must be a whole number from 0 to {MAX_POINTS:,}. "
-            "For a penalty, score for the other side."
+            f"scores {reprlib.repr(points)} points. They must be a whole number from -{MAX_POINTS:,} to {MAX_POINTS:,}."
         )
     return int(points)
 
@@ -276,13 +311,14 @@ def unknown_event(event: object, events: Sequence[str]) -> Misuse:
 
 
 def _not_a_phase(value: object) -> str:
-    fix = "Call it, as in return self.throw(0)." if callable(value) else "It must return the next one, as in "
-    example = "" if callable(value) else "return self.throw(0), where throw is marked @vs.phase."
-    return f"returns {reprlib.repr(value)}, which is not a phase. {fix}{example}"
+    fix = "It must return the next one, as in return self.throw(0), where throw is marked @vs.phase."
+    if callable(value):
+        fix = "Call it, as in return self.throw(0)."
+    return f"returns {reprlib.repr(value)}, which is not a phase. {fix}"
 
 
-def _unhashable(values: Mapping[str, Any], verb: str) -> str:
-    def can_hash(value: Any) -> bool:
+def _unhashable(values: Mapping[str, object], verb: str) -> str:
+    def can_hash(value: object) -> bool:
         try:
             hash(value)
         except TypeError:
@@ -301,6 +337,7 @@ def _raised(who: str, error: Exception) -> RulesError:
     ]
     place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
     text = re.sub(r"^\w*Table\.(?=\w+\(\))", "table.", str(error))
-    unmarked = isinstance(error, TypeError) and "required positional" in text and not text.startswith("table.")
-    advice = "If that is a phase, mark it @vs.phase." * unmarked
-    return RulesError(f"{who} raised {type(error).__name__}{place}: {text}{'.' * unmarked}", advice=advice)
+    cause = f"{who} raised {type(error).__name__}{place}: {text}"
+    if isinstance(error, TypeError) and "required positional" in text and not text.startswith("table."):
+        return RulesError(f"{cause}.", advice="If that is a phase, mark it @vs.phase.")
+    return RulesError(cause)

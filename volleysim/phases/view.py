@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 from volleysim.core.tabulation import View
 from volleysim.phases.table import Decision
+
+#: The sorted ranks of a throw, or the index of an option.
+Answer: TypeAlias = tuple[int, ...] | int
 
 
 class PhaseView(View):
@@ -15,6 +18,8 @@ class PhaseView(View):
     options: tuple[Any, ...]
     score: int
     other_score: int
+    #: The rounds played so far, where the rules have a `round_limit`.
+    round: int
     #: The phase's name.
     decision: str
     #: 0 if the deciding side is in turn, and 1 if it is the other.
@@ -28,15 +33,16 @@ class PhaseView(View):
 class Place(NamedTuple):
     """Where a match stands: at the question after the first `count` of its `answers`."""
 
-    answers: list[Any]
+    answers: list[Answer]
     count: int  # type: ignore[assignment]
 
 
 def known_fields(game: Any, decision: Decision) -> dict[str, Any]:
-    """All that a view holds but the score and what is held."""
+    """All that a view holds but the score, the round and what is held."""
     shown = dict(decision.shown)
+    counted = ["round"] if game.round_limit and "round" not in shown else []
     return shown | {
-        "fields": (*shown, *game.held_names, "score", "other_score", "options", "decision", "side", "secret"),
+        "fields": (*shown, *counted, *game.held_names, "score", "other_score", "options", "decision", "side", "secret"),
         "options": decision.options,
         "decision": decision.phase,
         "side": decision.side,
@@ -45,12 +51,16 @@ def known_fields(game: Any, decision: Decision) -> dict[str, Any]:
     }
 
 
-def view_of(game: Any, decision: Decision, score: Any, held: Any, **more: Any) -> PhaseView:
+def view_of(
+    game: Any, decision: Decision, score: Sequence[int], held: Sequence[Hashable], rounds: int = 0, **more: object
+) -> PhaseView:
     """`score` and `held` are by side."""
     own, other = decision.side, 1 - decision.side
     hands = dict(zip(game.held_names, map(game.show_held, (held[own], held[other])), strict=True))
     view: PhaseView = game.view_type(**hands | known_fields(game, decision), score=score[own], other_score=score[other])
     vars(view).update(more)
+    if game.round_limit:
+        vars(view).setdefault("round", rounds)
     return view
 
 

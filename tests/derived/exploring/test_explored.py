@@ -11,7 +11,7 @@ import pytest
 
 import volleysim as vs
 from examples.pig import Pig
-from volleysim.derived.exploring.explored import explored
+from volleysim.derived.exploring.kept import explored
 
 
 def racing(gain):
@@ -36,12 +36,9 @@ def racing(gain):
 
 
 def test_another_race_is_not_explored_again_unless_a_phase_reads_it():
-    game, runs = racing(lambda self, table: 1)
-    vs.solve(game())
-    count = len(runs)
+    game, _ = racing(lambda self, table: 1)
     for race in {"target": 9}, {"win_by": 2}, {"start": (0, 3)}:
-        vs.simulate(game(**race), matches=10)
-    assert len(runs) == count
+        assert explored(game(**race)) is explored(game())
     assert explored(Pig(target=9)) is explored(Pig(target=9, win_by=2)) is not explored(Pig(target=10))
 
 

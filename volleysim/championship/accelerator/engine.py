@@ -45,6 +45,9 @@ class TunedTable(LiveTable):
     def _words(self) -> Words:
         return Words.of(self._game)
 
+    def _shown_score(self) -> tuple[int, int]:
+        return self._race.folded(*self.score)
+
     def _enter(self, call: Call) -> None:
         if call.name == "declare":
             roll = call[1][0].roll

@@ -13,7 +13,8 @@ from volleysim.core.policy import Function, Optimal, Policy, Restricted, Tabulat
 from volleysim.core.race import Race
 from volleysim.derived.exact.solver import Solved, solved
 from volleysim.derived.exact.sweeps import AGAINST, FREE, WITHIN
-from volleysim.derived.exploring.explored import Explored, explored
+from volleysim.derived.exploring.explored import Explored
+from volleysim.derived.exploring.kept import explored
 from volleysim.derived.nodes import Floats, Strategy
 from volleysim.derived.tables.functions import Playbook, refitted, tabulated
 from volleysim.derived.tables.strategy import blended, first_options, with_mistakes

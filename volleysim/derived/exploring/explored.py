@@ -2,28 +2,22 @@
 
 from __future__ import annotations
 
-import threading
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.errors import NotSolvableError, RulesError
-from volleysim.core.policy import is_ours
-from volleysim.core.progress import Progress
 from volleysim.core.race import Race
 from volleysim.derived.exploring import order, product
-from volleysim.derived.exploring.constants import digest_of
 from volleysim.derived.exploring.product import HELD_BITS, HELD_MASK, MISSING, NODES, TROUBLE
-from volleysim.derived.exploring.template import RACE_FIELDS, Template, shared_luck
-from volleysim.derived.nodes import END, ENTRY, OTHER_POINTS, POINTS, SECRET, Graph, Ints
+from volleysim.derived.exploring.template import Template
+from volleysim.derived.nodes import END, FINISH, OTHER_POINTS, POINTS, SECRET, Graph, Ints
 from volleysim.phases.table import Call, outcomes_of
 
 MAX_NODES, MAX_EDGES = 10_000_000, 50_000_000
 _NODES_A_CALL = 1 << 16
-#: So many graphs are kept, or fewer if together they have more nodes than the largest that is allowed.
-_KEPT = 12
 
 
 class Explored:
@@ -32,7 +26,7 @@ class Explored:
     def __init__(self, template: Template) -> None:
         keys, starts, children = _multiplied(template)
         self.throws, self.decisions, self.held = list(template.throws), template.decisions, template.held
-        self._origins = template.origins
+        self.template, self._origins = template, template.origins
         within_rounds = order.order_of(self._graph(template, keys, starts, children, 0), order.NO_ENDS)
         old = within_rounds.nodes
         new = np.empty_like(old)
@@ -116,13 +110,11 @@ class Explored:
 
     def _check_endings(self) -> None:
         graph = self.graph
-        ends, scoring = graph.kinds == END, np.zeros(len(graph.kinds), np.bool_)
-        scoring[ends] = graph.ends[graph.details[ends], :ENTRY].any(axis=1)
-        for reaches, what, lacks in (ends, "round", "table.end_round()"), (scoring, "match", "a round that scores"):
-            while order.spread_back(graph, reaches):
-                pass
-            if not reaches.all():
-                raise _endless(what, self.origin(int(reaches.argmin())), lacks)
+        reaches = (graph.kinds == END) | (graph.kinds == FINISH)
+        while order.spread_back(graph, reaches):
+            pass
+        if not reaches.all():
+            raise _endless("round", self.origin(int(reaches.argmin())), "table.end_round()")
 
 
 def _endless(what: str, call: Call, lacks: str) -> RulesError:
@@ -166,52 +158,3 @@ def _multiplied(template: Template) -> tuple[NDArray[np.int64], Ints, Ints]:
             stuck.append(missing[: found.counts[MISSING]].copy())
     count = found.counts[NODES]
     return found.keys[:count], found.starts[: count + 1], found.children[: found.starts[count]]
-
-
-class _Kept(NamedTuple):
-    #: The class, and the fields but for those of the race.
-    rules: Any
-    #: The fields of the race that were read.
-    race: dict[str, Any]
-    digest: object
-    found: Explored | NotSolvableError
-
-
-#: Newest last.
-_kept: list[_Kept] = []
-_lock = threading.RLock()
-
-
-def explored(game: Any) -> Explored:
-    """Raises `NotSolvableError` if the game is too large, and `RulesError` if its phases are at fault."""
-    rules = type(game), [getattr(game, name) for name in type(game).model_fields if name not in RACE_FIELDS]
-    with _lock:
-        digest = _digest(rules)
-        alike = (kept for kept in _kept if kept.digest == digest and kept.rules == rules)
-        fits = (kept for kept in alike if all(getattr(game, name) == value for name, value in kept.race.items()))
-        kept = next(fits, None) or _explore(game, rules)
-        _kept[:] = [*(other for other in _kept if other is not kept), kept][-_KEPT:]
-        while sum(len(one.found.graph.kinds) for one in _kept if isinstance(one.found, Explored)) > MAX_NODES:
-            del _kept[0]
-    if isinstance(kept.found, NotSolvableError):
-        raise NotSolvableError(kept.found.cause, advice=kept.found.advice)
-    return kept.found
-
-
-def _digest(rules: Any) -> object:
-    return None if is_ours(rules[0]) else digest_of(*rules)
-
-
-def _explore(game: Any, rules: Any, wary: bool = False) -> _Kept:
-    before = shared_luck()
-    with Progress(None, None, f"Exploring {game.title}", "runs") as bar:
-        template = Template(game, bar, wary)
-        found: Explored | NotSolvableError
-        try:
-            template.begin()
-            found = Explored(template)
-        except NotSolvableError as error:
-            found = error.with_traceback(None)
-    if not wary and shared_luck() != before:  # It may have been another thread.
-        return _explore(game, rules, wary=True)
-    return _Kept(rules, {name: getattr(game, name) for name in template.read}, _digest(rules), found)

@@ -4,30 +4,58 @@ from __future__ import annotations
 
 import reprlib
 import sys
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 
 from volleysim.core.errors import NotSolvableError
+from volleysim.core.estimates import counted
+from volleysim.derived.exploring.runs import PhaseNotes
 from volleysim.phases.table import Call
 
 #: The most runs of phases, and the most distinct calls of them.
-MAX_RUNS, MAX_CALLS = 1_500_000, 300_000
+MAX_RUNS, MAX_CALLS = 4_000_000, 300_000
 #: The most values that one argument may take, that may be held, and the most bytes in one of either.
 MAX_VALUES, MAX_HELD, MAX_BYTES = 20_000, 2_000, 4_000
+#: Calls that are yet to be explored may take this many times fewer runs than those so far.
+_DOUBT = 3
 _ADVICE = "Cap it, as in min(total, self.target), or leave it out."
 
 
-def check_size(call: Call) -> None:
+def check_calls(calls: Sequence[Call]) -> None:
+    """The last of them is new."""
+    call, count = calls[-1], len(calls)
     if max(map(sys.getsizeof, call[1]), default=0) > MAX_BYTES:
         name, value = max(call.arguments.items(), key=lambda argument: sys.getsizeof(argument[1]))
         raise NotSolvableError(
             f"the argument {name} of the phase {call.name} grows without bound: it has reached {_short(value)}.",
             advice=_ADVICE,
         )
+    if count > MAX_VALUES and not count & count - 1:
+        _check_values(calls)
+    if count > MAX_CALLS:
+        busiest = Counter(one[0] for one in calls).most_common(1)[0][0]
+        raise _too_large(f"{MAX_CALLS:,} distinct calls", _what_multiplies([one for one in calls if one[0] is busiest]))
 
 
-def check_held(value: Any, count: int, call: Call) -> None:
+def check_runs(notes: Mapping[object, PhaseNotes], runs: int, calls: Sequence[Call], waiting: int, held: int) -> None:
+    """The last `waiting` of the calls are yet to be explored. If they must pass the limit, they are not begun."""
+    if runs + waiting * runs // (len(calls) - waiting) <= MAX_RUNS:
+        return
+    done, left = (
+        Counter(call[0] for call in some) for some in (calls[: len(calls) - waiting], calls[len(calls) - waiting :])
+    )
+    due = {phase: notes[phase].runs * (1 + left[phase] / done[phase] / _DOUBT) for phase in done}
+    if max(runs, sum(due.values())) > MAX_RUNS:
+        busiest = max(due, key=due.__getitem__)
+        each = f" Each call takes about {notes[busiest].runs // done[busiest]:,} runs, for its dice and choices"
+        if held > 1:
+            each += f" and the {held:,} values that a side can hold"
+        raise _too_large(
+            f"{MAX_RUNS:,} runs", _what_multiplies([one for one in calls if one[0] is busiest]) + each + "."
+        )
+
+
+def check_held(value: object, count: int, call: Call) -> None:
     if count > MAX_HELD or sys.getsizeof(value) > MAX_BYTES:
         raise NotSolvableError(
             f"table.held grows without bound, or past the limit of {MAX_HELD:,} values: "
@@ -36,7 +64,7 @@ def check_held(value: Any, count: int, call: Call) -> None:
         )
 
 
-def check_values(calls: Sequence[Call]) -> None:
+def _check_values(calls: Sequence[Call]) -> None:
     for (phase, name), count in _value_counts(calls).items():
         if count > MAX_VALUES:
             latest = next(call for call in reversed(calls) if call.name == phase and name in call.arguments)
@@ -47,18 +75,19 @@ def check_values(calls: Sequence[Call]) -> None:
             )
 
 
-def too_large(calls: Sequence[Call], busiest: Call) -> NotSolvableError:
-    """`calls` are in the order that they were found, so an argument with a bound has run out of new values."""
-    early, late = _value_counts(calls[: len(calls) // 2]), _value_counts(calls)
-    growth = {key: count / early[key] for key, count in late.items() if key in early}
-    cause = f"Exploring had come to the phase {busiest!r}"
-    if growth and max(growth.values()) > 1.2:
-        phase, name = key = max(growth, key=growth.__getitem__)
-        cause = f"The argument {name} of the phase {phase} has {late[key]:,} values, and is still growing"
+def _too_large(limit: str, why: str) -> NotSolvableError:
     return NotSolvableError(
-        f"these rules take more than {MAX_RUNS:,} runs or {MAX_CALLS:,} distinct calls of their phases to explore "
-        f"(the limits). {cause}.",
+        f"these rules take more than {limit} of their phases to explore (the limit). {why}",
         advice="Cap or drop an argument, or give each throw and choice a phase of its own.",
+    )
+
+
+def _what_multiplies(calls: Sequence[Call]) -> str:
+    """Of one phase."""
+    counts = sorted(_value_counts(calls).items(), key=lambda item: -item[1])
+    factors = " times ".join(f"{count:,} values of {name}" for (_, name), count in counts if count > 1)
+    return f"The phase {calls[0].name} has {counted(len(calls), 'calls')} so far" + (
+        f", from {factors}." if factors else "."
     )
 
 
@@ -73,7 +102,7 @@ def _value_counts(calls: Iterable[Call]) -> dict[tuple[str, str], int]:
     }
 
 
-def _short(value: Any) -> str:
+def _short(value: object) -> str:
     return (
         f"a number of {value.bit_length():,} bits"
         if isinstance(value, int) and abs(value) > 1e99

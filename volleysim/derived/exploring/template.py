@@ -6,263 +6,307 @@ other phases are run just once, however many hands there are.
 
 from __future__ import annotations
 
-import copy
-import random
 from array import array
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections import deque
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from volleysim.core.errors import RulesError
 from volleysim.core.progress import Progress
 from volleysim.core.race import Race
 from volleysim.derived.exploring import growth
-from volleysim.derived.exploring.tracing import MAX_STEPS, Step, TracingTable, WaryTable, loops_inside
-from volleysim.derived.exploring.tracked import Alike, Read, Tracked, Tripwire
-from volleysim.derived.nodes import END, LINK, READ, ROLL, SCORE, SECRET, START, WRITE
-from volleysim.phases.table import Call, Decision, Throw, opening
+from volleysim.derived.exploring.cells import Grid, Standings
+from volleysim.derived.exploring.runs import PhaseNotes, Runner, not_pure
+from volleysim.derived.exploring.spy import field_values
+from volleysim.derived.exploring.tracing import FIRST_STORE, LATE_READ, UNREAD, Answers, Standing, Stores
+from volleysim.derived.exploring.tracked import alike_groups
+from volleysim.derived.nodes import COUNT, END, FINISH, LINK, READ, ROLL, SCORE, SECRET, START, WRITE
+from volleysim.phases.game import PhasedGame
+from volleysim.phases.table import Call, Decision, Throw
+from volleysim.phases.values import identity, is_frozen
 
-RACE_FIELDS = ("target", "win_by", "start")
-#: To show up a phase that is not pure, its first runs are each repeated many times, and later one in so many once.
-#: In a small game every run is repeated.
-_FIRST_RUNS, _REPEATS, _SPOT_CHECK, _SMALL_GAME = 6, 24, 32, 2000
-#: After so many scores that are each played in a way of their own, the rest are not worth tracking.
-_LONE_SCORES = 8
-_PLAIN = frozenset((int, str, bool, type(None)))
-
-
-class _Untrackable(Exception):
-    """What a phase makes of the score depends on what is held."""
+#: What a phase may depend on beside the game's fields.
+EVENTS, CELLS, ROUND, STORES = "the events", "the cells", "the round", "whether there are stores"
 
 
-def shared_luck() -> Any:
-    """The state of the `random` module, and of NumPy's global generator."""
-    return random.getstate(), np.random.get_state()[1].tobytes(), np.random.get_state()[2]  # type: ignore[index]  # noqa: NPY002
+class Setting(NamedTuple):
+    """What exploring must assume, and may find to be too little."""
+
+    grid: Grid
+    has_stores: bool = False
 
 
-def _types(values: Iterable[Any], depth: int = 8) -> Any:
-    """Tells apart what compares equal: 1 and True, or two kinds of named tuple."""
-    types = tuple(map(type, values))
-    if _PLAIN.issuperset(types) or not depth:
-        return types
-    return types, *[_types(value, depth - 1) for value in values if isinstance(value, tuple)]
+class Outgrown(Exception):
+    """The game must be explored again, in the `Setting` that is the argument."""
 
 
-class Template:
-    def __init__(self, game: Any, bar: Progress, wary: bool) -> None:
-        """To be `wary` is to look at the shared random generators around every run."""
-        self._wary = wary
-        self._real, self._race, self._bar = game, Race.of(game), bar
-        self._table = TracingTable(game.event_names(), self._race)
-        self._second_table = WaryTable(game.event_names(), self._race)
-        self._tripped: list[str] = []
-        #: The fields of the race that the phases have read. The template holds whatever the others are.
-        self.read: set[str] = set()
-        self._game = self._with_tripwires()
+class _LateRead(Exception):
+    """After the score, a phase reads what is held by the side that is the argument."""
 
-        self.kinds, self.details, self.starts, self.children = array("B"), array("i"), array("i", [0]), array("i")
-        #: By node, the call that first led to it.
-        self.origins: list[Call] = []
-        #: The details, each numbered in the order of its dict. A throw comes with the child of each outcome.
-        self.throws: dict[tuple[Throw, tuple[int, ...]], int] = {}
-        self.branches: dict[bytes, int] = {}
-        self.points: dict[tuple[int, int], int] = {}
-        self.decisions: list[Decision] = []
+
+class Reader(NamedTuple):
+    """A phase that has come to a read."""
+
+    call: Call
+    answers: Answers
+    #: Whether it is the score that it reads, and what it is then given of what the sides hold.
+    of_score: bool = False
+    held: tuple[Hashable, Hashable] = (UNREAD, UNREAD)
+
+
+@dataclass(eq=False)
+class Nodes:
+    """All of a template that can be stored."""
+
+    kinds: array[int] = field(default_factory=lambda: array("B"))
+    details: array[int] = field(default_factory=lambda: array("i"))
+    starts: array[int] = field(default_factory=lambda: array("i", [0]))
+    children: array[int] = field(default_factory=lambda: array("i"))
+    #: By node, the call that first led to it.
+    origins: list[Call] = field(default_factory=list)
+    #: The details, each numbered in the order of its dict. A throw comes with the child of each outcome.
+    throws: dict[tuple[Throw, tuple[int, ...]], int] = field(default_factory=dict)
+    branches: dict[bytes, int] = field(default_factory=dict)
+    points: dict[tuple[int, int], int] = field(default_factory=dict)
+    decisions: list[Decision] = field(default_factory=list)
+    #: All that a side can hold, and its number by its identity.
+    holdings: list[Hashable] = field(default_factory=lambda: [None])
+    holding_numbers: dict[Hashable, int] = field(default_factory=lambda: {identity(None): 0})
+    #: By phase and the identity of its arguments.
+    links: dict[tuple[object, Hashable], int] = field(default_factory=dict)
+    #: By `READ` node: where the phase stands, and the child for each number of a holding.
+    readers: dict[int, Reader] = field(default_factory=dict)
+    reads: dict[tuple[int, int], int] = field(default_factory=dict)
+    #: By phase, each place at which it reads the score.
+    score_readers: dict[object, list[Reader]] = field(default_factory=dict)
+    notes: dict[object, PhaseNotes] = field(default_factory=dict)
+    #: By name, all that a phase may have read.
+    values: dict[str, Hashable] = field(default_factory=dict)
+
+    def children_of(self, node: int) -> array[int]:
+        return self.children[self.starts[node] : self.starts[node + 1]]
+
+
+def values_of(game: PhasedGame, setting: Setting) -> dict[str, Hashable]:
+    cells = setting.grid, Race.of(game)._replace(first_score=0, second_score=0)
+    return field_values(game) | {EVENTS: game.event_names(), CELLS: cells, STORES: setting.has_stores}
+
+
+class Template(Nodes):
+    def __init__(self, game: PhasedGame, setting: Setting, wary: bool) -> None:
+        super().__init__(values=values_of(game, setting))
+        self.setting, self._race = setting, Race.of(game)
+        self.bar: Progress | None = None
+        self.runner = Runner(game, setting.has_stores, wary)
+        self.notes = self.runner.notes
+        #: By the number of a holding, its `table.held`.
         self.held: list[Any] = [None]
-        self._held_numbers: dict[Any, int] = {(None, _types([None])): 0}
-        self._decision_numbers: dict[Any, int] = {}
-
+        #: By `FINISH` node, the error that a phase raised there. It counts only if play can get there.
+        self.faults: dict[int, RulesError] = {}
+        self._decision_numbers: dict[Hashable, int] = {}
         self._nodes: dict[tuple[int, int, tuple[int, ...]], int] = {}
-        self._links: dict[Any, int] = {}
         self._calls: list[Call] = []
-        self._call_links: list[int] = []
-        self._readers: dict[int, tuple[Call, tuple[Any, ...]]] = {}
-        self._explored = self._runs = 0
-        self._runs_by_phase = Counter[Any]()
+        #: For the last of the calls, which are yet to be explored: the identity of its arguments, and its link.
+        self._waiting = deque[tuple[Hashable, int]]()
+        self._reported = 0
+
+    @property
+    def reads_round(self) -> bool:
+        return any(ROUND in noted.read for noted in self.notes.values())
 
     def begin(self) -> None:
-        self._call = self._guarded(opening)
-        self._first = self._link(self._call)
-        self.root = self._node(START, 0, (self._first,))
+        self.call = self.first_call = self.runner.opening()
+        self._first = self.link(self.call)
+        self.root = self.node(START, 0, (self._first,))
         self._explore_calls()
 
     def read_with(self, reader: int, value: int) -> int:
-        """The child of a `READ` node when the value with this number is held."""
-        self._call, answers = self._readers[reader]
-        child = self._explore((*answers, self.held[value]))
-        self._explore_calls()
-        return child
+        """The child of a `READ` node when the holding with this number is held."""
+        if (reader, value) not in self.reads:
+            self.reads[reader, value] = self._read_with(reader, value)
+            self._explore_calls()
+        return self.reads[reader, value]
+
+    def ways_at(self, reader: Reader, standings: Standings) -> NDArray[np.int32]:
+        """A number for each of these standings, which is the same where the rest of the phase goes the same way."""
+        self._turn_to(reader.call)
+        numbers, ways = np.empty(standings.shape[1], np.int32), dict[Hashable, int]()
+
+        def way_at(answers: Answers) -> int:
+            self._check_runs()
+            try:
+                way: Hashable = tuple((tuple(steps), following) for steps, following in self.runner.every_way(answers))
+            except RulesError:
+                way = None
+            return ways.setdefault(way, len(ways))
+
+        for group, number in alike_groups(self.runner, reader.answers, reader.held, standings, way_at):
+            numbers[group] = number
+        self._note_round()
+        return numbers
+
+    def _note_round(self) -> None:
+        if self.runner.table.read_round:
+            self.runner.noted.read.add(ROUND)
+
+    # A template that starts from an earlier one overrides the next two.
+
+    def _explore_call(self, call: Call, key: Hashable) -> int:
+        self._turn_to(call)
+        node = self._explore(())
+        if not is_frozen(key) and identity(call[1]) != key:
+            raise not_pure(call, "it changes one of its arguments in place")
+        return node
+
+    def _read_with(self, reader: int, value: int) -> int:
+        (call, answers, of_score, early), holding = self.readers[reader], self.holdings[value]
+        self._turn_to(call)
+        if not of_score:
+            node = self._explore((*answers, holding))
+        else:
+            node = self._by_score(answers, (early[0], holding) if self.details[reader] else (holding, early[1]))
+        if self.holding_numbers.get(identity(holding)) != value:
+            raise not_pure(call, "it changes what a side holds in place")
+        return node
+
+    def _turn_to(self, call: Call) -> None:
+        self.call = call
+        self.runner.turn_to(call)
 
     def _explore_calls(self) -> None:
-        while self._explored < len(self._calls):
-            self._call, link = self._calls[self._explored], self._call_links[self._explored]
-            self._explored += 1
-            self.children[self.starts[link]] = self._explore(())
+        while self._waiting:
+            call, (key, link) = self._calls[-len(self._waiting)], self._waiting.popleft()
+            self.children[self.starts[link]] = self._explore_call(call, key)
 
-    def _explore(self, answers: tuple[Any, ...]) -> int:
-        """The node that the current phase comes to after these answers."""
-        steps, following = self._trace(answers)
+    def _explore(self, answers: Answers) -> int:
+        """The node that the phase in hand comes to after these answers."""
+        if self.runner.runs > self._reported:
+            self._check_runs()
+        steps, following = self.runner.run(answers)
+        if following and not steps:
+            return self.link(following)
         firsts = [outcomes[0] for _, _, outcomes in steps if outcomes]
-        if following is not None:
-            node = self._link(following)
-        elif steps and steps[-1][0] == READ:
-            node = self._new_node(READ, steps.pop()[1], ())
-            self._readers[node] = self._call, (*answers, *firsts)
-        elif steps and steps[-1][0] == SCORE:
-            node = self._by_score((*answers, *firsts))
-            steps.pop()
+        if following:
+            node = self.link(following)
+        elif steps and (steps[-1][0] in (READ, SCORE, FINISH) or steps[-1][0] < 0):
+            node = self._stopped_at(*steps.pop()[:2], (*answers, *firsts))
         else:
-            node = self._first  # The match is over, so any node will do.
+            node = self._first  # The race is over, so any node will do.
         for kind, about, outcomes in reversed(steps):
             if not outcomes:
-                node = self._node(kind, self._effect(kind, about), (node,))
+                node = self.node(kind, self.effect(kind, about), (node,))
                 continue
             firsts.pop()
             if len(outcomes) > 1:
                 before = (*answers, *firsts)
                 children = (node, *[self._explore((*before, outcome)) for outcome in outcomes[1:]])
-                node = self._roll(about, children) if kind == ROLL else self._choice(kind, about, children)
+                node = self._roll(about, children) if kind == ROLL else self.choice(kind, about, children)
         return node
 
-    def _trace(self, answers: tuple[Any, ...], checked: bool = True) -> tuple[list[Step], Call | None]:
-        call = self._call
-        self._runs += 1
-        if len(answers) > MAX_STEPS:
-            raise loops_inside(call)
-        if not self._runs % 1024:
-            self._bar.advance(1024)
-            if self._runs > growth.MAX_RUNS:
-                raise growth.too_large(self._calls, call)
-        luck = self._wary and shared_luck()
-        traced: tuple[list[Step], Call | None] = self._guarded(self._table.trace, call, answers)
-        self._runs_by_phase[call[0]] = runs = self._runs_by_phase[call[0]] + 1
-        suspect = runs <= _FIRST_RUNS or (self._wary and shared_luck() != luck)
-        if checked and (suspect or self._runs <= _SMALL_GAME or not runs % _SPOT_CHECK):
-            for _ in range(_REPEATS if suspect else 1):
-                if self._guarded(self._second_table.trace, call, answers) != traced:
-                    raise RulesError(
-                        f"the phase {call!r} is not pure: run again with the same dice and choices, it went another "
-                        "way.",
-                        advice="Take all luck from table.roll, and keep what changes in arguments or in table.held.",
-                    )
-        return traced
+    def _stopped_at(self, kind: int, detail: int, answers: Answers) -> int:
+        if kind == FINISH:
+            return self.node(FINISH, detail, ())
+        if kind == FIRST_STORE:
+            raise Outgrown(self.setting._replace(has_stores=True))
+        if kind == LATE_READ:
+            raise _LateRead(detail)
+        if kind == READ:
+            return self.reader(detail, Reader(self.call, answers))
+        return self._by_score(answers, (UNREAD, UNREAD))
 
-    def _guarded(self, function: Any, *arguments: Any) -> Any:
-        while True:
+    def _by_score(self, answers: Answers, held: tuple[Hashable, Hashable]) -> int:
+        def node_at(answers: Answers) -> int:
             try:
-                found = function(self._game, *arguments)
-                if not self._tripped:
-                    return found
-                raise Read(self._tripped[0])  # A bare `except:` in the phase caught the first.
-            except Read as read:
-                self._tripped.clear()
-                # A stand-in that was read before can only have come out of a cache of the user's.
-                self.read |= set(RACE_FIELDS if read.args[0] in self.read else read.args)
-                if self._game is self._real:
-                    raise RulesError(
-                        f"the rules keep {read.args[0]} outside their fields. Read it from self."
-                    ) from None
-                self._game = self._with_tripwires()
-
-    def _with_tripwires(self) -> Any:
-        if self.read.issuperset(RACE_FIELDS):
-            return self._real
-        game = copy.copy(self._real)
-        for name in vars(game).keys() - type(game).model_fields.keys():
-            del vars(game)[name]  # A cached property may have read the race already.
-        vars(game).update({field: Tripwire(field, self._tripped) for field in RACE_FIELDS if field not in self.read})
-        return game
-
-    def _by_score(self, answers: tuple[Any, ...]) -> int:
-        if not self.read.issuperset(("target", "win_by")):
-            self.read |= {"target", "win_by"}
-            self._game = self._with_tripwires()
-        scores = np.indices((self._race.score_count,) * 2).reshape(2, -1)
-        waiting, nodes, lone = self._race.in_play().ravel(), np.full(scores.shape[1], -1, np.int32), 0
-        self._runs += len(nodes) // 200
-
-        def at(cell: Any) -> int:
-            score = divmod(int(cell), self._race.score_count)
-            try:
-                return self._explore((*answers, score))
+                return self._explore(answers)
             except RulesError as error:
-                tried = f"(The score was {score[0]}-{score[1]}. Every score is tried, even one that cannot come up.)"
-                raise RulesError(f"{error.cause} {tried}", advice=error.advice) from error.__cause__
+                standing = next(one for one in answers if isinstance(one, Standing))
+                fault = RulesError(f"{error.cause} (The score was {standing[0]}-{standing[1]}.)", advice=error.advice)
+                fault.__cause__, self.faults[len(self.kinds)] = error.__cause__, fault
+                return self._new_node(FINISH, 0, ())
 
-        for cell in np.flatnonzero(waiting).tolist():
-            if waiting[cell]:
-                node, alike = at(cell), [cell]
-                if lone < _LONE_SCORES:
-                    found = self._alike(answers, scores, waiting, cell)
-                    # The last of them is run in earnest, in case the stand-ins missed something.
-                    alike = found if len(found) > 1 and at(found[-1]) == node else alike
-                    lone = lone + 1 if len(alike) == 1 else 0
-                nodes[alike], waiting[alike] = node, False
-        children, branch = np.unique(np.where(nodes < 0, nodes[0], nodes), return_inverse=True)
-        row = self.branches.setdefault(branch.astype(np.int32).tobytes(), len(self.branches))
-        return self._node(SCORE, row, tuple(children.tolist()))
-
-    def _alike(self, answers: tuple[Any, ...], scores: Any, waiting: Any, cell: int) -> Any:
-        """The waiting cells at which the rest of the phase goes as it does at `cell`."""
-        alike = Alike(waiting)
-        paths = [(*answers, tuple(Tracked(int(side[cell]), side, alike) for side in scores))]
+        cells, standings = self._open_cells
+        self.runner.noted.read.add(CELLS)
+        self.runner.runs += len(cells) // 200
         try:
-            for path in paths:
-                steps, following = self._trace(path, checked=False)
-                if following is None and steps and steps[-1][0] == READ:
-                    raise _Untrackable
-                hash((tuple(steps), following))  # Whatever depends on the score is pinned by hashing it.
-                for outcomes in (outcomes for _, _, outcomes in steps if outcomes):
-                    paths += [(*path, outcome) for outcome in outcomes[1:]]
-                    path = (*path, outcomes[0])
-        except (_Untrackable, RulesError):  # The plain run went well, so the error came of the stand-ins.
-            return [cell]
-        finally:
-            cells, alike.cells = alike.cells, None
-        return np.flatnonzero(cells)  # type: ignore[arg-type]
+            groups = list(alike_groups(self.runner, answers, held, standings, node_at))
+        except _LateRead as late:
+            # Reading it first comes to the same, and lets the scores that go alike share their runs.
+            return self.reader(late.args[0], Reader(self.call, answers, True, held))
+        self._note_round()
+        self.score_readers.setdefault(self.call[0], []).append(Reader(self.call, answers, True, held))
+        children = sorted({node for _, node in groups})
+        places = {node: place for place, node in enumerate(children)}
+        row = np.full(self.setting.grid.cell_count, places[groups[0][1]], np.int32)
+        for group, node in groups:
+            row[cells[group]] = places[node]
+        return self.branch(row.tobytes(), tuple(children))
 
-    def _effect(self, kind: int, about: Any) -> int:
+    @cached_property
+    def _open_cells(self) -> tuple[NDArray[np.intp], Standings]:
+        cells = np.flatnonzero(self.setting.grid.open_cells(self._race))
+        return cells, self.setting.grid.standings(cells)
+
+    def _check_runs(self) -> None:
+        if self.runner.runs > self._reported:
+            self._reported += 4096
+            if self.bar:
+                self.bar.advance(4096)
+            growth.check_runs(self.notes, self.runner.runs, self._calls, len(self._waiting), len(self.holdings))
+
+    # Making nodes.
+
+    def effect(self, kind: int, about: Any) -> int:
         if kind == END:
             return self.points.setdefault(about, len(self.points))
+        if kind == COUNT:
+            self.notes[self.call[0]].read.add(EVENTS)
         if kind != WRITE:
             return int(about)
-        side, value = about
-        number = self._held_numbers.setdefault((value, _types([value])), len(self.held))
-        if number == len(self.held):
-            growth.check_held(value, number, self._call)
-            self.held.append(value)
+        self.notes[self.call[0]].read.add(STORES)
+        side, holding = about
+        number = self.holding_numbers.setdefault(identity(holding), len(self.holdings))
+        if number == len(self.holdings):
+            growth.check_held(holding, number, self.call)
+            self.holdings.append(holding)
+            self.held.append(dict(holding).get("") if isinstance(holding, Stores) else holding)
         return int(2 * number + side)
 
     def _roll(self, throw: Throw, children: Sequence[int]) -> int:
         distinct: dict[int, int] = {}
         places = tuple([distinct.setdefault(child, len(distinct)) for child in children])
-        return self._node(ROLL, self.throws.setdefault((throw, places), len(self.throws)), tuple(distinct))
+        return self.node(ROLL, self.throws.setdefault((throw, places), len(self.throws)), tuple(distinct))
 
-    def _choice(self, kind: int, decisions: tuple[Decision, ...], children: tuple[int, ...]) -> int:
-        number = self._decision_numbers.setdefault((decisions, _types(decisions)), len(self.decisions))
+    def choice(self, kind: int, decisions: Sequence[Decision], children: tuple[int, ...]) -> int:
+        number = self._decision_numbers.setdefault(identity(tuple(map(tuple, decisions))), len(self.decisions))
         if number == len(self.decisions):
             self.decisions += decisions[: 2 if kind == SECRET else 1]
-        return self._node(kind, number, children)
+        return self.node(kind, number, children)
 
-    def _link(self, call: Call) -> int:
-        key = call, _types(call[1])
-        node = self._links.get(key)
+    def branch(self, row: bytes, children: tuple[int, ...]) -> int:
+        return self.node(SCORE, self.branches.setdefault(row, len(self.branches)), children)
+
+    def reader(self, side: int, reader: Reader) -> int:
+        self.notes[self.call[0]].read.add(STORES)
+        self.readers[len(self.kinds)] = reader
+        return self._new_node(READ, side, ())
+
+    def link(self, call: Call) -> int:
+        key = identity(call[1])
+        node = self.links.get((call[0], key))
         if node is None:
-            growth.check_size(call)
-            node = self._links[key] = self._new_node(LINK, 0, (0,))
+            node = self.links[call[0], key] = self._new_node(LINK, 0, (0,))
             self.origins[node] = call
             self._calls.append(call)
-            self._call_links.append(node)
-            count = len(self._calls)
-            if count > growth.MAX_VALUES and not count & count - 1:
-                growth.check_values(self._calls)
-            if count > growth.MAX_CALLS:
-                raise growth.too_large(self._calls, self._call)
+            self._waiting.append((key, node))
+            growth.check_calls(self._calls)
         return node
 
-    def _node(self, kind: int, detail: int, children: tuple[int, ...]) -> int:
+    def node(self, kind: int, detail: int, children: tuple[int, ...]) -> int:
         """Equal nodes are one."""
         node = self._nodes.get((kind, detail, children))
         if node is None:
@@ -274,5 +318,5 @@ class Template:
         self.details.append(detail)
         self.children.extend(children)
         self.starts.append(len(self.children))
-        self.origins.append(self._call)
+        self.origins.append(self.call)
         return len(self.kinds) - 1

@@ -1,13 +1,18 @@
-"""Stand-ins for numbers, which show what a phase makes of the score and whether it reads the race at all."""
+"""Stand-ins for numbers, which show what a phase makes of the score and of the round."""
 
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
+
+from volleysim.core.errors import RulesError
+from volleysim.derived.exploring.cells import Standings
+from volleysim.derived.exploring.runs import Runner
+from volleysim.derived.exploring.tracing import Answers, Standing
 
 _COMPARISONS = ("lt", "le", "eq", "ne", "gt", "ge")
 _SUMS = ("add", "sub", "mul", "floordiv", "mod")
@@ -15,6 +20,8 @@ _OTHER_PAIRS = ("truediv", "pow", "divmod", "lshift", "rshift", "and", "or", "xo
 _SINGLES = ("index", "int", "float", "hash", "repr", "str", "format", "round", "floor", "ceil", "trunc", "invert")
 #: Sums with larger numbers could overflow the arrays.
 _SMALL = 1 << 20
+#: After so many scores that are each played in a way of their own, the rest are not worth tracking.
+_LONE_SCORES = 8
 
 
 class Alike:
@@ -80,22 +87,53 @@ class Tracked:
         return getattr(self._pinned(), name)
 
 
-class Read(BaseException):
-    """A phase used a field that the graph had so far done without."""
+def alike_groups(
+    runner: Runner,
+    answers: Answers,
+    held: tuple[Hashable, Hashable],
+    standings: Standings,
+    outcome_of: Callable[[Answers], int],
+) -> Iterator[tuple[NDArray[np.intp], int]]:
+    """Groups of the `standings` at which the rest of the phase goes one way, each with its outcome."""
+
+    def outcome_at(place: int) -> int:
+        return outcome_of((*answers, Standing(*standings[:, place].tolist(), held)))
+
+    waiting, lone, place = np.ones(standings.shape[1], np.bool_), 0, 0
+    while waiting[place := place + int(waiting[place:].argmax())]:
+        outcome, group = outcome_at(place), np.array([place])
+        if lone < _LONE_SCORES:
+            found = _alike(runner, answers, held, standings, waiting, place)
+            # The last of them is run in earnest, in case the stand-ins missed something.
+            if len(found) > 1 and outcome_at(found[-1]) == outcome:
+                group = found
+            lone = lone + 1 if len(group) == 1 else 0
+        waiting[group] = False
+        yield group, outcome
 
 
-class Tripwire:
-    """Stands in for a field. Any use of it is noted in `tripped`, and raises `Read`."""
-
-    def __init__(self, field: str, tripped: list[str]) -> None:
-        self._field, self._tripped = field, tripped
-
-    def _trip(self, *arguments: Any, **keywords: Any) -> Any:
-        self._tripped.append(self._field)
-        raise Read(self._field)
-
-    __class__ = property(_trip)
-    __getattr__ = _trip
+def _alike(
+    runner: Runner,
+    answers: Answers,
+    held: tuple[Hashable, Hashable],
+    standings: Standings,
+    waiting: NDArray[np.bool_],
+    place: int,
+) -> NDArray[np.intp]:
+    """The waiting places at which the rest of the phase goes as it does at this one."""
+    alike, here = Alike(waiting), standings[:, place].tolist()
+    score, other, rounds = (cast(int, Tracked(*pair, alike)) for pair in zip(here, standings, strict=True))
+    # No stand-in can see an `is`, and equal small numbers are one object.
+    alike.saw(standings[0] == standings[1], here[0] == here[1])
+    standing = Standing(score, score if here[0] == here[1] else other, rounds, held)
+    try:
+        for steps, following in runner.every_way((*answers, standing)):
+            hash((tuple(steps), following))  # Whatever depends on the score is pinned by hashing it.
+    except RulesError:
+        return np.array([place])
+    finally:
+        cells, alike.cells = alike.cells, None
+    return np.flatnonzero(cells)  # type: ignore[arg-type]
 
 
 def _pair(name: str, reflected: bool) -> Callable[[Tracked, Any], Any]:
@@ -109,8 +147,5 @@ def _single(name: str) -> Callable[..., Any]:
 for _name in (*_COMPARISONS, *_SUMS, *_OTHER_PAIRS):
     for _special in (_name,) if _name in _COMPARISONS else (_name, f"r{_name}"):
         setattr(Tracked, f"__{_special}__", _pair(_name, _special != _name))
-        setattr(Tripwire, f"__{_special}__", Tripwire._trip)
 for _name in _SINGLES:
     setattr(Tracked, f"__{_name}__", _single(f"__{_name}__"))
-for _name in (*_SINGLES, "bool", "neg", "pos", "abs", "len", "iter", "getitem", "contains", "reduce_ex"):
-    setattr(Tripwire, f"__{_name}__", Tripwire._trip)

@@ -37,6 +37,9 @@ if TYPE_CHECKING:
 class TunedTable(LiveTable):
     """Spends its random words as the kernel does. A replay's position is the seat on offense."""
 
+    def _shown_score(self) -> tuple[int, int]:
+        return self._race.folded(*self.score)
+
     def _enter(self, call: Call) -> None:
         if call.name == "reroll_offense" and needs_two_words(self._game._volley()):
             self._dice.new_word()

@@ -1,0 +1,62 @@
+"""Telling apart values that compare equal, such as 1, 1.0, True and a member of an `IntEnum`."""
+
+from __future__ import annotations
+
+import marshal
+from collections.abc import Hashable, Mapping
+from dataclasses import fields, is_dataclass
+from enum import Enum
+from functools import cached_property, lru_cache
+from numbers import Number
+from types import FunctionType, MemberDescriptorType, ModuleType
+from typing import TypeVar
+
+T = TypeVar("T")
+
+_PLAIN = frozenset((int, str, bool, type(None)))
+_DEEPEST = 12
+
+
+def identity(value: T) -> tuple[T, Hashable]:
+    """Equal only for values that no phase can tell apart. It holds what an object holds now, so it shows a change."""
+    try:
+        # Much the quickest way, for built-in types alone. NumPy's numbers come out as bare bytes, hence the value.
+        return value, marshal.dumps(value, 2)  # type: ignore[arg-type]
+    except ValueError:
+        return value, _contents(value, _DEEPEST)
+
+
+def _contents(value: object, depth: int) -> Hashable:
+    kind = type(value)
+    if kind in _PLAIN or isinstance(value, Enum | type | FunctionType | ModuleType):
+        return kind, value
+    if isinstance(value, Number | str | bytes):
+        return kind, repr(value)
+    if not depth:
+        return kind
+    if isinstance(value, tuple | list):
+        if _PLAIN.issuperset(kinds := tuple(map(type, value))):
+            return kind, kinds, *value
+        return kind, *[_contents(part, depth - 1) for part in value]
+    if isinstance(value, frozenset | set):
+        return kind, frozenset([_contents(part, depth - 1) for part in value])
+    if isinstance(value, Mapping):
+        return kind, _contents(list(value.items()), depth)
+    names, memos = _attributes(kind)
+    own = {name: part for name, part in getattr(value, "__dict__", {}).items() if name not in memos}
+    own |= {name: getattr(value, name, None) for name in names}
+    return kind, tuple(own), _contents(list(own.values()), depth)
+
+
+@lru_cache(maxsize=256)
+def _attributes(kind: type) -> tuple[list[str], set[str]]:
+    """The names of a class's slots or fields, and of its cached properties, which come and go."""
+    members = {name: member for base in kind.__mro__ for name, member in vars(base).items() if name[:2] != "__"}
+    slots = [name for name, member in members.items() if isinstance(member, MemberDescriptorType)]
+    memos = {name for name, member in members.items() if isinstance(member, cached_property)}
+    return [field.name for field in fields(kind)] if is_dataclass(kind) else slots, memos
+
+
+def is_frozen(key: tuple[object, Hashable]) -> bool:
+    """Whether this `identity` is of a hashable value of built-in types, which nothing can change."""
+    return type(key[1]) is bytes
