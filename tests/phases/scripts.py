@@ -18,8 +18,8 @@ PHASES = 3
 READS = {
     "behind": lambda own, other: int(own < other),
     "gap": lambda own, other: min(abs(own - other), 2),
-    "parity": lambda own, other: (own + 2 * other) % 2,
-    "listed": lambda own, other: [0, 1, 1, 0, 2, 0][own],
+    "parity": lambda own, other: (own + other) % 2,
+    "listed": lambda own, other: [0, 1, 1, 0, 2][max(own - other, 0)],
 }
 
 

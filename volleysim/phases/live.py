@@ -57,7 +57,7 @@ class LiveTable(Table):
         self._game, self._players, self._dice, self._log, self._race = game, players, dice, log, Race.of(game)
         #: The seat that is side 0. The scores and what is held are by seat.
         self._seat, self._scores, self._held = 0, list(game.start), list[Hashable]([None, None])
-        self._stores = defaultdict[str, list[Hashable]](lambda: [None, None], {"": self._held})
+        self._stores = defaultdict[str, list[Hashable]](lambda: [None, None])
         self._answers: list[Answer] = []
         #: Tells the log how a phase has ended the match.
         self._verdict: Callable[[], None] | None = None
@@ -148,10 +148,10 @@ class LiveTable(Table):
 
     def _held_by(self, side: int, store: str) -> Hashable:
         self._check_on()
-        return self._stores[store][self._seat ^ side]
+        return (self._stores[store] if store else self._held)[self._seat ^ side]
 
     def _hold(self, side: int, store: str, value: Hashable) -> None:
-        self._stores[store][self._seat ^ side] = value
+        (self._stores[store] if store else self._held)[self._seat ^ side] = value
 
     # An accelerator's table overrides the next four, to play as its kernel does.
 
