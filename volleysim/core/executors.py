@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
+from multiprocessing import resource_tracker
 from typing import Any, Protocol, TypeAlias, TypeVar
 
 from volleysim._version import __version__
@@ -132,6 +133,7 @@ def interrupts_held() -> Iterator[None]:
     if sys.platform == "win32":  # It has no such thing.
         yield
         return
+    resource_tracker.ensure_running()  # Its own start would lift the hold.
     before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
         yield

@@ -66,17 +66,6 @@ class Finish(NamedTuple):
         return Finish(self.b, self.a, DRAW if self.ending == DRAW else FIRST + SECOND - self.ending)
 
 
-class Marks(NamedTuple):
-    halfway: int
-    close: int
-    blowout: int
-
-    @classmethod
-    def of(cls, target: int, start: tuple[int, int]) -> Marks:
-        race = Race(target, 1, *start)
-        return cls(race.halfway_score, race.close_score(min(start)), race.blowout_score(min(start)))
-
-
 @dataclass(eq=False)
 class Tally:
     """64-bit counts over simulated matches, seen from policy `a`. Tallies add."""
