@@ -19,6 +19,7 @@ from volleysim.cli import main
 HERE = Path(__file__).parent
 STORED = HERE / "stored"
 _FREE = re.compile(r"format|versions|caveat|sentences|reason|problem|within_noise|(.*_)?(low|high)")
+_REDEFINED = ("close_finish", "blowout")
 
 
 def plain(answer):
@@ -64,6 +65,22 @@ def assert_holds(now, then, where="the answer"):
             assert_holds(*pair, f"{where}[{at}]")
     else:
         assert now == (pytest.approx(then, rel=1e-9, abs=1e-9) if isinstance(then, float) else then), where
+
+
+def assert_holds_afresh(now, then):
+    """For an answer that is worked out today. Close finishes and blowouts have been defined anew since 0.1.0."""
+    assert_holds(_without_finishes(now), _without_finishes(then))
+
+
+def _without_finishes(answer):
+    if isinstance(answer, list):
+        return list(map(_without_finishes, answer))
+    if not isinstance(answer, dict):
+        return answer
+    if "index" in answer:
+        rows = [at for at, name in enumerate(answer["index"]) if name not in _REDEFINED]
+        answer = {column: [cells[at] for at in rows] for column, cells in answer.items()}
+    return {key: _without_finishes(value) for key, value in answer.items() if key not in _REDEFINED}
 
 
 def played_by(policy, game):

@@ -6,7 +6,7 @@ import pytest
 
 import volleysim as vs
 from tests.release.extensions import FOLDER, GAMES
-from tests.release.figures import assert_holds
+from tests.release.figures import assert_holds_afresh
 from tests.release.subclasses import figures, jobs
 
 # The upgrade step for the old figures of Duel is to name the tactician.
@@ -25,7 +25,7 @@ def job(stored, tmp_path):
 def test_those_that_leave_the_play_alone_resume_where_they_stopped(stored, job, tmp_path):
     path = tmp_path / "job"
     kept = json.loads(path.read_text())
-    assert_holds(figures(job(checkpoint=path)), RECORDED[stored])
+    assert_holds_afresh(figures(job(checkpoint=path)), RECORDED[stored])
     # Under another seed, the stored matches show: a job that started afresh would give that seed's own figures.
     path.write_text(json.dumps(kept | {"seed": 1}))
     assert figures(job(checkpoint=path)) != figures(job(rng=1))

@@ -13,7 +13,7 @@ import pytest
 
 import volleysim as vs
 from tests.release import figures, program
-from tests.release.figures import HERE, STORED, assert_holds, plain
+from tests.release.figures import HERE, STORED, assert_holds, assert_holds_afresh, plain
 
 # The upgrade step for the old figures of Duel is to name the tactician.
 pytestmark = pytest.mark.usefixtures("tactician_by_default")
@@ -53,7 +53,7 @@ def test_calls_give_the_same_figures(name, then):
 
 @each("commands")
 def test_commands_give_the_same_figures(name, then):
-    assert_holds(figures.answered(name), then)
+    assert_holds_afresh(figures.answered(name), then)
 
 
 @each("plays")
@@ -89,7 +89,9 @@ def test_rosters_are_the_same_cards(suffix):
 def test_results_are_the_same_made_afresh_or_loaded(name, then):
     saved = [vs.load_result(path) for path in STORED.glob(f"{name}.json")]
     assert saved or name.startswith("replay")
-    for answer in program.KEPT[name](), *saved:
+    assert_holds_afresh(plain(made := program.KEPT[name]()), then)
+    assert made.game.title in str(made)
+    for answer in saved:
         assert_holds(plain(answer), then)
         assert answer.game.title in str(answer)
 
@@ -108,7 +110,7 @@ def test_checkpoints_resume_where_they_stopped(name, then, tmp_path, monkeypatch
     path.write_text(stored)
     with monkeypatch.context() as patch:  # A checkpoint needs no upgrade step: it goes on with its own policy.
         patch.setattr(vs.Duel, "default_policy", "coach")
-        assert_holds(plain(job(checkpoint=path)), then)
+        assert_holds_afresh(plain(job(checkpoint=path)), then)
     # Under another seed, the stored matches show: a job that started afresh would give that seed's own figures.
     path.write_text(json.dumps(json.loads(stored) | {"seed": 1}))
     assert plain(job(checkpoint=path)) != plain(job(rng=1))
@@ -119,7 +121,7 @@ def test_a_users_own_game_still_works(tmp_path):
     command = [sys.executable, "-m", "tests.release.own_game", tmp_path / "job"]
     ran = subprocess.run(command, cwd=HERE.parents[1], capture_output=True, text=True)
     assert ran.returncode == 0, ran.stderr
-    assert_holds(json.loads(ran.stdout), recorded("pig"))
+    assert_holds_afresh(json.loads(ran.stdout), recorded("pig"))
 
 
 @pytest.mark.slow

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import volleysim as vs
-from tests.release.figures import assert_holds
+from tests.release.figures import assert_holds, assert_holds_afresh
 from tests.release.subclasses import FOLDER, GAMES, figures, jobs
 
 # The upgrade step for the old figures of Duel is to name the tactician.
@@ -37,7 +37,7 @@ def test_its_checkpoints_resume_where_they_stopped(stored, tmp_path):
     name, kind = stored.stem.split("-")
     job, path = jobs(GAMES[name])[kind], tmp_path / "job"
     path.write_text(stored.read_text())
-    assert_holds(figures(job(checkpoint=path)), RECORDED[name][kind])
+    assert_holds_afresh(figures(job(checkpoint=path)), RECORDED[name][kind])
     # Under another seed, the stored matches show: a job that started afresh would give that seed's own figures.
     path.write_text(json.dumps(json.loads(stored.read_text()) | {"seed": 1}))
     assert figures(job(checkpoint=path)) != figures(job(rng=1))
