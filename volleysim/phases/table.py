@@ -8,7 +8,7 @@ import reprlib
 import traceback
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache, wraps
+from functools import cached_property, lru_cache, wraps
 from itertools import combinations_with_replacement
 from math import comb, factorial, prod
 from numbers import Integral
@@ -164,7 +164,7 @@ class Table:
         """Side 0's and side 1's."""
         raise NotImplementedError
 
-    @property
+    @cached_property
     def held(self) -> Held:
         """`held[side]` is a hashable value that stays with its side, such as a hand. It is None until it is set."""
         return Held(self, "")

@@ -13,8 +13,9 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_PLAIN = frozenset((int, str, bool, type(None)))
-_DEEPEST = 12
+#: These equal nothing else, once every other value is paired with its type.
+_BARE = frozenset((int, str, type(None)))
+_ORDERED, _SINGULAR, _DEEPEST = (tuple, list), (Enum, type, FunctionType, ModuleType), 12
 
 
 def identity(value: T) -> tuple[T, Hashable]:
@@ -28,16 +29,14 @@ def identity(value: T) -> tuple[T, Hashable]:
 
 def _contents(value: object, depth: int) -> Hashable:
     kind = type(value)
-    if kind in _PLAIN or isinstance(value, Enum | type | FunctionType | ModuleType):
+    if isinstance(value, _ORDERED) and depth:
+        return kind, *[part if type(part) in _BARE else _contents(part, depth - 1) for part in value]
+    if kind is bool or kind in _BARE or isinstance(value, _SINGULAR):
         return kind, value
     if isinstance(value, Number | str | bytes):
         return kind, repr(value)
     if not depth:
         return kind
-    if isinstance(value, tuple | list):
-        if _PLAIN.issuperset(kinds := tuple(map(type, value))):
-            return kind, kinds, *value
-        return kind, *[_contents(part, depth - 1) for part in value]
     if isinstance(value, frozenset | set):
         return kind, frozenset([_contents(part, depth - 1) for part in value])
     if isinstance(value, Mapping):
@@ -55,6 +54,16 @@ def _attributes(kind: type) -> tuple[list[str], set[str]]:
     slots = [name for name, member in members.items() if isinstance(member, MemberDescriptorType)]
     memos = {name for name, member in members.items() if isinstance(member, cached_property)}
     return [field.name for field in fields(kind)] if is_dataclass(kind) else slots, memos
+
+
+def same_parts(one: tuple[object, ...], other: tuple[object, ...]) -> bool:
+    """Whether two equal tuples hold the very same objects, at any depth. That is quicker to tell than `identity`."""
+    for part, other_part in zip(one, other):  # noqa: B905
+        if part is not other_part and not (
+            type(part) is type(other_part) and isinstance(part, tuple) and same_parts(part, other_part)
+        ):  # type: ignore[arg-type]
+            return False
+    return True
 
 
 def is_frozen(key: tuple[object, Hashable]) -> bool:

@@ -28,7 +28,7 @@ from volleysim.derived.exploring.tracked import alike_groups
 from volleysim.derived.nodes import COUNT, END, FINISH, LINK, READ, ROLL, SCORE, SECRET, START, WRITE
 from volleysim.phases.game import PhasedGame
 from volleysim.phases.table import Call, Decision, Throw
-from volleysim.phases.values import identity, is_frozen
+from volleysim.phases.values import identity, is_frozen, same_parts
 
 #: What a phase may depend on beside the game's fields.
 EVENTS, CELLS, ROUND, STORES = "the events", "the cells", "the round", "whether there are stores"
@@ -110,6 +110,8 @@ class Template(Nodes):
         self.faults: dict[int, RulesError] = {}
         self._decision_numbers: dict[Hashable, int] = {}
         self._nodes: dict[tuple[int, int, tuple[int, ...]], int] = {}
+        #: The arguments and the link of each call whose identity is slow to find.
+        self._slow_links: dict[Call, tuple[tuple[object, ...], int]] = {}
         self._calls: list[Call] = []
         #: For the last of the calls, which are yet to be explored: the identity of its arguments, and its link.
         self._waiting = deque[tuple[Hashable, int]]()
@@ -296,6 +298,8 @@ class Template(Nodes):
         return self._new_node(READ, side, ())
 
     def link(self, call: Call) -> int:
+        if self._slow_links and (known := self._slow_links.get(call)) and same_parts(known[0], call[1]):
+            return known[1]
         key = identity(call[1])
         node = self.links.get((call[0], key))
         if node is None:
@@ -304,6 +308,8 @@ class Template(Nodes):
             self._calls.append(call)
             self._waiting.append((key, node))
             growth.check_calls(self._calls)
+        if not is_frozen(key):
+            self._slow_links[call] = call[1], node
         return node
 
     def node(self, kind: int, detail: int, children: tuple[int, ...]) -> int:

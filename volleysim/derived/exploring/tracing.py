@@ -78,19 +78,19 @@ class TracingTable(Table):
         self._rolls: dict[tuple[Die, int], Step] = {}
         #: Whether any run has read `table.round`.
         self.read_round = False
+        #: Writes to stores that wait until something depends on them, because each needs a read first.
+        self._unwritten: tuple[tuple[int, str, Hashable], ...] = ()
 
     def trace(self, game: PhasedGame, call: Call, answers: Answers) -> Trace:
         self._given: list[Any] = [*answers[::-1]]
         self._steps: list[Step] = []
         self._held: list[Hashable] = [UNREAD, UNREAD]
-        #: Writes to stores that wait until something depends on them, because each needs a read first.
-        self._unwritten: list[tuple[int, str, Hashable]] = []
         self._standing: Standing | None = None
         #: Where the latest end of a round stands among the steps, if nothing has been asked or read since.
         self._just_ended: int | None = None
         #: The steps as they stood when the run was stopped. A bare `except:` in the phase lets it go on.
         self._stopped: list[Step] | None = None
-        self._called = self._swapped = False
+        self._called, self._swapped, self._unwritten = False, False, ()
         try:
             following = self._run(game, call)
             if self._unwritten and following:
@@ -133,7 +133,8 @@ class TracingTable(Table):
 
     def swap(self) -> None:
         self._held.reverse()
-        self._unwritten = [(1 - side, store, value) for side, store, value in self._unwritten]
+        if self._unwritten:
+            self._unwritten = tuple((1 - side, store, value) for side, store, value in self._unwritten)
         if self._standing:
             self._swapped = not self._swapped
         self._do(SWAP, 0)
@@ -203,16 +204,19 @@ class TracingTable(Table):
         return self._standing
 
     def _held_by(self, side: int, store: str) -> Hashable:
-        self._catch_up()
+        if self._unwritten or self._called:
+            self._catch_up()
         self._just_ended = None
         if store and not self._has_stores:
             self._stop((FIRST_STORE, 0, ()))
-        held = self._all_held(side)
-        return dict(held).get(store) if isinstance(held, Stores) else held
+        held = self._held[side]
+        if held is UNREAD:
+            held = self._all_held(side)
+        return dict(held).get(store) if type(held) is Stores else held
 
     def _hold(self, side: int, store: str, value: Hashable) -> None:
         if self._has_stores:
-            self._unwritten.append((side, store, value))
+            self._unwritten += ((side, store, value),)
         elif store:
             self._stop((FIRST_STORE, 0, ()))
         else:
@@ -240,7 +244,7 @@ class TracingTable(Table):
                 Stores((name, stores[name]) for name in sorted(stores) if stores[name] is not None) or None
             )
             self._do(WRITE, (side, self._held[side]))
-        self._unwritten = []
+        self._unwritten = ()
 
     def _read(self, kind: int, side: int) -> Any:
         if not self._given:
