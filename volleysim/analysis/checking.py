@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, fields
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
@@ -125,10 +125,7 @@ class Verdict(Finding):
     @property
     def brief(self) -> str:
         """Where the goals came from, unless they were given."""
-        if not self.guards:
-            return DEFAULT_BRIEF if self.default else ""
-        guards = listed([ALL_METRICS[name].label.lower() for name in self.guards])
-        return f"{DEFAULT_BRIEF} The limits on {guards} come from these very rules, so only a change can miss them."
+        return f"{DEFAULT_BRIEF} {guard_note(self.guards)}".rstrip() if self.default else ""
 
     @property
     def caveats(self) -> tuple[str, ...]:
@@ -166,6 +163,11 @@ class Verdict(Finding):
 
 
 _PLAIN = ("policy", "seconds_per_round", "default")
+
+
+def guard_note(guards: Sequence[str]) -> str:
+    names = listed([ALL_METRICS[name].label.lower() for name in guards])
+    return f"The limits on {names} come from these very rules, so only a change can miss them." if guards else ""
 
 
 def judged(goal: Goal, figure: Estimate, is_guard: bool = False) -> tuple[str, str]:
@@ -220,6 +222,8 @@ def default_metrics(game: Game) -> list[str]:
     return ["first_seat", *KEPT, "viable_picks"] if count_of_picks(game) > 1 else ["first_seat", *KEPT]
 
 
-def metrics_for(game: Game, policy: Policy, goals: Mapping[str, Goal], pace: Pace) -> MetricSet:
+def metrics_for(game: Game, policy: Policy, goals: Mapping[str, Goal], pace: Pace, varied: bool = False) -> MetricSet:
     """For the metrics of these goals, or with none, of the default brief."""
-    return MetricSet.of([game], policy, goals or default_metrics(game), None, pace if "minutes" in goals else None)
+    return MetricSet.of(
+        [game], policy, goals or default_metrics(game), None, pace if "minutes" in goals else None, varied
+    )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -163,6 +163,24 @@ def all_met(goals: Mapping[str, Goal], metrics: Mapping[str, Estimate], guards: 
     """False if any goal is missed, and otherwise None if any is within the noise, or none can be judged."""
     found = verdicts(goals, metrics, guards).values()
     return False if False in found else None if None in found or not found else True
+
+
+def distance(metrics: Mapping[str, Estimate], goals: Mapping[str, Goal]) -> Estimate:
+    """The root of the summed squares of the misses: a chance's as a share of 1/2, any other's as a share of its goal.
+
+    The interval runs from the nearest to the farthest that the metrics' own intervals allow.
+    """
+    misses: list[Sequence[float]] = []
+    for name, goal in goals.items():
+        value, low, high = map(goal.miss, vars(metrics[name]).values())
+        misses.append((value, max(low, -high, 0), max(-low, high)))
+    return Estimate(*(math.hypot(*column) for column in zip(*misses, strict=True)))
+
+
+def may_be_matched(distances: Sequence[Estimate]) -> bool:
+    """Whether the first may really be no nearer than one of the others."""
+    first, *others = distances or [NO_FIGURE]
+    return any(other.low <= first.high and (other.low < other.high or first.low < first.high) for other in others)
 
 
 def _ends(metric: str, typed: str) -> float | tuple[float | None, float | None]:

@@ -54,9 +54,18 @@ class MetricSet:
 
     @classmethod
     def of(
-        cls, games: Sequence[Game], policy: Policy, usual: Iterable[str], more: MoreMetrics, pace: Pace
+        cls,
+        games: Sequence[Game],
+        policy: Policy,
+        usual: Iterable[str],
+        more: MoreMetrics,
+        pace: Pace,
+        varied: bool = False,
     ) -> MetricSet:
-        """For the `usual` metrics and `more`. A pace adds `minutes`. One that none of the `games` has is refused."""
+        """For the `usual` metrics and `more`. A pace adds `minutes`. One that none of the `games` has is refused.
+
+        Where the rules will be `varied`, they may come to have draws.
+        """
         if isinstance(more, str) and more == "all":
             offered = {name for game in games for name in metrics_of(game)}
             more = [name for name in ALL_METRICS if name in METRICS or (name in offered and name != "minutes")]
@@ -65,7 +74,7 @@ class MetricSet:
         named = [*usual, *map(metric_named, [more] if isinstance(more, str) else more or ())]
         found = cls(policy, named if pace is None else [*named, "minutes"], pace)
         for name in found.sources:
-            if all(reasons := [_lacks(game, name) for game in games]):
+            if not (varied and name == "draws") and all(reasons := [_lacks(game, name) for game in games]):
                 choices = ", ".join(metrics_of(games[0]))
                 raise InputError(f"{reasons[0]}, so it has no {name}.", usage=f"Choose from: {choices}.")
         return found

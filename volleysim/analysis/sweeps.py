@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Unpack
 
 from volleysim.analysis.findings import Finding, Row
+from volleysim.analysis.goals import Goal, distance, may_be_matched
 from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Pace
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, Metric
@@ -15,18 +17,20 @@ from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import Trial
 from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, nearest_in_words, variants_frame
 from volleysim.core.checks import flag
-from volleysim.core.errors import InputError
+from volleysim.core.errors import InputError, NotSolvableError, PolicyError, RulesError
 from volleysim.core.estimates import figure
 from volleysim.core.game import Game
-from volleysim.core.policy import PolicyLike
+from volleysim.core.policy import Policy, PolicyLike
+from volleysim.core.race import Race
 from volleysim.core.saved import GameLoader
-from volleysim.engines import resolve
+from volleysim.engines import engine_of, resolve
 
 if TYPE_CHECKING:
     import pandas as pd
 
 #: Each figure, with the metric that it is shown like.
 _FIGURES = {"win_rate": METRICS["first_seat"], **{name: METRICS[name] for name in ("mean_length", "p95_length")}}
+_EVEN = {"first_seat": Goal.of("first_seat", 0.5)}
 _PRINTED_ROWS = 60
 
 
@@ -63,10 +67,16 @@ class Sweep(Finding):
         rates = [variant.figures["win_rate"] for variant in played]
         span = " to ".join(dict.fromkeys(figure(end(rates, key=float), ".1%") for end in (min, max)))
         seats = "over both seats" if self.swap_seats else "from the first seat"
-        return (
-            f"{self.policies[0]} beats {self.policies[1]} {span} of the time {seats}; "
-            f"nearest to even is {min(played, key=_unevenness).label}."
-        )
+        nearest = f"nearest to even is {min(played, key=_unevenness).label}"
+        if self.within_noise:
+            nearest += ", but that is within the noise"
+        return f"{self.policies[0]} beats {self.policies[1]} {span} of the time {seats}; {nearest}."
+
+    @property
+    def within_noise(self) -> bool:
+        """Whether another variant may really be as near to even as the one that came nearest."""
+        played = sorted((variant for variant in self.variants if not variant.problem), key=_unevenness)
+        return may_be_matched([distance({"first_seat": each.figures["win_rate"]}, _EVEN) for each in played])
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each variant: its fields, `win_rate` with `low` and `high`, `mean_length` and `p95_length` with
@@ -92,7 +102,8 @@ class Sweep(Finding):
     @property
     def caveats(self) -> tuple[str, ...]:
         more = len(self.variants) - _PRINTED_ROWS
-        return *filter(None, [f"… and {more:,} more in .to_frame()." * (more > 0), self.words]), *super().caveats
+        rest = f"… and {more:,} more in .to_frame()." if more > 0 else ""
+        return *filter(None, [rest, self.words]), *super().caveats
 
     def _own_data(self) -> dict[str, Any]:
         variants = [variant.to_data() for variant in self.variants]
@@ -141,19 +152,24 @@ def sweep(
         raise InputError(
             f"the sweep has {grid.size:,} variants, and the limit is {MAX_VARIANTS:,}. Try fewer values, or use tune."
         )
-    first = resolve(game, a)
-    metric_set = MetricSet.of([game], first, (), metrics, seconds_per_round)
-    second = first if b is a or (metric_set.sources and b is None) else resolve(game, b)
+    rules = {point: grid.rules(point) for point in grid.points()}
+    games = [each for each in rules.values() if isinstance(each, Game)]
+    drawn = [each for each in games if Race.of(each).draws]
+    first = measurer.player(a)
+    metric_set = MetricSet.of([game, *drawn[:1]], first, (), metrics, seconds_per_round, varied=True)
+    second = first if b is a or (metric_set.sources and b is None) else measurer.player(b)
     if metric_set.sources and (second != first or swap_seats):
         raise InputError(
             "the metrics of balance are for one policy on both sides.", advice="Leave out b and swap_seats."
         )
-    rules = {point: grid.rules(point) for point in grid.points()}
+    stand_ins = dict(_stand_ins(games, first)) if a is None and b is None else {}
 
     def trials_of(variant: Game) -> dict[str, Trial]:
-        return {"itself": Trial("sweep", variant, first, second, swap_seats)} | metric_set.trials(variant)
+        one, other = stand_ins.get(variant, first), stand_ins.get(variant, second)
+        own = MetricSet(one, metric_set.sources, metric_set.pace)
+        return {"itself": Trial("sweep", variant, one, other, swap_seats)} | own.trials(variant)
 
-    count = sum(isinstance(each, Game) for each in rules.values()) * len(trials_of(game))
+    count = len(games) * len(trials_of(game))
     with measurer.session(
         "sweep", [first, second], count, metric_set.settings(()), fields=grid.to_data(), swap_seats=swap_seats
     ):
@@ -164,6 +180,11 @@ def sweep(
         figures = {name: readings["itself"].figures[name] for name in _FIGURES if played} | metric_set.read(readings)
         variants.append(Variant.of(grid.changes(point), figures, list(readings.values())))
     _, evenest = min(zip(variants, rules.values(), strict=True), key=lambda pair: _unevenness(pair[0]))
+    basis = metric_set.basis((reading for readings in measured for reading in readings.values()), measurer.seed)
+    for variant, each in zip(variants, rules.values(), strict=True):
+        if isinstance(each, Game) and each in stand_ins and not variant.problem:
+            words = f"With {variant.label} it is too large for {first.name}, so {stand_ins[each].name} plays that row."
+            basis["notice"] = f"{basis['notice']} {words}".lstrip()
     return Sweep(
         game=game,
         policies=(first.name, second.name),
@@ -171,5 +192,15 @@ def sweep(
         variants=tuple(variants),
         metrics=tuple(metric_set.sources),
         words=nearest_in_words(game, evenest) if isinstance(evenest, Game) and any(v.figures for v in variants) else "",
-        **metric_set.basis((reading for readings in measured for reading in readings.values()), measurer.seed),
+        **basis,
     )
+
+
+def _stand_ins(games: Iterable[Game], usual: Policy) -> Iterator[tuple[Game, Policy]]:
+    """The games that are too large for the usual policy, each with the one that `simulate` would play."""
+    for game in games:
+        with suppress(RulesError, PolicyError):  # Its row will say why.
+            try:
+                engine_of(game).check_limits(usual)
+            except NotSolvableError:
+                yield game, resolve(game, None)

@@ -13,6 +13,7 @@ from volleysim.analysis.metrics import rescaled
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.ratings import ratings
 from volleysim.analysis.trials import Trial, estimates_from_data, estimates_to_data
+from volleysim.core.claims import beyond_noise, p_value
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Estimate, figure
 from volleysim.core.game import Game
@@ -60,9 +61,13 @@ class Tournament(Finding):
     def headline(self) -> str:
         best, second, *_ = self.elo
         rate = self.win_rates[best][second]
-        if rate.low - 1e-10 <= 0.5 <= rate.high + 1e-10:
-            level = "are level" if rate.low == rate.high else "are too close to call"
-            return f"{best} and {second} rate highest, and {level} head to head."
+        if rate.low == rate.high and abs(rate.value - 0.5) <= 1e-10:
+            return f"{best} and {second} rate highest, and are level head to head."
+        # The top two were picked out of all the pairs, so each of those was a chance to be fooled.
+        gaps = {pair: rescaled(self.win_rates[pair[0]][pair[1]], -0.5, 1) for pair in combinations(self.elo, 2)}
+        doubts = {pair: p_value(gap) for pair, gap in gaps.items() if gap.low < gap.high}
+        if (best, second) in doubts.keys() - beyond_noise(doubts):
+            return f"{best} and {second} rate highest, and are too close to call head to head."
         return f"{best} rates highest, and beats {second} in {figure(rate, '.1%')} of matches."
 
     def to_frame(self) -> pd.DataFrame:
@@ -94,7 +99,7 @@ class Tournament(Finding):
         every = [rate for rates in self.win_rates.values() for rate in rates.values()]
         reach = max(max(rate.high - rate.value, rate.value - rate.low) for rate in every)
         margin = f"Each win rate's interval reaches at most {100 * reach:.2g} points either way."
-        return (margin,) * bool(reach) + super().caveats
+        return (margin, *super().caveats) if reach else super().caveats
 
     def _own_data(self) -> dict[str, Any]:
         win_rates = {name: estimates_to_data(rates) for name, rates in self.win_rates.items()}
@@ -115,13 +120,11 @@ def tournament(
 ) -> Tournament:
     """Play every pair of `policies` from both seats, and rate them.
 
-    `policies` is a list, a mapping from the names to show to policies, or None for the game's built-ins, apart from
-    one that must be trained.
+    `policies` is a list, a mapping from the names to show to policies, or None for the game's built-ins.
     `matches` is for each pair, over both seats.
     """
     measurer = Measurer(game, options)
-    ready = list(game.policies())
-    entrants = _entrants(game, ready if policies is None else policies)
+    entrants = _entrants(game, game.policies().keys() if policies is None else policies)
     names, players = list(entrants), list(entrants.values())
     pairs = list(combinations(range(len(names)), 2))
     trials = [Trial(f"{a} v {b}", game, players[a], players[b], swap_seats=True) for a, b in pairs]

@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Unpack
 
 from volleysim.analysis.checking import metrics_for
 from volleysim.analysis.findings import Finding, Row
-from volleysim.analysis.goals import Goal, Goals, goals_to_data, read_brief
+from volleysim.analysis.goals import Goal, Goals, distance, goals_to_data, may_be_matched, read_brief
 from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, Pace
-from volleysim.analysis.metrics import ALL_METRICS, Metric
+from volleysim.analysis.metrics import ALL_METRICS, NO_FIGURE, Metric
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.sampling import Point, load_optuna, search
 from volleysim.analysis.trials import Reading
 from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, nearest_in_words, variants_frame
 from volleysim.core.checks import whole
+from volleysim.core.errors import RulesError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
 from volleysim.core.saved import GameLoader
-from volleysim.engines import resolve
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,8 +73,7 @@ class Tuning(Finding):
     @property
     def within_noise(self) -> bool:
         """Whether the runner-up may really be as near as the winner."""
-        first, *others = (variant.figures["distance"] for variant in self.variants if not variant.problem)
-        return any(other.low <= first.high and (other.low < other.high or first.low < first.high) for other in others)
+        return may_be_matched([variant.figures["distance"] for variant in self.variants if not variant.problem])
 
     @property
     def headline(self) -> str:
@@ -98,7 +97,7 @@ class Tuning(Finding):
             f"{failed:,} cannot be played." if failed else "",
             super().note,
             "" if self.fresh_seed is None else f"The winner was measured again on fresh dice (seed {self.fresh_seed}).",
-            "Its lead is within the noise; more matches may change the order." * self.within_noise,
+            "Its lead is within the noise." if self.within_noise else "",
         ]
         return " ".join(filter(None, parts))
 
@@ -160,8 +159,8 @@ def tune(
     grid, budget = Grid(game, fields), whole("budget", budget, 1, MAX_VARIANTS)
     brief, pace = read_brief({} if goals is None else goals, seconds_per_round)
     optuna = load_optuna(grid.size, budget) if grid.size > budget else None
-    player, tries = resolve(game, policy), min(grid.size, budget)
-    metric_set = metrics_for(game, player, brief, pace)
+    player, tries = measurer.player(policy), min(grid.size, budget)
+    metric_set = metrics_for(game, player, brief, pace, varied=True)
     judge = _Judge(measurer, grid, brief, metric_set)
     aspects: dict[str, Any] = {"fields": grid.to_data(), "goals": goals_to_data(brief)}
     with measurer.session("tune", [player], tries * len(metric_set.trials(game)), **aspects):
@@ -214,22 +213,16 @@ class _Judge:
         )
 
     def _keep(self, point: Point, readings: Mapping[str, Reading]) -> None:
-        if figures := self._metric_set.read(readings):
+        figures = self._metric_set.read(readings)
+        if lacking := [name for name, figure in figures.items() if figure is NO_FIGURE]:
+            figures, readings = (
+                {},
+                {"rules": Reading(problem=RulesError(f"{lacking[0]} does not apply in a race to 1."))},
+            )
+        if figures:
             figures["distance"] = distance(figures, self._goals)
         self.readings += readings.values()
         self.variants[point] = Variant.of(self._grid.changes(point), figures, list(readings.values()))
-
-
-def distance(metrics: Mapping[str, Estimate], goals: Mapping[str, Goal]) -> Estimate:
-    """The root of the summed squares of the misses: a chance's as a share of 1/2, any other's as a share of its goal.
-
-    The interval runs from the nearest to the farthest that the metrics' own intervals allow.
-    """
-    misses: list[Sequence[float]] = []
-    for name, goal in goals.items():
-        value, low, high = map(goal.miss, vars(metrics[name]).values())
-        misses.append((value, max(low, -high, 0), max(-low, high)))
-    return Estimate(*(math.hypot(*column) for column in zip(*misses, strict=True)))
 
 
 def _rank(variant: Variant) -> float:

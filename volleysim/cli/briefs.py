@@ -49,6 +49,17 @@ def goals_of(typed: Sequence[str]) -> dict[str, Any] | None:
     return goals or None
 
 
+def bounds_of(typed: Sequence[str]) -> dict[str, list[float | None]]:
+    bounds = {}
+    for word in typed:
+        path, _, span = word.rpartition("=")
+        ends = [end.strip() for end in re.split(r"\.\.| to ", span)]
+        if not path or len(ends) != 2 or any(end and values.number(end) is None for end in ends):
+            raise InputError(f'--within needs a field and its bounds, as in target=10..20, not "{word}".')
+        bounds[path.strip()] = [values.number(end) if end else None for end in ends]
+    return bounds
+
+
 def files_among(typed: Sequence[str]) -> list[str]:
     return [word for word in typed if word.lower().endswith(".toml") or os.path.isfile(word)]
 

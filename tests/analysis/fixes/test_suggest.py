@@ -5,9 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import volleysim as vs
-from tests.analysis.tug import Pupil, Tug
+from tests.analysis.tug import Card, Pupil, Tug
 from volleysim.analysis import check, measurer, suggest
-from volleysim.analysis.fixes.dials import dials_of
 from volleysim.core.policy import Optimal
 
 FAIR = {"first_seat": "49%..51%"}
@@ -68,12 +67,84 @@ def test_side_effects_are_the_other_metrics_that_move():
 
 
 def test_fields_can_be_fenced_off():
-    paths = [dial.path for dial in dials_of(Tug(), None, ["start", "cards.Ace", "sets"])]
-    assert paths == ["target", "tilt", "wind", "bluff", "colour", "cards.king.power", "cards.jack.power"]
-    assert [dial.path for dial in dials_of(vs.Championship(), ["black_die.5", "skills.power_spike.bonus"], ())] == [
-        "black_die.5",
-        "skills.power_spike.bonus",
-    ]
+    def paths(game, **options):
+        """A budget of one variant leaves all the other paths untried."""
+        found = suggest(game, {"first_seat": "<=1%"}, budget=1, **options)
+        return {*found.untried, *found.answers[0].changes}
+
+    assert paths(Tug(), keep=["start", "cards.Ace", "sets", "target"]) >= {
+        "wind",
+        "bluff",
+        "colour",
+        "cards.king.power",
+    }
+    assert paths(Tug(), only=["tilt", "cards.*.power"], keep="cards.king") == {
+        "tilt",
+        "cards.ace.power",
+        "cards.jack.power",
+    }
+
+
+def powers_tried(goals, **options):
+    """The suggestions, and the ace's power in each variant in the order that they were solved."""
+    seen = []
+
+    class Watched(Tug):
+        def solve(self):
+            seen.append(self.cards[0].power)
+            return super().solve()
+
+    return suggest(Watched(), goals, only="cards.ace", **options), list(dict.fromkeys(seen))
+
+
+def test_a_cards_figure_moves_a_step_at_a_time_and_stays_among_the_other_cards():
+    found, powers = powers_tried({"viable_picks": ">=3"})
+    assert found.answers[0].changes == {"cards.ace.power": 3}
+    assert powers[:5] == [7, 6, 5, 4, 3]
+    assert set(powers_tried({"viable_picks": ">=4"})[1]) <= set(range(2, 8))
+
+
+def test_within_widens_or_narrows_what_may_be_set():
+    level = Tug(cards=[Card(name=name, power=3) for name in ("ace", "king")])
+    goals = {"viable_picks": "<=1"}
+    assert "all alike in cards.*.power" in repr(suggest(level, goals, only=["cards", "wind"]))
+    bounds = {"cards.*.power": (3, 5), "cards.ace.power": (3, 3)}
+    assert suggest(level, goals, only="cards", within=bounds).answers[0].changes == {"cards.king.power": 5}
+    longer = suggest(Tug(), {"mean_length": ">=8"}, only="target", within={"target": (20, None)})
+    assert longer.answers[0].changes == {"target": 20}
+
+
+def test_a_search_that_is_limited_to_sets_tries_them():
+    found = suggest(Tug(), {"blowout": "<=1%"}, only="sets")
+    assert found.tried > 0
+    assert suggest(Tug(), only="sets").tried > 0
+
+
+def test_a_search_that_is_stopped_early_shows_the_nearest_change_in_full():
+    def stop(share, best):
+        raise KeyboardInterrupt
+
+    goals = {"first_seat": "49%..51%", "skill": ">=50%"}
+    found = suggest(Tug(), goals, only="tilt", on_progress=stop)
+    assert (found.stopped, found.met, found.answers[0].changes) == (True, False, {"tilt": 5})
+    assert found.answers[0].metrics["skill"] == check(found.best, goals).metrics["skill"]
+    useless = suggest(Tug(), goals, only="cards", on_progress=stop)
+    assert "no change that was tried so far comes nearer to the goals than the present rules" in useless.headline
+
+
+def test_limits_taken_from_the_rules_are_not_goals_that_they_meet():
+    even = Tug(tilt=3, wind=3, cards=[Card(name=name, power=3) for name in ("ace", "king")])
+    found = suggest(even)
+    assert found.headline.endswith("the rules already meet the brief for first_seat and viable_picks.")
+    assert found.outcome(found.answers[0]).count("(guards a change)") == 3
+
+
+def test_a_race_to_1_is_no_cure_for_blowouts():
+    found = suggest(Tug(target=3, start=(0, 0)), {"blowout": "<=1%", "mean_length": "<=1.5"}, only="target")
+    assert found.met is False
+    assert all(answer.game.target > 1 for answer in found.answers)
+    assert "no goal applies" in suggest(Tug(target=1), {"blowout": "<=1%"}).headline
+    assert suggest(Tug(target=1), only=["tilt", "wind", "cards"], answers=1).met
 
 
 def test_a_card_made_useless_counts_against_an_answer():
@@ -130,7 +201,9 @@ def test_a_policy_that_needs_training_is_trained_for_each_variant_and_is_not_foo
     options = {"only": ["tilt", "wind", "bluff"], "answers": 1}
     fooled = suggest(Tug(), FAIR, **options)
     assert fooled.answers[0].changes == {"bluff": 6}
-    assert suggest(Tug(), FAIR, "pupil", **options).answers[0].changes == {"tilt": 3, "wind": 3}
+    trained = suggest(Tug(), FAIR, "pupil", **options)
+    assert trained.answers[0].changes == {"tilt": 3, "wind": 3}
+    assert "Check it with optimal" in repr(trained)
 
 
 @pytest.mark.slow
@@ -172,6 +245,15 @@ def test_it_saves_loads_exports_and_pickles(tmp_path):
         ({"keep": ["cards.queen"]}, "unknown card"),
         ({"only": "tilt", "keep": "tilt"}, "no number or choice"),
         ({"only": 3}, "must be a list"),
+        ({"only": "cards.*.pwer"}, r'Did you mean "cards.\*.power"'),
+        ({"within": {"cards.*.pwer": (1, 2)}}, r'names no number.*Did you mean "cards.\*.power"'),
+        ({"within": {"cards.ase.power": (1, 2)}}, 'Did you mean "cards.ace.power"'),
+        ({"within": {"colour": (1, 2)}}, "names no number"),
+        ({"within": {"tilt": (8, 4)}}, '"tilt" has no value from 8 to 4'),
+        ({"within": {"tilt": (4.2, 4.8)}}, "whole numbers from 3 to 40"),
+        ({"within": {"tilt": (50, 60)}}, "whole numbers from 3 to 40"),
+        ({"within": {"tilt": 4}}, "needs the least and the most"),
+        ({"within": ["tilt"]}, "within must give bounds"),
         ({"budget": 0}, "at least 1"),
         ({"max_changes": 11}, "at most 10"),
     ],

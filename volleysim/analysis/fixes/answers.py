@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import astuple, dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from volleysim.analysis.checking import DEFAULT_BRIEF, WORDS, judged
+from volleysim.analysis.checking import DEFAULT_BRIEF, WORDS, guard_note, judged
 from volleysim.analysis.comparison import within_noise
 from volleysim.analysis.findings import Finding, Row
-from volleysim.analysis.goals import Goal, all_met, goals_to_data, read_brief
+from volleysim.analysis.goals import KEPT, Goal, all_met, goals_to_data, read_brief, verdicts
 from volleysim.analysis.metrics import ALL_METRICS
 from volleysim.analysis.trials import DRAMA, estimates_from_data, estimates_to_data
 from volleysim.analysis.variants import plain
@@ -85,6 +85,8 @@ class Suggestions(Finding):
     skipped: int
     #: The paths that might have been changed and never were.
     untried: tuple[str, ...]
+    #: The figures that were left alone because they are the same on every card, as paths for `within`.
+    shared: tuple[str, ...] = ()
     #: Whether it was interrupted, so that the answers are the best so far, with the figures of the search.
     stopped: bool
     #: The seed on which simulated answers were measured again.
@@ -102,27 +104,46 @@ class Suggestions(Finding):
     @property
     def met_now(self) -> bool | None:
         """Whether the present rules do."""
-        return all_met(self.goals, self.now)
+        return all_met(self.goals, self.now, self.guards)
+
+    @property
+    def guards(self) -> tuple[str, ...]:
+        """The goals whose limits were taken from the present rules. They only guard a change."""
+        return tuple(name for name in self.goals if self.default and name in KEPT)
 
     @property
     def headline(self) -> str:
         best, opening = self.answers[0], f"with {self.policy} on both sides"
         if best.met is False:
-            nearest = f"These {len(self.answers)} came" if self.answers[1:] else "This came"
-            return f"{opening}, no change that was tried meets every goal. {nearest} nearest."
-        count = len(best.changes)
-        what = counted(count, "changes") if count else "the present rules"
+            return f"{opening}, {self._failure}"
+        if best.changes:
+            what, goals = counted(len(best.changes), "changes"), "every goal"
+        elif names := list(verdicts(self.goals, self.now, self.guards)):
+            what, goals = "the rules", f"the brief for {listed(names)}" if self.guards else "every goal"
+        else:
+            return f"{opening}, no goal applies to these rules."
         if best.met is None:
-            return f"{opening}, {what} may meet every goal, but it would take more matches to tell."
-        return f"{opening}, {what if count else 'the rules already'} meet{'s' * (count == 1)} every goal."
+            return f"{opening}, {what} may meet {goals}, but it is too close to call."
+        meet = {0: "already meet", 1: "meets"}.get(len(best.changes), "meet")
+        return f"{opening}, {what} {meet} {goals}."
+
+    @property
+    def _failure(self) -> str:
+        if not self.tried:
+            return "the search was stopped before it tried a change." if self.stopped else "no change could be tried."
+        tried = "no change that was tried so far" if self.stopped else "no change that was tried"
+        if not self.answers[0].changes:
+            return f"{tried} comes nearer to the goals than the present rules."
+        nearest = f"These {len(self.answers)} came" if self.answers[1:] else "This came"
+        return f"{tried} meets every goal. {nearest} nearest."
 
     def outcome(self, answer: Answer) -> str:
         """What an answer does for each goal."""
         parts = []
         for name, goal in self.goals.items():
-            figure, verdict = judged(goal, answer.metrics[name])
-            was = f"from {ALL_METRICS[name].bare(self.now[name])} to " * bool(answer.changes)
-            parts.append(f"{name} {was}{figure}" + f" ({verdict})" * (verdict != WORDS[True]))
+            figure, verdict = judged(goal, answer.metrics[name], name in self.guards and not answer.changes)
+            was = f"from {ALL_METRICS[name].bare(self.now[name])} to" if answer.changes and figure else ""
+            parts.append(" ".join(filter(None, [name, was, figure, "" if verdict == WORDS[True] else f"({verdict})"])))
         return ", ".join(parts)
 
     def side_effects(self, answer: Answer, form: str = "{name} from {before} to {after}") -> str:
@@ -154,7 +175,7 @@ class Suggestions(Finding):
     def conflict(self) -> str:
         """Which goals could not be met, in a sentence or two, or nothing."""
         alone = [f"{names[0]} {self.goals[names[0]]}" for names in self.conflicts if len(names) == 1]
-        parts = [f"No variant reached {listed(alone, 'or')}."] * bool(alone)
+        parts = [f"No variant reached {listed(alone, 'or')}."] if alone else []
         for names in self.conflicts:
             if len(names) > 1:
                 fewer = "either can be met, but no variant met both" if len(names) == 2 else "no variant met them all"
@@ -163,23 +184,33 @@ class Suggestions(Finding):
 
     @property
     def note(self) -> str:
-        untried = listed(self.untried) if len(self.untried) <= _NAMED_DIALS else counted(len(self.untried), "values")
-        skipped = f", and skipped {self.skipped:,} that cannot be played" * bool(self.skipped)
-        parts = [
-            "The search was stopped, so these are the best so far, with the figures of the search." * self.stopped,
-            f"It measured {counted(self.tried, 'variants')}{skipped}." * bool(self.tried or self.skipped),
-            f"It did not get to {untried}." * bool(self.untried and (self.tried or self.met is False)),
-            super().note,
-            f"The answers were measured again on fresh dice (seed {self.fresh_seed})." * (self.fresh_seed is not None),
-        ]
-        return " ".join(filter(None, parts))
+        parts = []
+        if self.stopped:
+            parts.append("The search was stopped, so these are the best so far, with the figures of the search.")
+        if self.tried or self.skipped:
+            skipped = f", and skipped {self.skipped:,} that cannot be played" if self.skipped else ""
+            parts.append(f"It measured {counted(self.tried, 'variants')}{skipped}.")
+        if self.untried and (self.tried or self.met is False):
+            few = len(self.untried) <= _NAMED_DIALS
+            parts.append(f"It did not get to {listed(self.untried) if few else counted(len(self.untried), 'values')}.")
+        parts.append(super().note)
+        if self.fresh_seed is not None:
+            parts.append(f"The answers were measured again on fresh dice (seed {self.fresh_seed}).")
+        return " ".join(parts)
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        strong = engine_of(self.game).usual_policy()
-        habits = f"A change may only suit the habits of {self.policy}. Check it with {strong} on both sides too."
-        weak = self.answers[0].changes and not self.policy.startswith(strong)
-        return *filter(None, [self.conflict, DEFAULT_BRIEF * self.default, habits * bool(weak)]), *super().caveats
+        parts = [self.conflict, DEFAULT_BRIEF if self.default else ""]
+        if self.shared and self.met is False:
+            few = self.shared[:_NAMED_DIALS]
+            parts.append(f"The cards are all alike in {listed(few)}. To let it change those, give bounds with within.")
+        if not self.answers[0].changes:
+            parts.append(guard_note(self.guards))
+        elif not self.policy.startswith(strong := engine_of(self.game).usual_policy()):
+            parts.append(
+                f"A change may only suit the habits of {self.policy}. Check it with {strong} on both sides too."
+            )
+        return *filter(None, parts), *super().caveats
 
     def to_frame(self) -> pd.DataFrame:
         """By `rank` from 1: the `change` in words, the number of `changes`, the `verdict`, each metric with its
@@ -195,7 +226,7 @@ class Suggestions(Finding):
         return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rank"))
 
     def _own_data(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("met", "conflicts", "untried", *_PLAIN)} | {
+        return {name: getattr(self, name) for name in ("met", "conflicts", "untried", "shared", *_PLAIN)} | {
             "goals": goals_to_data(self.goals),
             "now": estimates_to_data(self.now),
             "answers": [answer.to_data() for answer in self.answers],
@@ -209,6 +240,7 @@ class Suggestions(Finding):
             "answers": tuple(Answer.from_data(answer, load_game) for answer in data["answers"]),
             "conflicts": tuple(map(tuple, data["conflicts"])),
             "untried": tuple(data["untried"]),
+            "shared": tuple(data.get("shared", ())),
         }
 
 

@@ -13,14 +13,15 @@ from numpy.typing import NDArray
 
 from volleysim.analysis.fixes.dials import Move
 from volleysim.analysis.fixes.forecast import Floats, Observation, measured_miss
-from volleysim.analysis.goals import Goal
+from volleysim.analysis.goals import Goal, verdicts
 from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, Source
-from volleysim.analysis.trials import Readings
+from volleysim.analysis.trials import DRAMA, Readings
 from volleysim.core.errors import NotSolvableError, VolleysimError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import Optimal
+from volleysim.core.race import Race
 from volleysim.engines import engine_of
 
 Moves: TypeAlias = frozenset[Move]
@@ -44,6 +45,8 @@ class Candidate:
     idle: tuple[str, ...] = ()
     #: Those cards, and a length that has changed too much.
     harms: int = 0
+    #: The goals whose limits were taken from its own figures.
+    guards: tuple[str, ...] = ()
 
     @property
     def failed(self) -> bool:
@@ -59,12 +62,12 @@ class Candidate:
 
     def missed(self, goals: Mapping[str, Goal]) -> frozenset[str]:
         """Of the goals that were measured, those that its figure is outside of, however narrowly."""
-        seen = goals.keys() & self.metrics.keys()
-        return frozenset(name for name in seen if not goals[name].met_by(Estimate.exactly(self.metrics[name].value)))
+        seen = {name: Estimate.exactly(figure.value) for name, figure in self.metrics.items() if name in goals}
+        return frozenset(name for name in seen if goals[name].met_by(seen[name]) is False and name not in self.guards)
 
     def burden(self, goals: Mapping[str, Goal]) -> float:
         """What counts against it as an answer."""
-        unsure = any(goal.met_by(self.metrics[name]) is None for name, goal in goals.items())
+        unsure = None in verdicts(goals, self.metrics, self.guards).values()
         return burden_of(self.moves) + HARM * self.harms + _DOUBT * unsure
 
     @cached_property
@@ -98,6 +101,8 @@ class Candidates:
         self.entries = {self.base.moves: self.base}
         #: The variants that were refused as rules.
         self.invalid: set[Moves] = set()
+        # A race to 1 has no blowouts, and must not pass for a cure of them.
+        self._needs_drama = Race.of(game).has_drama and not metric_set.sources.keys().isdisjoint(DRAMA)
         self._games: dict[Moves, Game | None] = {}
         if metric_set.policy == Optimal() and measurer.prefers_exact and "first_seat" in metric_set.sources:
             with suppress(NotSolvableError):
@@ -111,7 +116,8 @@ class Candidates:
     def rules(self, moves: Moves) -> Game | None:
         if moves not in self._games:
             try:
-                self._games[moves] = self.base.game.replace(**{move.path: move.value for move in in_order(moves)})
+                game = self.base.game.replace(**{move.path: move.value for move in in_order(moves)})
+                self._games[moves] = game if Race.of(game).has_drama or not self._needs_drama else None
             except VolleysimError:
                 self._games[moves] = None
         return self._games[moves]

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from statistics import median
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
+from volleysim.analysis.fixes.scope import Adjustable
 from volleysim.analysis.variants import is_number
-from volleysim.core.errors import InputError
 from volleysim.core.game import Game
-from volleysim.edits.leaves import Leaf, leaves
-from volleysim.edits.paths import locate
+from volleysim.edits.paths import parts_of
 
 #: A whole number is tried this far either way, and a large one up to twice itself.
 _REACH = 12
@@ -26,13 +24,14 @@ class Move:
     """One change."""
 
     path: str
-    value: Any
+    value: object
     #: How far it is from the present value, with its sign. None where values have no order.
     steps: float | None
-    #: Moves of one family make the same kind of answer, such as those on one card or on the faces of one die.
     family: str
     #: How many dials its field has.
     crowd: int = 1
+    #: Whether it changes a card. A card's figure moves a step at a time.
+    on_card: bool = False
 
     @property
     def size(self) -> float:
@@ -51,83 +50,45 @@ class Dial:
     recasts: bool
 
 
-def dials_of(game: Game, only: Iterable[str] | str | None, keep: Iterable[str] | str) -> list[Dial]:
-    """Those within the paths in `only`, if it is given, and outside the paths in `keep`."""
-    allowed, fenced = None if only is None else _places(game, "only", only), _places(game, "keep", keep)
-    found = []
-    for family, leaf in _numbers_and_choices(game):
-        if allowed is not None or fenced:
-            places = locate(game, leaf.path).values
-            if any(_overlap(place, other) for place in places for other in fenced):
-                continue
-            if allowed is not None and not all(
-                any(place[: len(other)] == other for other in allowed) for place in places
-            ):
-                continue
-        if moves := list(_moves(leaf, family)):
-            found.append((leaf, moves))
-    if not found:
-        raise InputError(
-            "there is no number or choice that may be changed.", advice="Name more in only, or fewer in keep."
-        )
-    crowds, alike = Counter(leaf.field for leaf, _ in found), defaultdict(list)
-    for leaf, _ in found:
-        if leaf.card and is_number(leaf.value):
-            alike[_role(leaf)].append(leaf.value)
-    usual = {role: median(values) for role, values in alike.items()}
-    dials = []
-    for leaf, moves in found:
+def dials_of(game: Game, values: Sequence[Adjustable], longest: int) -> list[Dial]:
+    """Those that can move. `longest` is the rounds of a long match, which a new round limit would cut short."""
+    rules = parts_of(game)
+    ladders = [(each, rungs) for each in values if (rungs := list(_ladder(rules, each, longest)))]
+    crowds, dials = Counter(each.leaf.field for each, _ in ladders), []
+    for (leaf, _, _, family, excess), rungs in ladders:
+        moves = [Move(leaf.path, value, steps, family, crowds[leaf.field], bool(leaf.card)) for value, steps in rungs]
         # A card that stands out from the others is the likeliest to need a change, and toward them.
-        excess = leaf.value - usual[_role(leaf)] if leaf.card and is_number(leaf.value) else 0
-        moves = [replace(move, crowd=crowds[leaf.field]) for move in moves]
         obscurity = math.sqrt(crowds[leaf.field]) / (1 + min(excess**2, 9))
         recasts = bool(leaf.card) and not is_number(leaf.value)
         dials.append(Dial(leaf.path, moves, _probes(moves, up_first=excess < 0), obscurity, recasts))
     return dials
 
 
-def _places(game: Game, option: str, paths: Iterable[str] | str) -> list[tuple[Any, ...]]:
-    if not isinstance(paths, Iterable):
-        raise InputError(f'{option} must be a list of fields, such as ["target", "start"], not {paths!r}.')
-    return [place for path in ([paths] if isinstance(paths, str) else paths) for place in locate(game, path).values]
-
-
-def _overlap(one: tuple[Any, ...], other: tuple[Any, ...]) -> bool:
-    return one[: len(other)] == other[: len(one)]
-
-
-def _role(leaf: Leaf) -> tuple[str, str]:
-    """What the same figure is called on every card."""
-    return leaf.field, leaf.path.removeprefix(f"{leaf.field}.{leaf.card}")
-
-
-def _numbers_and_choices(game: Game) -> Iterator[tuple[str, Leaf]]:
-    """With the family of each. A list of numbers gives its items."""
-    for leaf in leaves(game):
-        if leaf.kind != "list":
-            yield f"{leaf.field}.{leaf.card}" if leaf.card else leaf.path, leaf
-        elif not leaf.card:
-            for at, item in enumerate(leaf.value or ()):
-                if is_number(item):
-                    kind = "whole" if isinstance(item, int) else "number"
-                    yield leaf.path, replace(leaf, path=f"{leaf.path}.{at}", value=item, kind=kind)
-
-
-def _moves(leaf: Leaf, family: str) -> Iterator[Move]:
-    now = leaf.value
+def _ladder(rules: Mapping[str, Any], adjustable: Adjustable, longest: int) -> Iterator[tuple[object, float | None]]:
+    """The values to try, each with its steps."""
+    leaf, low, high, *_ = adjustable
     if leaf.kind in ("choice", "flag"):
-        yield from (Move(leaf.path, choice, None, family) for choice in leaf.choices if choice != now)
-    elif leaf.kind in ("whole", "number") and is_number(now):
-        low, high = -math.inf if leaf.low is None else leaf.low, math.inf if leaf.high is None else leaf.high
-        ladder = _whole_ladder(now, leaf.step) if leaf.kind == "whole" else _fine_ladder(now, high)
-        yield from (Move(leaf.path, value, steps, family) for value, steps in ladder if low <= value <= high)
+        if leaf.path != "on_tie" or rules.get("round_limit", True):
+            yield from ((choice, None) for choice in leaf.choices if choice != leaf.value)
+        return
+    now = leaf.value
+    if leaf.path == "round_limit" and now is None:
+        now, high = longest + 1, min(high, longest)
+    elif leaf.path == "score_cap" and now is None and rules.get("win_by", 1) > 1:
+        now, low = rules["target"] + 2 * rules["win_by"] + 1, max(low, rules["target"] + 1)
+        high = min(high, now - 1)
+    if leaf.kind == "whole" and is_number(now):
+        yield from _whole_ladder(now, leaf.step, low, high, evenly=bool(leaf.card))
+    elif leaf.kind == "number" and is_number(now):
+        yield from (rung for rung in _fine_ladder(now, high) if low <= rung[0] <= high)
 
 
-def _whole_ladder(now: int, step: int) -> Iterator[tuple[int, float]]:
-    offset = 1
-    while offset * step <= max(_REACH, abs(now)):
-        for value in now - offset * step, now + offset * step:
-            yield value, _KNEE * (math.asinh(value / _KNEE) - math.asinh(now / _KNEE))
+def _whole_ladder(now: int, step: int, low: float, high: float, evenly: bool) -> Iterator[tuple[int, float]]:
+    offset, reach = 1, max(_REACH, abs(now)) + max(low - now, now - high, 0)
+    while offset * step <= reach:
+        for way in -1, 1:
+            if low <= (value := now + way * offset * step) <= high:
+                yield value, way * offset if evenly else _KNEE * (math.asinh(value / _KNEE) - math.asinh(now / _KNEE))
         offset += 1 + offset // 25
 
 

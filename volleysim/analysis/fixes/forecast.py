@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 
 from volleysim.analysis.fixes.dials import Move
 from volleysim.analysis.goals import Goal
-from volleysim.analysis.metrics import ALL_METRICS
+from volleysim.analysis.metrics import ALL_METRICS, NO_FIGURE
 from volleysim.analysis.probes import VIABLE_GAP
 from volleysim.core.estimates import Z95, Estimate
 
@@ -73,7 +73,8 @@ class Forecast:
     """Fitted to `observations`, of which the first is of no moves, for sets drawn from `moves`."""
 
     def __init__(self, observations: Sequence[Observation], goals: Mapping[str, Goal], moves: Sequence[Move]) -> None:
-        self._goals, self._now = goals, observations[0]
+        self._now = observations[0]
+        self._goals = goals = {name: goal for name, goal in goals.items() if self._now.metrics[name] is not NO_FIGURE}
         seen = list(dict.fromkeys(move for observation in observations for move in observation.moves))
         held = np.array([[move in observation.moves for observation in observations] for move in seen], np.float64)
         held = held.reshape(len(seen), len(observations))
@@ -106,7 +107,9 @@ class Forecast:
             same_hands = pick_shortfall(self._goals["viable_picks"], chances)
             other_hands = np.maximum(self._pick_miss(self._now) + covariance @ self._by_miss, 0)
             misses.append(np.where(self._other_hands[sets].any(axis=1), other_hands, same_hands))
-        return np.linalg.norm(misses, axis=0), expected["mean_length"] / now["mean_length"].value
+        return np.linalg.norm(misses or [np.zeros(len(sets))], axis=0), expected["mean_length"] / now[
+            "mean_length"
+        ].value
 
     def _fit_metric(self, name: str, observations: Sequence[Observation]) -> Floats:
         seen = {at: each.metrics[name] for at, each in enumerate(observations) if name in each.metrics}
@@ -153,7 +156,7 @@ def measured_miss(goals: Mapping[str, Goal], observation: Observation) -> float:
         if name == "viable_picks"
         else shortfall(goal, observation.metrics[name].value)
         for name, goal in goals.items()
-        if name in observation.metrics
+        if observation.metrics.get(name, NO_FIGURE) is not NO_FIGURE
     ]
     return math.hypot(*misses)
 

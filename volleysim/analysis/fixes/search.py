@@ -22,6 +22,8 @@ _BEAM, _FITTED = 24, 400
 _NEAR = 0.012
 #: When choosing what to measure, the miss that one more change is worth, and one more variant's price.
 _CHANGE, _PRICE = 0.006, 0.001
+#: Every single change has a burden below this, and every pair has more.
+_ONE_CHANGE = 1.5
 #: Rounds with no progress that end a search: once it has its answers, and before.
 _PATIENCE, _LONG_PATIENCE = 4, 10
 
@@ -41,11 +43,7 @@ class Search:
             return
         if not self._eager:
             self._eager = [name for name in goals if name in candidates.base.missed(goals)]
-            waits, afterthoughts = self._probe_waits()
-            self._unprobed = sorted((move for move in waits if move not in afterthoughts), key=waits.__getitem__)
-            while self._probe(goals, max(_PROBING * self._budget, 1)):
-                pass
-            self._unprobed = sorted(waits, key=waits.__getitem__)
+            self._first_look(goals, count)
         self._pursue(goals, count, (1 - _RESERVE) * self._budget)
         if len(self.answers(goals)) >= count:
             return
@@ -55,9 +53,13 @@ class Search:
             share = (self._budget - candidates.spent) / len(suspects)
             self._pursue({name: goals[name] for name in suspects[0]}, 1, candidates.spent + share)
         self._pursue(goals, count, self._budget)
+        self.finish_nearest(goals, count)
+
+    def finish_nearest(self, goals: Mapping[str, Goal], count: int) -> None:
+        """Where there is no answer, measure every goal for the variants that came nearest."""
         if not self.answers(goals):
             while lacking := [entry for entry in self._by_miss(goals)[:count] if goals.keys() - entry.metrics.keys()]:
-                candidates.measure(lacking, goals)
+                self._candidates.measure(lacking, goals)
 
     def shortlist(self, goals: Mapping[str, Goal], count: int) -> list[Candidate]:
         return (self.answers(goals) or self._nearest(goals))[:count]
@@ -102,6 +104,23 @@ class Search:
         return sorted(
             self._candidates.played, key=lambda entry: entry.miss(goals) + _CHANGE / 3 * burden_of(entry.moves)
         )
+
+    def _first_look(self, goals: Mapping[str, Goal], count: int) -> None:
+        """Move each dial by itself. Most cards are left alone if single changes to the other rules are enough."""
+        waits, afterthoughts = self._probe_waits()
+        until = max(_PROBING * self._budget, 1)
+        probes = sorted((move for move in waits if move not in afterthoughts), key=waits.__getitem__)
+        self._unprobed = [move for move in probes if not move.on_card]
+        while self._probe(goals, until):
+            pass
+        if len(self._unprobed) < len(probes):
+            self._unprobed = probes
+            while len(answers := self.answers(goals)) < count:
+                singles = self._affordable(self._proposals(goals, answers, _ONE_CHANGE), until)
+                self._measure(singles, goals)
+                if not singles and not self._probe(goals, until):
+                    break
+        self._unprobed = sorted(waits, key=waits.__getitem__)
 
     def _probe_waits(self) -> tuple[dict[Move, float], set[Move]]:
         """The moves to try by themselves, with how long each can wait, and those of them to try only when stuck."""
@@ -237,7 +256,10 @@ class Search:
         return found
 
     def _trusted_moves(self) -> list[Move]:
-        """Each choice that has been tried, and numbers up to twice as far as they have been, short of any failure."""
+        """Each choice that has been tried, and numbers up to twice as far as they have been, short of any failure.
+
+        A card's figure goes only one step past where it has been.
+        """
         reach, failed = dict[str, float](), list[Move]()
         for entry in self._candidates.entries.values():
             if entry.metrics:
@@ -251,6 +273,9 @@ class Search:
                 return move in tried
             beyond = any(bad.path == move.path and move.steps / (bad.steps or 1) >= 1 for bad in failed)
             near = move.size <= 2 * max(reach[move.path], 1) + 0.1
+            if move.on_card:
+                been = [0, *(each.steps or 0 for each in tried if each.path == move.path)]
+                near = any(abs(move.steps - steps) <= 1 for steps in been)
             return near and not beyond and self._candidates.rules(frozenset([move])) is not None
 
         return [move for dial in self._dials if dial.path in reach for move in dial.moves if is_trusted(move)]

@@ -2,32 +2,35 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Unpack
 
-from volleysim.analysis.checking import metrics_for
+from volleysim.analysis.checking import default_metrics, metrics_for
 from volleysim.analysis.comparison import gaps_between
 from volleysim.analysis.fixes.answers import IN_POINTS, Answer, Suggestions
 from volleysim.analysis.fixes.candidates import Candidate, Candidates, in_order
 from volleysim.analysis.fixes.dials import dials_of
+from volleysim.analysis.fixes.scope import Paths, Scope, Within
 from volleysim.analysis.fixes.search import Search
-from volleysim.analysis.goals import Goal, Goals, all_met, default_brief, read_brief
+from volleysim.analysis.goals import KEPT, Goal, Goals, all_met, default_brief, read_brief
 from volleysim.analysis.measurer import Measurer
-from volleysim.analysis.metric_set import MetricSet, Pace, count_of_picks
-from volleysim.analysis.metrics import METRICS
+from volleysim.analysis.metric_set import MetricSet, Pace, count_of_picks, usual_metrics
 from volleysim.analysis.options import RunOptions, takes_run_options
-from volleysim.analysis.trials import Readings
 from volleysim.analysis.variants import plain
 from volleysim.core.checks import whole
+from volleysim.core.errors import InputError
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
 from volleysim.core.progress import Progress
 from volleysim.edits.changes import differences, told
-from volleysim.edits.paths import SETS, has_sets
-from volleysim.engines import resolve
+from volleysim.edits.paths import SETS, has_sets, value_at
+from volleysim.phases.endings import MAX_ROUNDS
 
 MAX_BUDGET, MAX_CHANGES, MAX_ANSWERS = 2000, 10, 20
 ANSWERS = 3
+_WIDEN = "Name more in only, or fewer in keep. A figure that is the same on every card needs bounds in within."
 _RANKS = {True: 0, None: 1, False: 2}
 
 
@@ -37,8 +40,9 @@ def suggest(
     goals: Goals | None = None,
     policy: PolicyLike = None,
     *,
-    only: Iterable[str] | str | None = None,
-    keep: Iterable[str] | str = (),
+    only: Paths | None = None,
+    keep: Paths = (),
+    within: Within | None = None,
     max_changes: int = 5,
     answers: int = ANSWERS,
     budget: int = 160,
@@ -56,6 +60,8 @@ def suggest(
         policy: Who plays both sides.
         only: The fields, cards or dotted paths that it may change. None is every number and choice in the rules.
         keep: Those that it must leave alone.
+        within: By path, the least and the most that it may set, as in `{"roster.*.serve": (4, 8)}`. With no bound, a
+            card's figure stays within the range that the present cards span.
         max_changes: The most changes in an answer.
         answers: How many different answers to look for.
         budget: The most variants to measure. One that is slower to solve than `game` counts for that much more.
@@ -63,57 +69,67 @@ def suggest(
         on_progress: Is given the share of the budget that is spent, and the best answer so far in words or "".
             To stop the search, it can raise KeyboardInterrupt.
     """
-    measurer, player = Measurer(game, options), resolve(game, policy)
-    brief, pace = read_brief(goals, seconds_per_round)
+    measurer = Measurer(game, options)
+    player, (brief, pace) = measurer.player(policy), read_brief(goals, seconds_per_round)
     budget, count = whole("budget", budget, 1, MAX_BUDGET), whole("answers", answers, 1, MAX_ANSWERS)
-    most_changes, dials = whole("max_changes", max_changes, 1, MAX_CHANGES), dials_of(game, only, keep)
-    if not brief or brief.keys() & IN_POINTS:
-        dials = [dial for dial in dials if dial.path != SETS or not has_sets(game)]
-    metric_set = MetricSet(player, [*metrics_for(game, player, brief, pace).sources, "mean_length"], pace)
+    most_changes, scope = whole("max_changes", max_changes, 1, MAX_CHANGES), Scope(game, only, keep, within)
+    values = scope.values
+    if only is None and has_sets(game) and (not brief or brief.keys() & IN_POINTS):
+        values = [each for each in values if each.leaf.path != SETS]
+    if not dials_of(game, values, MAX_ROUNDS):
+        raise InputError("there is no number or choice that may be changed.", usage=_WIDEN)
+    searched = MetricSet(player, [*metrics_for(game, player, brief, pace, varied=True).sources, "mean_length"], pace)
     bar = Progress(options.get("progress"), budget, "suggest", "variants")
 
     def spend(price: float) -> None:
         bar.advance(int(candidates.spent) - int(candidates.spent - price))
         if on_progress:
-            on_progress(
-                candidates.spent / budget, next((_words(game, best.game) for best in search.answers(brief)), "")
-            )
+            best = next((_words(game, each.game) for each in search.answers(brief)), "")
+            on_progress(candidates.spent / budget, best)
 
-    with measurer.session("suggest", [player], None, metric_set.settings(())), bar:
-        candidates = Candidates(game, measurer, metric_set, spend)
-        search = Search(candidates, dials, budget, most_changes)
-        candidates.measure([candidates.base], metric_set.sources)
-        brief = brief or default_brief(candidates.base.metrics, count_of_picks(game))
-        shown = [*brief, *METRICS, *["viable_picks"] * (count_of_picks(game) > 1), *["minutes"] * bool(pace)]
+    with measurer.session("suggest", [player], None, searched.settings(())), bar:
+        candidates = Candidates(game, measurer, searched, spend)
+        base = candidates.base
+        candidates.measure([base], searched.sources)
+        search = Search(candidates, dials_of(game, values, _rounds_of_a_long_set(base)), budget, most_changes)
+        if not brief:
+            brief, base.guards = default_brief(base.metrics, count_of_picks(game)), KEPT
+        shown = [*brief, *usual_metrics(game), *default_metrics(game)]
         # A policy that learns can be lucky in its training too.
         judge = player.retrained(measurer.fresh_seed) if hasattr(player, "retrained") else player
+        every, stopped = MetricSet(judge, [*shown, "minutes"] if pace else shown, pace), False
         try:
-            _search(measurer, every := MetricSet(judge, shown, pace), candidates, search, brief, count)
-            stopped = False
+            _search(measurer, every, candidates, search, brief, count)
         except KeyboardInterrupt:
-            stopped, every = True, metric_set
-    now, finalists = candidates.base.readings, search.shortlist(brief, count)
-    found = sorted((_answer(game, entry, every, now, brief) for entry in finalists), key=lambda each: _RANKS[each.met])
-    basis = every.basis(
-        [each for entry in (candidates.base, *finalists) for each in entry.readings.values()], measurer.seed
-    )
+            every, stopped = searched, True
+            with suppress(KeyboardInterrupt):
+                search.finish_nearest(brief, 1)
+    finalists = search.shortlist(brief, count)
+    found = sorted((_answer(base, entry, every, brief) for entry in finalists), key=lambda each: _RANKS[each.met])
+    basis = every.basis([each for entry in (base, *finalists) for each in entry.readings.values()], measurer.seed)
     variants = [entry for entry in candidates.entries.values() if entry.moves]
-    failed = sum(entry.failed for entry in variants)
+    tried = sum(not entry.failed for entry in variants)
     return Suggestions(
         game=game,
         policy=player.name,
         goals=brief,
         default=goals is None,
-        now=every.read(now),
+        now=every.read(base.readings),
         answers=tuple(found),
-        conflicts=() if stopped or found[0].met is not False else tuple(search.conflicts(brief)),
-        tried=len(variants) - failed,
-        skipped=len(candidates.invalid) + failed,
+        conflicts=tuple(search.conflicts(brief)) if tried and not stopped and found[0].met is False else (),
+        tried=tried,
+        skipped=len(candidates.invalid) + len(variants) - tried,
         untried=tuple(search.untried),
+        shared=tuple(scope.shared),
         stopped=stopped,
         fresh_seed=measurer.fresh_seed if basis["matches"] and not stopped else None,
         **basis,
     )
+
+
+def _rounds_of_a_long_set(base: Candidate) -> int:
+    sets = value_at(base.game, SETS) if has_sets(base.game) else 1
+    return math.ceil(base.readings["itself"].figures["p95_length"].value / sets)
 
 
 def _search(
@@ -147,15 +163,15 @@ def _search(
             search.run(goals, count)
 
 
-def _answer(game: Game, entry: Candidate, metric_set: MetricSet, now: Readings, goals: Mapping[str, Goal]) -> Answer:
+def _answer(base: Candidate, entry: Candidate, metric_set: MetricSet, goals: Mapping[str, Goal]) -> Answer:
     metrics = metric_set.read(entry.readings)
     return Answer(
         game=entry.game,
         changes={move.path: plain(move.value) for move in in_order(entry.moves)},
-        words=_words(game, entry.game),
-        met=all_met(goals, metrics),
+        words=_words(base.game, entry.game),
+        met=all_met(goals, metrics, entry.guards),
         metrics=metrics,
-        differences=gaps_between(metric_set, now, entry.readings),
+        differences=gaps_between(metric_set, base.readings, entry.readings),
         idle_cards=entry.idle,
     )
 

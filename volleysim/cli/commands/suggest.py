@@ -23,6 +23,13 @@ def suggest(
         list[str] | None, Parameter(metavar="FIELDS", help="Change nothing but these, as in start,skills.power_spike.")
     ] = None,
     keep: Annotated[list[str] | None, Parameter(metavar="FIELDS", help="Leave these alone.")] = None,
+    within: Annotated[
+        list[str] | None,
+        Parameter(
+            metavar="FIELD=LOW..HIGH",
+            help='Bounds on what it sets, as in "roster.*.serve=4..8". By default, those of the present cards.',
+        ),
+    ] = None,
     max_changes: Annotated[str | None, Parameter(metavar="N", help="The most changes in an answer.")] = None,
     answers: Annotated[str | None, Parameter(metavar="N", help="How many different answers to look for.")] = None,
     budget: Annotated[str | None, Parameter(metavar="N", help="The most variants to measure.")] = None,
@@ -42,6 +49,7 @@ def suggest(
     For example:
       volleysim suggest trolley first_seat=49%..51% --only start,target --out second.toml
       volleysim suggest championship "viable_picks>=5" first_seat=48%..52% --keep target
+      volleysim suggest championship "viable_picks>=5" --within "skills.*.bonus=-2..2"
       volleysim suggest house.toml brief.toml --checkpoint search.json
     """
     from volleysim import analysis
@@ -71,6 +79,7 @@ def suggest(
         [game, *briefs.files_among(typed)],
         only=only and briefs.names_in(only),
         keep=briefs.names_in(keep or ()),
+        within=briefs.bounds_of(within or ()),
         seconds_per_round=seconds_per_round,
         method=method,
         **limits,
