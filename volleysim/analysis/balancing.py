@@ -37,7 +37,7 @@ class Balance(Finding):
 
     @classmethod
     def of(cls, game: Game, metrics: MetricSet, readings: Readings, seed: int) -> Balance:
-        basis = metrics.basis(readings.values(), seed)
+        basis = metrics.basis(readings.values(), seed) | {"samples": None}  # It makes no claims.
         hands = viable_hands(readings["solution"].picks) if "viable_picks" in metrics.sources else ()
         return cls(game=game, policy=metrics.policy.name, metrics=metrics.read(readings), viable_hands=hands, **basis)
 

@@ -24,7 +24,7 @@ from volleysim.core.estimates import Z95, Estimate, jackknife
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import PolicyLike
 from volleysim.core.saved import GameLoader
-from volleysim.core.tally import BATCHES, MATCHES
+from volleysim.core.tally import BATCHES, MATCHES, aligned
 from volleysim.edits.changes import differences, from_published, told
 from volleysim.running.fingerprint import rules_of
 
@@ -73,7 +73,7 @@ class Comparison(Finding):
     @property
     def within_noise(self) -> dict[str, bool]:
         """By metric, whether the difference could be chance alone, among this many. An exact difference never is."""
-        return within_noise(self.differences)
+        return within_noise(self.differences, self.samples)
 
     @property
     def sentences(self) -> dict[str, str]:
@@ -210,11 +210,13 @@ def gaps_between(metric_set: MetricSet, before: Readings, after: Readings) -> di
     }
 
 
-def within_noise(gaps: Mapping[str, Estimate]) -> dict[str, bool]:
+def within_noise(gaps: Mapping[str, Estimate], samples: int | None) -> dict[str, bool]:
     """Where no metric really moves, there is a chance of 5% at most that any is said to be beyond the noise."""
     # Minutes move if the length does, however doubtful the pace is.
     claims = {name: "mean_length" if name == "minutes" and "mean_length" in gaps else name for name in gaps}
-    doubts = {name: p_value(gaps[name], BATCHES) for name in claims.values() if gaps[name].low < gaps[name].high}
+    doubts = {
+        name: p_value(gaps[name], samples or BATCHES) for name in claims.values() if gaps[name].low < gaps[name].high
+    }
     noise = doubts.keys() - beyond_noise(doubts)
     return {name: claim in noise for name, claim in claims.items()}
 
@@ -242,7 +244,7 @@ def _difference(before: Reading, after: Reading, source: Source) -> Estimate:
         means = totals[..., COLUMNS[figure]] / totals[..., MATCHES]
         return np.asarray(means[:, 1] - means[:, 0])
 
-    paired = jackknife(np.stack([before.batches, after.batches], axis=1), change)
+    paired = jackknife(np.stack(aligned([before.batches, after.batches]), axis=1), change)
     # Runs that never differed show no spread, but only prove that differences are rare. This is Wilson's term for it.
     reach = math.hypot(paired.high - paired.value, Z95**2 / before.batches[:, MATCHES].sum())
     # A few matches can make that reach absurd. A chance moves by 1 at most, and any mean by what its two sides allow.

@@ -12,6 +12,7 @@ from volleysim.core.dice import STREAM_VERSION
 from volleysim.core.estimates import counted
 from volleysim.core.game import Game
 from volleysim.core.saved import GameLoader, Saved
+from volleysim.core.tally import BATCHES
 
 Row: TypeAlias = tuple[str, ...]
 
@@ -33,6 +34,8 @@ class Finding(Saved):
     notice: str = ""
     #: Whether it has `minutes` from a pace that was itself estimated.
     unsure_pace: bool = False
+    #: How many independent samples its intervals rest on, where they are few, as a coach's trainings are.
+    samples: int | None = None
 
     @property
     @abstractmethod
@@ -99,19 +102,21 @@ class Finding(Saved):
 
 
 _BASIS = ("method", "reason", "matches", "seed", "streams")
-_EXTRAS = ("notice", "unsure_pace")
+_EXTRAS = ("notice", "unsure_pace", "samples")
 
 
 def basis_of(readings: Iterable[Reading], seed: int) -> dict[str, Any]:
     """The fields of a `Finding` that follow from its readings."""
     measured = [reading for reading in readings if not reading.problem]
     counts = [reading.matches for reading in measured if reading.matches]
+    rows = [int(reading.batches.any(axis=1).sum()) for reading in measured if reading.batches is not None]
     notices = dict.fromkeys(reading.notice for reading in measured if reading.notice)
     return {
         "method": "exact" if not counts else "simulate" if len(counts) == len(measured) else "mixed",
         "reason": next((reading.reason for reading in measured if reading.reason), ""),
         "matches": min(counts, default=None),
         "seed": seed if counts else None,
+        "samples": min((count for count in rows if count < BATCHES), default=None),
         # One reading's notice may hold another's, with a missed precision before it.
         "notice": " ".join(notice for notice in notices if sum(notice in other for other in notices) == 1),
     }

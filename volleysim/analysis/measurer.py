@@ -10,13 +10,12 @@ from typing import Any, TypeAlias, get_args
 import numpy as np
 
 from volleysim.analysis.options import Method, RunOptions
-from volleysim.analysis.probes import Sampling, count_decisions, read_solution
+from volleysim.analysis.probes import Sampling, count_decisions, read_card_spread, read_solution
 from volleysim.analysis.trials import Reading, Readings, Trial
 from volleysim.core.checks import plain_name, whole
 from volleysim.core.dice import seed_of
 from volleysim.core.engine import not_solvable
 from volleysim.core.errors import InputError, NotSolvableError, PolicyError, RulesError, VolleysimError, unknown
-from volleysim.core.estimates import counted
 from volleysim.core.executors import checked_executor, thread_count
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import Mistakes, Policy, PolicyLike, Tabulated
@@ -26,13 +25,13 @@ from volleysim.core.tally import Tally
 from volleysim.edits.paths import parts_of
 from volleysim.engines import engine_of, resolve
 from volleysim.files.atomic import check_writable
-from volleysim.running.checkpoint import Checkpoint
+from volleysim.running.checkpoint import Checkpoint, resumed_policy
 from volleysim.running.exact import exact_result
 from volleysim.running.fingerprint import fingerprint, own_code, rules_of
 from volleysim.running.jobs import MAX_MATCHES, Job, Pace
 from volleysim.running.messages import PackedPairing
 from volleysim.running.pairing import Pairing
-from volleysim.running.precision import checked_precision, enough_matches
+from volleysim.running.precision import aimed_at, checked_precision, enough_matches, shortfall
 from volleysim.running.runs import Run, play
 from volleysim.running.workers import Workers
 
@@ -65,13 +64,13 @@ class Measurer:
         #: For each function: the rules that it was last prepared for, and what came of that.
         self._prepared: dict[Policy, tuple[Game, Policy]] = {}
 
-    def player(self, policy: PolicyLike, *others: Game) -> Policy:
+    def player(self, policy: PolicyLike, *others: Game, seat: int = 0) -> Policy:
         """Who plays this game and the `others`. If none is named and one is too large for the default, its stand-in."""
-        games = self._game, *others
-        if policy is None:
-            usual = (engine_of(game).usual_policy() for game in games)
-            policy = next((name for name in usual if name != self._game.default_policy), None)
-        return resolve(self._game, policy)
+        player = resumed_policy(self._game, policy, self._path, seat)
+        for game in others:
+            if policy is None and (usual := engine_of(game).usual_policy()) != game.default_policy:
+                return resolve(game, usual)
+        return player
 
     @contextmanager
     def session(
@@ -173,6 +172,8 @@ class Measurer:
     def _why_simulate(self, trial: Trial) -> str | None:
         for policy in trial.a, trial.b:
             engine_of(trial.game).check_limits(policy)
+        if trial.probe == "card_spread":
+            return None
         if self._method == "simulate" and not trial.probe:
             return ""
         try:
@@ -210,27 +211,22 @@ class Measurer:
                 trial = by_key[key]
                 if isinstance(ending, Tally):
                     reading = Reading.of(ending, trial.drama, reasons[trial].removesuffix("."), paired)
-                    keep(trial, replace(reading, notice=f"{self._shortfall(reading)} {notices[trial]}".strip()))
+                    short = shortfall(reading.figures["win_rate"], self._precision, ending.matches, self._matches)
+                    keep(trial, replace(reading, notice=f"{short} {notices[trial]}".strip()))
                 else:
                     keep(trial, ending)
 
-    def _shortfall(self, reading: Reading) -> str:
-        rate = reading.figures["win_rate"]
-        if not self._precision or reading.matches != self._matches or (rate.high - rate.low) / 2 <= self._precision:
-            return ""
-        limit = counted(reading.matches or 0, "matches")
-        return f"It stopped at the limit of {limit}, short of a precision of {self._precision:g}."
-
     def _extent(self, trial: Trial, pairing: Pairing, paired: bool) -> tuple[int, float | None]:
         """The most matches to play, and the precision of the win rate at which to stop sooner."""
-        if self._precision is None:
+        precision = aimed_at(self._precision, pairing.trainings)
+        if precision is None:
             return self._matches or min(pairing.matchups[0].default_matches, trial.most or MAX_MATCHES), None
         if paired or trial.drama:  # Paired runs must be equally long, and every other chance needs the precision too.
-            return min(self._matches or MAX_MATCHES, enough_matches(self._precision)), None
-        return self._matches or MAX_MATCHES, self._precision
+            return min(self._matches or MAX_MATCHES, enough_matches(precision)), None
+        return self._matches or MAX_MATCHES, precision
 
     def _worked_out(self, trials: Iterable[Trial], seed: int) -> Generator[tuple[Trial, Reading | VolleysimError]]:
-        sampling = Sampling(self._method, seed, self._matches)
+        sampling = Sampling(self._method, seed, self._matches, self._threads, self._inner_progress)
         if self._executor is None:
             for trial in trials:
                 try:
@@ -243,6 +239,7 @@ class Measurer:
                     answer = error
                 yield trial, answer
             return
+        sampling = sampling._replace(threads=1, progress=False)
         workers: Workers[Trial] = Workers(self._executor, self._threads)
         try:
             for trial in trials:
@@ -300,6 +297,8 @@ def _work_out(pairing: Pairing, pace: Pace | None, probe: str | None, drama: boo
         return read_solution(pairing.game)
     if probe == "decisions":
         return count_decisions(pairing, sampling)
+    if probe == "card_spread":
+        return read_card_spread(pairing, sampling)
     return Reading.of(exact_result(pairing, drama).figures, drama)
 
 

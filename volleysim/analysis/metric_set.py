@@ -44,6 +44,7 @@ class MetricSet:
             "minutes": Source("itself", "mean_length", 0, float(self.pace or 0) / 60),
             "viable_picks": Source("solution", "viable_picks"),
             "decisions": Source("decisions", "decisions"),
+            "card_spread": Source("card_spread", "card_spread"),
         }
         self.sources = {name: special.get(name, Source("itself", name)) for name in metrics}
         if "minutes" in self.sources and self.pace is None:
@@ -94,6 +95,7 @@ class MetricSet:
                 f"mistakes{suffix}", game, Mistakes(policy, MISTAKE_RATE), policy, swap_seats=True, most=most
             ),
             "decisions": Trial(f"decisions{suffix}", game, policy, policy, probe="decisions"),
+            "card_spread": Trial(f"card_spread{suffix}", game, policy, policy, probe="card_spread"),
         }
         needed = {source.role for source in self.sources.values()}
         return {role: trial for role, trial in trials.items() if role in needed}
@@ -159,6 +161,8 @@ def _lacks(game: Game, metric: str) -> str:
             return f"{game.title} is too large to solve"
     if metric == "viable_picks" and not count_of_picks(game):
         return f"{game.title} has no pick of hands"
+    if metric == "card_spread" and not engine_of(game).draft_cards():
+        return f"{game.title} has no draft of cards"
     if metric == "draws" and not engine_of(game).can_draw():
         return f"{game.title} always has a winner"
     return ""

@@ -88,6 +88,9 @@ ALL_METRICS: Mapping[str, Metric] = {
         1,
         "How many choices in a match would cost a point of winning chance if guessed.",
     ),
+    "card_spread": Metric(
+        "Spread of the cards' values", True, 1, "How much the cards of a draft differ in the winning chance they add."
+    ),
 }
 
 

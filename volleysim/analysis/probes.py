@@ -1,7 +1,8 @@
-"""The trials that ask the solver about a game, where the others only play it."""
+"""The trials that ask a question of their own, where the others count how matches go."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from volleysim.core.game import Game, Player
 from volleysim.core.replay import Log
 from volleysim.engines import engine_of
 from volleysim.running.pairing import Pairing
+from volleysim.studies.card_spread import card_spread, usual_pairs
 
 #: A hand is viable if it is within this much of the best hand's chance to win.
 VIABLE_GAP = 0.02
@@ -30,6 +32,8 @@ class Sampling(NamedTuple):
     method: str
     seed: int
     matches: int | None
+    threads: int | None
+    progress: bool | None
 
 
 def read_solution(game: Game) -> Reading:
@@ -77,3 +81,18 @@ def count_decisions(pairing: Pairing, sampling: Sampling) -> Reading:
         first, second = (watched(player, match) for player in pairing.matchups[0].players(*coins))
         engine.play_match((first, second), dice, Log(pairing.game, match, narrated=False))
     return Reading({"decisions": Distribution(np.bincount(counts), matches).mean}, matches, reason)
+
+
+def read_card_spread(pairing: Pairing, sampling: Sampling) -> Reading:
+    """Each card gets the same share of the matches as it does of a usual run."""
+    plain = pairing.matchups[0]
+    pairs = math.ceil(usual_pairs(plain) * (sampling.matches or plain.default_matches) / plain.default_matches)
+    spread = card_spread(
+        pairing.game,
+        pairing.policies[0],
+        matches=pairs,
+        seed=sampling.seed,
+        threads=sampling.threads,
+        progress=sampling.progress,
+    )
+    return Reading({"card_spread": spread}, 2 * pairs)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from volleysim.analysis.trials import Reading
 from volleysim.core.estimates import Estimate, student
-from volleysim.core.tally import BATCHES, MATCHES, WINS
+from volleysim.core.tally import MATCHES, WINS, aligned
 
 AVERAGE = 1500.0
 _ELO_PER_LOGIT = 400 / math.log(10)
@@ -35,15 +35,15 @@ def ratings(count: int, readings: Sequence[Reading]) -> list[Estimate]:
         return [Estimate.exactly(value) for value in values]
 
     # Pairs share their dice, so a batch's pull on a rating is summed over the pairs before it is squared.
-    pulls, prior = np.zeros((len(readings), BATCHES)), np.zeros(len(readings))
-    batches = BATCHES
-    for pair, reading in enumerate(readings):
-        if reading.batches is not None:
-            wins, matches = reading.batches[:, WINS], reading.batches[:, MATCHES]
-            pulls[pair] = (wins - matches * (wins.sum() / matches.sum())) / (matches.sum() + 1)
-            # The added half win is as unsure as a count of one half. For a policy that never wins it is all the doubt.
-            prior[pair] = 0.5 / (matches.sum() + 1.0) ** 2
-            batches = min(batches, int(np.count_nonzero(matches)))
+    played = {pair: reading.batches for pair, reading in enumerate(readings) if reading.batches is not None}
+    rows = aligned(list(played.values()))
+    pulls, prior = np.zeros((len(readings), len(rows[0]))), np.zeros(len(readings))
+    for pair, own in zip(played, rows, strict=True):
+        wins, matches = own[:, WINS], own[:, MATCHES]
+        pulls[pair] = (wins - matches * (wins.sum() / matches.sum())) / (matches.sum() + 1)
+        # The added half win is as unsure as a count of one half. For a policy that never wins it is all the doubt.
+        prior[pair] = 0.5 / (matches.sum() + 1.0) ** 2
+    batches = min(int(np.count_nonzero(own[:, MATCHES])) for own in rows)
     variances = ((sensitivity @ pulls) ** 2).sum(axis=1) * batches / max(batches - 1, 1) + sensitivity**2 @ prior
     errors = (_ELO_PER_LOGIT * np.sqrt(variances)).tolist()
     return [student(value, error, max(batches, 2)) for value, error in zip(values, errors, strict=True)]

@@ -20,6 +20,7 @@ from volleysim.core.game import Game
 from volleysim.core.policy import Policy, PolicyLike
 from volleysim.core.results import estimates_frame
 from volleysim.core.saved import GameLoader
+from volleysim.core.tally import BATCHES
 from volleysim.engines import resolve
 
 if TYPE_CHECKING:
@@ -65,7 +66,7 @@ class Tournament(Finding):
             return f"{best} and {second} rate highest, and are level head to head."
         # The top two were picked out of all the pairs, so each of those was a chance to be fooled.
         gaps = {pair: rescaled(self.win_rates[pair[0]][pair[1]], -0.5, 1) for pair in combinations(self.elo, 2)}
-        doubts = {pair: p_value(gap) for pair, gap in gaps.items() if gap.low < gap.high}
+        doubts = {pair: p_value(gap, self.samples or BATCHES) for pair, gap in gaps.items() if gap.low < gap.high}
         if (best, second) in doubts.keys() - beyond_noise(doubts):
             return f"{best} and {second} rate highest, and are too close to call head to head."
         return f"{best} rates highest, and beats {second} in {figure(rate, '.1%')} of matches."

@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 
 from volleysim.analysis.metrics import NO_FIGURE
 from volleysim.core import errors, tally
-from volleysim.core.estimates import Distribution, Estimate
+from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy
-from volleysim.core.race import Race, margin
+from volleysim.core.race import Race
 from volleysim.core.tally import Expectation, Tally
 from volleysim.engines import engine_of
 from volleysim.running.fingerprint import rules_of
@@ -31,7 +31,8 @@ DRAMA = {
 }
 COLUMNS = {"win_rate": tally.WINS, "mean_length": tally.TOTAL_LENGTH, **DRAMA}
 #: What a reading has at least: of a pairing, and of each probe.
-_FIGURES = ({"win_rate", "mean_length", "p95_length"}, {"win_rate", "viable_picks"}, {"decisions"})
+_FIGURES = ({"win_rate", "mean_length", "p95_length"}, {"win_rate", "viable_picks"}, {"decisions"}, {"card_spread"})
+Probe: TypeAlias = Literal["solution", "decisions", "card_spread"]
 
 _ERRORS = {error.__name__: error for error in (errors.RulesError, errors.PolicyError, errors.NotSolvableError)}
 
@@ -45,8 +46,8 @@ class Trial:
     b: Policy
     swap_seats: bool = False
     drama: bool = False
-    #: What to ask the solver, in place of playing `a` against `b` for the usual figures.
-    probe: Literal["solution", "decisions"] | None = None
+    #: What to find out in place of playing `a` against `b` for the usual figures.
+    probe: Probe | None = None
     #: The most matches to simulate, unless the caller gave a number or a precision.
     most: int | None = None
 
@@ -75,7 +76,7 @@ class Reading:
     matches: int | None = None
     #: Why it was simulated, when an exact answer was sought first.
     reason: str = ""
-    #: The tally's batches without the events, where a paired interval will need them. A draw is half a win.
+    #: The tally's independent batches without the events, where a paired interval will need them. A draw is half a win.
     batches: NDArray[np.float64] | None = None
     problem: errors.VolleysimError | None = None
     #: What a reader of its figures should know, such as that a stronger policy exists.
@@ -87,13 +88,11 @@ class Reading:
     def of(cls, counts: Tally | Expectation, drama: bool, reason: str = "", paired: bool = False) -> Reading:
         figures = {name: counts.estimate(column) for name, column in COLUMNS.items() if drama or name not in DRAMA}
         figures["p95_length"] = counts.length_distribution().quantile_estimate(0.95)
-        finishes, matches = counts.finishes, counts.matches if isinstance(counts, Tally) else None
-        margins = np.bincount(margin(*np.array(list(finishes)).T), list(finishes.values()))
-        figures["margin"], figures["draws"] = Distribution(margins, matches).mean, counts.draw_rate()
+        figures["margin"], figures["draws"] = counts.margin_distribution().mean, counts.draw_rate()
         if isinstance(counts, Expectation):
             return cls(figures)
-        batches = counts.batches[:, : tally.EVENTS].astype(np.float64)
-        batches[:, tally.WINS] += counts.draws / 2
+        batches = counts.independent_batches()[:, : tally.EVENTS].astype(np.float64)
+        batches[:, tally.WINS] += counts.draws.reshape(-1, len(batches)).sum(axis=0) / 2
         return cls(figures, counts.matches, reason, batches if paired else None)
 
     def under(self, game: Game) -> Reading:
@@ -132,7 +131,9 @@ class Reading:
         figures = estimates_from_data(data["figures"])
         if not any(figures.keys() >= needed for needed in _FIGURES):
             raise ValueError("a run lacks some of its figures")
-        batches = data["batches"] and np.array(data["batches"], np.float64).reshape(tally.BATCHES, tally.EVENTS)
+        batches = data["batches"] and np.array(data["batches"], np.float64).reshape(-1, tally.EVENTS)
+        if batches is not None and tally.BATCHES % len(batches):
+            raise ValueError("a run lacks some of its batches")
         picks = {hand: (float(first), float(second)) for hand, (first, second) in data.get("picks", {}).items()}
         # Release 0.2 kept them among the figures.
         for name in [name for name in figures if name.startswith("first seat picks ")]:

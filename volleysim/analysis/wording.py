@@ -42,6 +42,7 @@ def sentences(game: Game, policy: str, metrics: Mapping[str, Estimate], viable: 
             "decisions": (
                 f"A match has {said} decisions where a random choice costs a point or more of the chance to win."
             ),
+            "card_spread": f"A typical card of the draft adds {said} more or less winning chance than the average one.",
         }[name]
 
     return {name: sentence(name, estimate) for name, estimate in metrics.items()}

@@ -8,6 +8,7 @@ import volleysim as vs
 from tests.analysis.tug import Card, Pupil, Tug
 from volleysim.analysis import check, measurer, suggest
 from volleysim.core.policy import Optimal
+from volleysim.edits.changes import differences
 
 FAIR = {"first_seat": "49%..51%"}
 SMALL = vs.Trolley(target=10, offense_dice=3, defense_dice=1, sides=4)
@@ -66,42 +67,39 @@ def test_side_effects_are_the_other_metrics_that_move():
     assert "viable_picks" not in found.side_effects(answer)
 
 
-def test_fields_can_be_fenced_off():
-    def paths(game, **options):
-        """A budget of one variant leaves all the other paths untried."""
-        found = suggest(game, {"first_seat": "<=1%"}, budget=1, **options)
-        return {*found.untried, *found.answers[0].changes}
-
-    assert paths(Tug(), keep=["start", "cards.Ace", "sets", "target"]) >= {
-        "wind",
-        "bluff",
-        "colour",
-        "cards.king.power",
-    }
-    assert paths(Tug(), only=["tilt", "cards.*.power"], keep="cards.king") == {
-        "tilt",
-        "cards.ace.power",
-        "cards.jack.power",
-    }
-
-
-def powers_tried(goals, **options):
-    """The suggestions, and the ace's power in each variant in the order that they were solved."""
+def variants_tried(goals, **options):
+    """The suggestions, and each variant's changes in the order that they were solved."""
     seen = []
 
     class Watched(Tug):
         def solve(self):
-            seen.append(self.cards[0].power)
+            seen.append(self)
             return super().solve()
 
-    return suggest(Watched(), goals, only="cards.ace", **options), list(dict.fromkeys(seen))
+    found = suggest(Watched(), goals, **options)
+    return found, [
+        {change.path: change.after for change in differences(found.game, game)} for game in dict.fromkeys(seen)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "paths"),
+    [
+        ({"keep": ["start", "cards", "sets", "target", "colour"]}, {"tilt", "wind", "bluff"}),
+        ({"only": ["tilt", "cards.*.power"], "keep": "cards.King"}, {"tilt", "cards.ace.power", "cards.jack.power"}),
+    ],
+)
+def test_fields_can_be_fenced_off(options, paths):
+    _, variants = variants_tried({"first_seat": "<=1%"}, budget=12, **options)
+    assert {path for changes in variants for path in changes} == paths
 
 
 def test_a_cards_figure_moves_a_step_at_a_time_and_stays_among_the_other_cards():
-    found, powers = powers_tried({"viable_picks": ">=3"})
+    found, variants = variants_tried({"viable_picks": ">=3"}, only="cards.ace")
     assert found.answers[0].changes == {"cards.ace.power": 3}
-    assert powers[:5] == [7, 6, 5, 4, 3]
-    assert set(powers_tried({"viable_picks": ">=4"})[1]) <= set(range(2, 8))
+    assert [changes["cards.ace.power"] for changes in variants[1:5]] == [6, 5, 4, 3]
+    _, variants = variants_tried({"viable_picks": ">=4"}, only="cards", budget=40)
+    assert {power for changes in variants for power in changes.values()} <= set(range(2, 8))
 
 
 def test_within_widens_or_narrows_what_may_be_set():

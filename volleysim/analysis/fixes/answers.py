@@ -152,7 +152,7 @@ class Suggestions(Finding):
         Each metric is told in this `form`, which may also use its `{label}`.
         """
         parts = [f"{titled(card)} becomes useless" for card in answer.idle_cards]
-        noise = within_noise(answer.differences)
+        noise = within_noise(answer.differences, self.samples)
         for name, gap in answer.differences.items():
             metric, now = ALL_METRICS[name], self.now[name]
             least = _CHANCE_EFFECT if metric.percent else _SHARE_EFFECT * now.value

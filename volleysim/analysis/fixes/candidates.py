@@ -136,7 +136,8 @@ class Candidates:
         self.entries |= entries
         price = sum(map(self.price, entries))
         self.spent += price
-        self._spend(price)
+        if batch:
+            self._spend(price)
 
     def measure(self, entries: Sequence[Candidate], metrics: Iterable[str]) -> None:
         """Give the entries what they lack of these metrics. Only the starting rules' problem is raised."""

@@ -96,7 +96,7 @@ def suggest(
             brief, base.guards = default_brief(base.metrics, count_of_picks(game)), KEPT
         shown = [*brief, *usual_metrics(game), *default_metrics(game)]
         # A policy that learns can be lucky in its training too.
-        judge = player.retrained(measurer.fresh_seed) if hasattr(player, "retrained") else player
+        judge = player.retrained(measurer.fresh_seed)
         every, stopped = MetricSet(judge, [*shown, "minutes"] if pace else shown, pace), False
         try:
             _search(measurer, every, candidates, search, brief, count)
