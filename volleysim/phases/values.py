@@ -9,9 +9,10 @@ from enum import Enum
 from functools import cached_property, lru_cache
 from numbers import Number
 from types import FunctionType, MemberDescriptorType, ModuleType
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 T = TypeVar("T")
+Identity: TypeAlias = tuple[object, Hashable]
 
 #: These equal nothing else, once every other value is paired with its type.
 _BARE = frozenset((int, str, type(None)))
@@ -28,7 +29,7 @@ def identity(value: T) -> tuple[T, Hashable]:
 
 
 def _contents(value: object, depth: int) -> Hashable:
-    kind = type(value)
+    kind: type = type(value)
     if isinstance(value, _ORDERED) and depth:
         return kind, *[part if type(part) in _BARE else _contents(part, depth - 1) for part in value]
     if kind is bool or kind in _BARE or isinstance(value, _SINGULAR):
@@ -57,15 +58,15 @@ def _attributes(kind: type) -> tuple[list[str], set[str]]:
 
 
 def same_parts(one: tuple[object, ...], other: tuple[object, ...]) -> bool:
-    """Whether two equal tuples hold the very same objects, at any depth. That is quicker to tell than `identity`."""
-    for part, other_part in zip(one, other):  # noqa: B905
-        if part is not other_part and not (
-            type(part) is type(other_part) and isinstance(part, tuple) and same_parts(part, other_part)
-        ):  # type: ignore[arg-type]
+    """Whether two equal tuples plainly have one `identity`, which is quicker to tell than to find it."""
+    for part, twin in zip(one, other, strict=True):
+        if part is twin or (type(part) is type(twin) and type(part) in _BARE):
+            continue
+        if not (isinstance(part, tuple) and type(twin) is type(part) and same_parts(part, twin)):
             return False
     return True
 
 
-def is_frozen(key: tuple[object, Hashable]) -> bool:
+def is_frozen(key: Identity) -> bool:
     """Whether this `identity` is of a hashable value of built-in types, which nothing can change."""
     return type(key[1]) is bytes

@@ -69,8 +69,6 @@ def _check_ends(reach: Reach, race: Race, grid: Grid) -> None:
 
 
 def _layout(template: Template, race: Race) -> Layout:
-    if not (race.ends_at_target or race.round_limit or FINISH in template.kinds):
-        raise RulesError("a match could never end: ends_at_target is False, and no phase calls table.end_match().")
     grid = template.setting.grid if template.branches else first_grid(race)
     while True:
         wanted, in_play = _Survey(template, race, grid).wanted()
@@ -119,11 +117,7 @@ class _Survey:
     def _as_reached(self, reach: Reach) -> tuple[Grid, NDArray[np.bool_]]:
         grid, in_play = self._grid, reach.in_play
         if reach.overflow is not None:
-            if grid.size > 8 * self._base + 4 * int(self._ends.max()) + _PATIENCE - grid.lowest:
-                raise _endless(
-                    "a side's lead can grow without bound", "End the match at some score, or set round_limit."
-                )
-            return grid._replace(size=max(reach.overflow + 1 - grid.lowest, grid.size * 3 // 2)), in_play
+            return self._widened(reach.overflow), in_play
         fold = self._fold(in_play) if reach.folds else grid.fold
         rounds = self._rounds(in_play) if reach.loses_count else grid.rounds
         if fold == inf and grid.fold > self._base + _PATIENCE:
@@ -140,6 +134,17 @@ class _Survey:
         if wanted == grid:
             _check_ends(reach, self._race, grid)
         return wanted, in_play
+
+    def _widened(self, score: int) -> Grid:
+        grid, most = self._grid, 8 * self._base + 4 * int(self._ends.max()) + _PATIENCE
+        if score <= most or self._race.round_limit:
+            return grid._replace(size=max(score + 1 - grid.lowest, grid.size * 3 // 2))
+        if FINISH not in self._template.kinds:
+            raise RulesError(
+                "a match could never end: ends_at_target is False, and no phase calls table.end_match() at any score "
+                f"up to {most:,}."
+            )
+        raise _endless("a side's lead can grow without bound", "End the match at some score, or set round_limit.")
 
     def _fold(self, in_play: NDArray[np.bool_]) -> float:
         """The lowest level at which scores can be folded."""

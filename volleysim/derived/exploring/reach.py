@@ -51,7 +51,8 @@ class Reach:
     @property
     def in_play(self) -> NDArray[np.bool_]:
         reached: NDArray[np.bool_] = np.logical_or.reduce(list(self._seen.values()))
-        return reached | reached[self._mirror]
+        reached |= reached[self._mirror]
+        return reached
 
     def dead_end(self) -> tuple[Call, int] | None:
         """A phase and a cell that play can come to, and from which the match can never end."""

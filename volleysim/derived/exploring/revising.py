@@ -12,7 +12,7 @@ from volleysim.derived.exploring.template import Nodes, Setting, Template
 from volleysim.derived.nodes import END, LINK, READ, ROLL, SCORE, SECRET, WRITE
 from volleysim.phases.game import PhasedGame
 from volleysim.phases.table import Call
-from volleysim.phases.values import identity
+from volleysim.phases.values import Identity, identity
 
 
 def unchanged(
@@ -46,7 +46,7 @@ class Revised(Template):
             noted.sample = {way: run for way, run in noted.sample.items() if run.call in calls}
             self.score_readers[phase] = [reader for reader in self.score_readers[phase] if reader.call in calls]
 
-    def _explore_call(self, call: Call, key: Hashable) -> int:
+    def _explore_call(self, call: Call, key: Identity) -> int:
         link = self._old.links.get((call[0], key)) if call[0] in self._kept else None
         if link is None:
             return super()._explore_call(call, key)

@@ -28,7 +28,7 @@ from volleysim.derived.exploring.tracked import alike_groups
 from volleysim.derived.nodes import COUNT, END, FINISH, LINK, READ, ROLL, SCORE, SECRET, START, WRITE
 from volleysim.phases.game import PhasedGame
 from volleysim.phases.table import Call, Decision, Throw
-from volleysim.phases.values import identity, is_frozen, same_parts
+from volleysim.phases.values import Identity, identity, is_frozen, same_parts
 
 #: What a phase may depend on beside the game's fields.
 EVENTS, CELLS, ROUND, STORES = "the events", "the cells", "the round", "whether there are stores"
@@ -114,7 +114,7 @@ class Template(Nodes):
         self._slow_links: dict[Call, tuple[tuple[object, ...], int]] = {}
         self._calls: list[Call] = []
         #: For the last of the calls, which are yet to be explored: the identity of its arguments, and its link.
-        self._waiting = deque[tuple[Hashable, int]]()
+        self._waiting = deque[tuple[Identity, int]]()
         self._reported = 0
 
     @property
@@ -158,7 +158,7 @@ class Template(Nodes):
 
     # A template that starts from an earlier one overrides the next two.
 
-    def _explore_call(self, call: Call, key: Hashable) -> int:
+    def _explore_call(self, call: Call, key: Identity) -> int:
         self._turn_to(call)
         node = self._explore(())
         if not is_frozen(key) and identity(call[1]) != key:

@@ -97,7 +97,8 @@ def alike_groups(
     """Groups of the `standings` at which the rest of the phase goes one way, each with its outcome."""
 
     def outcome_at(place: int) -> int:
-        return outcome_of((*answers, Standing(*standings[:, place].tolist(), held)))
+        score, other, rounds = standings[:, place].tolist()
+        return outcome_of((*answers, Standing(score, other, rounds, held)))
 
     waiting, lone, place = np.ones(standings.shape[1], np.bool_), 0, 0
     while waiting[place := place + int(waiting[place:].argmax())]:
