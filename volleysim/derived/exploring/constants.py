@@ -11,6 +11,7 @@ import hashlib
 import inspect
 import os
 import sys
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 
@@ -18,6 +19,7 @@ import cloudpickle
 
 from volleysim.core.policy import is_ours
 from volleysim.phases.game import PhasedGame
+from volleysim.phases.values import identity
 
 #: What Python, `abc` and pydantic keep in a class or a module for themselves.
 _MACHINERY = ("__", "_abc_", "model_config", "model_fields", "model_computed_fields")
@@ -27,7 +29,7 @@ _LIBRARIES = {"volleysim", *sys.stdlib_module_names} - {"__main__"}
 def digest_of(game: PhasedGame) -> object:
     """Equal only while a user's class, and whatever it names, stay as they are. None for one of ours, unpatched."""
     kind, digest = type(game), hashlib.sha256()
-    named = [*_patches(game._stock()), *(value for _, value in game if callable(value))]
+    named = [*_patches(game._stock()), *dict.fromkeys(_users_code([identity(value) for _, value in game]))]
     if is_ours(kind) and not named and not game._is_house_rule():
         return None
     try:
@@ -35,6 +37,15 @@ def digest_of(game: PhasedGame) -> object:
     except Exception:  # Each object chooses what to raise. What cannot be pickled may have changed.
         return object()
     return digest.digest()
+
+
+def _users_code(parts: Iterable[object]) -> Iterator[object]:
+    """The user's classes and functions within these identities, such as a subclass of `Skill`."""
+    for part in parts:
+        if type(part) is tuple or type(part) is frozenset:
+            yield from _users_code(part)
+        elif callable(part) and _is_users(getattr(part, "__module__", None)):
+            yield part
 
 
 def _patches(stock: type) -> list[object]:

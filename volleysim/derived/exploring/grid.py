@@ -120,7 +120,7 @@ class _Survey:
             return self._widened(reach.overflow), in_play
         fold = self._fold(in_play) if reach.folds else grid.fold
         rounds = self._rounds(in_play) if reach.loses_count else grid.rounds
-        if fold == inf and grid.fold > self._base + _PATIENCE:
+        if fold == inf and grid.fold > 2 * self._base + _PATIENCE:
             if (self._ends < 0).any():
                 raise _endless("level scores can rise and fall without bound", "Set score_cap or round_limit.")
             raise _endless("the phases tell apart endless scores", "Set score_cap, or compare the two scores.")

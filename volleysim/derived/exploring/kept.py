@@ -24,7 +24,8 @@ from volleysim.phases.table import Call
 _KEPT, _KEPT_NODES = 12, 2_000_000
 #: A template of one of our games is stored if it took so many runs, and so many of each game are remembered.
 _WORTH_STORING, _STORED = 10_000, 32
-_disk = DiskCache("graphs", ("phases", "derived/exploring", "derived/nodes.py", "trolley", "championship"), 200_000_000)
+_SOURCES = "core", "phases", "derived/exploring", "derived/nodes.py", "trolley", "championship"
+_disk = DiskCache("graphs", _SOURCES, most_bytes=200_000_000)
 
 
 @dataclass(eq=False)
