@@ -4,10 +4,12 @@ import math
 import multiprocessing
 import os
 import tempfile
+import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 
-from measuring import Row, at_least, best_times
+from measuring import ROOT, Row, at_least, at_most, best_times, python
+from releases import release
 from rosters import generated_roster, star_roster
 
 import volleysim as vs
@@ -16,7 +18,8 @@ from volleysim.policies import Coach
 #: These rosters played no part in the coach's design or in its weights.
 FRESH_SEEDS = range(1001, 1006)
 MATCHES, SEARCH_MATCHES, TIMED_MATCHES, VALUE_MATCHES = 40_000, 400, 20_000, 5000
-TRAININGS = 5
+#: A measurement that is to judge a search has its own coaches.
+JUDGE_SEED = 12345
 
 
 def win_rate(game, a, b, matches=MATCHES, **options):
@@ -76,12 +79,6 @@ def effort():
     )
 
 
-def training_luck():
-    for name, game in ("the invented roster", vs.Duel()), ("the roster with Star", vs.Duel(roster=star_roster())):
-        seats = sorted((first_seat(game, Coach(seed=seed), 0) for seed in range(TRAININGS)), key=float)
-        yield Row(f"The first seat under {TRAININGS} trainings, {name}", f"from {seats[0]:.1%} to {seats[-1]:.1%}")
-
-
 @contextmanager
 def empty_cache():
     before = os.environ.get("VOLLEYSIM_CACHE_DIR", "")
@@ -103,7 +100,12 @@ def costs():
     def play(a, b):
         return lambda: vs.simulate(game, a, b, matches=TIMED_MATCHES, rng=0, threads=1, progress=False)
 
-    jobs = {"train": train, "none": play(None, None), "one": play("coach", None), "both": play("coach", "coach")}
+    jobs = {
+        "train": train,
+        "none": play("tactician", "tactician"),
+        "one": play("coach", "tactician"),
+        "both": play("coach", "coach"),
+    }
     seconds = best_times(jobs, 4)
     matches = seconds["train"] / seconds["none"] * TIMED_MATCHES
     yield Row("Training `coach`, one thread", f"{seconds['train']:.2f} s")
@@ -113,12 +115,58 @@ def costs():
     yield at_least("`coach` on one side, against the tactician's speed", seconds["none"] / seconds["one"], 0.5)
 
 
+def new_roster():
+    """The whole command on all cores, with compiled kernels and no coach on disk."""
+    seconds = {}
+    with tempfile.TemporaryDirectory() as folder:
+        vs.duel.save_roster(generated_roster(FRESH_SEEDS[0]), f"{folder}/cards.csv")
+        for source, policy in (release("d9ef3e3"), ["--policy", "coach"]), (ROOT, []):
+            command = "-m", "volleysim", "balance", "duel", "--seed", "0", *policy
+            python(*command, "--set", "target=1", "-n", "10", cwd=source)
+            began = time.perf_counter()
+            python(*command, "--set", f"roster={folder}/cards.csv", cwd=source, VOLLEYSIM_CACHE_DIR=folder)
+            seconds[source] = time.perf_counter() - began
+    then, now = seconds.values()
+    yield at_most("`volleysim balance duel` with a new roster, against 0.2.0's with `coach`", now / then, 3)
+
+
+def rebalancing():
+    rosters = {"the invented roster": vs.Duel()}
+    rosters |= {f"generated roster {seed}": vs.Duel(roster=generated_roster(seed)) for seed in FRESH_SEEDS[:3]}
+    for name, game in rosters.items():
+        found = vs.duel.rebalance(game, rng=0, progress=False)  # It measures its answer with coaches of their own.
+        (was, now), seats = ([side[metric] for side in (found.before, found.after)] for metric in found.before)
+        yield Row(
+            f"`rebalance`, {name}: changes; `card_spread`; the first seat",
+            f"{found.steps}; from {was:.1%} to {now:.1%}; from {seats[0]:.1%} to {seats[1]:.1%}",
+            "halved in ≤ 30",
+            found.steps <= 30 and now.value <= was.value / 2,
+        )
+
+
+def even_seats():
+    found = vs.suggest(vs.Duel(), {"first_seat": "49%..51%"}, answers=1, rng=0, progress=False)
+    own, judged = found.answers[0].metrics["first_seat"], first_seat(found.best, Coach(4, JUDGE_SEED), JUDGE_SEED)
+    yield Row(
+        f"The first seat after `suggest` ({found.answers[0].words}), and under `Coach(effort=4)` with another seed",
+        f"{own:.1%}; {judged:.1%}",
+        "within 3 points of 50%",
+        max(abs(own.value - 0.5), abs(judged.value - 0.5)) <= 0.03,
+    )
+
+
+def advice_rows():
+    with empty_cache():
+        for part in (new_roster, rebalancing, even_seats):
+            yield from part()
+
+
 def rows():
     with empty_cache():
-        for part in (strength, leaks, false_fix, effort, training_luck, costs):
+        for part in (strength, leaks, false_fix, effort, costs):
             yield from part()
 
 
 if __name__ == "__main__":
-    for row in rows():
+    for row in (*rows(), *advice_rows()):
         print(*row.cells(), sep=" | ", flush=True)

@@ -22,7 +22,7 @@ PLAYER = """
 import sys, time, volleysim as vs
 for line in sys.stdin:
     began = time.process_time()
-    result = vs.simulate(vs.Duel(), matches=int(line), rng=0, threads=1, progress=False)
+    result = vs.simulate(vs.Duel(), "tactician", "tactician", matches=int(line), rng=0, threads=1, progress=False)
     print(time.process_time() - began, result.win_rate.value, *result.events["value"], flush=True)
 """
 
@@ -46,7 +46,9 @@ def rates():
             matchup.play_readably(keys_of(0), match, Log(game, match, narrated=False))
 
     def on_the_kernel(rules):
-        return lambda: vs.simulate(rules, matches=KERNEL_MATCHES, rng=0, threads=1, progress=False)
+        return lambda: vs.simulate(
+            rules, tactician, tactician, matches=KERNEL_MATCHES, rng=0, threads=1, progress=False
+        )
 
     seconds = best_times({"readable": readably, "kernel": on_the_kernel(game), "house": on_the_kernel(house)})
     kernel, readable = KERNEL_MATCHES / seconds["kernel"], READABLE_MATCHES / seconds["readable"]

@@ -136,7 +136,7 @@ def with_effort(
 ) -> Callable[[], Answer]:
     """The work of calling a library function that takes `matches`, `rng`, `threads`, `executor` and `checkpoint`."""
     if effort.precision is not None:
-        options["precision"] = _share("--precision", effort.precision)
+        options["precision"] = share("--precision", effort.precision)
     call = partial(
         function,
         *arguments,
@@ -172,7 +172,7 @@ def finding(
     answer(work, show.finding, output, [*read, *also_read, effort.checkpoint], writers)
 
 
-def _share(flag: str, text: str) -> float:
+def share(flag: str, text: str) -> float:
     try:
         return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
     except ValueError:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from volleysim.studies.duel.challenges import challenge
     from volleysim.studies.duel.draft import draft_study
     from volleysim.studies.duel.questions import card_values, player_values
+    from volleysim.studies.duel.rebalancing import rebalance
 else:
     __getattr__, __dir__ = front_door(
         globals(),
@@ -21,6 +22,7 @@ else:
             "studies.duel.challenges": ("challenge",),
             "studies.duel.draft": ("draft_study",),
             "studies.duel.questions": ("card_values", "player_values"),
+            "studies.duel.rebalancing": ("rebalance",),
         },
     )
 
@@ -36,5 +38,6 @@ __all__ = [
     "invented_roster",
     "load_roster",
     "player_values",
+    "rebalance",
     "save_roster",
 ]

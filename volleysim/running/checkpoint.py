@@ -16,7 +16,7 @@ from volleysim.core.errors import InputError
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy, PolicyLike, policy_for
 from volleysim.core.tally import Tally
-from volleysim.engines import engine_of, resolve
+from volleysim.engines import engine_of
 from volleysim.files.atomic import check_writable, write_text
 from volleysim.files.paths import PathLike, as_path
 from volleysim.files.text import MEGABYTE, read_text
@@ -187,18 +187,20 @@ class Checkpoint:
 
 def resumed_policy(game: Game, policy: PolicyLike, path: PathLike | None, seat: int = 0) -> Policy:
     """`resolve`, except that where none is named, a stored checkpoint goes on with the built-in that it began with."""
-    if path is None:
-        return resolve(game, policy)
 
     def usual() -> str:
-        # `Checkpoint` says what is wrong with a file that cannot be read.
-        with suppress(InputError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            stored = json.loads(read_text(path, MAX_CHECKPOINT))["question"]["policies"][seat].split()[0]
-            if stored in game.policies():
-                return str(stored)
-        return engine_of(game).usual_policy()
+        return next(iter(stored_policies(game, path)[seat:]), "") or engine_of(game).usual_policy()
 
     return policy_for(game, policy, usual)
+
+
+def stored_policies(game: Game, path: PathLike | None) -> list[str]:
+    """The built-in behind each of a checkpoint's policies, or "". `Checkpoint` says what is wrong with a bad file."""
+    with suppress(InputError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        if path is not None:
+            names = [name.split()[0] for name in json.loads(read_text(path, MAX_CHECKPOINT))["question"]["policies"]]
+            return [name if name in game.policies() else "" for name in names]
+    return []
 
 
 def _difference(then: Any, now: Any) -> str:

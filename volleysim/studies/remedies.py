@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
+from volleysim.core.dice import Rng
 from volleysim.core.game import Game
+from volleysim.duel.rules import Duel, overridden
 
 
 class Remedied(Protocol):
@@ -28,4 +30,13 @@ class Remedy(NamedTuple):
 
 
 def remedies_for(game: Game) -> tuple[Remedy, ...]:
+    if isinstance(game, Duel) and game.teams is None and not overridden(game):
+        about = "Finds a few one-step changes to the cards' strengths that make every player worth drafting."
+        return (Remedy("rebalance", "Even out the player cards", about, _rebalance),)
     return ()
+
+
+def _rebalance(game: Duel, rng: Rng) -> Remedied:
+    from volleysim.studies.duel.rebalancing import rebalance  # Here, so that offering it loads no kernel.
+
+    return rebalance(game, rng=rng)

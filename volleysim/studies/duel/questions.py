@@ -46,7 +46,10 @@ def player_values(
         It prints its caveats, and `frame.attrs` has the `seed`, `matches`, `policy`, `caveat` and `notice`.
     """
     valuation = Valuation(drafted(checked_duel(game)), policy, matches, rng, threads, progress)
-    return valuation.with_picks(valuation.players())
+    players, picks = valuation.players(), valuation.pick_orders()
+    players["role"] = players.index.map({card.name: card.role for card in game.roster})
+    players[picks.columns] = picks
+    return players
 
 
 @hushable

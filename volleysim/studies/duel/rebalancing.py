@@ -50,7 +50,7 @@ def rebalance(
     *,
     max_changes: int = 30,
     goal: float | None = None,
-    within: Mapping[str, tuple[int, int]] | None = None,
+    within: Mapping[str, Sequence[int | None]] | None = None,
     matches: int | None = None,
     rng: Rng = None,
     threads: int | None = None,
@@ -89,7 +89,9 @@ def rebalance(
         gains = card_gains(rules, policy, pairs, seed, threads, None)
         metrics = {"card_spread": spread_of(list(gains.values()))}
         if final:
-            metrics["first_seat"] = simulate(rules, policy, policy, matches=10 * pairs, rng=seed, threads=threads).win_rate
+            metrics["first_seat"] = simulate(
+                rules, policy, policy, matches=10 * pairs, rng=seed, threads=threads
+            ).win_rate
         bar.advance()
         return metrics, {name: gain.estimate for name, gain in gains.items()}
 
@@ -98,7 +100,10 @@ def rebalance(
         goal = goal or max(before["card_spread"].value / 2, EVEN)
         rosters, values, spreads = [strengths_of(game)], [_means(values_before)], [before["card_spread"].value]
         while len(rosters) <= rounds and min(spreads) > (goal * _MARGIN if len(rosters) > 1 else goal):
-            plan, nearest = _Plan(Forecast(game.roster, rosters, values), rosters[0], least, most, max_changes), np.argmin(spreads)
+            plan, nearest = (
+                _Plan(Forecast(game.roster, rosters, values), rosters[0], least, most, max_changes),
+                np.argmin(spreads),
+            )
             planned = plan.steps_from(rosters[nearest], values[nearest], per_round, goal * _MARGIN**3)
             if any(np.array_equal(planned, earlier) for earlier in rosters):
                 break
@@ -121,7 +126,7 @@ def _with(game: Duel, strengths: Strengths) -> Duel:
     return game.replace(roster=[card.replace(**dict(zip(SKILLS, own, strict=True))) for card, own in cards])
 
 
-def _bounds(game: Duel, within: Mapping[str, tuple[int, int]]) -> tuple[Strengths, Strengths]:
+def _bounds(game: Duel, within: Mapping[str, Sequence[int | None]]) -> tuple[Strengths, Strengths]:
     """The least and the most that each strength may become. Of two patterns that fit one, the later holds."""
     if not isinstance(within, Mapping):
         raise InputError(f'within must be a table such as {{"roster.*.serve": (4, 7)}}, not {within!r}.')
@@ -135,7 +140,8 @@ def _bounds(game: Duel, within: Mapping[str, tuple[int, int]]) -> tuple[Strength
             raise InputError(unknown("strength", pattern, [*(f"roster.*.{skill}" for skill in SKILLS), *paths]))
         if not isinstance(ends, Sequence) or len(ends) != 2:
             raise InputError(f"the bounds of {pattern} must be the least and the most, such as (4, 8), not {ends!r}.")
-        low, high = (whole(f"a bound of {pattern}", end, 0, MAX_STRENGTH) for end in ends)
+        low = 0 if ends[0] is None else whole(f"the least of {pattern}", ends[0], 0, MAX_STRENGTH)
+        high = MAX_STRENGTH if ends[1] is None else whole(f"the most of {pattern}", ends[1], 0, MAX_STRENGTH)
         if low > high:
             raise InputError(f"no strength lies from {low} to {high}, the bounds of {pattern}.", advice="Swap them.")
         least[named], most[named] = low, high
@@ -177,7 +183,9 @@ class _Plan(NamedTuple):
         ceiling = np.minimum(self.most, np.quantile(self.first, 0.75, axis=0, method="lower"))
         lowest = np.minimum(np.where(good, self.least, now), self.first)
         highest = np.maximum(np.where(good, now, ceiling), self.first)
-        moves = [_moves(size * (now + size <= highest if size > 0 else now + size >= lowest)) for size in (-2, -1, 1, 2)]
+        moves = [
+            _moves(size * (now + size <= highest if size > 0 else now + size >= lowest)) for size in (-2, -1, 1, 2)
+        ]
         return now + np.concatenate([np.zeros_like(now[None]), *moves])
 
 

@@ -38,38 +38,51 @@ def studies(game: Duel, policy: PolicyLike, rng: int, progress: bool | None, ful
     usual = _MATCHES / max(len(game.roster) / 25, 1) / max(game.target / 15, 1) if plain.threaded else 0
     pairs = max(int(round(usual, -2)), _LEAST_MATCHES)
     matches = pairs * _WHOLE_MATCHES if plain.threaded else pairs
-    events = simulate(game, player, player, matches=matches, rng=rng, progress=progress).events
-    ended = _endings(events, f"Both sides played as {player.name}, in {matches:,} matches. {plain.notice}".strip())
+
+    def endings(reason: str = "") -> Study:
+        events = simulate(game, player, player, matches=matches, rng=rng, progress=progress).events
+        notes = f"Both sides played as {player.name}, in {matches:,} matches.", plain.notice, reason
+        return _endings(events, " ".join(filter(None, notes)))
+
+    def valuation(rules: Duel, policy: PolicyLike) -> Valuation:
+        return Valuation(rules, policy, pairs, rng, None, progress, mirrored=True)
+
     if parts := overridden(game):
         reason = f"The cards' values are left out, since they cannot be measured through an overridden {parts[0]}."
-        return {"point_endings": replace(ended, note=f"{ended.note} {reason}", essential=True)}
-
-    def valuations(policy: PolicyLike) -> tuple[Valuation, pd.DataFrame, pd.DataFrame]:
-        of_players, of_cards = (
-            Valuation(own, policy, pairs, rng, None, progress, True) for own in (drafted(game), game)
-        )
-        return of_players, of_players.players(), of_cards.cards().rename(index=card_words)
-
-    valuation, players, cards = valuations(player)
-    draft: dict[str, Study] = {}
-    if isinstance(player, Trained) and game.teams is None:
+        return {"point_endings": replace(endings(reason), essential=True)}
+    of_players, cards = valuation(drafted(game), player), valuation(game, player).cards().rename(index=card_words)
+    of_draft: dict[str, Study] = {}
+    if isinstance(player, Trained):
         with task_pool("Duel's draft", matches, None, None, progress) as pool:
-            drafts = study_of(Drafts(pool, game, player, matches, rng), pd.DataFrame())
-        picks = drafts.picks[["pick", "pick_low", "pick_high"]]
-        draft = {"first_pick": drafts.first_pick_study(), "taken": replace(drafts.taken_study(_BARS), essential=True)}
+            draft = study_of(Drafts(pool, drafted(game), player, matches, rng), pd.DataFrame())
+        picks = draft.picks[["pick", "pick_low", "pick_high"]]
+        if game.teams is None:
+            of_draft = {"first_pick": draft.first_pick_study(), "taken": draft.taken_study(_BARS)}
+            of_draft = {name: replace(study, essential=True) for name, study in of_draft.items()}
     else:
-        picks = valuation.with_picks(players.copy())[["pick_order", "pick_low", "pick_high"]]
+        picks = of_players.pick_orders()
+    # Valuing every player is most of the work, so the short report values those that are drafted first.
+    earliest = list(picks.iloc[:, 0].dropna().nsmallest(_BARS).index)
+    players = of_players.players(() if full else earliest)
+    best = {
+        "best_players": _best_players(players[players.index.isin(earliest)] if earliest else players),
+        "best_cards": _best_cards(cards),
+    }
+    if not full:
+        return best | of_draft
     found = {
-        "best_players": _best_players(players),
         "player_values": _players(players),
         "player_tiers": _tiers(game, players, picks, player.name),
-        "best_cards": _best_cards(cards),
         "card_values": _cards(cards),
-        "point_endings": ended,
+        "point_endings": endings(),
     }
-    if full and policy is not None and player.name != "tactician":
-        found["policy_gaps"] = _gaps(pd.concat([players, cards]), pd.concat(valuations("tactician")[1:]), player.name)
-    return {name: study for name, study in (found | draft).items() if full or study.essential}
+    if policy is not None and player.name != "tactician":
+        second = (
+            valuation(drafted(game), "tactician").players(),
+            valuation(game, "tactician").cards().rename(index=card_words),
+        )
+        found["policy_gaps"] = _gaps(pd.concat([players, cards]), pd.concat(second), player.name)
+    return best | found | of_draft
 
 
 def _gaps(first: pd.DataFrame, second: pd.DataFrame, policy: str) -> Study:
@@ -120,7 +133,7 @@ def _players(players: pd.DataFrame) -> Study:
 
 
 def _best_players(players: pd.DataFrame) -> Study:
-    study = _players(players)
+    study = replace(_players(players), title="None of the first picks is clearly better than the others")
     if leaders := _leaders(players):
         whose = "it" if len(leaders) == 1 else leaders[0]
         study = replace(study, title=f"Draft {listed(leaders, 'or')} first: {whose} {adds(players['value'].iloc[0])}")

@@ -11,7 +11,7 @@ import pandas as pd
 from volleysim.core.checks import whole
 from volleysim.core.dice import Rng, keys_of, seed_of
 from volleysim.core.errors import RulesError
-from volleysim.core.estimates import Estimate, counted
+from volleysim.core.estimates import counted
 from volleysim.core.executors import thread_count
 from volleysim.core.game import Matchup
 from volleysim.core.policy import Policy, PolicyLike
@@ -67,20 +67,14 @@ class Valuation:
         usual = usual_pairs(self._plain) if self._mirrored else self._plain.default_matches // 5
         self._dice = SameDice(player, seed, matches or usual, threads)
 
-    def players(self) -> pd.DataFrame:
-        names = self._engine.draft_cards()
+    def players(self, names: Sequence[str] = ()) -> pd.DataFrame:
+        """All of them, unless some are named."""
+        names = names or self._engine.draft_cards()
         return self._values("player", names, lambda name: self._engine.pair_with_card(self._dice.policy, name))
 
     def cards(self) -> pd.DataFrame:
         names, policy = list(card_table(self._game.deck, self._game.cards)), self._dice.policy
         return self._values("card", names, lambda name: self._engine.pair_with_gift(policy, Gift(0, name), self._bots))
-
-    def with_picks(self, players: pd.DataFrame) -> pd.DataFrame:
-        """Add each player's role, and when it is taken."""
-        orders, roles = self._pick_orders(), {card.name: card.role for card in self._game.roster}
-        players["role"] = [roles[name] for name in players.index]
-        players[["pick_order", "pick_low", "pick_high"]] = [astuple(orders[name]) for name in players.index]
-        return players
 
     def _values(self, label: str, names: Sequence[str], seated: Callable[[str], tuple[Matchup, Matchup]]) -> NotedFrame:
         dice, runs = self._dice, 2 * len(names) if self._mirrored else len(names) + 1
@@ -102,7 +96,7 @@ class Valuation:
         }
         return frame.sort_values("value", ascending=False, kind="stable")
 
-    def _pick_orders(self) -> dict[str, Estimate]:
+    def pick_orders(self) -> pd.DataFrame:
         game, drafts, trainings = self._game, min(self._dice.matches, _DRAFTS), self._plain.trainings
         taken = {card.name: np.zeros((trainings, 2 * game.team_size + 1), np.int64) for card in game.roster}
         with Progress(self._progress, drafts, "Duel's pick order", "drafts") as bar:
@@ -114,4 +108,5 @@ class Valuation:
                 for name in face_up:
                     taken[name][training_of(index, trainings), number.get(name, 0)] += 1
                 bar.advance()
-        return {name: mean_pick(counts) for name, counts in taken.items()}
+        rows = [astuple(mean_pick(counts)) for counts in taken.values()]
+        return pd.DataFrame(rows, list(taken), ["pick_order", "pick_low", "pick_high"])
