@@ -212,5 +212,7 @@ def check_advice(game: Game, seed: int, matches: range) -> None:
             engine_of(game).win_chances(story),
             (engine_of(game).solve().value, 0.5 if story.winner is None else 1 - story.winner),
         )
-        fits = len(chances) == story.length + 1 and np.allclose((chances[0], chances[-1]), ends, rtol=0, atol=1e-9)
+        fits = len(chances) == story.length + 1 and abs(chances[0] - ends[0]) <= 1e-9
+        # A phase that ends the match may still roll and choose after the last round.
+        fits = fits and (bool(story.called) or abs(chances[-1] - ends[1]) <= 1e-9)
         _require(fits, game, f"win_chances must run from {ends[0]} to {ends[1]}, with one more chance for each step.")

@@ -4,16 +4,8 @@ import volleysim as vs
 from tests.views.subjects import GAME, HANDICAPPED
 
 
-@pytest.fixture(autouse=True)
-def _close_figures():
-    from matplotlib import pyplot
-
-    yield
-    pyplot.close("all")
-
-
 @pytest.fixture(scope="session")
 def report_file(tmp_path_factory):
-    """A report on two games: a real one with a handicap, and one full of awkward names."""
+    """A full report on two games: a real one with a handicap, and one full of awkward names."""
     path = tmp_path_factory.mktemp("report") / "report.html"
-    return vs.report([HANDICAPPED, GAME], path, rng=7)
+    return vs.report([HANDICAPPED, GAME], path, rng=7, full=True)

@@ -1,4 +1,3 @@
-import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -15,8 +14,8 @@ from tests.release.pig import Pig
 from tests.views.subjects import CAVEAT, GAME, NAMES, Page, named_studies, study, subjects
 from volleysim.engines import engine_of
 from volleysim.views.charts import catalogue
-from volleysim.views.drawing.canvas import PHONE, WIDE
-from volleysim.views.drawing.svg import svg
+from volleysim.views.drawing.axes import PHONE, WIDE
+from volleysim.views.drawing.figures import svg
 
 SUBJECTS = "simulated exact replay solution game tournament balance comparison sweep tuning".split()  # noqa: SIM905
 
@@ -172,7 +171,8 @@ def test_several_axes_are_refused():
 @pytest.mark.parametrize("kind", ["bars", "stacked", "lines", "heatmap"])
 def test_typed_names_stay_text_in_svg(kind, width):
     page = Page(svg(catalogue.chart(named_studies()[kind]).drawing, width))
-    assert {*NAMES, "$y$"} <= set(page.pieces)
+    assert set(NAMES) <= set(page.pieces)
+    assert "$y$" in page.text
     assert not {"b", "u"} & set(page.tags)
 
 
@@ -208,12 +208,20 @@ def test_only_a_certainty_is_drawn_as_all_or_nothing():
         assert not any("100.0%" in word or word == "0.0%" for word in words)
 
 
-def test_svg_puts_bars_and_their_labels_where_the_axis_says():
-    drawing = catalogue.chart(study("bars", pd.DataFrame({"worth": [0.2, 0.6]}), percent=True)).drawing
-    page = svg(drawing, WIDE)
-    ticks = {text: float(x) for x, text in re.findall(r'<text x="([\d.]+)"[^>]*"middle">(\d+)%<', page)}
-    ends = [float(end) for bar in re.findall(r"M([\d.]+) [\d.]+H([\d.]+)V", page) for end in bar]
-    assert ends == pytest.approx([ticks["0"], ticks["20"], ticks["0"], ticks["60"]], abs=0.1)
+def test_a_change_in_a_chance_reads_as_points():
+    ax = study("bars", pd.DataFrame({"worth": [0.14]}), percent=True, reference=0.0).plot()
+    assert "+14.0" in words_on(ax).split()
+    assert ax.get_xlabel().endswith("in points")
+    assert "%" not in words_on(ax)
+
+
+def test_draws_have_a_column_and_a_drawn_replay_a_title():
+    game = vs.Trolley(target=None, round_limit=2, on_tie="draw", sides=4, rerolls=0)
+    result = vs.simulate(game, "random", "random", matches=500, rng=0)
+    (level,) = (bar for bar in result.plot("margin").patches if bar.get_center()[0] == pytest.approx(0))
+    assert level.get_height() == result.draw_rate.value > 0
+    drawn = vs.sample(game, "random", "random", matches=50, rng=0)["winner"].isna().idxmax()
+    assert title_of(vs.replay(game, "random", "random", rng=0, match=drawn).plot()).startswith("The match is drawn")
 
 
 def test_a_sweep_draws_each_further_metric_and_a_tuning_a_range():

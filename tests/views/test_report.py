@@ -10,10 +10,10 @@ from tests.release.pig import Pig
 from tests.views.subjects import CAVEAT, GAME, HANDICAPPED, NAMES, Page, subjects
 from volleysim.analysis.survey import Survey
 from volleysim.core.engine import not_solvable
+from volleysim.core.own_engine import OwnEngine
 from volleysim.core.policy import Optimal
-from volleysim.derived.engine import DerivedEngine
 from volleysim.engines import engine_of
-from volleysim.views.drawing.chart import Chart, Table
+from volleysim.views.drawing.chart import Chart, TextTable
 from volleysim.views.pages import chapters, reports
 from volleysim.views.pages.chapters import game_chapter
 from volleysim.views.pages.rendering import render
@@ -23,36 +23,55 @@ from volleysim.views.pages.request import Request
 @pytest.fixture
 def undrawn(monkeypatch):
     """For tests of the words alone."""
-    monkeypatch.setattr(reports, "svg", lambda drawing, width: "<svg></svg>")
+    monkeypatch.setattr(reports, "svg", lambda drawing, width, name: "<svg></svg>")
 
 
 def text_of(subject, tmp_path, **options):
     return Page(vs.report(subject, tmp_path / "report.html", **options).read_text("utf-8")).text
 
 
-def survey_of(game, matches=None):
-    return Survey(game, seed=0, matches=matches)
+def survey_of(game, matches=None, **asked):
+    return Survey(game, seed=0, matches=matches, **asked)
+
+
+def head_start_of(survey):
+    charts = (
+        chart for section in game_chapter(survey, Request(seed=0, full=True)).sections for chart in section.charts
+    )
+    return next(chart.title for chart in charts if chart.question == "Would a head start even it out?")
 
 
 def test_the_findings_come_first_and_agree_with_the_workbench(report_file):
     text, game = Page(report_file.read_text("utf-8")).text, HANDICAPPED
-    opening = text[: text.index("Is it fair, whoever plays?")]
+    opening = text[: text.index("Is it over before it ends?")]
     assert vs.balance(game).sentences["first_seat"] in opening
     assert vs.balance(GAME).sentences["comeback"] in opening
     assert "starts with 3 points" in opening
-    assert f"to {vs.solve(game.replace(link='needed')).value:.1%}" in opening
-    assert all(study.title in opening for study in game.studies().values())
+    assert f"to {vs.solve(game.replace(link='needed')).value:.1%}" in text
+    assert all(study.title in opening for study in game.studies().values() if study.essential)
     assert f"volleysim {vs.__version__}, seed 7" in text
 
 
 def test_the_sections_are_in_order_and_every_link_has_one_target(report_file):
     page = Page(report_file.read_text("utf-8"))
     ids = page.values("id")
-    sections = ["try", "fairness", "length", "skill", "drama", "studies", "unclear", "rules"]
+    sections = ["wrong", "try", "play", "studies", "fairness", "skill", "unclear", "rules"]
     assert [name for name in ids if re.fullmatch("[a-z]+-2", name)] == [f"{name}-2" for name in ["game", *sections]]
     assert len(ids) == len(set(ids))
     links = [*page.values("href"), *(path[4:-1] for path in page.values("clip-path"))]
     assert all(link.startswith("data:") or link[1:] in ids for link in links)
+
+
+@pytest.mark.usefixtures("undrawn")
+@pytest.mark.parametrize(
+    "game", [HANDICAPPED, vs.Championship(target=3, hand_size=1, sides=4)], ids=["trolley", "cards"]
+)
+def test_the_plain_report_is_short_and_in_a_rulebooks_words(game, tmp_path):
+    page = Page(vs.report(game, tmp_path / "report.html", rng=0).read_text("utf-8"))
+    text = page.text[page.text.index("Verdict") : page.text.index("To repeat these figures")]
+    assert 6 <= page.tags.count("figure") <= 11
+    assert not re.findall(r"\w+_\w+|\w=|engine|\+[\d.]+%", text)
+    assert all(study.title in text for study in game.studies().values() if study.essential)
 
 
 def test_typed_names_stay_text(report_file):
@@ -68,8 +87,7 @@ def test_the_head_start_that_it_names_is_the_fairest_for_the_weaker_seat(start, 
     weaker = int(vs.solve(game).value > 0.5)
     starts = [(start[0], points) if weaker else (points, start[1]) for points in range(start[weaker], 12)]
     fairest = min(starts, key=lambda each: abs(vs.solve(game.replace(start=each)).value - 0.5))
-    answers = {question: answer for _, question, answer in game_chapter(survey_of(game), Request(seed=0)).findings}
-    assert f"is {fairest[0]}–{fairest[1]}:" in answers["Would a head start even it out?"]
+    assert f"is {fairest[0]}–{fairest[1]}:" in head_start_of(survey_of(game))
 
 
 @pytest.mark.usefixtures("undrawn")
@@ -109,7 +127,7 @@ class Unsolved(Pig):
 
 
 @engine_of.register(Unsolved)
-class _Unsolving(DerivedEngine):
+class _Unsolving(OwnEngine):
     def pair(self, first, second):
         if Optimal() in (first, second):
             raise not_solvable(self.game)
@@ -121,9 +139,9 @@ class _Unsolving(DerivedEngine):
 
 @pytest.mark.usefixtures("undrawn")
 def test_what_cannot_be_had_is_named_and_another_policy_stands_in(tmp_path):
-    text = text_of(Unsolved(target=8), tmp_path, rng=0)
-    assert "Both sides play the hold policy, since optimal cannot play these rules." in text
-    for part in 'The policy "optimal"', "The chance to win at each score", "This part", "The reading sides=1":
+    text = text_of(Unsolved(target=8), tmp_path, rng=0, full=True)
+    assert "played by the computer's “hold”, since “optimal” cannot play these rules." in text
+    for part in 'The policy "optimal"', "The chance to win at each score", "This part", "Reading “Sides” as “1”":
         assert f"{part} is left out: " in text
 
 
@@ -131,24 +149,22 @@ def test_what_cannot_be_had_is_named_and_another_policy_stands_in(tmp_path):
 def test_duel_leads_with_the_coach_and_leaves_out_its_slow_policy(monkeypatch):
     monkeypatch.setattr(vs.Duel, "studies", lambda self, **options: {})
     game = vs.Duel(target=1, start=(0, 0))
-    survey = survey_of(game, matches=200)
-    charts = [chart for section in game_chapter(survey, Request(seed=0)).sections for chart in section.charts]
+    survey = survey_of(game, matches=200, full=True)
     assert survey.balance.policy == "coach"
     assert set(survey.ladder.policies) == {"random", "greedy", "tactician", "coach"}
     assert '"search" is too slow' in survey.omissions["skill"][0]
     assert [comparison.changes for comparison in survey.readings] == [{"turn_roll": ("point", "action")}]
-    assert all(game.caveat() in chart.footnote for chart in charts)
+    assert game_chapter(survey, Request(seed=0)).caveat == game.caveat() != ""
 
 
 def test_a_simulated_head_start_has_its_interval():
-    findings = game_chapter(survey_of(PartlySolvable(target=21, start=(9, 0)), matches=200), Request(seed=0)).findings
-    (answer,) = (answer for _, question, answer in findings if "head start" in question)
+    answer = head_start_of(survey_of(PartlySolvable(target=21, start=(9, 0)), matches=200))
     assert re.search(r"then wins [\d.]+% \([\d.]+% to [\d.]+%\)$", answer)
 
 
 def test_an_interval_next_to_certainty_has_two_ends_and_a_verdict_follows_it():
     assert chapters._share_interval(vs.Estimate(0.9998, 0.9994, 0.9999)) == "99.94% to 99.99%"
-    table = Table(["rules", "seat"], [["Now", "61% (60% to 62%), missed: too high"]])
+    table = TextTable(["rules", "seat"], [["Now", "61% (60% to 62%), missed: too high"]])
     chart = Chart(question="", title="", drawing=None, table=table)
     html = render("view.html", chart=chart, image=None, folded=False, story="")
     assert "61% (60% to 62%) missed: too high" in " ".join(Page(html).text.split())

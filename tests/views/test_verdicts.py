@@ -1,6 +1,8 @@
 """The report's verdict, what to try, and the page for a publisher."""
 
-from concurrent.futures import ThreadPoolExecutor
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -83,9 +85,9 @@ SMALL = {"target": 3, "sides": 4, "offense_dice": 2, "defense_dice": 1}
 @pytest.mark.parametrize(
     ("game", "words"),
     [
-        (pig.Pig(target=8), "derived from the rules' phases"),
+        (pig.Pig(target=8), "It takes 8 points to win"),
         (Consoled(**SMALL), "The rules are those of Consoled"),
-        (vs.Trolley(rerolls=2, **SMALL), "derived from the rules' phases"),
+        (vs.Trolley(rerolls=2, **SMALL), "has 2 re-rolls, not 1"),
         (vs.Trolley(**SMALL).replace(sets=3), "best of 3"),
     ],
     ids=["phased", "house rule", "new field", "best of"],
@@ -94,10 +96,19 @@ def test_any_kind_of_game_has_a_report_that_says_what_it_is(game, words, tmp_pat
     text = page_of(game, tmp_path, matches=200).text
     assert words in text
     assert ("First import the code that defines" in text) == isinstance(game, pig.Pig | Consoled)
-    assert f"The first seat wins {vs.solve(game).value:.1%} of matches" in text
+    assert f"{vs.solve(game).value:.1%} won by the first seat" in text
 
 
 def test_an_executor_changes_nothing_on_the_page(tmp_path):
     games = [Pig(target=4), Pig(target=5)]
     with ThreadPoolExecutor(1) as pool:
+        assert page_of(games, tmp_path, executor=pool).pieces == page_of(games, tmp_path).pieces
+
+
+@pytest.mark.slow
+def test_a_class_from_a_notebook_reaches_a_pool_that_spawns(tmp_path):
+    notebook = {"__name__": "__main__"}
+    exec(Path(pig.__file__).read_text("utf-8"), notebook)
+    games = [notebook["Pig"](target=4), notebook["Pig"](target=5)]
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         assert page_of(games, tmp_path, executor=pool).pieces == page_of(games, tmp_path).pieces

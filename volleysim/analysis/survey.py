@@ -22,6 +22,7 @@ from volleysim.core.game import Game
 from volleysim.core.results import Result
 from volleysim.core.solution import Solution
 from volleysim.core.study import Study
+from volleysim.edits.labels import Labels
 from volleysim.edits.paths import value_at
 from volleysim.engines import engine_of, resolve
 from volleysim.running.exact import evaluate, solve
@@ -46,7 +47,7 @@ class Survey:
     """It does the work when it is made. A part that cannot be had is None or left out, and `omissions` says why.
 
     The arguments are those of `report`, already checked. No `goals` is the default brief, and `search` runs `suggest`.
-    `policy` names a built-in.
+    `policy` names a built-in. Without `full` it leaves out the other policies, the unclear rules and most studies.
     """
 
     def __init__(
@@ -60,25 +61,25 @@ class Survey:
         pace: Estimate | None = None,
         before: Game | None = None,
         search: bool = False,
+        full: bool = False,
         progress: bool | None = None,
         advance: Callable[[], None] = lambda: None,
     ) -> None:
         self.game, self.seed, self._pace = game, seed, pace
         #: By section, a sentence on each thing that was left out.
         self.omissions: dict[str, list[str]] = {}
-        self.policy, paces = self._players(policy and resolve(game, policy).name, before or game)
-        self.engine = Pairing.of(game, self.policy, self.policy, False).matchups[0].engine
+        self.policy, paces = self._players(policy and resolve(game, policy).name, before or game, full)
         rounds = value_at(game, "target") or value_at(game, "round_limit")
         self.matches = matches or _usual_matches(paces[self.policy], rounds)
         self._options = RunOptions(matches=self.matches, rng=seed, progress=progress)
-        self.solution = self._solution()
+        self.solution = self._solution() if full else None
         # A pick multiplies the states, and the other policies make dozens of pairings. Those are quicker played.
         self._has_pick = bool(self.solution and self.solution.picks)
         self._metrics = list(goals or default_metrics(game))
 
         #: What changed since the rules before. A page about that leaves out the unclear rules and the studies.
         self.change = None if before is None else self._compare(before, game, self.policy)
-        self.readings = [] if self.change else self._readings()
+        self.readings = self._readings() if full and not self.change else []
         self.balance = self.change.after if self.change else self._balance(self.readings, self.policy)
         self.verdict = Verdict.of(self.balance, goals, self.change.before if self.change else None, pace)
         advance()
@@ -92,7 +93,7 @@ class Survey:
         advance()
         self.ladder = self._ladder()
         advance()
-        self.studies = {} if self.change else self._studies(progress)
+        self.studies = {} if self.change else self._studies(full, progress)
         advance()
 
     @contextmanager
@@ -102,16 +103,18 @@ class Survey:
         except _PROBLEMS as error:
             self.omissions.setdefault(section, []).append(f"{what} is left out: {error}")
 
-    def _players(self, named: str | None, before: Game) -> tuple[str, dict[str, int]]:
+    def _players(self, named: str | None, before: Game, full: bool) -> tuple[str, dict[str, int]]:
         """The main policy, and the usual number of matches for each one that is quick and can play these rules."""
         paces, problems = {}, {}
-        for name in self.game.policies():
+        leading = named or engine_of(self.game).usual_policy()
+        for name in dict.fromkeys([leading, *reversed(self.game.policies())]):
+            if paces and not full:
+                break
             try:
                 engine_of(before).check_limits(resolve(before, name))
                 paces[name] = Pairing.of(self.game, name, name, False).matchups[0].default_matches
             except _PROBLEMS as error:
                 problems[name] = error
-        leading = named or engine_of(self.game).usual_policy()
         if named in problems or not paces:
             raise problems[named or self.game.default_policy]
         quick = {name: pace for name, pace in paces.items() if name == leading or pace * _SLOW > max(paces.values())}
@@ -121,11 +124,11 @@ class Survey:
             for name in paces
             if name not in quick
         ]
-        return leading if leading in quick else list(quick)[-1], quick
+        return leading if leading in quick else next(iter(quick)), quick
 
     def _mirrors(self, names: list[str]) -> dict[str, Result]:
         mirrors = {self.policy: self._mirror(self.policy)}
-        for name in reversed(names):
+        for name in names:
             if name not in mirrors:
                 with self._or_omit("skill", f'The policy "{name}"'):
                     mirrors[name] = self._mirror(name)
@@ -153,9 +156,10 @@ class Survey:
                 return tournament(self.game, list(self.mirrors), **options)
         return None
 
-    def _studies(self, progress: bool | None) -> dict[str, Study]:
+    def _studies(self, full: bool, progress: bool | None) -> dict[str, Study]:
         with self._or_omit("studies", "This part"):
-            return self.game.studies(rng=self.seed, progress=progress)
+            found = self.game.studies(rng=self.seed, progress=progress)
+            return found if full else {name: study for name, study in found.items() if study.essential} or found
         return {}
 
     def _readings(self) -> list[Comparison]:
@@ -164,7 +168,7 @@ class Survey:
         for field, readings in self.game.unclear_rules.items():
             for reading in readings:
                 if reading != getattr(self.game, field):
-                    with self._or_omit("unclear", f"The reading {field}={reading}"):
+                    with self._or_omit("unclear", f"Reading “{Labels(self.game).of(field)}” as “{reading}”"):
                         found.append(self._against(self.game.replace(**{field: reading}), found))
         return found
 

@@ -289,7 +289,7 @@ class Expectation:
         return cls(np.array(data["means"], np.float64), _lengths_from(data["lengths"], np.float64), finishes)
 
 
-def share_of(finishes: Mapping[Finish, float], counted: Iterable[bool]) -> float:
+def share_of(finishes: Mapping[Any, float], counted: Iterable[bool]) -> float:
     """The chance of those `finishes` that are `counted`."""
     chances = list(compress(finishes.values(), counted))
     return summed_chance(sum(chances), certain=len(chances) == len(finishes))

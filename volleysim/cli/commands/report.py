@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
-from importlib import import_module
 from typing import Annotated, Any
 
 from cyclopts import Parameter
@@ -32,6 +31,9 @@ def report(
     seconds_per_round: Pace = None,
     suggest: Annotated[
         bool, Parameter(negative="", help="Search all the rules for changes that meet the goals. It can take minutes.")
+    ] = False,
+    full: Annotated[
+        bool, Parameter(negative="", help="Add every study, the policies side by side, and the unclear rules.")
     ] = False,
     before: Annotated[
         str | None, Parameter(metavar="GAME", help="Earlier rules. The page tells what changed, before beside after.")
@@ -74,6 +76,7 @@ def report(
             "goals": briefs.goals_of(goals or ()),
             "seconds_per_round": seconds_per_round,
             "suggest": suggest,
+            "full": full,
             "before": None if before is None else inputs.game_of(before),
             "playtests": playtests,
             "title": title,
@@ -89,13 +92,15 @@ def _workers(count: int) -> Iterator[Executor | None]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
+    from volleysim.core.executors import interrupts_held
+
     if not count or os.cpu_count() == 1:
         yield None
         return
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _settle_in)
     try:
-        with _interrupts_held():
+        with interrupts_held():
             for _ in range(count):
                 pool.submit(int)
         yield pool
@@ -103,18 +108,6 @@ def _workers(count: int) -> Iterator[Executor | None]:
         for worker in set(multiprocessing.active_children()) - others:
             worker.terminate()
         pool.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """A child inherits the hold, so Ctrl-C cannot catch it while it starts. Windows has no such thing."""
-    hold = getattr(signal, "pthread_sigmask", None)
-    before = hold(signal.SIG_BLOCK, [signal.SIGINT]) if hold else ()
-    try:
-        yield
-    finally:
-        if hold:
-            hold(signal.SIG_SETMASK, before)
 
 
 def _settle_in() -> None:
@@ -127,4 +120,4 @@ def _settle_in() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=leave_with, args=[parent_process()], daemon=True).start()
-    import_module("volleysim.views")
+    import volleysim.views  # noqa: F401

@@ -10,22 +10,18 @@ from volleysim.analysis.checking import DEFAULT_BRIEF, judged
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.views.charts.hooks import Kinds, Section, beside, kinds, section
-from volleysim.views.charts.workbench import chart_of
+from volleysim.views.charts.workbench import chart_of, label
+from volleysim.views.drawing.axes import Scale
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.canvas import Scale
-from volleysim.views.drawing.chart import Chart, Table
-
-
-def _label(game: Game, name: str) -> str:
-    return ALL_METRICS[name].label + f" ({game.length_unit})" * name.endswith("length")
+from volleysim.views.drawing.chart import Chart, TextTable
 
 
 def _against_goal(game: Game, goal: Goal, figures: Mapping[str, Estimate]) -> Bars:
     """The line is the aim, or the end of the range that is nearest to the first figure."""
     first = next(iter(figures.values())).value
     line = min(goal.low, goal.high, key=lambda end: abs(end - first)) if goal.aim is None else goal.aim
-    label = f"{_label(game, goal.metric).lower()}; the goal is {goal}"
-    return Bars.of(figures, Scale(label, ALL_METRICS[goal.metric].percent, line), dots=goal.metric == "first_seat")
+    measure = f"{label(game, goal.metric).lower()}; the goal is {goal}"
+    return Bars.of(figures, Scale(measure, ALL_METRICS[goal.metric].percent, line), dots=goal.metric == "first_seat")
 
 
 def _sentence(headline: str) -> str:
@@ -39,7 +35,7 @@ def _first_missed(goals: Mapping[str, Goal], metrics: Mapping[str, Estimate]) ->
 def verdict_chart(verdict: Verdict, name: str) -> Chart:
     goal = verdict.goals[name]
     figure, outcome = judged(goal, verdict.metrics[name])
-    title = f"{_label(verdict.game, name)}: {figure} against a goal of {goal} ({outcome})"
+    title = f"{label(verdict.game, name)}: {figure} against a goal of {goal} ({outcome})"
     drawing = _against_goal(verdict.game, goal, {"these rules": verdict.metrics[name]})
     return chart_of(verdict, f"Does it meet the brief, with {verdict.policy} on both sides?", title, drawing)
 
@@ -54,6 +50,12 @@ def answers_chart(found: Suggestions, name: str) -> Chart:
     return chart_of(found, question, title, _against_goal(found.game, found.goals[name], figures))
 
 
+def judged_cells(goals: Mapping[str, Goal], metrics: Mapping[str, Estimate]) -> list[str]:
+    """Each goal's figure, with its verdict unless it is met."""
+    cells = (judged(goal, metrics[name]) for name, goal in goals.items())
+    return [figure if verdict == "met" else f"{figure}, {verdict}" for figure, verdict in cells]
+
+
 @kinds.register
 def _verdict_kinds(verdict: Verdict) -> Kinds:
     return {name: partial(verdict_chart, name=name) for name in _first_missed(verdict.goals, verdict.metrics)}
@@ -65,12 +67,12 @@ def _suggestions_kinds(found: Suggestions) -> Kinds:
 
 
 @beside.register
-def _goals_table(verdict: Verdict) -> Table:
-    return Table(verdict.columns, [(_label(verdict.game, name), *cells) for name, *cells in verdict.rows])
+def goals_table(verdict: Verdict) -> TextTable:
+    return TextTable(verdict.columns, [(label(verdict.game, name), *cells) for name, *cells in verdict.rows])
 
 
 @beside.register
-def _answers_table(found: Suggestions) -> Table:
+def _answers_table(found: Suggestions) -> TextTable:
     rows = [("The goal", *map(str, found.goals.values()), "")]
     sides = [("Now", found.now, "")]
     sides += [
@@ -79,15 +81,8 @@ def _answers_table(found: Suggestions) -> Table:
         if each.changes
     ]
     for name, metrics, effects in sides:
-        cells = (judged(goal, metrics[metric]) for metric, goal in found.goals.items())
-        rows.append((name, *(figure + f", {verdict}" * (verdict != "met") for figure, verdict in cells), effects))
-    return Table(["rules", *(_label(found.game, name) for name in found.goals), "side effects"], rows)
-
-
-@section.register
-def _verdict_section(verdict: Verdict) -> Section:
-    lead = " ".join(filter(None, [_sentence(verdict.headline), DEFAULT_BRIEF * verdict.default, verdict.note]))
-    return Section("verdict", "Verdict", [], lead, table=_goals_table(verdict))
+        rows.append((name, *judged_cells(found.goals, metrics), effects))
+    return TextTable(["rules", *(label(found.game, name) for name in found.goals), "side effects"], rows)
 
 
 @section.register

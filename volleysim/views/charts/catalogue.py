@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import lru_cache, partial
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import TYPE_CHECKING
 
 from volleysim.analysis import balance
@@ -14,22 +12,20 @@ from volleysim.core.errors import InputError, NotSolvableError
 from volleysim.core.game import Game, is_users
 from volleysim.core.replay import Replay
 from volleysim.core.study import Study
-from volleysim.views.charts import workbench
+
+# Each registers its charts as it is imported.
+from volleysim.views.charts import briefs, matches, playtests, variants, workbench  # noqa: F401
 from volleysim.views.charts.hooks import Kinds, kinds
 from volleysim.views.charts.studies import study_chart
+from volleysim.views.drawing import figures
 from volleysim.views.drawing.chart import Chart
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-for _module in iter_modules(import_module(__package__).__path__):
-    import_module(f"{__package__}.{_module.name}")
-
 
 def plot(subject: object, kind: str | None = None, *, ax: Axes | None = None) -> Axes:
     """Draw one of an object's charts, on `ax` or on a new figure, and return the axes."""
-    from volleysim.views.drawing import figures  # Pages do without matplotlib's axes, which are slow to import.
-
     figures.check_axes(ax)
     return figures.draw(chart(subject, kind), ax)
 

@@ -1,6 +1,6 @@
 """How a type of result brings its views: a module in this folder registers it with these functions.
 
-The catalogue imports every module here, so nothing else needs to name the type.
+The catalogue imports the module, and nothing else needs to name the type.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from functools import singledispatch
 from typing import Any, TypeAlias
 
 from volleysim.core.errors import InputError
-from volleysim.views.drawing.chart import Chart, Table
+from volleysim.views.drawing.chart import Chart, TextTable
 
 Kinds: TypeAlias = dict[str, Callable[[Any], Chart]]
 
@@ -25,7 +25,7 @@ class Section:
     charts: Sequence[Chart]
     lead: str = ""
     omissions: Sequence[str] = ()
-    table: Table | None = None
+    table: TextTable | None = None
 
 
 @singledispatch
@@ -37,7 +37,7 @@ def kinds(subject: object) -> Kinds:
 
 
 @singledispatch
-def beside(subject: object) -> Table | None:
+def beside(subject: object) -> TextTable | None:
     """What a notebook shows beside the chart."""
     return None
 

@@ -2,33 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 import numpy as np
-import pandas as pd
 
 from volleysim.analysis import METRICS
 from volleysim.analysis.metrics import rescaled
-from volleysim.core.estimates import Estimate, counted, wilson
-from volleysim.core.replay import Replay, seat_names
+from volleysim.core.estimates import Estimate, counted, share_over_trainings
+from volleysim.core.replay import Replay, seat_names, spell_score
 from volleysim.core.results import Result
-from volleysim.core.solution import Solution
+from volleysim.core.solution import Solution, seeing
+from volleysim.core.tally import Expectation, Tally, share_of
 from volleysim.engines import engine_of
 from volleysim.views.charts.hooks import Kinds, beside, kinds
+from volleysim.views.drawing.axes import Scale
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.canvas import Scale
-from volleysim.views.drawing.chart import Chart, Drawing, Table, share
-from volleysim.views.drawing.curves import Histogram, Lines
+from volleysim.views.drawing.chart import Chart, Drawing, TextTable, share
+from volleysim.views.drawing.curves import Histogram, Lines, columns_for
 from volleysim.views.drawing.grids import Heatmap
 
+#: Each number's count in a tally, or its exact chance.
+Weights: TypeAlias = Callable[[Tally | Expectation], Mapping[int, float]]
 SEATS = ("first seat", "second seat")
-ENGINES = {
-    "accelerator": "the game's tuned engine",
-    "derived": "the engine derived from the rules' phases",
-    "kernel": "the game's compiled engine",
-    "readable": "the readable engine",
-}
 
 
 def basis(result: Result) -> str:
@@ -39,9 +36,8 @@ def basis(result: Result) -> str:
         if result.matches is None
         else f"{counted(result.matches, 'matches')}, seed {result.seed}; 95% intervals."
     )
-    engine = f" From {ENGINES[result.engine]}." if result.engine in ENGINES else ""
-    seats = " over both seats" * result.swap_seats
-    return f"{result.game.title}, with {pairing}{seats}. {method}{engine} {result.notice}".rstrip()
+    seats = " over both seats" if result.swap_seats else ""
+    return f"{result.game.title}, with {pairing}{seats}. {method} {result.notice}".rstrip()
 
 
 def _of_result(result: Result, question: str, title: str, drawing: Drawing) -> Chart:
@@ -53,8 +49,35 @@ def _sides(result: Result) -> tuple[str, str]:
     return SEATS if a == b and not result.swap_seats else seat_names(result.policies)
 
 
-def _by_number(chances: pd.Series[float]) -> dict[int, float]:
-    return dict(zip(chances.index, chances, strict=True))
+def _chances(result: Result, weights: Weights, runs: Sequence[range]) -> list[Estimate]:
+    """The chance of each run of numbers."""
+    figures = result.figures
+    if isinstance(figures, Expectation):
+        chances = weights(figures)
+        return [Estimate.exactly(share_of(chances, [number in run for number in chances])) for run in runs]
+    parts = figures.trainings_played or [figures]
+    counts, sizes = list(map(weights, parts)), [part.matches for part in parts]
+    return [
+        share_over_trainings([int(sum(own.get(number, 0) for number in run)) for own in counts], sizes) for run in runs
+    ]
+
+
+def _columns(result: Result, weights: Weights) -> tuple[dict[float, Estimate], int]:
+    """A histogram's columns by their centres, and how many numbers each holds."""
+    runs = columns_for(weights(result.figures))
+    chances = zip(runs, _chances(result, weights, runs), strict=True)
+    return {(run[0] + run[-1]) / 2: chance for run, chance in chances if chance.value}, len(runs[0])
+
+
+def _lengths(figures: Tally | Expectation) -> dict[int, float]:
+    return {int(length): figures.lengths[length] for length in np.flatnonzero(figures.lengths)}
+
+
+def _leads(figures: Tally | Expectation) -> dict[int, float]:
+    leads: dict[int, float] = {}
+    for (a, b), weight in figures.final_scores().items():
+        leads[a - b] = leads.get(a - b, 0) + weight
+    return leads
 
 
 def win_rate(result: Result) -> Chart:
@@ -67,6 +90,9 @@ def win_rate(result: Result) -> Chart:
     else:
         title += " from the first seat"
     rates = {a: rate, b: rescaled(rate, 1, -1)}
+    if result.can_draw:
+        title += ", counting a draw as half"
+    title += seeing(result.sees)
     return _of_result(result, "Who wins?", title, Bars.of(rates, Scale("share of matches won", True, 0.5)))
 
 
@@ -75,23 +101,23 @@ def length(result: Result) -> Chart:
     mean, most = lengths.mean.value, lengths.quantile(0.95)
     marks = {f"mean {mean:,.1f}": mean, f"95% by {most:,}": most}
     title = f"A match lasts {mean:,.1f} {unit} on average, and 19 in 20 are over within {most:,}"
-    drawing = Histogram({"": _by_number(lengths.to_series())}, Scale(f"length in {unit}"), result.matches, marks)
+    columns, step = _columns(result, _lengths)
+    drawing = Histogram({"": columns}, step, Scale(f"length in {unit}"), marks)
     return _of_result(result, "How long is a match?", title, drawing)
 
 
 def margins(result: Result) -> Chart:
-    scores, (a, b) = result.scores, _sides(result)
-    gaps = scores["a"] - scores["b"]
-    chances = scores["chance"].groupby(gaps).sum()
-    sizes = scores["chance"].groupby(gaps.abs()).sum()
-    median = int(sizes.index[sizes.cumsum() >= 0.5 - 1e-12][0])
-    series = {f"{name} wins": _by_number(chances[sign * chances.index > 0]) for name, sign in ((a, 1), (b, -1))}
-    within = Estimate.exactly(1 if median == sizes.index[-1] else sizes.loc[:median].sum())
-    if result.matches:
-        within = wilson(round(within.value * result.matches), result.matches)
-    title = f"The winner's margin is {counted(median, 'points')}{' or less' * (median > 1)} in "
-    title += f"{share(within)} of matches"
-    drawing = Histogram(series, Scale(f"final lead of {'the ' * (a in SEATS)}{a}, in points"), result.matches)
+    (a, b), unit, (columns, step) = _sides(result), result.game.score_unit, _columns(result, _leads)
+    series = {
+        f"{a} ends ahead": {lead: chance for lead, chance in columns.items() if lead > 0},
+        f"{b} ends ahead": {lead: chance for lead, chance in columns.items() if lead < 0},
+        "level": {lead: chance for lead, chance in columns.items() if lead == 0},
+    }
+    median = max(result.figures.margin_distribution().quantile(0.5), 1)
+    (within,) = _chances(result, _leads, [range(-median, median + 1)])
+    title = f"{share(within).capitalize()} of matches end within {counted(median, unit)}"
+    scale = Scale(f"final lead of {f'the {a}' if a in SEATS else a}, in {unit}")
+    drawing = Histogram({name: own for name, own in series.items() if own}, step, scale)
     return _of_result(result, "How close is the finish?", title, drawing)
 
 
@@ -111,9 +137,11 @@ def _of_replay(replay: Replay, title: str, drawing: Drawing, note: str = "") -> 
 
 
 def _ending(replay: Replay) -> str:
+    if replay.winner is None:
+        return f"The match is drawn {spell_score(replay.score)}"
     mirrored = replay.policies[0] == replay.policies[1]
     winner = f"The {SEATS[replay.winner]}" if mirrored else replay.policies[replay.winner]
-    return f"{winner} wins {max(replay.score)}–{min(replay.score)}"
+    return f"{winner} wins {spell_score(replay.score[::-1] if replay.winner else replay.score)}"
 
 
 def _exactly(figures: Sequence[float]) -> dict[float, Estimate]:
@@ -123,22 +151,26 @@ def _exactly(figures: Sequence[float]) -> dict[float, Estimate]:
 def win_chance(replay: Replay) -> Chart:
     """Raises `NotSolvableError` where the game cannot say."""
     chances = list(engine_of(replay.game).win_chances(replay))
-    worst = min(abs(replay.winner - chance) for chance in chances)
-    story = f"after its chance fell to {share(worst)}" if worst < 0.5 - 1e-9 else "and is never the underdog"
+    title = _ending(replay)
+    if replay.winner is not None:
+        worst = min(abs(replay.winner - chance) for chance in chances)
+        title += f" after its chance fell to {share(worst)}" if worst < 0.5 - 1e-9 else " and is never the underdog"
     first = "the first seat" if replay.policies[0] == replay.policies[1] else replay.policies[0]
     along, scale = Scale(f"{replay.game.length_unit} played"), Scale(f"chance that {first} wins", True, 0.5)
     drawing = Lines({"": _exactly(chances)}, along, scale, limits=(-0.03, 1.03))
-    return _of_replay(replay, f"{_ending(replay)} {story}", drawing, "The chances are exact, for optimal play.")
+    return _of_replay(replay, title, drawing, "The chances are exact, for optimal play.")
 
 
 def score(replay: Replay) -> Chart:
     scores = np.array([replay.game.start, *(step.score for step in replay.steps)])
-    deficit = int((scores[:, 1 - replay.winner] - scores[:, replay.winner]).max())
-    story = f"after trailing by {deficit:,}" if deficit > 0 else "and never trails"
+    title = _ending(replay)
+    if replay.winner is not None:
+        deficit = int((scores[:, 1 - replay.winner] - scores[:, replay.winner]).max())
+        title += f" after trailing by {deficit:,}" if deficit > 0 else " and never trails"
     names = SEATS if replay.policies[0] == replay.policies[1] else replay.policies
     series = {name: _exactly(points) for name, points in zip(names, scores.T, strict=True)}
     drawing = Lines(series, Scale(f"{replay.game.length_unit} played"), Scale("score"), steps=True)
-    return _of_replay(replay, f"{_ending(replay)} {story}", drawing)
+    return _of_replay(replay, title, drawing)
 
 
 def _of_solution(solution: Solution, question: str, title: str, drawing: Drawing) -> Chart:
@@ -156,7 +188,7 @@ def by_score(solution: Solution) -> Chart:
     rows, columns = ([str(points) for points in range(size)] for size in chances.shape)
     scale = Scale(f"chance that {side} wins", True, 0.5)
     drawing = Heatmap(chances, rows, columns, f"score of {side}", "the other side's score", scale)
-    chart = _of_solution(solution, "Who is winning at each score?", title, drawing)
+    chart = _of_solution(solution, "Who is winning at each score?", title + seeing(solution.sees), drawing)
     return chart if side == solution.side else replace(chart, note=f"For {solution.side}. {chart.note}")
 
 
@@ -190,8 +222,9 @@ def _solution_kinds(solution: Solution) -> Kinds:
 
 
 @beside.register
-def _result_figures(result: Result) -> Table:
+def _result_figures(result: Result) -> TextTable:
     unit, lengths = result.game.length_unit, result.length
     cells = [f"{result.win_rate:.2%}", f"{lengths.mean:.2f} {unit}", f"{lengths.quantile_estimate(0.95):.0f} {unit}"]
     labels = ["Win rate", METRICS["mean_length"].label, METRICS["p95_length"].label]
-    return Table(["figure", "value"], list(zip(labels, cells, strict=True)))
+    draws = [("Draws", f"{result.draw_rate:.2%}")] if result.can_draw else []
+    return TextTable(["figure", "value"], [*zip(labels, cells, strict=True), *draws])

@@ -8,9 +8,9 @@ from volleysim.core.estimates import Estimate, figure
 from volleysim.playtesting import Grade, Playtests, wording
 from volleysim.playtesting.figures import FIGURES
 from volleysim.views.charts.hooks import Kinds, Section, beside, kinds, section
+from volleysim.views.drawing.axes import BLUE, GREY, Scale
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.canvas import BLUE, GREY, Scale
-from volleysim.views.drawing.chart import Chart, Table
+from volleysim.views.drawing.chart import Chart, TextTable
 
 
 def _title(sentence: str) -> str:
@@ -56,16 +56,16 @@ def _playtests_kinds(found: Playtests) -> Kinds:
 
 
 @beside.register
-def _in_words(found: Playtests) -> Table:
+def _in_words(found: Playtests) -> TextTable:
     topics: Sequence[tuple[str, str]] = [*found.sentences.items(), *(("reading", line) for line in found.notices)]
-    return Table(["topic", "in words"], [(topic.replace("_", " "), words) for topic, words in topics])
+    return TextTable(["topic", "in words"], [(topic.replace("_", " "), words) for topic, words in topics])
 
 
 @section.register
 def _playtests_section(found: Playtests) -> Section:
     lead = " ".join([*found.sentences.values(), *found.notices])
     charts = [chances(found), scores(found)]
-    return Section("playtests", "At the table", charts, lead=lead, table=Table(found.columns, found.rows))
+    return Section("playtests", "At the table", charts, lead=lead, table=TextTable(found.columns, found.rows))
 
 
 def causes(grade: Grade) -> Chart:
@@ -83,10 +83,10 @@ def _grade_kinds(grade: Grade) -> Kinds:
 
 
 @beside.register
-def _costliest(grade: Grade) -> Table | None:
+def _costliest(grade: Grade) -> TextTable | None:
     rows = [
         (grade.players[seat], str(slip.round), slip.position, slip.chosen, slip.better, f"{slip.cost:.2%}")
         for seat in (0, 1)
         for slip in grade.costliest(seat)
     ]
-    return Table(["player", "round", "position", "chose", "better", "cost"], rows) if rows else None
+    return TextTable(["player", "round", "position", "chose", "better", "cost"], rows) if rows else None

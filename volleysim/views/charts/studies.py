@@ -9,9 +9,9 @@ import numpy as np
 from volleysim.core.estimates import Estimate
 from volleysim.core.study import Study
 from volleysim.views.charts.hooks import Kinds, kinds
+from volleysim.views.drawing.axes import Scale
 from volleysim.views.drawing.bars import Bars, Stacked
-from volleysim.views.drawing.canvas import Scale
-from volleysim.views.drawing.chart import Chart, Drawing, Table
+from volleysim.views.drawing.chart import Chart, Drawing, TextTable
 from volleysim.views.drawing.curves import Lines
 from volleysim.views.drawing.grids import Heatmap
 
@@ -30,7 +30,7 @@ def study_chart(study: Study, caveat: str = "") -> Chart:
     cut = study.chart in ("bars", "stacked") and len(frame) > _MOST_ROWS
     table = None
     if listed or cut or (study.chart == "heatmap" and frame.size <= _MOST_PRINTED_CELLS):
-        table = Table.of(frame, scale.spec(frame.select_dtypes("number").to_numpy(np.float64).ravel()))
+        table = TextTable.of(frame, scale.spec(frame.select_dtypes("number").to_numpy(np.float64).ravel()))
     if cut:
         note = f"{note} The chart shows the first and last {_MOST_ROWS // 2} of {len(frame):,} rows.".strip()
         frame = frame.iloc[[*range(_MOST_ROWS // 2), *range(-_MOST_ROWS // 2, 0)]]

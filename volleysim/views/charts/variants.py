@@ -13,12 +13,13 @@ import numpy as np
 from volleysim.analysis import ALL_METRICS, Sweep, Tuning, Variant
 from volleysim.analysis.variants import described, is_number, shortened
 from volleysim.core.estimates import Estimate, counted
+from volleysim.edits.labels import Labels
 from volleysim.views.charts.hooks import Kinds, beside, kinds
 from volleysim.views.charts.workbench import chart_of, with_widest_interval
 from volleysim.views.charts.workbench import label as label_of
+from volleysim.views.drawing.axes import Scale
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.canvas import Scale
-from volleysim.views.drawing.chart import Chart, Drawing, Table, share
+from volleysim.views.drawing.chart import Chart, Drawing, TextTable, share
 from volleysim.views.drawing.curves import Lines
 from volleysim.views.drawing.grids import Heatmap
 
@@ -33,7 +34,8 @@ class _Plane:
         values = {
             name: {str(each.changes[name]): each.changes[name] for each in sweep.variants} for name in sweep.fields
         }
-        numbered = {name: _as_numbers(name, list(found.values())) for name, found in values.items()}
+        labels = Labels(sweep.game)
+        numbered = {name: _as_numbers(labels.of(name), list(found.values())) for name, found in values.items()}
         self.field = max(
             sweep.fields, key=lambda name: (len(values[name]) > 1, bool(numbered[name]), len(values[name]))
         )
@@ -41,6 +43,7 @@ class _Plane:
         self.numbered = numbered[self.field]
         self.columns = values[self.field]
         self.others = [name for name in sweep.fields if name != self.field]
+        self.label, self.others_label = labels.of(self.field), ", ".join(map(labels.of, self.others))
         self.series: dict[str, dict[str, Estimate]] = {}
         for variant in sweep.variants:
             name = ", ".join(str(variant.changes[other]) for other in self.others)
@@ -58,7 +61,7 @@ def _as_numbers(name: str, values: Sequence[Any]) -> tuple[str, list[float]] | N
         varying = [at for at, entries in enumerate(zip(*values, strict=True)) if len(set(entries)) > 1]
         if len(varying) == 1:
             shape = ", ".join("x" if at in varying else str(entry) for at, entry in enumerate(values[0]))
-            return f"x in {name}=({shape})", [value[varying[0]] for value in values]
+            return f"{name}: x in ({shape})", [value[varying[0]] for value in values]
     return None
 
 
@@ -70,21 +73,21 @@ def lines(sweep: Sweep, figure: str) -> Chart:
         figures = {"": [variant.figures.get(figure, _UNKNOWN) for variant in shown]}
         chart = _of_sweep(sweep, figure, Bars([variant.label for variant in shown], figures, scale))
         cut = f" These are the first {len(shown)} of {len(sweep.variants):,} variants."
-        return replace(chart, note=chart.note + cut * (len(shown) < len(sweep.variants)))
+        return replace(chart, note=chart.note + cut) if len(shown) < len(sweep.variants) else chart
     label, places = plane.numbered
     series = {
         name: {at: row[column] for at, column in zip(places, plane.columns, strict=True)}
         for name, row in plane.series.items()
     }
-    return _of_sweep(sweep, figure, Lines(series, Scale(label), scale, ", ".join(plane.others)))
+    return _of_sweep(sweep, figure, Lines(series, Scale(label), scale, plane.others_label))
 
 
 def heatmap(sweep: Sweep, figure: str) -> Chart:
     plane = _Plane(sweep, figure)
     cells = np.array([[row[column].value for column in plane.columns] for row in plane.series.values()])
-    label, columns = plane.numbered or (plane.field, list(plane.columns.values()))
+    label, columns = plane.numbered or (plane.label, list(plane.columns.values()))
     rows = list(plane.series)
-    drawing = Heatmap(cells, rows, list(map(shortened, columns)), ", ".join(plane.others), label, _scale(sweep, figure))
+    drawing = Heatmap(cells, rows, list(map(shortened, columns)), plane.others_label, label, _scale(sweep, figure))
     chart = _of_sweep(sweep, figure, drawing)
     estimates = [cell for row in plane.series.values() for cell in row.values()]
     return with_widest_interval(chart, estimates, ".1%" if drawing.scale.percent else ".2f")
@@ -107,10 +110,11 @@ def _scale(sweep: Sweep, figure: str) -> Scale:
 def _of_sweep(sweep: Sweep, figure: str, drawing: Drawing) -> Chart:
     played = [variant for variant in sweep.variants if not variant.problem]
     title = _finding(sweep, figure, played) if played else "No variant can be played"
-    chart = chart_of(sweep, f"What does {' and '.join(sweep.fields)} change?", title, drawing)
+    chart = chart_of(sweep, "What do these changes do?", Labels(sweep.game).reword(title), drawing)
     (a, b), gaps = sweep.policies, len(sweep.variants) - len(played)
-    pairing = f" Played by {a} against {b}{', over both seats' * sweep.swap_seats}."
-    return replace(chart, note=chart.note + pairing + f" {counted(gaps, 'variants')} cannot be played." * bool(gaps))
+    seats = ", over both seats" if sweep.swap_seats else ""
+    unplayable = f" {counted(gaps, 'variants')} cannot be played." if gaps else ""
+    return replace(chart, note=f"{chart.note} Played by {a} against {b}{seats}.{unplayable}")
 
 
 def _finding(sweep: Sweep, figure: str, played: Sequence[Variant]) -> str:
@@ -141,11 +145,10 @@ def ranking(tuning: Tuning, figure: str) -> Chart:
         title, scale = tuning.headline.removesuffix("."), Scale("distance from the goals (0 meets them all)")
     else:
         metric, goal = ALL_METRICS[figure], tuning.brief[figure]
-        unit = f", in {tuning.game.length_unit}" * figure.endswith("length")
         title = f"{rows[0]} gives {metric.bare(figures[0])} against a goal of {goal}"
         nearest = min(goal.low, goal.high, key=lambda end: abs(end - figures[0].value))
         scale = Scale(
-            f"{metric.label.lower()}{unit} (the line is the goal)",
+            f"{label_of(tuning.game, figure).lower()} (the line is the goal)",
             metric.percent,
             nearest if goal.aim is None else goal.aim,
         )
@@ -166,6 +169,6 @@ def _tuning_kinds(tuning: Tuning) -> Kinds:
 
 
 @beside.register
-def _tuning_goals(tuning: Tuning) -> Table:
+def _tuning_goals(tuning: Tuning) -> TextTable:
     rows = [[name, str(goal), ALL_METRICS[name].format(tuning.metrics[name])] for name, goal in tuning.brief.items()]
-    return Table(["metric", "goal", "the best rules give"], rows)
+    return TextTable(["metric", "goal", "the best rules give"], rows)

@@ -9,25 +9,24 @@ import numpy as np
 
 from volleysim.analysis import ALL_METRICS, METRICS, Balance, Comparison, Tournament
 from volleysim.analysis.findings import Finding
-from volleysim.analysis.variants import described
+from volleysim.analysis.metrics import NO_FIGURE
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.edits import changes
 from volleysim.views.charts.hooks import Kinds, beside, kinds
+from volleysim.views.drawing.axes import BLUE, GREY, Scale
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.canvas import BLUE, GREY, Scale
-from volleysim.views.drawing.chart import Chart, Drawing, Table, share
+from volleysim.views.drawing.chart import Chart, Drawing, TextTable, share
 from volleysim.views.drawing.grids import Heatmap
 
 CHANCES = tuple(name for name, metric in METRICS.items() if metric.percent)
 _LENGTHS = ("mean_length", "p95_length")
-_LONGEST_KEY = 28
 _DRAMA = ("comeback", "close_finish", "blowout")
 
 
 def label(game: Game, name: str) -> str:
     """A metric's, with its unit."""
-    return ALL_METRICS[name].label + f" ({game.length_unit})" * (name in _LENGTHS)
+    return f"{ALL_METRICS[name].label} ({game.length_unit})" if name in _LENGTHS else ALL_METRICS[name].label
 
 
 def method_of(finding: Finding) -> str:
@@ -35,7 +34,7 @@ def method_of(finding: Finding) -> str:
     return finding.note if finding.game.solvable else replace(finding, reason="").note
 
 
-def chart_of(finding: Finding, question: str, title: str, drawing: Drawing, table: Table | None = None) -> Chart:
+def chart_of(finding: Finding, question: str, title: str, drawing: Drawing, table: TextTable | None = None) -> Chart:
     players = f" Both sides play {finding.policy}." if isinstance(finding, Balance | Comparison) else ""
     change = f" {change_of(finding)}." if isinstance(finding, Comparison) else ""
     note = f"{finding.game.title}.{change}{players} {method_of(finding)} {finding.notice}".rstrip()
@@ -59,7 +58,7 @@ def matrix(tournament: Tournament) -> Chart:
     ]
     drawing = Heatmap(cells, names, names, "policy", "opponent", Scale("policy's chance to win", True, 0.5))
     title = f"Over both seats, {tournament.headline.removesuffix('.')}"
-    chart = chart_of(tournament, "Who beats whom?", title, drawing, Table(["policy", *names], rows))
+    chart = chart_of(tournament, "Who beats whom?", title, drawing, TextTable(["policy", *names], rows))
     return with_widest_interval(chart, [rate for row in rates for rate in row], ".1%")
 
 
@@ -71,8 +70,12 @@ def ratings(tournament: Tournament) -> Chart:
     return chart_of(tournament, "How far apart are the policies?", title, drawing)
 
 
+def _applying(balance: Balance, names: Sequence[str]) -> list[str]:
+    return [name for name in names if balance.metrics[name] is not NO_FIGURE]
+
+
 def _metrics(balance: Balance, names: Sequence[str], scale: Scale) -> Bars:
-    return Bars.of({ALL_METRICS[name].label: balance.metrics[name] for name in names}, scale)
+    return Bars.of({ALL_METRICS[name].label: balance.metrics[name] for name in _applying(balance, names)}, scale)
 
 
 def chances(balance: Balance) -> Chart:
@@ -85,6 +88,8 @@ def chances(balance: Balance) -> Chart:
 def drama(balance: Balance) -> Chart:
     comeback, close, blowout = (share(balance.metrics[name]) for name in _DRAMA)
     title = f"The side behind at halfway wins {comeback} of matches; {close} are close and {blowout} are blowouts"
+    if not _applying(balance, _DRAMA):
+        title = "A race to 1 has no comebacks, close finishes or blowouts"
     drawing = _metrics(balance, _DRAMA, Scale("share of matches", True))
     return chart_of(balance, "Is it over before it ends?", title, drawing)
 
@@ -103,7 +108,7 @@ def movement(comparison: Comparison, name: str, what: str) -> str:
     if comparison.within_noise[name]:
         return f"{what} shows no clear change"
     if before == after:
-        return f"{what} stays at {'about ' * bool(gap.value)}{before}"
+        return f"{what} stays at about {before}" if gap.value else f"{what} stays at {before}"
     return f"{what} {'rises' if gap.value > 0 else 'falls'} from {before} to {after}"
 
 
@@ -118,22 +123,21 @@ def _opening(words: str) -> str:
 
 
 def _pairs(comparison: Comparison, names: Sequence[str], scale: Scale) -> Bars:
-    labels = [described({name: pair[side] for name, pair in comparison.changes.items()}) for side in (0, 1)]
-    if len(comparison.changes) != 1 or max(map(len, labels)) > _LONGEST_KEY:
-        labels = ["before", "after"]
-    sides = dict(zip(labels, (comparison.before, comparison.after), strict=True))
+    sides, names = {"before": comparison.before, "after": comparison.after}, _applying(comparison.after, names)
     series = {key: [side.metrics[name] for name in names] for key, side in sides.items()}
     return Bars([ALL_METRICS[name].label for name in names], series, scale, shades=(GREY, BLUE))
 
 
-def comparison_table(comparison: Comparison) -> Table:
+def comparison_table(comparison: Comparison) -> TextTable:
     rows = []
     for name, gap in comparison.differences.items():
         metric, finer = ALL_METRICS[name], ALL_METRICS[name].finer_for(gap)
         sides = [metric.format(side.metrics[name], finer=finer) for side in (comparison.before, comparison.after)]
-        change = metric.format(gap, signed=True, finer=finer) + ", within the noise" * comparison.within_noise[name]
+        change = metric.format(gap, signed=True, finer=finer)
+        if comparison.within_noise[name]:
+            change += ", within the noise"
         rows.append([label(comparison.game, name), *sides, change])
-    return Table(["metric", "before", "after", "change"], rows)
+    return TextTable(["metric", "before", "after", "change"], rows)
 
 
 def before_and_after(comparison: Comparison) -> Chart:
@@ -149,8 +153,9 @@ def lengths(comparison: Comparison) -> Chart:
 
 
 def differences(comparison: Comparison) -> Chart:
-    gaps = {ALL_METRICS[name].label: comparison.differences[name] for name in CHANCES}
-    clear = [name for name in CHANCES if comparison.differences[name].value and not comparison.within_noise[name]]
+    names = _applying(comparison.before, _applying(comparison.after, CHANCES))
+    gaps = {ALL_METRICS[name].label: comparison.differences[name] for name in names}
+    clear = [name for name in names if comparison.differences[name].value and not comparison.within_noise[name]]
     title = "No chance clearly moves"
     if clear:
         most = max(clear, key=lambda name: abs(comparison.differences[name].value))
@@ -175,5 +180,5 @@ def _comparison_kinds(comparison: Comparison) -> Kinds:
 
 
 @beside.register
-def _balance_in_words(balance: Balance) -> Table:
-    return Table(["metric", "in words"], list(balance.sentences.items()))
+def _balance_in_words(balance: Balance) -> TextTable:
+    return TextTable(["", "in words"], [(ALL_METRICS[name].label, said) for name, said in balance.sentences.items()])

@@ -7,10 +7,26 @@ from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
 
 import numpy as np
+from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from volleysim.core.estimates import Estimate, figure
-from volleysim.views.drawing.canvas import NARROW, Canvas, Scale, Words, colours, ink_on, key_height
+from volleysim.views.drawing.axes import (
+    FAINT,
+    INK,
+    MUTED,
+    NARROW,
+    Scale,
+    backing,
+    colours,
+    ink_on,
+    key,
+    key_height,
+    measure,
+    name_ticks,
+    tint,
+    write,
+)
 from volleysim.views.drawing.chart import Drawing
 from volleysim.views.drawing.lettering import SIZE, SMALL, one_line, shortened, widest, width_of
 
@@ -43,16 +59,17 @@ class _Rows:
     def centres(self, bar: float) -> NDArray[np.float64]:
         return self.pitch * np.arange(1, len(self.names) + 1) - _GAP / 2 - _BAR * (self.bars - bar - 0.5)
 
-    def draw(self, canvas: Canvas) -> None:
+    def draw(self, ax: Axes) -> None:
         names = [one_line(name) for name in self.names]
-        canvas.limit("y", self.pitch * max(len(names), 1), 0)
+        ax.set_ylim(self.pitch * max(len(names), 1), 0)
         if self.name_room:
-            canvas.name_rows(names, list(self.centres((self.bars - 1) / 2)), one_line(self.heading))
+            name_ticks(ax.yaxis, list(self.centres((self.bars - 1) / 2)), names, size=SIZE)
+            write(ax, one_line(self.heading), (0, 1), "xy", (-4, 1), ha="right", va="bottom", color=tint(ax, MUTED))
             return
-        canvas.name("y", [], [])
+        ax.set_yticks([])
         for name, centre in zip(names, self.centres(0), strict=True):
             text, at = shortened(name, self.width - 24), (0, centre - (_BAR + _NAME) / 2)
-            canvas.write(Words(text, at, "x", size=SIZE, backed=True))
+            write(ax, text, at, "x", size=SIZE, bbox=backing(ax))
 
 
 @dataclass(frozen=True)
@@ -72,34 +89,37 @@ class Bars(Drawing):
         return cls(list(estimates), {"": list(estimates.values())}, scale, heading, dots)
 
     def height(self, width: float) -> float:
-        return self._rows(width).height + key_height(list(self.series), "", width)
+        return self._rows(width).height + self.headroom(width)
+
+    def headroom(self, width: float) -> float:
+        return key_height(list(self.series), "", width)
 
     def _rows(self, width: float) -> _Rows:
         return _Rows(self.rows, self.heading, width, len(self.series))
 
-    def draw(self, canvas: Canvas) -> None:
-        rows, shades = self._rows(canvas.width), self.shades or colours(len(self.series))
+    def draw(self, ax: Axes, width: float) -> None:
+        rows, shades = self._rows(width), self.shades or colours(len(self.series))
         figures = np.array([[astuple(each) for each in series] for series in self.series.values()], np.float64)
         left, right = self._limits(figures)
         spec = self.scale.spec(figures[..., 0].ravel())
         for at, (series, shade) in enumerate(zip(self.series.values(), shades, strict=True)):
             centres, (value, low, high) = rows.centres(at), figures[at].reshape(-1, 3).T
             if self.dots:
-                canvas.spans("x", centres, left, right, canvas.faint, 0.7)
-                canvas.curve(value, centres, shade, 0, 7)
+                ax.hlines(centres, left, right, color=tint(ax, FAINT), linewidth=0.7)
+                ax.plot(value, centres, "o", color=shade, markersize=7, zorder=2)
             else:
-                canvas.blocks(0, centres - (_BAR - 1) / 2, value, _BAR - 1, shade)
+                ax.barh(centres, value, _BAR - 1, color=shade, linewidth=0)
             if (unsure := low < high).any():
                 ends = low[unsure].clip(left, right), high[unsure].clip(left, right)
-                canvas.spans("x", centres[unsure], *ends, canvas.ink, 1.2)
+                ax.hlines(centres[unsure], *ends, color=tint(ax, INK), linewidth=1.2)
             for estimate, centre in zip(series, centres, strict=True):
-                text = (format if canvas.width >= NARROW else figure)(estimate, spec)
-                text = "no figure" if math.isnan(estimate.value) else text
-                canvas.write(Words(text, (1, centre), "x", (6, 0)))
-        canvas.limit("x", left, right)
-        canvas.measure("x", self.scale, grid=not self.dots)
-        rows.draw(canvas)
-        canvas.key(list(self.series), shades)
+                text = (format if width >= NARROW else figure)(estimate, spec)
+                text = "no figure" if math.isnan(estimate.value) else self.scale.worded(text)
+                write(ax, text, (1, centre), "x", (6, 0))
+        ax.set_xlim(left, right)
+        measure(ax.xaxis, self.scale, width, grid=not self.dots)
+        rows.draw(ax)
+        key(ax, list(self.series), shades, width)
 
     def _limits(self, figures: NDArray[np.float64]) -> tuple[float, float]:
         marked = [] if self.scale.reference is None else [self.scale.reference]
@@ -121,20 +141,23 @@ class Stacked(Drawing):
     key_title: str = ""
 
     def height(self, width: float) -> float:
-        return _Rows(self.rows, self.heading, width).height + key_height(list(self.series), self.key_title, width)
+        return _Rows(self.rows, self.heading, width).height + self.headroom(width)
 
-    def draw(self, canvas: Canvas) -> None:
-        rows, names = _Rows(self.rows, self.heading, canvas.width), list(self.series)
+    def headroom(self, width: float) -> float:
+        return key_height(list(self.series), self.key_title, width)
+
+    def draw(self, ax: Axes, width: float) -> None:
+        rows, names = _Rows(self.rows, self.heading, width), list(self.series)
         shades = colours(len(names), ordered=all(name.isdigit() for name in names))
         parts = np.nan_to_num(np.array(list(self.series.values()), np.float64))
         total, spec = parts.sum(axis=0).max() or 1, ".0%" if self.scale.percent else ".3g"
-        room = (canvas.width - rows.name_room - 30) / total
+        room = (width - rows.name_room - 30) / total
         for sizes, ends, shade in zip(parts, parts.cumsum(axis=0), shades, strict=True):
-            canvas.blocks(ends - sizes, rows.centres(0) - (_BAR + 3) / 2, sizes, _BAR + 3, shade)
+            ax.barh(rows.centres(0), sizes, _BAR + 3, ends - sizes, color=shade, linewidth=0)
             for size, end, centre in zip(sizes, ends, rows.centres(0), strict=True):
                 if width_of(text := figure(size, spec), SMALL) + 2 < size * room:
-                    canvas.write(Words(text, (end - size / 2, centre), across="center", colour=ink_on(shade)))
-        canvas.limit("x", 0, total)
-        canvas.measure("x", self.scale, grid=False)
-        rows.draw(canvas)
-        canvas.key(names, shades, self.key_title)
+                    write(ax, text, (end - size / 2, centre), ha="center", color=ink_on(shade))
+        ax.set_xlim(0, total)
+        measure(ax.xaxis, self.scale, width, grid=False)
+        rows.draw(ax)
+        key(ax, names, shades, width, self.key_title)

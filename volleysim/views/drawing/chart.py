@@ -10,23 +10,23 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from volleysim.core.estimates import Estimate, figure
-from volleysim.views.drawing.canvas import Canvas
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
 
 _FIGURE = re.compile(r"(at least |at most )?[-+<>]*\d")
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Rows of text under a header. Each row's first cell names it."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, spec: str = "z.4g") -> Table:
+    def of(cls, frame: pd.DataFrame, spec: str = "z.4g") -> TextTable:
         def cell(value: object) -> str:
             if isinstance(value, float | Estimate):
                 return "" if math.isnan(float(value)) else (figure if isinstance(value, float) else format)(value, spec)
@@ -51,7 +51,12 @@ class Drawing(ABC):
         """What it needs at this width, with its key and its axes' labels."""
 
     @abstractmethod
-    def draw(self, canvas: Canvas) -> None: ...
+    def draw(self, ax: Axes, width: float) -> None:
+        """`width` is what the whole chart may take, labels included."""
+
+    def headroom(self, width: float) -> float:
+        """What a key takes above the axes. The title goes above that."""
+        return 0.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +67,7 @@ class Chart:
     #: None when the table is all that there is to see.
     drawing: Drawing | None
     #: Figures that the drawing has no room to print.
-    table: Table | None = None
+    table: TextTable | None = None
     #: How it was worked out.
     note: str = ""
     caveat: str = ""

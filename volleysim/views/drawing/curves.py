@@ -6,10 +6,21 @@ from collections.abc import Mapping
 from dataclasses import astuple, dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
+from matplotlib.axes import Axes
 
-from volleysim.core.estimates import Estimate, wilson
-from volleysim.views.drawing.canvas import NARROW, Canvas, Scale, Words, colours, key_height
+from volleysim.core.estimates import Estimate
+from volleysim.views.drawing.axes import (
+    INK,
+    NARROW,
+    Scale,
+    backing,
+    colours,
+    key,
+    key_height,
+    measure,
+    tint,
+    write,
+)
 from volleysim.views.drawing.chart import Drawing
 
 _MOST_MARKERS, _MOST_COLUMNS = 40, 80
@@ -34,69 +45,72 @@ class Lines(Drawing):
     limits: tuple[float, float] | None = None
 
     def height(self, width: float) -> float:
-        return _height(width) + key_height(list(self.series), self.key_title, width)
+        return _height(width) + self.headroom(width)
 
-    def draw(self, canvas: Canvas) -> None:
-        shades = colours(len(self.series))
+    def headroom(self, width: float) -> float:
+        return key_height(list(self.series), self.key_title, width)
+
+    def draw(self, ax: Axes, width: float) -> None:
+        shades, joined = colours(len(self.series)), "steps-post" if self.steps else "default"
         for points, shade in zip(self.series.values(), shades, strict=True):
             along = sorted(points)
             value, low, high = np.array([astuple(points[at]) for at in along], np.float64).reshape(-1, 3).T
-            dots = 3.5 if len(along) <= _MOST_MARKERS and not self.steps else 0
+            marker = "o" if len(along) <= _MOST_MARKERS and not self.steps else ""
             if (low < high).any():
-                canvas.band(along, low, high, shade)
-                if dots:  # A band has no width around a lone point.
-                    canvas.spans("y", along, low, high, shade, 0.8)
-            canvas.curve(along, value, shade, 1.8, dots, self.steps)
+                ax.fill_between(along, low, high, color=shade, alpha=0.2, linewidth=0)
+                if marker:  # A band has no width around a lone point.
+                    ax.vlines(along, low, high, color=shade, linewidth=0.8)
+            ax.plot(along, value, color=shade, linewidth=1.8, marker=marker, markersize=3.5, drawstyle=joined)
         whole = all(float(at).is_integer() for points in self.series.values() for at in points)
-        canvas.measure("x", self.along, whole=whole, grid=False)
-        canvas.measure("y", self.scale, whole=self.steps)
+        measure(ax.xaxis, self.along, width, whole=whole, grid=False)
+        measure(ax.yaxis, self.scale, width, whole=self.steps)
         if self.limits:
-            canvas.limit("y", *self.limits)
-        canvas.key(list(self.series), shades, self.key_title)
+            ax.set_ylim(*self.limits)
+        key(ax, list(self.series), shades, width, self.key_title)
 
 
 @dataclass(frozen=True)
 class Histogram(Drawing):
-    """The chance of each whole number. Series stand side by side on one axis and must not overlap."""
+    """The chance of each run of whole numbers. Series stand side by side on one axis and must not overlap."""
 
-    series: Mapping[str, Mapping[int, float]]
+    #: Each column's chance, by the number at its centre.
+    series: Mapping[str, Mapping[float, Estimate]]
+    #: How many numbers a column holds.
+    step: int
     along: Scale
-    #: How many matches are behind the chances. None when they are exact.
-    matches: int | None
     #: Numbers to mark, by label.
     marks: Mapping[str, float] = field(default_factory=dict)
 
     def height(self, width: float) -> float:
-        return _height(width) + key_height(list(self.series), "", width)
+        return _height(width) + self.headroom(width)
 
-    def draw(self, canvas: Canvas) -> None:
-        top, shades, edges = 0.0, colours(len(self.series)), self._edges()
-        step, centres = int(edges[1] - edges[0]), (edges[1:] + edges[:-1]) / 2
-        for chances, shade in zip(self.series.values(), shades, strict=True):
-            heights, _ = np.histogram(list(chances), edges, weights=list(chances.values()))
-            seen = heights > 0
-            canvas.blocks(centres[seen] - 0.43 * step, 0, 0.86 * step, heights[seen], shade)
-            high = heights
-            if self.matches and seen.any():
-                counts = (heights[seen] * self.matches).round().astype(int)
-                _, low, high = np.array([astuple(wilson(int(count), self.matches)) for count in counts]).T
-                canvas.spans("y", centres[seen], low, high, canvas.ink, 0.8)
-            top = max(top, high.max())
-        canvas.limit("x", edges[0] - 0.6 * step, edges[-1] + 0.6 * step)
-        canvas.limit("y", 0, top * (1.05 + 0.1 * len(self.marks)))
-        for row, (label, number) in enumerate(self.marks.items()):
-            level, leftward = 0.96 - 0.085 * row, number > (edges[0] + edges[-1]) / 2
-            canvas.rule("x", number, (1, 1.65), level + 0.03)
-            words = Words(label, (number, level), "y", (4, 0), backed=True)
-            canvas.write(words._replace(offset=(-4, 0), across="right") if leftward else words)
-        canvas.measure("x", self.along, whole=True, grid=False)
-        canvas.measure("y", Scale("share of matches" + f", in groups of {step:,}" * (step > 1), percent=True))
-        canvas.key(list(self.series), shades)
+    def headroom(self, width: float) -> float:
+        return key_height(list(self.series), "", width)
 
-    def _edges(self) -> NDArray[np.float64]:
-        numbers, chances = np.array(sorted(pair for series in self.series.values() for pair in series.items())).T
-        below = chances.cumsum() / chances.sum()
-        low, high = numbers[np.searchsorted(below, [_TAIL, 1 - _TAIL])]
-        step = -(-(high - low + 1) // _MOST_COLUMNS)
-        # An edge falls between 0 and 1, so that no column mixes wins with losses.
-        return np.asarray(0.5 + step * np.arange((low - 1) // step, (high - 1) // step + 2))
+    def draw(self, ax: Axes, width: float) -> None:
+        shades, ink = colours(len(self.series)), tint(ax, INK)
+        for columns, shade in zip(self.series.values(), shades, strict=True):
+            value, low, high = np.array(list(map(astuple, columns.values()))).reshape(-1, 3).T
+            ax.bar(list(columns), value, 0.86 * self.step, color=shade, linewidth=0)
+            if (low < high).any():
+                ax.vlines(list(columns), low, high, color=ink, linewidth=0.8)
+        every = {centre: chance for columns in self.series.values() for centre, chance in columns.items()}
+        ax.set_xlim(min(every) - 1.1 * self.step, max(every) + 1.1 * self.step)
+        ax.set_ylim(0, max(chance.high for chance in every.values()) * (1.05 + 0.1 * len(self.marks)))
+        for row, (text, number) in enumerate(self.marks.items()):
+            level = 0.96 - 0.085 * row
+            side, gap = ("right", -4) if number > (min(every) + max(every)) / 2 else ("left", 4)
+            ax.axvline(number, 0, level + 0.03, color=ink, linewidth=0.9, linestyle=":", zorder=2.5)
+            write(ax, text, (number, level), "y", (gap, 0), ha=side, bbox=backing(ax))
+        share = f"share of matches, in groups of {self.step:,}" if self.step > 1 else "share of matches"
+        measure(ax.xaxis, self.along, width, whole=True, grid=False)
+        measure(ax.yaxis, Scale(share, percent=True), width)
+        key(ax, list(self.series), shades, width)
+
+
+def columns_for(chances: Mapping[int, float]) -> list[range]:
+    """The numbers in each column of a histogram. One begins at 1, so that none mixes wins with losses."""
+    numbers, weights = np.array(sorted(chances.items())).T
+    low, high = map(int, numbers[np.searchsorted(weights.cumsum() / weights.sum(), [_TAIL, 1 - _TAIL])])
+    step = -(-(high - low + 1) // _MOST_COLUMNS)
+    return [range(first, first + step) for first in range(1 + (low - 1) // step * step, high + 1, step)]

@@ -6,15 +6,29 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize
+from matplotlib.transforms import ScaledTranslation
 from numpy.typing import NDArray
 
 from volleysim.core.estimates import figure
-from volleysim.views.drawing.canvas import BLUES, Canvas, Scale, Words, ink_on
-from volleysim.views.drawing.chart import Drawing, Table
+from volleysim.views.drawing.axes import (
+    BLUES,
+    FAINT,
+    INK,
+    MUTED,
+    Scale,
+    ink_on,
+    label,
+    name_ticks,
+    tint,
+    write,
+)
+from volleysim.views.drawing.chart import Drawing, TextTable
 from volleysim.views.drawing.lettering import SMALL, one_line, shortened, widest, wrapped
 
 _DIVERGING = LinearSegmentedColormap.from_list("diverging", ["#a84a00", "#f0b24f", "#f6f5f2", "#6db1db", "#04568a"])
+_ON_END = {"rotation": 90, "rotation_mode": "anchor", "ha": "right", "va": "center"}
 _KEY, _LINE, _CELL_TEXT, _TALLEST = 48.0, 12.5, 8.5, 340.0
 
 
@@ -35,6 +49,12 @@ class Heatmap(Drawing):
         below = widest(names, SMALL) if self._upright(width) else _LINE
         return _KEY + self._cell_height() * len(self.rows) + below + 42
 
+    def headroom(self, width: float) -> float:
+        return _KEY + _LINE * self._key_label(width).count("\n")
+
+    def _key_label(self, width: float) -> str:
+        return wrapped(self.scale.label, self._cell_width(width) * len(self.columns), SMALL)
+
     def _names(self, names: Sequence[str], width: float) -> list[str]:
         return [shortened(one_line(name), 0.33 * width, SMALL) for name in names]
 
@@ -50,24 +70,25 @@ class Heatmap(Drawing):
         too_wide = widest(self._names(self.columns, width), SMALL) + 3 > self._cell_width(width)
         return too_wide and not _numbered(self.columns)
 
-    def draw(self, canvas: Canvas) -> None:
+    def draw(self, ax: Axes, width: float) -> None:
         palette, norm = self._colours()
-        canvas.cells(self.cells, palette, norm)
-        wide, tall, upright = self._cell_width(canvas.width), self._cell_height(), self._upright(canvas.width)
-        rows, columns = self._names(self.rows, canvas.width), self._names(self.columns, canvas.width)
+        ax.imshow(self.cells, palette, norm, aspect="auto", interpolation="nearest", origin="upper")
+        ax.spines["bottom"].set_visible(False)
+        wide, tall, upright = self._cell_width(width), self._cell_height(), self._upright(width)
+        rows, columns = self._names(self.rows, width), self._names(self.columns, width)
         down, across = _spaced(len(rows), tall, 11.5), _spaced(len(columns), wide, 10)
         if not upright:
             across = _spaced(len(columns), wide, widest(columns, SMALL) + 3)
-        canvas.name("y", down, [rows[at] for at in down])
-        canvas.name("x", across, [columns[at] for at in across], on_end=upright)
-        canvas.label("x", self.column_heading)
-        canvas.label("y", self.row_heading, max(tall * len(rows), 90))
+        name_ticks(ax.yaxis, down, [rows[at] for at in down])
+        name_ticks(ax.xaxis, across, [columns[at] for at in across], **(_ON_END if upright else {}))
+        label(ax.xaxis, self.column_heading, 0.66 * width)
+        label(ax.yaxis, self.row_heading, max(tall * len(rows), 90))
         if min(wide, tall) >= 8:
-            canvas.spans("x", np.arange(1, len(rows)) - 0.5, -0.5, len(columns) - 0.5, canvas.paper, 1)
-            canvas.spans("y", np.arange(1, len(columns)) - 0.5, -0.5, len(rows) - 0.5, canvas.paper, 1)
+            ax.hlines(np.arange(1, len(rows)) - 0.5, -0.5, len(columns) - 0.5, color=ax.get_facecolor(), linewidth=1)
+            ax.vlines(np.arange(1, len(columns)) - 0.5, -0.5, len(rows) - 0.5, color=ax.get_facecolor(), linewidth=1)
         if tall >= 14:
-            self._print_cells(canvas, wide, palette, norm)
-        self._draw_key(canvas, palette, norm)
+            self._print_cells(ax, wide, palette, norm)
+        self._draw_key(ax, width, palette, norm)
 
     def _colours(self) -> tuple[Colormap, Normalize]:
         seen, middle = self.cells[np.isfinite(self.cells)], self.scale.reference
@@ -77,7 +98,7 @@ class Heatmap(Drawing):
         low, high = (seen.min(), seen.max()) if seen.size else (0, 1)
         return BLUES, Normalize(low, high if high > low else low + 0.01)
 
-    def _print_cells(self, canvas: Canvas, room: float, palette: Colormap, norm: Normalize) -> None:
+    def _print_cells(self, ax: Axes, room: float, palette: Colormap, norm: Normalize) -> None:
         seen = np.argwhere(np.isfinite(self.cells))
         figures = self.cells[tuple(seen.T)]
         fine = self.scale.spec(figures)
@@ -86,19 +107,20 @@ class Heatmap(Drawing):
             choices.append([text.removesuffix("%") for text in choices[-1]])
         texts = next((texts for texts in choices if widest(texts, _CELL_TEXT) + 2 <= room), None)
         for (row, column), text, shade in zip(seen, texts or (), palette(norm(figures)), strict=False):
-            canvas.write(Words(text, (column, row), across="center", colour=ink_on(shade), size=_CELL_TEXT))
+            write(ax, text, (column, row), ha="center", color=ink_on(shade), size=_CELL_TEXT)
 
-    def _draw_key(self, canvas: Canvas, palette: Colormap, norm: Normalize) -> None:
+    def _draw_key(self, ax: Axes, width: float, palette: Colormap, norm: Normalize) -> None:
         low, high = norm.inverse(np.array([0.0, 1.0]))
-        length, marks = min(0.5 * canvas.width, 170), [low, (low + high) / 2, high]
-        canvas.strip(palette, 10, 21, length, 7)
+        length, marks = min(0.5 * width, 170), [low, (low + high) / 2, high]
+        inches = ax.figure.dpi_scale_trans + ScaledTranslation(0, 1, ax.transAxes)  # type: ignore[arg-type]
+        strip = ax.inset_axes((10 / 72, 21 / 72, length / 72, 7 / 72), transform=inches)
+        strip.imshow(np.linspace(0, 1, 64)[None], palette, aspect="auto")
+        strip.set_axis_off()
         spec = "z.0%" if self.scale.percent and high - low > 0.1 else self.scale.spec(marks)
         for at, mark in enumerate(marks):
             place = 10 + at * length / 2, 18
-            canvas.write(Words(format(mark, spec), (0, 1), "xy", place, "center", "top", canvas.muted))
-        label = wrapped(self.scale.label, self._cell_width(canvas.width) * len(self.columns), SMALL)
-        canvas.write(Words(label, (0, 1), "xy", (0, 32), down="bottom", colour=canvas.muted))
-        canvas.headroom = _KEY + _LINE * label.count("\n")
+            write(ax, format(mark, spec), (0, 1), "xy", place, ha="center", va="top", color=tint(ax, MUTED))
+        write(ax, self._key_label(width), (0, 1), "xy", (0, 32), va="bottom", color=tint(ax, MUTED))
 
 
 def _numbered(names: Sequence[str]) -> bool:
@@ -116,7 +138,7 @@ def _spaced(count: int, pitch: float, needed: float) -> range:
 class Written(Drawing):
     """A table, as text on the axes."""
 
-    table: Table
+    table: TextTable
 
     def _layout(self, width: float) -> tuple[list[float], list[list[str]]]:
         """Where each column starts, as a share of the width, and each row's wrapped cells."""
@@ -130,17 +152,14 @@ class Written(Drawing):
     def height(self, width: float) -> float:
         return sum(map(_row_height, self._layout(width)[1])) + 24
 
-    def draw(self, canvas: Canvas) -> None:
-        (starts, rows), top = self._layout(canvas.width), 0.0
+    def draw(self, ax: Axes, width: float) -> None:
+        (starts, rows), top = self._layout(width), 0.0
         for number, row in enumerate(rows):
             for start, cell in zip(starts, row, strict=True):
-                canvas.write(Words(cell, (start, top + 3), down="top", colour=canvas.ink if number else canvas.muted))
+                write(ax, cell, (start, top + 3), va="top", color=tint(ax, INK if number else MUTED))
             top += _row_height(row)
-            canvas.spans("x", top, 0, 1, canvas.faint, 0.7)
-        canvas.limit("x", 0, 1)
-        canvas.limit("y", top, 0)
-        canvas.name("x", [], [])
-        canvas.name("y", [], [])
+            ax.axhline(top, color=tint(ax, FAINT), linewidth=0.7)
+        ax.set(xlim=(0, 1), ylim=(top, 0), xticks=[], yticks=[])
 
 
 def _row_height(cells: Sequence[str]) -> float:

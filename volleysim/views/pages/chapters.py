@@ -7,22 +7,23 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from volleysim.analysis import METRICS, Balance, Comparison
-from volleysim.analysis.checking import DEFAULT_BRIEF
-from volleysim.analysis.head_starts import HeadStarts
+from volleysim.analysis.metrics import NO_FIGURE
 from volleysim.analysis.survey import Survey
-from volleysim.analysis.variants import described
 from volleysim.core.estimates import Estimate, counted, interval
-from volleysim.core.game import Game, one_set
-from volleysim.core.policy import is_ours
+from volleysim.core.game import Game, is_users
+from volleysim.core.race import Race
+from volleysim.core.solution import seeing
+from volleysim.core.study import Study
 from volleysim.edits.changes import differences, from_published, told
-from volleysim.edits.leaves import fields_of
+from volleysim.edits.labels import Labels
+from volleysim.edits.paths import value_at
 from volleysim.files import toml
 from volleysim.views.charts import catalogue, matches, workbench
 from volleysim.views.charts.hooks import Section, section
 from volleysim.views.charts.studies import study_chart
+from volleysim.views.drawing.axes import Scale
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.canvas import Scale
-from volleysim.views.drawing.chart import Chart, Table, share
+from volleysim.views.drawing.chart import Chart, TextTable, share
 from volleysim.views.pages import verdicts
 from volleysim.views.pages.rendering import policies_table, rules_table
 from volleysim.views.pages.request import Request
@@ -41,113 +42,149 @@ class Highlight:
     sentence: str
 
 
+class Finding(NamedTuple):
+    """A line of the summary."""
+
+    section: str
+    question: str
+    answer: str
+    #: An answer that is a list, such as rules of thumb.
+    items: Sequence[str] = ()
+
+
 @dataclass(frozen=True, kw_only=True)
 class Chapter:
     title: str
     subtitle: str
     caveat: str
-    #: How the figures were obtained.
+    #: How the figures were obtained. It is said once, and not again under each chart.
     note: str
-    #: What to know of the runs. It is said once, and not again under each chart.
-    notice: str
     #: The verdict, where there are goals: in a few words, whether they are met, and a row for each.
     outcome: str = ""
     met: bool | None = None
-    goals: Table | None = None
+    goals: TextTable | None = None
     brief: str = ""
     #: Each change since the rules before, in a rulebook's words.
     changes: Sequence[str] = ()
     highlights: Sequence[Highlight]
-    #: Further findings: each one's section, question and answer.
-    findings: Sequence[tuple[str, str, str]]
+    findings: Sequence[Finding]
     sections: Sequence[Section]
     #: The rules and the policies, by heading.
-    tables: dict[str, Table]
+    tables: dict[str, TextTable]
     #: The rules files that the command reads, by name.
     files: dict[str, str]
     command: str
     #: The user's own classes, without which those files do not open.
     classes: Sequence[str]
+    #: For each drawing, its SVG for a desk and for a phone.
+    pictures: Sequence[Sequence[str]] = ()
 
 
 class _Topic(NamedTuple):
     label: str
-    #: The metrics that it tells. The first is its big figure.
-    metrics: tuple[str, ...]
+    #: Its big figure.
+    metric: str
     caption: str
     #: The metric whose sentence stands under that figure.
     aside: str
 
 
-_TOPICS = {
-    "fairness": _Topic("Fairness", ("first_seat",), "won by the first seat", "first_seat"),
-    "length": _Topic("Length", ("mean_length", "p95_length"), "{unit} a match", "p95_length"),
-    "skill": _Topic("Skill", ("skill", "mistake_cost"), "won against random play", "mistake_cost"),
-    "drama": _Topic("Drama", ("comeback", "lead_changes", "close_finish", "blowout"), "won from behind", "comeback"),
-}
+_TOPICS = (
+    _Topic("Fairness", "first_seat", "won by the first seat", "first_seat"),
+    _Topic("Length", "mean_length", "{unit} a match", "p95_length"),
+    _Topic("Skill", "skill", "won against random play", "mistake_cost"),
+    _Topic("Drama", "comeback", "won from behind", "comeback"),
+)
+#: The metrics that the summary and the charts' titles leave unexplained.
+_SAID = ("lead_changes", "close_finish", "blowout")
+_USUAL_GOALS = "No goals were given, so these are the usual ones."
 
 
 def game_chapter(survey: Survey, request: Request) -> Chapter:
-    game, balance, mirror = survey.game, survey.balance, survey.mirrors[survey.policy]
-    charts = {
-        "fairness": _fairness(survey),
-        "length": [matches.length(mirror)],
-        "skill": [workbench.ratings(survey.ladder), workbench.matrix(survey.ladder)] if survey.ladder else [],
-        "drama": [workbench.drama(balance), matches.margins(mirror), catalogue.chart(survey.replay)],
-        "studies": [study_chart(study, game.caveat()) for study in survey.studies.values()],
-        "unclear": [_reading(comparison) for comparison in survey.readings],
-    }
-    headings = {name: topic.label for name, topic in _TOPICS.items()}
-    headings |= {"skill": "Skill ladder", "studies": "Inside the game", "unclear": "Unclear rules"}
-    leads = {name: " ".join(map(balance.sentences.__getitem__, topic.metrics)) for name, topic in _TOPICS.items()}
-    leads["unclear"] = " ".join(
-        f"The published rules leave {field} open. {fields_of(game)[field].description or ''} "
-        f'This report reads it as "{getattr(game, field)}".'
-        for field in game.unclear_rules
-    )
+    game, change, verdict = survey.game, survey.change, survey.verdict
+    wrong = [verdicts.what_is_wrong(survey)] if not verdict.met else []
+    cures = [verdicts.what_to_try(survey)] if verdict.met is False else []
+    studies = [study for study in survey.studies.values() if study.applies or request.full]
     sections = [
-        Section(name, headings[name], own, leads.get(name, ""), survey.omissions.get(name, ()))
-        for name, own in charts.items()
-        if own or name in _TOPICS or survey.omissions.get(name)
-    ]
-    change = survey.change
-    opening = [
         *(_before_and_after(change) if change else ()),
-        *([] if change and survey.verdict.met else [verdicts.what_to_try(survey)]),
+        *wrong,
+        *cures,
         *([section(request.playtests)] if request.playtests else ()),
+        _how_it_plays(survey, request.full),
+        Section(
+            "studies", "How to play it well", list(map(study_chart, studies)), "", survey.omissions.get("studies", ())
+        ),
+        *(_the_rest(survey) if request.full else ()),
     ]
-    findings = [(each.name, each.charts[0]) for each in opening if each.charts and each.name != "changes"]
-    findings += [("fairness", charts["fairness"][1])] if survey.head_starts else []
-    findings += [(name, chart) for name in ("studies", "unclear") for chart in charts[name]]
+    findings = [Finding("try", "What would help?", each.lead) for each in cures]
+    findings += [_finding(study) for study in studies if study.essential or not request.full]
     rules = _change_in_brief(change) if change else _rules_in_brief(game)
+    tables = {"Rules": rules_table(game, Labels(game)), "Ways to play": policies_table(game)}
     return Chapter(
         title=game.title,
-        subtitle=f"{rules} {_players_in_brief(game, survey.policy)}",
+        subtitle=f"{rules} {_players_in_brief(survey, request)}",
         caveat=game.caveat(),
-        note=" ".join(filter(None, [workbench.method_of(balance), _engine_in_brief(survey)])),
-        notice=balance.notice,
-        outcome=survey.verdict.outcome,
-        met=survey.verdict.met,
+        note=f"{workbench.method_of(survey.balance)} {survey.balance.notice}".strip(),
+        outcome=verdict.outcome,
+        met=verdict.met,
         goals=verdicts.goals_table(survey),
-        brief=DEFAULT_BRIEF * survey.verdict.default,
+        brief=_USUAL_GOALS if verdict.default else "",
         changes=_changes(change) if change else (),
-        highlights=_changed_highlights(change) if change else _highlights(balance),
-        findings=[(name, chart.question, chart.title) for name, chart in findings],
-        sections=[*opening, *sections],
-        tables={"Rules": rules_table(game), "Policies": policies_table(game)},
+        highlights=_changed_highlights(change) if change else _highlights(survey.balance),
+        findings=findings,
+        sections=[each for each in sections if each.charts or each.lead or each.table or each.omissions],
+        tables=tables if request.full else {},
         files={"rules.toml": _rules_file(game)} | ({"before.toml": _rules_file(change.game)} if change else {}),
         command=f'vs.report(vs.load_rules("rules.toml"), "report.html"{request.arguments})',
         classes=_own_classes(game, request.before or game),
     )
 
 
+def _finding(study: Study) -> Finding:
+    items = [" ".join(row[1:]) for row in study.rows] if study.chart == "table" and len(study.columns) == 2 else []
+    return Finding("studies", study.question, f"{study.title}.", items)
+
+
+def _unfooted(*charts: Chart) -> list[Chart]:
+    """The summary has already said who played these, and how."""
+    return [replace(chart, note="", caveat="") for chart in charts]
+
+
+def _how_it_plays(survey: Survey, full: bool) -> Section:
+    balance, mirror = survey.balance, survey.mirrors[survey.policy]
+    charts = _unfooted(workbench.chances(balance), matches.length(mirror))
+    if Race.of(survey.game).has_drama:
+        charts += _unfooted(workbench.drama(balance), matches.margins(mirror))
+    if full:
+        charts.append(catalogue.chart(survey.replay))
+    return Section("play", "How it plays", charts, " ".join(balance.sentences[name] for name in _SAID))
+
+
+def _the_rest(survey: Survey) -> list[Section]:
+    fairness = [_by_policy(survey), *([matches.by_score(survey.solution)] if survey.solution else [])]
+    if survey.head_starts and survey.verdict.met is not False:
+        fairness.append(verdicts.head_starts(survey.head_starts))
+    ladder = [workbench.ratings(survey.ladder), workbench.matrix(survey.ladder)] if survey.ladder else []
+    unclear = "The published rules can be read in more than one way." if survey.readings else ""
+    return [
+        Section(name, heading, charts, lead, survey.omissions.get(name, ()))
+        for name, heading, charts, lead in (
+            ("fairness", "Fairness", fairness, ""),
+            ("skill", "Skill ladder", ladder, ""),
+            ("unclear", "Unclear rules", list(map(_reading, survey.readings)), unclear),
+        )
+    ]
+
+
 def _own_classes(*games: Game) -> list[str]:
-    return list(dict.fromkeys(kind.__name__ for game in games if not is_ours(kind := type(one_set(game)))))
+    return list(dict.fromkeys(game._rules_class().__name__ for game in games if is_users(game)))
 
 
 def _rules_in_brief(game: Game) -> str:
     changed = told(from_published(game))
-    return f"House rules: {changed}." if changed else f"The standard rules, to {counted(game.target, 'points')}."
+    if changed:
+        return f"House rules: {changed}."
+    return f"The standard rules, to {counted(game.target, 'points')}." if game.target else "The standard rules."
 
 
 def _change_in_brief(comparison: Comparison) -> str:
@@ -156,27 +193,28 @@ def _change_in_brief(comparison: Comparison) -> str:
     return f"{changes} to these house rules: {baseline}." if baseline else f"{changes} to the standard rules."
 
 
-def _players_in_brief(game: Game, policy: str) -> str:
-    wanted = game.default_policy
-    stand_in = "" if policy == wanted else f", since {wanted} cannot play these rules"
-    return f"Both sides play the {policy} policy{stand_in}."
-
-
-def _engine_in_brief(survey: Survey) -> str:
-    return f"They come from {matches.ENGINES[survey.engine]}." if survey.engine in matches.ENGINES else ""
+def _players_in_brief(survey: Survey, request: Request) -> str:
+    wanted = request.policy or survey.game.default_policy
+    if survey.policy == "optimal":
+        return f"Both sides play perfectly{seeing(survey.mirrors['optimal'].sees)}."
+    stand_in = "" if survey.policy == wanted else f", since “{wanted}” cannot play these rules"
+    return f"Both sides are played by the computer's “{survey.policy}”{stand_in}."
 
 
 def _highlights(balance: Balance) -> list[Highlight]:
     highlights = []
-    for name, topic in _TOPICS.items():
-        metric, figure = METRICS[topic.metrics[0]], balance.metrics[topic.metrics[0]]
+    for topic in _TOPICS:
+        metric, figure = METRICS[topic.metric], balance.metrics[topic.metric]
+        if figure is NO_FIGURE:
+            continue
         unsure = figure.low < figure.high and figure.value not in (0, 1)
+        spread = _share_interval(figure) if metric.percent else interval(figure, ",.2f")
         highlights.append(
             Highlight(
-                section=name,
+                section="play",
                 topic=topic.label,
                 figure=metric.bare(figure) if metric.percent else f"{figure.value:,.1f}",
-                interval=(_share_interval(figure) if metric.percent else interval(figure, ",.2f")) * unsure,
+                interval=spread if unsure else "",
                 caption=topic.caption.format(unit=balance.game.length_unit),
                 sentence=balance.sentences[topic.aside],
             )
@@ -189,7 +227,7 @@ def _share_interval(chance: Estimate) -> str:
     return interval(chance, ".2%" if chance.low > 0.999 or chance.high < 0.001 else ".1%")
 
 
-def _fairness(survey: Survey) -> list[Chart]:
+def _by_policy(survey: Survey) -> Chart:
     rates = {name: result.win_rate for name, result in survey.mirrors.items()}
     low, high = (share(end(rates.values(), key=float)) for end in (min, max))
     title = f"The first seat wins {share(rates[survey.policy])} of matches"
@@ -199,35 +237,18 @@ def _fairness(survey: Survey) -> list[Chart]:
         if simulated
         else "Exact."
     )
-    by_policy = Chart(
+    return Chart(
         question="Is it fair, whoever plays?",
-        title=title + f", and {low} to {high} across these policies" * (low != high),
+        title=title if low == high else f"{title}, and {low} to {high} across these ways to play",
         drawing=Bars.of(rates, Scale("first seat's chance to win", True, 0.5), "both sides play", dots=True),
         note=f"Each policy plays against itself. {method}",
         caveat=survey.game.caveat(),
     )
-    handicaps = [_handicaps(survey.head_starts)] if survey.head_starts else []
-    return [by_policy, *handicaps, *([matches.by_score(survey.solution)] if survey.solution else [])]
-
-
-def _handicaps(tried: HeadStarts) -> Chart:
-    rates, start = tried.rates, tried.fairest
-    title = "No head start that was tried is fairer than the present start"
-    if start != tried.present:
-        title = f"The fairest start tried is {start[0]}–{start[1]}: the first seat then wins {rates[start]:.1%}"
-    drawing = Bars.of(
-        {f"{a}–{b}": rate for (a, b), rate in rates.items()}, Scale("first seat's chance to win", True, 0.5), "start"
-    )
-    chart = workbench.chart_of(tried.basis, "Would a head start even it out?", title, drawing)
-    return replace(chart, note=f"{chart.note} Both sides play {tried.basis.policies[0]}.")
 
 
 def _reading(comparison: Comparison) -> Chart:
-    chart = workbench.before_and_after(comparison)
-    question = f"How much does the reading of {', '.join(comparison.changes)} matter?"
-    reading = described({name: new for name, (_, new) in comparison.changes.items()})
-    title = f"With {reading}, {workbench.verdict(comparison)}"
-    return replace(chart, question=question, title=title)
+    question = f"What if the rules mean this? {workbench.change_of(comparison)}."
+    return replace(workbench.before_and_after(comparison), question=question)
 
 
 def _changes(comparison: Comparison) -> list[str]:
@@ -235,17 +256,15 @@ def _changes(comparison: Comparison) -> list[str]:
 
 
 def _changed_highlights(comparison: Comparison) -> list[Highlight]:
-    return [
-        replace(new, section="changes", sentence=comparison.sentences[topic.metrics[0]])
-        for new, topic in zip(_highlights(comparison.after), _TOPICS.values(), strict=True)
-    ]
+    said = {topic.label: comparison.sentences[topic.metric] for topic in _TOPICS}
+    return [replace(new, section="changes", sentence=said[new.topic]) for new in _highlights(comparison.after)]
 
 
 def _before_and_after(comparison: Comparison) -> list[Section]:
     charts = [replace(catalogue.chart(comparison, kind), table=None) for kind in ("chances", "differences", "length")]
     return [
-        Section("changes", "Before and after", charts),
-        Section("metrics", "Every metric", [], table=workbench.comparison_table(comparison)),
+        Section("changes", "Before and after", _unfooted(*charts)),
+        Section("metrics", "Every figure", [], table=workbench.comparison_table(comparison)),
     ]
 
 
@@ -258,13 +277,12 @@ def comparison_chapter(comparison: Comparison, request: Request) -> Chapter:
         title=comparison.game.title,
         subtitle=f"{_change_in_brief(comparison)} Both sides play {comparison.policy}.",
         caveat=comparison.caveat,
-        note=comparison.note,
-        notice=comparison.notice,
+        note=f"{comparison.note} {comparison.notice}".strip(),
         changes=_changes(comparison),
         highlights=_changed_highlights(comparison),
-        findings=[("changes", chart.question, chart.title) for chart in sections[0].charts[:2]],
+        findings=[Finding("changes", chart.question, f"{chart.title}.") for chart in sections[0].charts[:2]],
         sections=sections,
-        tables={"Rules before": rules_table(before.game), "Rules after": rules_table(after.game)},
+        tables={},
         files={"before.toml": _rules_file(before.game), "after.toml": _rules_file(after.game)},
         command='rules = vs.load_rules("before.toml"), vs.load_rules("after.toml")\n'
         f'vs.report(vs.compare(*rules, {options}), "report.html"{request.words})',
@@ -273,4 +291,5 @@ def comparison_chapter(comparison: Comparison, request: Request) -> Chapter:
 
 
 def _rules_file(game: Game) -> str:
-    return "\n".join(toml.assignment(name, value) for name, value in game.to_data().items() if value is not None)
+    data = game.to_data() | {"target": value_at(game, "target") or "none"}
+    return "\n".join(toml.assignment(name, value) for name, value in data.items() if value is not None)

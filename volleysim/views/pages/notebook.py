@@ -13,8 +13,8 @@ from volleysim.core.game import Game
 from volleysim.core.replay import Replay
 from volleysim.views.charts import catalogue
 from volleysim.views.charts.hooks import beside
-from volleysim.views.drawing.canvas import WIDE
-from volleysim.views.drawing.svg import svg
+from volleysim.views.drawing.axes import WIDE
+from volleysim.views.drawing.figures import svg
 from volleysim.views.pages.rendering import policies_table, render, rules_table
 
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from volleysim.core.game import Game
+from volleysim.edits.labels import Labels
 from volleysim.edits.leaves import data_of, fields_of
-from volleysim.views.drawing.chart import Table
+from volleysim.views.drawing.chart import TextTable
 
 _TEMPLATES = Environment(
     loader=PackageLoader("volleysim.views.pages"),
@@ -20,24 +19,27 @@ _TEMPLATES = Environment(
 _LONGEST_VALUE = 240
 
 
-def render(template: str, **values: Any) -> str:
+def render(template: str, **values: object) -> str:
     return _TEMPLATES.get_template(template).render(**values)
 
 
-def rules_table(game: Game) -> Table:
-    data, changes = data_of(game), game.changes()
-    rows = [
-        [name + " (changed)" * (name in changes), _worded(data[name]), field.description or ""]
-        for name, field in fields_of(game).items()
-    ]
-    return Table(["rule", "value", "meaning"], rows)
+def rules_table(game: Game, labels: Labels | None = None) -> TextTable:
+    """With the fields' names, or with `labels` in their place."""
+    data, changes, rows = data_of(game), game.changes(), []
+    for name, field in fields_of(game).items():
+        label, meaning = (
+            (labels.of(name), labels.reword(field.description or "")) if labels else (name, field.description)
+        )
+        value = labels.reword(_worded(data[name])) if labels else _worded(data[name])
+        rows.append([f"{label} (changed)" if name in changes else label, value, meaning or ""])
+    return TextTable(["rule", "value", "meaning"], rows)
 
 
-def policies_table(game: Game) -> Table:
-    return Table(["policy", "how it plays"], list(game.policies().items()))
+def policies_table(game: Game) -> TextTable:
+    return TextTable(["policy", "how it plays"], list(game.policies().items()))
 
 
-def _worded(value: Any) -> str:
+def _worded(value: object) -> str:
     """A field's JSON value for a reader. Cards and the like are listed by name."""
     if isinstance(value, dict):
         return (

@@ -19,24 +19,24 @@ from volleysim.analysis.goals import Goals, read_brief
 from volleysim.analysis.metric_set import MetricSet, Pace
 from volleysim.analysis.survey import STEPS, Survey
 from volleysim.core.checks import flag, whole
-from volleysim.core.dice import STREAM_VERSION, Rng, seed_of
+from volleysim.core.dice import Rng, seed_of
 from volleysim.core.errors import InputError
-from volleysim.core.executors import ExecutorLike, checked_executor
+from volleysim.core.executors import POLL_SECONDS, ExecutorLike, answer_of, checked_executor, submit
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import Random
 from volleysim.core.progress import Progress, hushable
 from volleysim.files.atomic import check_writable, write_text
 from volleysim.files.paths import PathLike, as_path
 from volleysim.running.jobs import MAX_MATCHES
-from volleysim.views.drawing.canvas import PHONE, WIDE
+from volleysim.running.messages import PackedPairing, unpacked
+from volleysim.views.drawing.axes import PHONE, WIDE
+from volleysim.views.drawing.figures import svg
 from volleysim.views.drawing.lettering import one_line
-from volleysim.views.drawing.svg import svg
 from volleysim.views.pages.chapters import Chapter, comparison_chapter, game_chapter
 from volleysim.views.pages.rendering import render
 from volleysim.views.pages.request import Request
 
 MAX_GAMES = 20
-_POLL_SECONDS = 0.1
 
 
 @hushable
@@ -51,10 +51,11 @@ def report(
     seconds_per_round: Pace = None,
     suggest: bool = False,
     before: Game | None = None,
-    playtests: Any = None,
+    playtests: object = None,
     title: str | None = None,
     notes: str | None = None,
     executor: ExecutorLike = None,
+    full: bool = False,
 ) -> Path:
     """Write a balance report as one HTML file that needs no network, and return its path.
 
@@ -72,11 +73,13 @@ def report(
         title: The page's heading.
         notes: Your own words, such as why the rules changed. A blank line starts a new paragraph.
         executor: With several games, it measures all but one of them meanwhile. Use processes, not threads.
+        full: Whether to add every study, the policies side by side, and the other readings of unclear rules.
     """
     count = None if matches is None else whole("matches", matches, 1, MAX_MATCHES)
     request = Request(
         seed=seed_of(rng),
         matches=count,
+        full=flag("full", full),
         suggest=flag("suggest", suggest),
         before=None if before is None else checked_game(before),
         title=_text("title", title),
@@ -90,12 +93,12 @@ def report(
                 "a comparison is shown as it was measured, so it takes only a title and notes.",
                 advice="Report on the new rules, with before= the old ones.",
             )
-        page = _page([comparison_chapter(subject, request)], request, "Rule change", subject.seed, subject.streams)
+        page = _page([_illustrated(comparison_chapter(subject, request), 0)], request, "Rule change", subject.seed)
     else:
         games = _games(subject)
         request = _with_brief(_with_playtests(request, games, playtests), games, goals, seconds_per_round)
         kind = "Balance" if before is None else "Rule change"
-        page = _page(_chapters(games, request, workers, progress), request, kind, request.seed, STREAM_VERSION)
+        page = _page(_chapters(games, request, workers, progress), request, kind, request.seed)
     write_text(path, page)
     return as_path(path)
 
@@ -146,19 +149,22 @@ def _chapters(
     # A game that must be simulated stays here, where it can use every thread and explain a wait for the compiler.
     stays = next((at for at, game in enumerate(games) if not game.solvable), 0)
     away: dict[int, Future[Chapter]] = {}
+    sent = []  # While it is held, a pool of threads uses the game itself.
     try:
         for at, game in enumerate(games):
             if workers and at != stays:
-                away[at] = workers.submit(_chapter, game, request, progress=False)
+                packed = PackedPairing.of(game, (Random(), Random()), False)
+                away[at] = submit(workers, _chapter_elsewhere, packed.token, packed.contents, request, at)
+                sent.append(packed)
         # One bar counts the steps. Another appears only for a step that is long by itself.
         inner = None if progress else progress
         with Progress(progress, STEPS * len(games), "Measuring", "steps") as bar:
             here = {at: game for at, game in enumerate(games) if at not in away}
-            chapters = {at: _chapter(game, request, bar.advance, progress=inner) for at, game in here.items()}
+            chapters = {at: _chapter(game, request, at, bar.advance, progress=inner) for at, game in here.items()}
             for at, future in away.items():
-                while not wait([future], _POLL_SECONDS).done:
+                while not wait([future], POLL_SECONDS).done:
                     bar.advance(0)
-                chapters[at] = future.result()
+                chapters[at] = answer_of(future)
                 bar.advance(STEPS)
     finally:
         for future in away.values():
@@ -166,9 +172,13 @@ def _chapters(
     return [chapters[at] for at in range(len(games))]
 
 
+def _chapter_elsewhere(token: str, contents: bytes, request: Request, number: int) -> Chapter:
+    return _chapter(unpacked(token, contents)[0], request, number, progress=False)
+
+
 @hushable
 def _chapter(
-    game: Game, request: Request, advance: Callable[[], None] = lambda: None, *, progress: bool | None
+    game: Game, request: Request, number: int, advance: Callable[[], None] = lambda: None, *, progress: bool | None
 ) -> Chapter:
     survey = Survey(
         game,
@@ -178,13 +188,24 @@ def _chapter(
         pace=request.seconds_per_round,
         before=request.before,
         search=request.suggest,
+        full=request.full,
         progress=progress,
         advance=advance,
     )
-    return game_chapter(survey, request)
+    return _illustrated(game_chapter(survey, request), number)
 
 
-def _page(chapters: Sequence[Chapter], request: Request, kind: str, seed: int | None, streams: int) -> str:
+def _illustrated(chapter: Chapter, number: int) -> Chapter:
+    """With each chart drawn for a desk, and again for a phone."""
+    drawings = [chart.drawing for section in chapter.sections for chart in section.charts if chart.drawing]
+    pictures = [
+        [Markup(svg(drawing, width, f"{number} {at} {width}")) for width in (WIDE, PHONE)]
+        for at, drawing in enumerate(drawings)
+    ]
+    return replace(chapter, pictures=pictures)
+
+
+def _page(chapters: Sequence[Chapter], request: Request, kind: str, seed: int | None) -> str:
     return render(
         "report.html",
         chapters=chapters,
@@ -192,8 +213,6 @@ def _page(chapters: Sequence[Chapter], request: Request, kind: str, seed: int | 
         title=one_line(request.title or ""),
         notes=list(filter(None, map(one_line, re.split(r"\n\s*\n", request.notes or "")))),
         seed=seed,
-        streams=streams,
         version=__version__,
-        # Laid out for a desk and again for a phone.
-        pictures=lambda drawing: [Markup(svg(drawing, width)) for width in (WIDE, PHONE)],
+        pictures=iter([pair for chapter in chapters for pair in chapter.pictures]),
     )

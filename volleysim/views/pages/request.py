@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from volleysim.playtesting import Playtests
 class Request:
     seed: int
     matches: int | None = None
+    policy: str | None = None
     #: Empty for the default brief.
     goals: dict[str, Goal] = field(default_factory=dict)
     seconds_per_round: Estimate | None = None
@@ -25,27 +27,29 @@ class Request:
     #: What `playtests` was read from.
     sheet: object = None
     suggest: bool = False
+    full: bool = False
     title: str | None = None
     notes: str | None = None
 
     @property
     def words(self) -> str:
         """The arguments of `report` that any page repeats."""
-        given = {"title": self.title, "notes": self.notes}
-        return "".join(f", {name}={value!r}" for name, value in given.items() if value)
+        return _arguments({"title": self.title, "notes": self.notes})
 
     @property
     def arguments(self) -> str:
         """Those that repeat a game's page."""
-        goals, pace = goals_to_data(self.goals), self.seconds_per_round
-        given = {"matches": self.matches, "goals": goals, "suggest": self.suggest}
-        seconds = pace and (pace.value if pace.low == pace.high else f"vs.{pace!r}")
-        sheet = repr(Path(self.sheet).name) if isinstance(self.sheet, str | os.PathLike) else "your_playtests"
-        return (
-            f", rng={self.seed}"
-            + "".join(f", {name}={value!r}" for name, value in given.items() if value)
-            + f", seconds_per_round={seconds}" * (pace is not None)
-            + ', before=vs.load_rules("before.toml")' * (self.before is not None)
-            + f", playtests={sheet}" * (self.playtests is not None)
-            + self.words
-        )
+        given = {"policy": self.policy, "matches": self.matches, "goals": goals_to_data(self.goals)}
+        text = f", rng={self.seed}" + _arguments(given | {"suggest": self.suggest, "full": self.full})
+        if pace := self.seconds_per_round:
+            text += f", seconds_per_round={pace.value if pace.low == pace.high else f'vs.{pace!r}'}"
+        if self.before is not None:
+            text += ', before=vs.load_rules("before.toml")'
+        if self.playtests is not None:
+            named = isinstance(self.sheet, str | os.PathLike)
+            text += f", playtests={Path(str(self.sheet)).name!r}" if named else ", playtests=your_playtests"
+        return text + self.words
+
+
+def _arguments(given: Mapping[str, object]) -> str:
+    return "".join(f", {name}={value!r}" for name, value in given.items() if value)
