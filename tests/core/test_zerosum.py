@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -10,8 +7,8 @@ from volleysim.core.zerosum import equilibrium
 
 
 def test_rock_paper_scissors():
-    value, rows, columns = equilibrium(np.array([[0.0, -1, 1], [1, 0, -1], [-1, 1, 0]]))
-    np.testing.assert_allclose([value, *rows, *columns], [0] + [1 / 3] * 6, atol=1e-14)
+    value, rows, columns = equilibrium(np.array([[0.5, 0, 1], [1, 0.5, 0], [0, 1, 0.5]]))
+    np.testing.assert_allclose([value, *rows, *columns], [0.5] + [1 / 3] * 6, atol=1e-14)
 
 
 def test_the_first_saddle_point_wins_a_tie():
@@ -19,19 +16,15 @@ def test_the_first_saddle_point_wins_a_tie():
     assert (value, rows.tolist(), columns.tolist()) == (0.5, [0, 1, 0], [0, 1, 0])
 
 
-def test_a_saddle_point_needs_no_scipy():
-    code = "import sys, numpy, volleysim.core.zerosum as z; z.equilibrium(numpy.ones((2, 2)))"
-    code += "; sys.exit('scipy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
-
-
 @settings(max_examples=4 * settings().max_examples)
-@given(st.integers(0, 2**32), st.integers(1, 30), st.integers(1, 30), st.sampled_from([1, 1e-5, 1e-8, 1e-10, 1e-11, 0]))
-def test_neither_side_gains_by_leaving_even_among_near_ties(seed, height, width, blur):
-    rng = np.random.default_rng(seed)
-    payoffs = (rng.integers(3, size=(height, width)) + blur * rng.random((height, width))) / 3
-    value, rows, columns = equilibrium(payoffs)
-    assert (rows @ payoffs).min() >= value - 1e-12
-    assert (payoffs @ columns).max() <= value + 1e-12
-    assert min(rows.min(), columns.min()) >= 0
-    assert (rows.sum(), columns.sum()) == pytest.approx((1, 1), abs=1e-14)
+@given(
+    st.integers(0, 2**32), st.integers(1, 40), st.integers(1, 40), st.sampled_from([2, 3, 10**6]), st.integers(2, 16)
+)
+def test_neither_side_gains_by_leaving_the_equilibrium(seed, rows, columns, levels, digits):
+    """Few levels make ties, on which the simplex method can go round in circles, and near ties make tiny pivots."""
+    coarse, fine = np.random.default_rng(seed).integers(levels, size=(2, rows, columns)) / levels
+    payoffs = coarse / 2 + 10.0**-digits * fine
+    value, row_mix, column_mix = equilibrium(payoffs)
+    assert (row_mix.sum(), column_mix.sum()) == pytest.approx((1, 1), abs=1e-12)
+    assert min(row_mix.min(), column_mix.min()) >= 0
+    assert ((row_mix @ payoffs).min(), (payoffs @ column_mix).max()) == pytest.approx((value, value), abs=1e-12)

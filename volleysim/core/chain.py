@@ -56,6 +56,8 @@ class Followed(NamedTuple):
     events: Floats
     #: The mean lead changes and comebacks.
     drama: Floats
+    #: Axis: state. The mean times that a match is there.
+    visits: Floats
 
 
 def followed(game: Game, chain: Chain, drama: bool = False) -> Followed:
@@ -79,11 +81,11 @@ def followed(game: Game, chain: Chain, drama: bool = False) -> Followed:
     visits, lengths, drama_means = _walk(game, chain, walk, drama)
     ended = ~going_on & (visits > 0)
     finishes = _by_finish(np.column_stack([chain.scores[ended], walk.ending[ended]]), visits[ended])
-    return Followed(lengths, finishes, visits[going_on] @ chain.events[going_on], drama_means)
+    return Followed(lengths, finishes, visits[going_on] @ chain.events[going_on], drama_means, visits)
 
 
 def expectation(game: Game, chain: Chain, drama: bool = False) -> tally.Expectation:
-    by_ending, finishes, events, drama_means = followed(game, chain, drama)
+    by_ending, finishes, events, drama_means, _ = followed(game, chain, drama)
     lengths, means = by_ending.sum(axis=1), np.zeros(tally.EVENTS + len(events))
     wins, draws = (sum(finishes[one] for one in finishes if one.ending == ending) for ending in (FIRST, DRAW))
     means[tally.MATCHES], means[tally.WINS] = 1, min(wins + draws / 2, 1)

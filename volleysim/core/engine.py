@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 from volleysim.core.errors import NotSolvableError, PolicyError
@@ -21,8 +22,15 @@ if TYPE_CHECKING:
     from volleysim.core.visits import Pick, Round, Visits
 
 
+@dataclass(frozen=True, eq=False)
+class Reply(Tabulated):
+    """A best response that knows how often it beats the policy that it answers, over both seats."""
+
+    chance: float
+
+
 class Engine(Protocol):
-    """An engine is cheap to make, and keeps nothing itself. One that subclasses this inherits the refusals below."""
+    """An engine is cheap to make, and is made afresh for each call. One that subclasses this inherits the refusals below."""
 
     @property
     @abstractmethod
@@ -127,7 +135,7 @@ class Engine(Protocol):
         raise not_solvable(self.game)
 
     def first_round(self, first: Policy, second: Policy, thrown: int | None = None) -> Round:
-        """With `thrown`, given that the throw which opens it has this outcome, counting from 0 in ascending order."""
+        """With `thrown`, from its opening throw on, given that outcome, counting from 0 in ascending order."""
         raise not_solvable(self.game)
 
     # What all that costs.

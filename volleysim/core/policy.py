@@ -55,6 +55,11 @@ class Optimal(Policy):
 
 
 @dataclass(frozen=True)
+class Lookahead(Policy):
+    """Minimax on the points of this round alone. It stands in where a house rule is too large to solve."""
+
+
+@dataclass(frozen=True)
 class Mistakes(Policy):
     """`base`, except that with chance `rate` a decision is a uniformly random option."""
 
@@ -187,6 +192,8 @@ def policy_for(game: Any, policy: PolicyLike, usual: Callable[[], str]) -> Polic
     if policy is None or isinstance(policy, str):
         named: dict[str, Policy] = {built_in.name: built_in for built_in in game.built_ins}
         name = usual() if policy is None else plain_name(policy)
+        if name == Lookahead().name and name not in named:
+            return Lookahead()
         if name not in named:
             raise PolicyError(unknown(f"{game.title} policy", policy, named))
         return named[name]

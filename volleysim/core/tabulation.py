@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.errors import PolicyError
 from volleysim.core.policy import Function, Policy
+
+if TYPE_CHECKING:
+    from volleysim.core.game import Game
 
 #: The most calls that tabulating one function may take.
 MAX_CALLS = 30_000_000
@@ -18,6 +21,8 @@ MAX_MIXES = 1_000_000
 
 #: An option's index, or every option's chance.
 Choice: TypeAlias = int | tuple[float, ...]
+#: An option's index for each of `Engine.scores`, or one for all; weights by option; or None, to leave it to best play.
+ScoreAnswer: TypeAlias = NDArray[np.integer] | int | Mapping[Any, float] | None
 
 
 class View:
@@ -51,12 +56,19 @@ class View:
         return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in self.fields)})"
 
 
+class DerivedTable:
+    """A table whose layout depends on the order in which its game was explored. Only its play tells it from another."""
+
+
 class ByScore(Policy):
     """A policy that answers for every score at once, so that its table takes few calls to make."""
 
-    def choose(self, view: Any, scores: Mapping[str, NDArray[np.int64]]) -> NDArray[np.integer] | int | None:
-        """An option's index for each of `Engine.scores`, or one for all. None leaves the choice to best play."""
+    def choose(self, view: Any, scores: Mapping[str, NDArray[np.int64]]) -> ScoreAnswer:
         raise NotImplementedError
+
+    def for_rules(self, game: Game) -> Self:
+        """As it plays under the rules in force."""
+        return self
 
     @property
     def reusable(self) -> bool:
@@ -118,11 +130,15 @@ class Mixes:
     def number(self, choice: Choice) -> int:
         if isinstance(choice, int):
             return choice
-        if len(self._numbers) > MAX_MIXES or len(self._numbers) * self.width > 32 * MAX_MIXES:
+        if len(self._numbers) > min(MAX_MIXES, 32 * MAX_MIXES // self.width):
             raise PolicyError(
                 f"the policy uses over {len(self._numbers):,} different mixes (the limit). Round its weights."
             )
         return self._numbers.setdefault(choice, self.width + len(self._numbers))
+
+    def __iter__(self) -> Iterator[tuple[float, ...]]:
+        """The mixes, in the order of their numbers."""
+        return iter(self._numbers)
 
     def chances(self) -> NDArray[np.float64]:
         """Axes: number, option."""

@@ -1,76 +1,173 @@
-"""Two-player zero-sum matrix games."""
+"""Two-player zero-sum matrix games whose payoffs are chances, by the simplex method.
 
-from __future__ import annotations
+A game's payoffs are often all but tied, which makes for tiny pivots. So the tableau holds each number as the sum of two
+floats (Dekker's double-double arithmetic), along its last axis.
+"""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from volleysim.compiled.jit import helper, inlined, kernel
 from volleysim.core.errors import NotSolvableError
 
-#: Neither side can gain more than this by leaving an equilibrium, in a game whose payoffs span at most 1.
-TOLERANCE = 1e-12
-_ROUNDS = 6
-#: A round of refinement magnifies the error by this much.
-_ZOOM = 1e6
+Floats: TypeAlias = NDArray[np.float64]
+
+#: Single choices that are within this of an equilibrium count as one, and the first of them wins.
+_SLACK = 2.5e-13
+_LEAST_PIVOT, _LEAST_GAIN, _GIVE = 1e-17, 1e-15, 1e-16
+#: Past this gap between what the two mixes guarantee, there is no answer.
+_WORST_GAP = 1e-10
 
 
 class Equilibrium(NamedTuple):
     value: float
     #: The chance of each row, and of each column.
-    rows: NDArray[np.float64]
-    columns: NDArray[np.float64]
+    rows: Floats
+    columns: Floats
 
 
-def equilibrium(payoffs: NDArray[np.float64]) -> Equilibrium:
-    """Best play when the side that chooses the row gains `payoffs` and the other loses them.
+class Workspace(NamedTuple):
+    """Room for a kernel to solve a game in."""
 
-    The rows' mix x solves: maximise v such that x @ payoffs >= v, sum(x) = 1 and x >= 0. The columns' likewise.
-    Where single choices will do, the first of them wins a tie.
-    """
-    slack = TOLERANCE * max(float(np.ptp(payoffs)), 1)
-    floors, ceilings = payoffs.min(axis=1), payoffs.max(axis=0)
-    row, column = np.argmax(floors >= floors.max() - slack / 4), np.argmax(ceilings <= ceilings.min() + slack / 4)
-    if ceilings[column] - floors[row] <= slack:
-        rows, columns = 1.0 * (np.arange(len(floors)) == row), 1.0 * (np.arange(len(ceilings)) == column)
-        return Equilibrium(float(payoffs[row, column]), rows, columns)
+    payoffs: Floats
+    tableau: Floats
+    #: Axes: side, option.
+    mixes: Floats
 
-    scaled = (payoffs - floors.max()) / np.ptp(payoffs)
-    for rows, columns in zip(_maximin(scaled), _maximin(-scaled.T), strict=False):
-        if (payoffs @ columns).max() - (rows @ payoffs).min() <= slack:
-            return Equilibrium(float(rows @ payoffs @ columns), rows, columns)
-    raise NotSolvableError(f"no equilibrium of the pick was found to within {TOLERANCE:g}. Fix the hands, or simulate.")
+    @classmethod
+    def of(cls, options: int) -> "Workspace":
+        return cls(np.zeros((options, options)), np.zeros((options + 2, options + 2, 2)), np.zeros((2, options)))
 
 
-def _maximin(payoffs: NDArray[np.float64]) -> Iterator[NDArray[np.float64]]:
-    """Ever closer optimal mixes of the rows.
+def equilibrium(payoffs: Floats) -> Equilibrium:
+    """Best play when the side that chooses the row wins with the chance in `payoffs`."""
+    (rows, columns), room = payoffs.shape, Workspace.of(max(payoffs.shape))
+    room.payoffs[:rows, :columns] = payoffs
+    value = _solve(room, rows, columns)
+    if np.isnan(value):
+        raise NotSolvableError("the pick has no clear equilibrium.", advice="Fix the hands, or simulate.")
+    return Equilibrium(value, room.mixes[0, :rows], room.mixes[1, :columns])
 
-    A linear program is solved only to about 1e-9. So each further round solves for the error that is left, magnified:
-    iterative refinement, with a slack variable for each column so that the costs can be magnified too.
-    """
-    from scipy.optimize import linprog
 
-    rows, columns = payoffs.shape
-    # The variables are the mix, each column's surplus over the value, and the value plus 2, which is positive.
-    matrix = np.block(
-        [[payoffs.T, -np.eye(columns), -np.ones((columns, 1))], [np.ones((1, rows)), np.zeros((1, columns + 1))]]
-    )
-    wanted, costs = np.append(np.full(columns, -2.0), 1), np.append(np.zeros(rows + columns), -1)
-    point, prices, zoom = np.zeros(len(costs)), np.zeros(len(wanted)), 1.0
-    for _ in range(_ROUNDS):
-        step = linprog(
-            zoom * (costs - prices @ matrix),
-            A_eq=matrix,
-            b_eq=zoom * (wanted - matrix @ point),
-            bounds=[(low, None) for low in -zoom * point],
-            method="highs-ds",
-            options={"primal_feasibility_tolerance": 1e-9, "dual_feasibility_tolerance": 1e-9},
-        )
-        if step.x is None:
-            zoom = np.sqrt(zoom)
-            continue
-        point, prices, zoom = point + step.x / zoom, prices + step.eqlin.marginals / zoom, _ZOOM
-        mix = np.where(point[:rows] > TOLERANCE / 1000, point[:rows], 0)
-        yield mix / mix.sum()
+@kernel
+def _solve(room: Workspace, rows: int, columns: int) -> float:
+    return solve_matrix(room, rows, columns)
+
+
+@helper
+def solve_matrix(room: Workspace, rows: int, columns: int) -> float:
+    """The value of `room.payoffs[:rows, :columns]`, or NaN. It fills in both `room.mixes`."""
+    payoffs, tableau, mixes = room
+    floor, ceiling, best_row, best_column = -np.inf, np.inf, 0, 0
+    for row in range(rows):
+        worst, mixes[0, row] = np.inf, 0
+        for column in range(columns):
+            worst = min(worst, payoffs[row, column])
+        best_row = row if worst > floor + _SLACK else best_row
+        floor = max(floor, worst)
+    for column in range(columns):
+        worst, mixes[1, column] = -np.inf, 0
+        for row in range(rows):
+            worst = max(worst, payoffs[row, column])
+        best_column = column if worst < ceiling - _SLACK else best_column
+        ceiling = min(ceiling, worst)
+    if ceiling - floor <= _SLACK:
+        mixes[0, best_row] = mixes[1, best_column] = 1
+        return (floor + ceiling) / 2
+
+    # With A the payoffs plus 1, the columns' mix is y / sum(y) for the y that maximises sum(y) with A y <= 1.
+    # The last row and column hold the costs and the bounds, and those after them which variable stands where.
+    for row in range(rows + 1):
+        for column in range(columns):
+            tableau[row, column, 0], tableau[row, column, 1] = (
+                _sum(1.0, payoffs[row, column]) if row < rows else (-1.0, 0.0)
+            )
+            tableau[rows + 1, column, 0] = column
+        tableau[row, columns, 0], tableau[row, columns, 1], tableau[row, columns + 1, 0] = row < rows, 0, columns + row
+    _simplex(tableau, rows, columns)
+    for row in range(rows):
+        name = int(tableau[row, columns + 1, 0])
+        if name < columns:
+            mixes[1, name] = max(tableau[row, columns, 0], 0) / tableau[rows, columns, 0]
+    for column in range(columns):
+        name = int(tableau[rows + 1, column, 0])
+        if name >= columns:
+            mixes[0, name - columns] = max(tableau[rows, column, 0], 0) / tableau[rows, columns, 0]
+
+    floor, ceiling = np.inf, -np.inf
+    for column in range(columns):
+        total = 0.0
+        for row in range(rows):
+            total += mixes[0, row] * payoffs[row, column]
+        floor = min(floor, total)
+    for row in range(rows):
+        total = 0.0
+        for column in range(columns):
+            total += mixes[1, column] * payoffs[row, column]
+        ceiling = max(ceiling, total)
+    return (floor + ceiling) / 2 if abs(ceiling - floor) <= _WORST_GAP else np.nan
+
+
+@inlined
+def _simplex(tableau: Floats, rows: int, columns: int) -> None:
+    for _ in range(50 * (rows + columns)):
+        entering, leaving, reach = 0, -1, np.inf
+        for column in range(columns):
+            entering = column if tableau[rows, column, 0] < tableau[rows, entering, 0] else entering
+        # Harris's test: of the rows that all but bind first, the one with the largest pivot.
+        for row in range(rows):
+            if tableau[row, entering, 0] > _LEAST_PIVOT:
+                reach = min(reach, (max(tableau[row, columns, 0], 0) + _GIVE) / tableau[row, entering, 0])
+        for row in range(rows):
+            pivot = tableau[row, entering, 0]
+            if pivot > _LEAST_PIVOT and tableau[row, columns, 0] / pivot <= reach:
+                leaving = row if leaving < 0 or pivot > tableau[leaving, entering, 0] else leaving
+        if tableau[rows, entering, 0] > -_LEAST_GAIN or leaving < 0:
+            return
+        if tableau[leaving, columns, 0] < 0:  # By the give, which a tiny pivot would magnify.
+            tableau[leaving, columns, 0] = tableau[leaving, columns, 1] = 0
+        # The pivot's row is divided by the pivot, and then taken from each other row.
+        for step in range(rows + 2):
+            row = step - 1 if step else leaving
+            if step and row == leaving:
+                continue
+            high, low = tableau[row, entering, 0], tableau[row, entering, 1]
+            high, low = (-high, -low) if step else _reciprocal(high, low)
+            tableau[row, entering, 0], tableau[row, entering, 1] = not step, 0
+            for column in range(columns + 1):
+                more, rest = _product(high, low, tableau[leaving, column, 0], tableau[leaving, column, 1])
+                total, error = _sum(tableau[row, column, 0] if step else 0.0, more)
+                error += rest + (tableau[row, column, 1] if step else 0.0)
+                tableau[row, column, 0], tableau[row, column, 1] = _sum(total, error)
+        name = tableau[rows + 1, entering, 0]
+        tableau[rows + 1, entering, 0], tableau[leaving, columns + 1, 0] = tableau[leaving, columns + 1, 0], name
+
+
+@inlined
+def _sum(left: float, right: float) -> tuple[float, float]:
+    """The rounded sum, and exactly what it leaves out."""
+    total = left + right
+    part = total - left
+    return total, (left - (total - part)) + (right - part)
+
+
+@inlined
+def _product(high: float, low: float, other_high: float, other_low: float) -> tuple[float, float]:
+    top, other_top, product = _top_half(high), _top_half(other_high), high * other_high
+    bottom, other_bottom = high - top, other_high - other_top
+    error = top * other_top - product + top * other_bottom + bottom * other_top + bottom * other_bottom
+    return product, error + (high * other_low + low * other_high)
+
+
+@inlined
+def _top_half(number: float) -> float:
+    raised = (2.0**27 + 1) * number
+    return raised - (raised - number)
+
+
+@inlined
+def _reciprocal(high: float, low: float) -> tuple[float, float]:
+    near, rest = _product(high, low, 1 / high, 0.0)
+    return _sum(1 / high, (1 - near - rest) / high)

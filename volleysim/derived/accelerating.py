@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from volleysim.core.game import Matchup, Player
-from volleysim.core.policy import Function, Mistakes, Policy, Restricted, Tabulated, apart_from_mistakes
+from volleysim.core.policy import Function, Lookahead, Mistakes, Policy, Restricted, Tabulated, apart_from_mistakes
+from volleysim.core.tabulation import ByScore, DerivedTable
 from volleysim.derived.engine import DerivedEngine
-from volleysim.derived.tables.functions import Playbook
 from volleysim.phases.game import PhasedGame
 from volleysim.phases.live import Answers, LiveTable
 
@@ -48,9 +48,6 @@ class Accelerator(DerivedEngine):
     @abstractmethod
     def check_tuned_limits(self, policy: Policy, exact: bool | str) -> None: ...
 
-    def usual_policy(self) -> str:
-        return self.game.default_policy
-
     def prepare(self, policy: Policy, progress: bool | None = None) -> Policy:
         if isinstance(policy, Mistakes) or not _is_tuned(policy):
             return super().prepare(policy, progress)
@@ -66,6 +63,9 @@ class Accelerator(DerivedEngine):
 
     def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
         self.table_type(self.game, players, dice, log).play()
+
+    def can_draw(self) -> bool:
+        return False
 
     def best_response(self, policy: Policy) -> Policy:
         if not _is_tuned(policy):
@@ -89,4 +89,6 @@ class Accelerator(DerivedEngine):
 
 def _is_tuned(policy: Policy) -> bool:
     base = apart_from_mistakes(policy)[0]
-    return not isinstance(base, Restricted) and not (isinstance(base, Tabulated) and isinstance(base.table, Playbook))
+    return not isinstance(
+        base.table if isinstance(base, Tabulated) else base, Restricted | ByScore | Lookahead | DerivedTable
+    )

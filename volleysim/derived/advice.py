@@ -6,99 +6,103 @@ import reprlib
 import threading
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from volleysim.core.errors import InputError, unknown
-from volleysim.core.race import Race
+from volleysim.core.replay import Step
+from volleysim.core.visits import Pick
 from volleysim.derived.exact.solver import Solved, solved
-from volleysim.derived.exploring.explored import Explored
-from volleysim.derived.exploring.kept import explored
-from volleysim.derived.nodes import OTHER_POINTS, POINTS, SECRET, Floats
+from volleysim.derived.nodes import END, READ, SCORE, SECRET, SWAP, Floats, Ints
 from volleysim.derived.places import Walker
-from volleysim.derived.tables.strategy import mix_of
-from volleysim.phases.view import net_points, view_of
+from volleysim.derived.space import Space
+from volleysim.derived.tables.strategy import mix_of, number_at
+from volleysim.phases.game import PhasedGame
+from volleysim.phases.view import PhaseView, net_points, view_of
 
 _walker, _walking = lru_cache(maxsize=2)(Walker), threading.Lock()
 
 
-def option_values(game: Any, view: Any) -> list[float]:
-    graph, race = explored(game), Race.of(game)
-    if "_place" not in vars(view):
-        named = {name: getattr(view, name) for name in view.fields if name not in ("score", "other_score", "options")}
-        return described(game, (view.score, view.other_score), {k: v for k, v in named.items() if v is not None})[1]
-    with _walking:
-        walker = _walker(graph, race).go_to(view._place)
-        node, score = walker.node, walker.score
-    decision = graph.graph.details[node] + (view.side if graph.graph.kinds[node] == SECRET else 0)
-    return list(_values(solved(graph, race), decision, score).tolist())
+class Position(NamedTuple):
+    decision: int
+    cell: int
 
 
-def win_chances(game: Any, steps: Sequence[Any]) -> list[float]:
-    graph, race = explored(game), Race.of(game)
-    best, walker, chances = solved(graph, race), Walker(graph, race), []
+def option_values(game: PhasedGame, space: Space, view: PhaseView) -> list[float]:
+    return list(_values(solved(space), _position_of(game, space, view)).tolist())
+
+
+def option_points(game: PhasedGame, space: Space, view: PhaseView) -> list[float]:
+    shares, most = (
+        _values(_for_points(space), _position_of(game, space, view)),
+        abs(np.diff(space.graph.points)).max(initial=1),
+    )
+    return list(((1 - 2 * shares if view.side else 2 * shares - 1) * most).tolist())
+
+
+@lru_cache(maxsize=2)
+def _for_points(space: Space) -> Solved:
+    return Solved(space, round_worth=net_points)
+
+
+def win_chances(space: Space, steps: Sequence[Step]) -> list[float]:
+    best, walker, chances = solved(space), Walker(space), []
     for answers in (), *(step.position for step in steps):
         walker.take(answers)
-        chance = float(walker.score[0] > walker.score[1] if walker.over else best.values(walker.score)[walker.node])
+        chance = best.values(walker.node, walker.pair, walker.cell)[0] if walker.result is None else walker.result
         chances.append(1 - chance if walker.seat else chance)
     return chances
 
 
-def opening_pick(game: Any, worth: bool) -> list[dict[str, float]]:
+def opening_pick(game: PhasedGame, space: Space, worth: bool) -> list[dict[str, float]]:
     """If a match opens with a secret choice: by seat, each option's chance in the equilibrium, or its `worth`."""
-    graph, race = explored(game), Race.of(game)
-    walker = Walker(graph, race)
-    if walker.over or graph.graph.kinds[walker.node] != SECRET:
-        return []
-    best, by_side = solved(graph, race), []
-    for decision in graph.graph.details[walker.node] + np.arange(2):
-        view = _view(game, graph, decision, walker.score)
-        figures = (_values if worth else _mix)(best, decision, walker.score).tolist()
+    walker, by_side = Walker(space), []
+    for side in range(2 if walker.stands_at(SECRET) else 0):
+        position = Position(walker.decision(side), walker.cell)
+        view, figures = _view(game, space, position), (_values if worth else _mix)(solved(space), position).tolist()
         by_side.append(dict(zip((game.describe_option(view, one) for one in view.options), figures, strict=True)))
     return by_side[:: -1 if walker.seat else 1]
 
 
-def opening_matrix(game: Any) -> Floats:
-    """For a match that opens with a secret choice: side 0's chance by both sides' options."""
-    graph, race = explored(game), Race.of(game)
-    walker, nodes = Walker(graph, race), graph.graph
-    children = nodes.children[nodes.starts[walker.node] : nodes.starts[walker.node + 1]]
-    return solved(graph, race).values(walker.score)[children].reshape(nodes.widths[nodes.details[walker.node]], -1)
+def pick_matrix(space: Space) -> Pick | None:
+    walker, explored = Walker(space), space.explored
+    if not walker.stands_at(SECRET):
+        return None
+    own, other = (explored.decisions[explored.decision_views[walker.decision(side)]].options for side in range(2))
+    chances = solved(space).values(walker.node, walker.pair, walker.cell)[1].reshape(len(own), -1)
+    return Pick(other, own, 1 - chances.T) if walker.seat else Pick(own, other, chances)
 
 
-def expected_points(game: Any, score: tuple[int, int], wanted: Mapping[str, Any]) -> list[float]:
-    """After each option: side 0's points in this round less the other's, if both play for those alone."""
-    graph = explored(game)
-    view, worth = described(game, score, wanted, _for_points(graph, Race(game.target, game.win_by)))
-    most = max(abs(graph.graph.ends[:, POINTS] - graph.graph.ends[:, OTHER_POINTS]).max(), 1)
-    return [float((1 - 2 * share if view.side else 2 * share - 1) * most) for share in worth]
+def find_view(game: PhasedGame, space: Space, score: tuple[int, int], wanted: Mapping[str, object]) -> PhaseView:
+    """The view that has the `wanted` fields, at the decider's score."""
+    position = _described(game, space, score, wanted)
+    view = _view(game, space, position)
+    vars(view)["_found"] = space, position
+    return view
 
 
-@lru_cache(maxsize=2)
-def _for_points(graph: Explored, race: Race) -> Solved:
-    return Solved(graph, race, round_worth=net_points)
+def _position_of(game: PhasedGame, space: Space, view: PhaseView) -> Position:
+    hidden = vars(view)
+    if "_place" in hidden:
+        with _walking:
+            walker = _walker(space).go_to(hidden["_place"])
+            return Position(walker.decision(view.side), walker.cell)
+    if hidden.get("_found", [None])[0] is space:
+        return Position(*hidden["_found"][1])
+    named = {name: getattr(view, name) for name in view.fields if name not in ("score", "other_score", "options")}
+    return _described(game, space, (view.score, view.other_score), {k: v for k, v in named.items() if v is not None})
 
 
-def described(
-    game: Any, score: tuple[int, int], wanted: Mapping[str, Any], best: Solved | None = None
-) -> tuple[Any, list[float]]:
-    """The view and its options' chances at the decision whose view has the `wanted` fields, at the decider's score."""
-    graph, race = explored(game), Race.of(game)
-    views = [
-        {"decision": one.phase, "side": one.side, "secret": one.secret, **dict(one.shown)} for one in graph.decisions
-    ]
-    hands, fitting = list(map(game.show_held, graph.held)), np.ones(len(graph.decision_views), bool)
-    sides = np.array([one.side for one in graph.decisions], int)[graph.decision_views]
-    # Each field's values, and which of them each decision has.
-    fields: dict[str, tuple[list[Any], Any]] = {
-        name: (hands, graph.decision_held[np.arange(len(sides)), sides ^ at]) for at, name in enumerate(game.held_names)
-    }
-    for name in dict.fromkeys(name for view in views for name in view):
-        fields[name] = [view.get(name) for view in views], graph.decision_views
-    if not fitting.any():
+def _described(game: PhasedGame, space: Space, score: tuple[int, int], wanted: Mapping[str, object]) -> Position:
+    explored, fields = space.explored, _fields(game, space)
+    if not len(explored.widths):
         raise InputError(f"{game.title} has no choice to advise on.")
+    cell, fitting = _cell(space, score, wanted.get("round")), np.ones(len(explored.widths), bool)
     for name, value in wanted.items():
+        if name == "round" and name not in fields and space.grid.rounds > 1:
+            continue
         if name not in fields:
             raise InputError(unknown("field of a view", name, fields))
         values, numbers = fields[name]
@@ -108,25 +112,71 @@ def described(
             raise InputError(f"no such choice has {name}={value!r}. It can be {reprlib.repr(seen)[1:-1]}.")
         fitting = fits
 
-    best = best or solved(graph, race)
-    score, found = score if best.race[:2] == race[:2] else (0, 0), list[tuple[int, Floats]]()
-    for decision in np.flatnonzero(fitting).tolist():
-        chances = _values(best, decision, score[:: -1 if sides[decision] else 1])
-        if np.isnan(chances).any():
-            continue
-        found.append((decision, chances))
-        first, usual = found[0]
-        options = {graph.decisions[graph.decision_views[one]].options for one in (first, decision)}
-        if len(options) > 1 or abs(chances - usual).max() > 1e-9:
-            open_ = [name for name, (values, at) in fields.items() if values[at[first]] != values[at[decision]]]
+    cells = cell, int(space.playing.cells[space.playing.mirror[space.playing.standing_of[cell]]])
+    sides, decisions = np.array([view.side for view in explored.decisions]), np.flatnonzero(fitting)
+    sides = sides[explored.decision_views[decisions]]
+    stands = _standing_at(space, cells)[sides, explored.decision_nodes[decisions]]
+    found = map(Position, decisions[stands].tolist(), np.array(cells)[sides[stands]].tolist())
+    if (first := next(found, None)) is None:
+        raise InputError(f"that choice does not come up at {score[0]}-{score[1]}.")
+    for other in found:
+        options = {explored.decisions[explored.decision_views[one.decision]].options for one in (first, other)}
+        if len(options) > 1 or abs(_values(solved(space), first) - _values(solved(space), other)).max() > 1e-9:
+            open_ = [name for name, (shown, at) in fields.items() if shown[at[first[0]]] != shown[at[other[0]]]]
             advice = f"Give {' and '.join(open_)} too." if open_ else "Have the phase show what sets them apart."
             raise InputError("more than one position fits that.", advice=advice)
-    if not found:
-        raise InputError(f"that choice does not come up at {score[0]}-{score[1]}.")
-    return _view(game, graph, found[0][0], score[:: -1 if sides[found[0][0]] else 1]), found[0][1].tolist()
+    return first
 
 
-def _same(shown: Any, typed: Any) -> bool:
+def _fields(game: PhasedGame, space: Space) -> dict[str, tuple[list[object], Ints]]:
+    """Each field's values, and which of them each decision has."""
+    explored = space.explored
+    views = [
+        {"decision": one.phase, "side": one.side, "secret": one.secret, **dict(one.shown)} for one in explored.decisions
+    ]
+    hands, pairs = list(map(game.show_held, explored.held)), explored.decision_numbers.pairs
+    sides = np.array([one.side for one in explored.decisions], np.int8)[explored.decision_views]
+    fields = {name: (hands, explored.pairs[pairs, sides ^ at]) for at, name in enumerate(game.held_names)}
+    for name in dict.fromkeys(name for view in views for name in view):
+        fields[name] = [view.get(name) for view in views], explored.decision_views
+    return fields
+
+
+def _cell(space: Space, score: tuple[int, int], rounds: object) -> int:
+    grid, race, said = space.grid, space.race, f"{score[0]}-{score[1]}"
+    if grid.rounds == 1 or (rounds is None and sorted(score) == sorted((race.first_score, race.second_score))):
+        rounds = 0
+    if not isinstance(rounds, int | np.integer) or rounds < 0:
+        raise InputError("under these rules the round matters too.", advice="Give round, the rounds played so far.")
+    said += f" after {rounds} rounds" if grid.rounds > 1 else ""
+    if race.is_over(*score, rounds):
+        raise InputError(f"the match is already over at {said}.")
+    is_on_grid = grid.lowest <= min(score) and max(grid.folded(*score)) < grid.lowest + grid.size
+    if not is_on_grid or not space.in_play[cell := grid.cell(*score, rounds)]:
+        raise InputError(f"no match comes to {said}.")
+    return int(cell)
+
+
+def _standing_at(space: Space, cells: tuple[int, int]) -> NDArray[np.bool_]:
+    """Axes: one of two mirrored cells, node. Whether the score lets a round come to the node there."""
+    graph = space.graph
+    stands = np.full((2, len(graph.kinds)), not len(graph.branches))
+    waiting = [(at, node) for node in np.unique(space.explored.numbers.entries.nodes).tolist() for at in range(2)]
+    while waiting:
+        at, node = waiting.pop()
+        if node < 0 or stands[at, node]:
+            continue
+        kind, detail, stands[at, node] = graph.kinds[node], graph.details[node], True
+        children = (
+            graph.reads[detail >> 1] if kind == READ else graph.children[graph.starts[node] : graph.starts[node + 1]]
+        )
+        if kind != END:
+            followed = children[[graph.branches[detail, cells[at]]]] if kind == SCORE else children
+            waiting += ((at ^ int(kind == SWAP), child) for child in set(followed.tolist()))
+    return stands
+
+
+def _same(shown: object, typed: object) -> bool:
     """A hand of one may be typed as that one."""
     if isinstance(shown, tuple | frozenset):
         items = list(typed) if isinstance(typed, tuple | list | frozenset | set) else [typed]
@@ -134,24 +184,25 @@ def _same(shown: Any, typed: Any) -> bool:
     return bool(shown == typed)
 
 
-def _view(game: Any, graph: Explored, decision: int, score: Any) -> Any:
-    held = [graph.held[number] for number in graph.decision_held[decision]]
-    return view_of(game, graph.decisions[graph.decision_views[decision]], score, held)
+def _view(game: PhasedGame, space: Space, position: Position) -> PhaseView:
+    explored, (*score, rounds) = space.explored, space.grid.standings(position.cell).tolist()
+    held = [explored.held[number] for number in explored.pairs[explored.decision_numbers.pairs[position.decision]]]
+    return view_of(game, explored.decisions[explored.decision_views[position.decision]], score, held, rounds)
 
 
-def _mix(best: Solved, decision: int, score: Any) -> Floats:
-    row = best.strategy.rows[best.strategy.row_of[decision]]
-    number = row[(score[0] * best.race.score_count + score[1]) % len(row)]
-    return mix_of(best.strategy, number, best.explored.graph.widths[decision])
+def _mix(best: Solved, position: Position) -> Floats:
+    return mix_of(best.strategy, number_at(best.strategy, *position), best.space.explored.widths[position.decision])
 
 
-def _values(best: Solved, decision: int, score: Any) -> Floats:
-    """In a secret choice, against the other side's equilibrium mix. `score` is by side."""
-    graph, node = best.explored.graph, best.explored.decision_nodes[decision]
-    side = best.explored.decisions[best.explored.decision_views[decision]].side
-    values = best.values(score)
-    after: Floats = values[graph.children[graph.starts[node] : graph.starts[node + 1]]] + 0 * values[node]
-    if graph.kinds[node] == SECRET:
-        matrix = after.reshape(graph.widths[decision - side], -1)
-        after = _mix(best, decision - 1, score) @ matrix if side else matrix @ _mix(best, decision + 1, score)
+def _values(best: Solved, position: Position) -> Floats:
+    """The decider's. In a secret choice, against the other side's equilibrium mix."""
+    explored, (decision, cell) = best.space.explored, position
+    node, side = explored.decision_nodes[decision], explored.decisions[explored.decision_views[decision]].side
+    after = best.values(node, explored.decision_numbers.pairs[decision], cell)[1]
+    if explored.graph.kinds[node] == SECRET:
+        matrix, other = (
+            after.reshape(explored.widths[decision - side], -1),
+            _mix(best, Position(decision + 1 - 2 * side, cell)),
+        )
+        after = other @ matrix if side else matrix @ other
     return (1 - after if side else after).clip(0, 1)

@@ -2,174 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from volleysim.core.chain import Chain
-from volleysim.core.dice import Dice, Keys, Stream, keys_of
-from volleysim.core.engine import Engine
-from volleysim.core.errors import NotSolvableError, PolicyError
-from volleysim.core.game import Matchup, Player
+import numpy as np
+from numpy.typing import NDArray
+
+from volleysim.core.engine import Engine, Reply
+from volleysim.core.errors import NotSolvableError
 from volleysim.core.policy import (
     Function,
+    Lookahead,
     Mistakes,
     Optimal,
     Policy,
+    Random,
     Restricted,
     Tabulated,
     apart_from_mistakes,
+    layers,
     policy_for,
 )
-from volleysim.core.race import Race
-from volleysim.core.replay import Log, Replay
 from volleysim.core.solution import Solution
+from volleysim.core.tabulation import ByScore
 from volleysim.derived import advice
-from volleysim.derived.exact import chain, solver
-from volleysim.derived.exact.sweeps import AGAINST
-from volleysim.derived.exact.tabulate import strategy_of
-from volleysim.derived.exploring.kept import explored
-from volleysim.derived.kernel import packing
-from volleysim.derived.nodes import SECRET, Strategy
-from volleysim.derived.places import Walker
-from volleysim.derived.tables.functions import Playbook
-from volleysim.derived.tables.strategy import drawn, mix_of
-from volleysim.phases.game import PhasedGame
+from volleysim.derived.exact import limits, meeting
+from volleysim.derived.exact.seeing import unshown_arguments
+from volleysim.derived.exact.solver import Solved, solved
+from volleysim.derived.exact.sweeps import AGAINST, WITHIN
+from volleysim.derived.exact.tabulate import allowed_by, behaviour_of, strategy_of
+from volleysim.derived.matchups import DerivedMatchup, ReadableMatchup, decider_of
+from volleysim.derived.nodes import FINISH, Strategy
+from volleysim.derived.space import Space, space_of
+from volleysim.derived.tables.functions import scores_of
+from volleysim.derived.tables.playbook import Playbook
 from volleysim.phases.live import LiveTable
-from volleysim.phases.view import RoundGoal
+from volleysim.phases.view import PhaseView, RoundGoal
 
 if TYPE_CHECKING:
-    from volleysim.core.records import Records
+    from volleysim.core.dice import Dice
+    from volleysim.core.game import Matchup, Player
+    from volleysim.core.replay import Log, Replay
+    from volleysim.core.visits import Pick, Round, Visits
+    from volleysim.phases.game import PhasedGame
 
-#: About how many phases the readable engine plays in a second.
-_PHASES_A_SECOND = 60_000
-_TRIAL_MATCHES = 3
-
-
-class _OnThePhases(Matchup):
-    def play_readably(self, keys: Keys, match: int, log: Log) -> LiveTable:  # type: ignore[override]
-        # Not through `play_match`, which spends its random words as an accelerator would.
-        dice, *coins = keys.streams(match)
-        table = LiveTable(self.game, self.players(*coins), dice, log)
-        table.play()
-        return table
-
-
-class DerivedMatchup(_OnThePhases):
-    engine = "derived"
-    threaded = True
-    default_matches = 1_000_000
-
-    def __init__(self, game: Any, first: Policy, second: Policy) -> None:
-        super().__init__(game)
-        self._graph, self._race = explored(game), Race.of(game)
-        self._graph.check_deuce(self._race)
-        strategy = strategy_of(game, first)
-        self._seats = strategy, strategy if second == first else strategy_of(game, second)
-        try:
-            packing.check_size(self._graph)
-        except NotSolvableError as error:
-            self.threaded, self.default_matches = False, Matchup.default_matches
-            self.notice = _slowly(self, f"These rules are too large for the kernel: {error.cause}")
-        else:
-            try:
-                solver.check_size(self._graph, self._race)
-            except NotSolvableError as error:
-                self.notice = f"{_sentence(error.cause)} They were simulated at the kernel's full speed."
-
-    def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
-        decide = partial(self._decide, Walker(self._graph, self._race))
-        return partial(decide, self._seats[0], first_coins), partial(decide, self._seats[1], second_coins)
-
-    def _decide(self, walker: Walker, strategy: Strategy, coins: Stream, view: Any) -> Any:
-        graph, node = self._graph.graph, walker.go_to(view._place).node
-        row = strategy.rows[strategy.row_of[graph.details[node] + (view.side if graph.kinds[node] == SECRET else 0)]]
-        number = int(row[walker.cell % len(row)])
-        return view.options[
-            number if number >= 0 else drawn(mix_of(strategy, number, len(view.options)), coins.chance())
-        ]
-
-    def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
-        (self._packed.play if self.threaded else super().play)(keys, matches, records, drama)
-
-    def chain(self) -> Chain:
-        return self._chain
-
-    @cached_property
-    def _packed(self) -> packing.Packed:
-        return packing.Packed(self._graph, self._race, self._seats)
-
-    @cached_property
-    def _chain(self) -> Chain:
-        return chain.chain_of(self._graph, self._race, self._seats, len(self.game.event_names()))
-
-
-class ReadableMatchup(_OnThePhases):
-    """For rules that are too large to explore."""
-
-    def __init__(self, game: Any, first: Policy, second: Policy, reason: NotSolvableError) -> None:
-        super().__init__(game)
-        self._reason = reason
-        self._policies = [_readable(game, policy, reason) for policy in (first, second)]
-        self.notice = _slowly(self, f"These rules are too large to solve or compile: {reason.cause}")
-
-    def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
-        return partial(self._policies[0], first_coins), partial(self._policies[1], second_coins)
-
-    def chain(self) -> Chain:
-        raise NotSolvableError(self._reason.cause, advice=self._reason.advice)
-
-
-def _readable(game: Any, policy: Policy, reason: NotSolvableError) -> Any:
-    """A function of the coins and the view."""
-    base, rate = apart_from_mistakes(policy)
-    if isinstance(base, Restricted):
-        return partial(_within, base, _readable(game, base.base, reason), rate)
-    if isinstance(base, Tabulated) and isinstance(base.table, Playbook):
-        raise PolicyError(f'policy "{base.name}" is a table for other rules.', advice="Pass the policy itself.")
-    behaviour = None
-    if isinstance(base, Tabulated):
-        behaviour = base.table.as_function(base.game)
-    elif not isinstance(base, Optimal):
-        behaviour = base.function if isinstance(base, Function) else game._behaviour(base)
-    if isinstance(base, Optimal) or isinstance(behaviour, RoundGoal):
-        raise NotSolvableError(
-            f'"{base.name}" needs a solution, and {reason.cause}',
-            advice=f'{reason.advice} Or simulate with a policy that needs none, such as "random".'.lstrip(),
-        )
-    return partial(_asked, behaviour and Function(behaviour), rate if behaviour else 1.0)
-
-
-def _asked(function: Any, rate: float, coins: Stream, view: Any) -> Any:
-    if rate and coins.chance() < rate:
-        return view.options[coins.below(len(view.options))]
-    choice = function.choice(view, function.answer(view))
-    return view.options[choice if isinstance(choice, int) else drawn(choice, coins.chance())]
-
-
-def _within(policy: Restricted, decide: Any, rate: float, coins: Stream, view: Any) -> Any:
-    if rate and coins.chance() < rate:
-        return view.options[coins.below(len(view.options))]
-    return policy.kept_within(view, decide(coins, view))
-
-
-def _slowly(pair: _OnThePhases, why: str) -> str:
-    """The speed is reckoned from a count, and not timed, so that a seed gives the same result."""
-    tables = (pair.play_readably(keys_of(0), match, Log(pair.game, narrated=False)) for match in range(_TRIAL_MATCHES))
-    rate = float(f"{_PHASES_A_SECOND * _TRIAL_MATCHES / sum(table._phases for table in tables):.1g}")
-    return f"{why} So they were played on the readable engine, at roughly {rate:,g} matches a second."
-
-
-def _sentence(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-@dataclass(frozen=True, eq=False)
-class Reply(Tabulated):
-    #: How often it beats the policy that it answers, over both seats.
-    chance: float
+#: By the space too, which is made again when a constant that the phases read has changed.
+_kept = lru_cache(maxsize=4)(DerivedMatchup)
 
 
 class DerivedEngine(Engine):
@@ -181,100 +61,159 @@ class DerivedEngine(Engine):
     def game(self) -> PhasedGame:
         return self._game
 
+    @cached_property
+    def _space(self) -> Space:
+        """Finding it checks that the user's code has not changed, which is too slow to do for every question."""
+        return space_of(self.game)
+
+    # Playing.
+
     def usual_policy(self) -> str:
-        """Where the rules are too large for the default, the strongest built-in that they are not too large for."""
+        """Where the rules are too large for the default, the strongest stand-in that they are not too large for."""
         default = policy_for(self.game, None, lambda: self.game.default_policy)
-        for policy in default, *reversed(list(self.game.built_ins)):
+        stand_ins = list(reversed(list(self.game.built_ins)))
+        if self.game._is_house_rule():  # A heuristic knows nothing of the choices that it may add.
+            stand_ins = [*filter(self._looks_ahead, stand_ins), Lookahead(), Random()]
+        for policy in default, *stand_ins:
             with suppress(NotSolvableError):
                 self.check_limits(policy)
                 return policy.name
         return default.name
 
-    def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
-        LiveTable(self.game, players, dice, log).play()
-
-    def pair(self, first: Policy, second: Policy) -> Matchup:
-        try:
-            graph = explored(self.game)
-        except NotSolvableError as reason:
-            return ReadableMatchup(self.game, first, second, reason.with_traceback(None))
-        return (
-            _kept(graph, self.game, first, second)
-            if first.reusable and second.reusable
-            else DerivedMatchup(self.game, first, second)
-        )
-
     def prepare(self, policy: Policy, progress: bool | None = None) -> Policy:
         """A function stays as it is where the rules are too large to explore."""
         if isinstance(policy, Mistakes):
             return Mistakes(self.prepare(policy.base, progress), policy.rate)
-        if not isinstance(policy, Function | Restricted):
+        if not isinstance(policy, Function | Restricted | ByScore):
             return policy
         try:
-            explored(self.game)
+            space_of(self.game)
         except NotSolvableError:
             return policy
         return self.tabulate(policy, progress)
 
     def tabulate(self, policy: Policy, progress: bool | None = None) -> Tabulated:
         base = apart_from_mistakes(policy)[0]
-        bespoke = isinstance(base, Restricted) or bool(
-            isinstance(base, Tabulated) and getattr(base.table, "bespoke", False)
-        )
-        book = Playbook.of(self.game, explored(self.game), strategy_of(self.game, policy, progress), bespoke)
+        was_bespoke = isinstance(base, Tabulated) and isinstance(base.table, Playbook) and base.table.bespoke
+        bespoke = was_bespoke or isinstance(base, Restricted)
+        book = Playbook.of(self._space, strategy_of(self.game, self._space, policy, progress), bespoke)
         return Tabulated(policy.name, self.game, book)
 
-    def check_limits(self, policy: Policy, exact: bool | str = False) -> None:
+    def pair(self, first: Policy, second: Policy) -> Matchup:
         try:
-            graph = explored(self.game)
+            space = self._space
         except NotSolvableError as reason:
-            if exact:
-                raise
-            _readable(self.game, policy, reason)
-            return
-        graph.check_deuce(Race.of(self.game))
-        base = apart_from_mistakes(policy)[0]
-        if isinstance(apart_from_mistakes(base.base)[0] if isinstance(base, Restricted) else base, Optimal):
-            solver.check_size(graph, Race.of(self.game))
-        if exact:
-            chain.check_size(graph, Race.of(self.game), quickly=exact == "quickly")
+            return ReadableMatchup(self.game, first, second, reason.with_traceback(None))
+        return (_kept if first.reusable and second.reusable else DerivedMatchup)(self.game, space, first, second)
+
+    def play_match(self, players: tuple[Player, Player], dice: Dice, log: Log) -> None:
+        LiveTable(self.game, players, dice, log).play()
+
+    def can_draw(self) -> bool:
+        with suppress(NotSolvableError):
+            explored = self._space.explored
+            if (explored.graph.details[explored.live & (explored.graph.kinds == FINISH)] == 2).any():
+                return True
+        return super().can_draw()
+
+    # Best play.
 
     def solve(self) -> Solution:
-        graph, race = explored(self.game), Race.of(self.game)
-        graph.check_deuce(race)
-        chances, mixes = solver.solved(graph, race).opening(), advice.opening_pick(self.game, worth=False)
+        space = self._space
+        chances, mixes = solved(space).opening(), advice.opening_pick(self.game, self._space, worth=False)
+        score, other, rounds = space.scores
+        shown = (rounds == 0) & (score >= 0) & (other >= 0)
+        by_score = np.full((space.scores[:2, shown].max() + 1,) * 2, np.nan)
+        by_score[score[shown], other[shown]] = chances[shown]
         options = dict.fromkeys(option for mix in mixes for option in mix)
         picks = {option: (mixes[0].get(option, 0.0), mixes[1].get(option, 0.0)) for option in options}
         taken = {option: shares for option, shares in picks.items() if any(shares)}
-        return Solution(self.game, float(chances[self.game.start]), chances, "the first seat, as a match begins", taken)
+        side, sees = "the first seat, as a match begins", unshown_arguments(self.game, space)
+        return Solution(self.game, float(chances[space.start]), by_score, side, taken, sees)
 
     def best_response(self, policy: Policy) -> Policy:
-        graph, race = explored(self.game), Race.of(self.game)
-        graph.check_deuce(race)
-        reply = solver.Solved(graph, race, AGAINST, strategy_of(self.game, policy))
-        chance = (reply.opening(0)[self.game.start] + 1 - reply.opening(1)[self.game.start]) / 2
-        return Reply(
-            f"best response to {policy.name}",
-            self.game,
-            Playbook.of(self.game, graph, reply.strategy, False),
-            float(chance),
+        space = self._space
+        reply = Solved(space, AGAINST, strategy_of(self.game, self._space, policy))
+        book = Playbook.of(space, reply.strategy, False)
+        return Reply(f"best response to {policy.name}", self.game, book, sum(reply.heros_chances(space.start)) / 2)
+
+    def restricted_chances(self, never: Callable[[Any, Any], Any]) -> tuple[float, float]:
+        space = self._space
+        limits.check_solving(space)
+        return Solved(space, WITHIN, allowed_by(self.game, space, Restricted(Optimal(), never))).heros_chances(
+            space.start
         )
 
+    def option_values(self, view: PhaseView) -> Sequence[float]:
+        return advice.option_values(self.game, self._space, view)
+
+    def option_points(self, view: PhaseView) -> Sequence[float]:
+        return advice.option_points(self.game, self._space, view)
+
+    def find_view(self, score: tuple[int, int], shown: Mapping[str, Any]) -> PhaseView:
+        return advice.find_view(self.game, self._space, score, shown)
+
     def win_chances(self, replay: Replay) -> Sequence[float]:
-        return advice.win_chances(self.game, replay.steps)
+        return advice.win_chances(self._space, replay.steps)
 
     def pick_values(self) -> dict[str, tuple[float, float]]:
-        first, second = advice.opening_pick(self.game, worth=True) or ({}, {})
+        first, second = advice.opening_pick(self.game, self._space, worth=True) or ({}, {})
         return {option: (chance, second[option]) for option, chance in first.items() if option in second}
 
-    def option_values(self, view: Any) -> Sequence[float]:
-        return advice.option_values(self.game, view)
+    def pick_matrix(self) -> Pick | None:
+        return advice.pick_matrix(self._space)
+
+    # How often things come up.
+
+    def scores(self) -> dict[str, NDArray[np.int64]]:
+        return scores_of(self._space)
+
+    def visits(self, policy: Policy, other: Policy | None, groups: NDArray[np.integer], valued: bool = False) -> Visits:
+        space = self._space
+        limits.check_following(space)
+        if other is None:
+            strategy = strategy_of(self.game, self._space, policy)
+            reply = Solved(space, AGAINST, strategy)
+            players = reply.strategy, strategy
+            return meeting.Meeting(self.game, space, players, True).visits(
+                1, groups, reply if valued else None, players
+            )
+        players, best = self._strategies(policy, other), solved(space) if valued else None
+        best_players = (best.strategy, best.strategy) if best else players
+        return meeting.Meeting(self.game, space, players, True).visits(0, groups, best, best_players)
+
+    def decisions_that_matter(self, first: Policy, second: Policy, stake: float) -> float:
+        space = self._space
+        limits.check_following(space)
+        best = solved(space)
+        return meeting.Meeting(self.game, space, self._strategies(first, second), False).mattering(best, stake)
+
+    def first_round(self, first: Policy, second: Policy, thrown: int | None = None) -> Round:
+        return meeting.first_round(self.game, self._space, self._strategies(first, second), thrown)
+
+    # What all that costs.
+
+    def check_limits(self, policy: Policy, exact: bool | str = False) -> None:
+        try:
+            space = self._space
+        except NotSolvableError as reason:
+            if exact:
+                raise
+            decider_of(self.game, policy, reason)
+            return
+        *_, base = layers(policy)
+        if isinstance(base, Optimal) or self._looks_ahead(base):
+            limits.check_solving(space, by_round=not isinstance(base, Optimal))
+        if exact:
+            limits.check_following(space, quickly=exact == "quickly")
 
     def cost(self) -> float:
         return self.game._effort(accelerated=False)
 
+    def _looks_ahead(self, policy: Policy) -> bool:
+        """Whether it weighs every way that the round can go."""
+        return not isinstance(policy, Optimal | Tabulated) and isinstance(behaviour_of(self.game, policy), RoundGoal)
 
-@lru_cache(maxsize=4)
-def _kept(graph: object, game: Any, first: Policy, second: Policy) -> Matchup:
-    """By the graph too, which is made again when a constant that the phases read has changed."""
-    return DerivedMatchup(game, first, second)
+    def _strategies(self, first: Policy, second: Policy) -> tuple[Strategy, Strategy]:
+        strategy = strategy_of(self.game, self._space, first)
+        return strategy, strategy if second == first else strategy_of(self.game, self._space, second)

@@ -4,33 +4,42 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
 
-from volleysim.core.race import Race
-from volleysim.derived.exploring.explored import Explored
-from volleysim.derived.nodes import END, OTHER_POINTS, POINTS, ROLL, SCORE, SECRET, SWAP
+from volleysim.derived.nodes import END, FINISH, READ, ROLL, SCORE, SECRET, SWAP, WRITE
+from volleysim.derived.space import Space
 from volleysim.phases.table import Throw, outcomes_of
-from volleysim.phases.view import Place
+from volleysim.phases.view import Answer, Place
 
 
 class Walker:
     """Stands at a question, or at the end of the match."""
 
-    def __init__(self, explored: Explored, race: Race) -> None:
-        self._explored, self._race = explored, race
-        self._answers: list[Any] | None = None
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self._answers: list[Answer] | None = None
         self._restart()
 
     def _restart(self) -> None:
-        self.node, self.seat, self._taken = int(self._explored.graph.entries[0]), 0, 0
-        #: By side, and folded.
-        self.score: tuple[int, int] = self._race.first_score, self._race.second_score
-        self.over = False
+        self.node, self.seat, self._taken, self._rounds = self._space.graph.root, 0, 0, 0
+        #: By side.
+        self._score, self._held = (self._space.race.first_score, self._space.race.second_score), [0, 0]
+        #: Side 0's share of the win, once the match is over.
+        self.result: float | None = None
         self._move(0)
 
     @property
     def cell(self) -> int:
-        return self.score[0] * self._race.score_count + self.score[1]
+        return int(self._space.grid.cell(*self._score, self._rounds))
+
+    @property
+    def pair(self) -> int:
+        return int(self._space.explored.pair_of[*self._held])
+
+    def decision(self, side: int) -> int:
+        return self._space.explored.decision_at(self.node, self.pair, side)
+
+    def stands_at(self, kind: int) -> bool:
+        return self.result is None and self._space.graph.kinds[self.node] == kind
 
     def go_to(self, place: Place) -> Walker:
         """Within one match, it goes on from where it stood."""
@@ -40,35 +49,43 @@ class Walker:
         self.take(place.answers[self._taken : place.count])
         return self
 
-    def take(self, answers: Sequence[Any]) -> None:
-        graph, waiting = self._explored.graph, iter(answers)
+    def take(self, answers: Sequence[Answer]) -> None:
+        graph, waiting = self._space.graph, iter(answers)
         self._taken += len(answers)
         for answer in waiting:
-            kind, detail = graph.kinds[self.node], graph.details[self.node]
-            if kind == ROLL:
-                throw, places = self._explored.throws[detail]
-                answer = places[_numbers(throw)[answer]]
-            elif kind == SECRET:
-                answer = answer * graph.widths[detail + 1] + next(waiting)
-            self._move(answer)
+            detail = graph.details[self.node]
+            if isinstance(answer, tuple):
+                throw, places = self._space.explored.throws[detail]
+                self._move(places[_numbers(throw)[answer]])
+            elif graph.kinds[self.node] == SECRET:
+                self._move(answer * graph.widths[detail + 1] + next(waiting))
+            else:
+                self._move(answer)
 
     def _move(self, child: int) -> None:
-        graph = self._explored.graph
-        while not self.over:
-            self.node, child = int(graph.children[graph.starts[self.node] + child]), 0
-            kind, detail = graph.kinds[self.node], graph.details[self.node]
+        graph, race, kind = self._space.graph, self._space.race, -1
+        while self.result is None:
+            self.node = child if kind == READ else int(graph.children[graph.starts[self.node] + child])
+            kind, detail, child = int(graph.kinds[self.node]), int(graph.details[self.node]), 0
             if kind <= ROLL:
                 return
-            if kind == SCORE:
+            if kind == READ:
+                child = int(graph.reads[detail >> 1, self._held[detail & 1]])
+            elif kind == WRITE:
+                self._held[detail & 1] = detail >> 1
+            elif kind == SCORE:
                 child = graph.branches[detail, self.cell]
             elif kind == SWAP:
-                self.seat, self.score = 1 - self.seat, self.score[::-1]
+                self.seat, self._score, self._held = 1 - self.seat, self._score[::-1], self._held[::-1]
+            elif kind == FINISH:
+                self.result = (1.0, 0.0, 0.5)[detail]
             elif kind == END:
-                points = graph.ends[detail].tolist()
-                self.score = self._race.folded(self.score[0] + points[POINTS], self.score[1] + points[OTHER_POINTS])
-                self.over = self._race.is_over(*self.score)
+                own, other = map(race.after, self._score, graph.points[detail].tolist())
+                self._score, self._rounds = (own, other), self._rounds + 1
+                if race.is_over(own, other, self._rounds):
+                    self.result = 0.5 if own == other else float(own > other)
 
 
 @lru_cache(maxsize=256)
-def _numbers(throw: Throw) -> dict[tuple[Any, ...], int]:
+def _numbers(throw: Throw) -> dict[tuple[int, ...], int]:
     return {outcome: at for at, outcome in enumerate(outcomes_of(throw))}

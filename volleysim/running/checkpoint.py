@@ -160,7 +160,7 @@ class Checkpoint:
                 if aspect == "code":  # Version 0.1 kept none.
                     for part in (part for part, then in data["question"].get(aspect, {}).items() if then != now[part]):
                         raise self._refusal(f"was made before a change in the code of its {part}")
-                elif data["question"][aspect] != now:
+                elif data["question"][aspect] != now and not (aspect == "policies" and _had_tables(data, now)):
                     raise self._refusal(f"differs in its {aspect}{_difference(data['question'][aspect], now)}")
             if type(seed := data["seed"]) is not int or not 0 <= seed < 1 << 128:
                 raise ValueError("its seed is not valid")
@@ -201,6 +201,14 @@ def stored_policies(game: Game, path: PathLike | None) -> list[str]:
             names = [name.split()[0] for name in json.loads(read_text(path, MAX_CHECKPOINT))["question"]["policies"]]
             return [name if name in game.policies() else "" for name in names]
     return []
+
+
+def _had_tables(data: dict[str, Any], policies: list[str]) -> bool:
+    """Version 0.2 knew a derived table by a layout that is gone. Its name and the digest of its code must do."""
+    return len(stored := data["question"]["policies"]) == len(policies) and all(
+        then == now or then.rpartition(" (behaviour ")[0] == now.rpartition(" (play ")[0] != ""
+        for then, now in zip(stored, policies, strict=True)
+    )
 
 
 def _difference(then: Any, now: Any) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from volleysim.core.chain import expectation
-from volleysim.core.engine import Engine, not_solvable
+from volleysim.core.engine import Engine, Reply, not_solvable
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import TIE, Policy, PolicyLike
 from volleysim.core.progress import hushable
@@ -41,9 +41,10 @@ def exploitability(game: Game, policy: PolicyLike) -> float:
     """A best response's chance to beat `policy`, averaged over both seats, less 1/2. It is 0 for optimal play."""
     prepared = _solvable(game).prepare(resolve(game, policy))
     reply = engine_of(game).best_response(prepared)
-    # A reply that was derived from phases knows its own chance, and its chain may be too large to follow.
-    chance = getattr(reply, "chance", None)
-    edge = (evaluate(game, reply, prepared, swap_seats=True).win_rate.value if chance is None else chance) - 0.5
+    if isinstance(reply, Reply):  # Its chain may be too large to follow.
+        edge = reply.chance - 0.5
+    else:
+        edge = evaluate(game, reply, prepared, swap_seats=True).win_rate.value - 0.5
     return 0.0 if abs(edge) < 10 * TIE else edge
 
 

@@ -34,6 +34,7 @@ from volleysim.core.policy import (
     layers,
 )
 from volleysim.core.records import CALLED
+from volleysim.core.tabulation import DerivedTable
 from volleysim.running.pairing import Pairing
 
 #: How many matches a function with no table plays, to show how it behaves.
@@ -45,12 +46,14 @@ def fingerprint(game: Game, policy: Policy, prepared: Policy) -> str:
     """A built-in's name. For a function or a table, a digest of what it does follows the name.
 
     A function's digest covers its code and the constants that it reads, with those of the functions that it calls.
-    What it reads from lists, dicts and objects shows in its table or, where it has none, in a few trial matches.
+    What it reads from lists, dicts and objects shows in an accelerator's table, or else in trial matches.
     """
     (policy, _), (table, _) = apart_from_mistakes(policy), apart_from_mistakes(prepared)
     if not isinstance(policy, Function | Restricted | Tabulated):
         return prepared.name
     parts = list(_code(policy.function, set())) if isinstance(policy, Function) else []
+    if isinstance(table, Tabulated) and isinstance(table.table, DerivedTable):
+        return f"{prepared.name} (play {_digest([*parts, *_play(game, prepared)])})"
     parts += _data(table.table) if isinstance(table, Tabulated) else _probe(game, prepared)
     return f"{prepared.name} (behaviour {_digest(parts)})"
 
@@ -83,6 +86,15 @@ def _probe(game: Game, policy: Policy, matches: int = PROBE_MATCHES) -> Iterator
             yield (records if records[:, CALLED].any() else np.delete(records, CALLED, axis=1)).tobytes()
     except VolleysimError as error:
         yield type(error).__name__  # A sweep's own variants may still be playable.
+
+
+def _play(game: Game, policy: Policy) -> Iterator[bytes]:
+    """Matches against itself, and against a player who takes it everywhere. Without a kernel there are few."""
+    for rival in policy, Random():
+        pairing = Pairing.of(game, policy, rival, True)
+        matches = range(pairing.matchups[0].default_matches // 20)
+        with suppress(VolleysimError):
+            yield from (records.tobytes() for *_, records in pairing.play(keys_of(0), matches, False))
 
 
 def _code(value: Any, seen: set[int], deep: bool = False) -> Iterator[Any]:

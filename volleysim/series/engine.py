@@ -6,12 +6,13 @@ A set won is never worse than a set lost, so the best play for the set is the be
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Sequence
-from functools import partial
-from itertools import groupby
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from itertools import groupby, product
 from typing import TYPE_CHECKING, Any
 
-from volleysim.core.engine import Engine
+from volleysim.core.engine import Engine, Reply
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.game import Matchup, Player
 from volleysim.core.policy import Optimal, Policy, Tabulated
@@ -23,7 +24,11 @@ from volleysim.series.rules import BestOf
 from volleysim.series.sets import SetView, in_seats, play_sets, stream_of_set
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from volleysim.core.dice import Dice
+    from volleysim.core.visits import Pick, Round, Visits
 
 
 @dataclasses.dataclass
@@ -65,7 +70,14 @@ class SeriesEngine(Engine):
 
     def best_response(self, policy: Policy) -> Policy:
         self._check_no_draws()
-        return self.one_set.best_response(policy)
+        reply = self.one_set.best_response(policy)
+        # What it knows of its chance holds for one set.
+        return Tabulated(reply.name, reply.game, reply.table) if isinstance(reply, Reply) else reply
+
+    def restricted_chances(self, never: Callable[[Any, Any], Any]) -> tuple[float, float]:
+        self._check_no_draws()
+        first, second = self.one_set.restricted_chances(never)
+        return self._course(first, second)[0], self._course(second, first)[0]
 
     def option_values(self, view: SetView) -> Sequence[float]:
         self._check_no_draws()
@@ -89,6 +101,40 @@ class SeriesEngine(Engine):
         """Each set has its own pick, so these are chances to win a set."""
         return self.one_set.pick_values()
 
+    # These are about one set too.
+
+    def pick_matrix(self) -> Pick | None:
+        return self.one_set.pick_matrix()
+
+    def find_view(self, score: tuple[int, int], shown: Mapping[str, Any]) -> SetView:
+        return SetView(self.one_set.find_view(score, shown), (0, 0), True, 0)
+
+    def option_points(self, view: SetView) -> Sequence[float]:
+        return self.one_set.option_points(view.view)
+
+    def scores(self) -> dict[str, NDArray[np.int64]]:
+        return self.one_set.scores()
+
+    def first_round(self, first: Policy, second: Policy, thrown: int | None = None) -> Round:
+        return self.one_set.first_round(first, second, thrown)
+
+    def visits(self, policy: Policy, other: Policy | None, groups: NDArray[np.integer], valued: bool = False) -> Visits:
+        """The choices are those of one set, and the chance is for the match."""
+        first, second = self._set_chances(policy, other or self.best_response(policy))
+        chance = (self._course(first, second)[0] + self._course(second, first)[0]) / 2
+        return self.one_set.visits(policy, other, groups, valued)._replace(chance=chance)
+
+    def decisions_that_matter(self, first: Policy, second: Policy, stake: float) -> float:
+        """A choice matters to the match by what it does to the set, times what the set does to the match."""
+        self._check_no_draws()
+        total = 0.0
+        for sets, chance in self._course(*self._set_chances(first, second))[1].items():
+            lost, won = self._for_the_match([0, 1], sets, begins=not sum(sets) % 2)
+            if won - lost >= stake:
+                seated = in_seats((first, second), sum(sets))
+                total += chance * self.one_set.decisions_that_matter(*seated, stake / (won - lost))
+        return total
+
     def draft_cards(self) -> tuple[str, ...]:
         return self.one_set.draft_cards()
 
@@ -105,14 +151,28 @@ class SeriesEngine(Engine):
     def cost(self) -> float:
         return 2 * self.one_set.cost()
 
+    def _set_chances(self, policy: Policy, other: Policy) -> tuple[float, float]:
+        """That `policy` wins a set in the end, from the set's first seat and from its second."""
+        odds = (
+            SetOdds.of(self.one_set.game, self.one_set.pair(*pair).chain())
+            for pair in ((policy, other), (other, policy))
+        )
+        (won, lost, _), (other_won, other_lost, _) = (one.endings.sum(axis=0).tolist() for one in odds)
+        return won / (won + lost), other_lost / (other_won + other_lost)
+
+    def _course(self, even: float, odd: float) -> tuple[float, dict[tuple[int, int], float]]:
+        """For a side with these chances in even and odd sets: its chance in the match, and that each set is played."""
+        target, chances = self.game.target, defaultdict(float, {(0, 0): 1.0})
+        sets = sorted(product(range(target), repeat=2), key=sum)
+        for own, other in sets:
+            wins = odd if (own + other) % 2 else even
+            chances[own + 1, other] += chances[own, other] * wins
+            chances[own, other + 1] += chances[own, other] * (1 - wins)
+        return sum(chances[target, other] for other in range(target)), {score: chances[score] for score in sets}
+
     def _decided(self, value: float) -> float:
         """The first seat's chance to win a set in the end, from its `value`, which counts a draw as half."""
-        if not self.one_set.can_draw():
-            return value
-        first, second, _ = SetOdds.of(self.one_set.game, self.one_set.pair(Optimal(), Optimal()).chain()).endings.sum(
-            axis=0
-        )
-        return float(first / (first + second))
+        return self._set_chances(Optimal(), Optimal())[0] if self.one_set.can_draw() else value
 
     def _check_no_draws(self) -> None:
         if self.one_set.can_draw():
@@ -121,9 +181,13 @@ class SeriesEngine(Engine):
                 advice="Ask about one set.",
             )
 
+    @cached_property
+    def _beginners_chances(self) -> NDArray[np.float64]:
+        return beginners_chances(self.one_set.solve().value, self.game.target)
+
     def _for_the_match(self, chances: Sequence[float], sets: tuple[int, int], begins: bool) -> list[float]:
         """A side's chances to win the match, from its `chances` to win the set and its `sets` before that."""
-        table, (own, other) = beginners_chances(self.one_set.solve().value, self.game.target), sets
+        table, (own, other) = self._beginners_chances, sets
         if begins:
             won, lost = 1 - table[other, own + 1], 1 - table[other + 1, own]
         else:

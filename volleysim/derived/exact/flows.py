@@ -1,139 +1,151 @@
-"""The chain's kernel: the chance of each way that one round can end, for two given strategies."""
+"""The chain's kernel: the chance of each way that a round can end, for two given strategies.
+
+Lanes are as in `players`, so a chunk follows four rounds at once.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
+from numpy import uint64
 from numpy.typing import NDArray
 
-from volleysim.compiled.jit import inlined, kernel
-from volleysim.derived.nodes import (
-    CHOICE,
-    COUNT,
-    END,
-    OTHER_CHOICE,
-    ROLL,
-    SCORE,
-    SECRET,
-    SWAP,
-    Floats,
-    Graph,
-    Ints,
-    Strategy,
-)
+from volleysim.compiled.jit import helper, inlined, kernel
+from volleysim.derived.exact.lanes import WIDTH, Index, Row, greatest, load, mirrored, picked, store
+from volleysim.derived.exact.players import Players, look_up
+from volleysim.derived.exploring.pieces import EXIT, Piece
+from volleysim.derived.nodes import COUNT, END, OTHER_CHOICE, ROLL, SCORE, SECRET, SWAP, Floats, Graph, Ints
 
-#: Nodes are looked at in blocks of 2**6, and a block that no chance has reached is skipped.
-BLOCK_BITS = 6
-#: The places of `Flows.counts`.
-FOUND, WORK, STUCK = range(3)
 MAX_SWEEPS = 100_000
 #: A chance this small is dropped.
 _NOTHING = 1e-19
 
 
 class Flows(NamedTuple):
-    #: By node, the first node of its loop, or itself.
-    loop_starts: Ints
-    #: Axes: node, the seat that is side 0. All 0 between rounds, as is `busy`.
+    """Each array's first axis is the chunk. All but `stirred` have a last axis of lanes."""
+
+    cells: Ints
+    #: The chance that the round begins at each entry, and that it comes to each landing. Following it clears them.
+    begun: Floats
+    landed: Floats
+    #: By pair, whether any of those are its own.
+    stirred: NDArray[np.bool_]
+    #: The chance of each ending, and the mean count of each event.
+    ended: Floats
+    events: Floats
+    #: If it has any chunks, the mean times that each decision is made. Both sides of a secret one go under the first.
+    times: Floats
+
+
+class Scratch(NamedTuple):
+    #: By node, the chance that waits there, and whether there is any. All 0 between rounds.
     chances: Floats
     busy: NDArray[np.bool_]
-    #: A row for each ending: its round, its row of `Graph.ends`, and the seat that is then side 0. And its chance.
-    endings: Ints
-    ending_chances: Floats
-    counts: NDArray[np.int64]
+    #: Axes: side, lane. For `look_up`.
+    places: Ints
+    #: By decision, how many options it has.
+    widths: Ints
+    #: How many moves have been followed.
+    work: NDArray[np.int64]
 
 
 @kernel
-def follow_rounds(
-    graph: Graph, seats: tuple[Strategy, Strategy], rounds: Ints, events: Floats, flows: Flows, most_work: int
+def follow_chunks(
+    graph: Graph, piece: Piece, players: Players, flows: Flows, first: int, last: int, scratch: Scratch
 ) -> int:
-    """Follow `rounds` while there is room, and return how many that was.
-
-    Each is an entry, the seat that is side 0, and the cell as either seat sees it. An entry of -1 follows the
-    chances that the caller has put in `flows`.
-    """
-    chances, busy, counts = flows.chances, flows.busy, flows.counts
-    counts[FOUND] = counts[WORK] = 0
-    for number in range(len(rounds)):
-        if counts[WORK] > most_work or counts[FOUND] + 2 * len(graph.ends) > len(flows.endings):
-            return number
-        node = len(chances) - 1
-        if rounds[number, 0] >= 0:
-            node = int(graph.entries[rounds[number, 0]])
-            chances[node, rounds[number, 1]], busy[node >> BLOCK_BITS] = 1.0, True
-        # Children come first, so this goes down through the nodes, and back up to `again` while a loop has any left.
-        again, sweeps = -1, 0
-        while node >= 0 or again >= 0:
-            if again >= 0 and node < flows.loop_starts[again]:
-                busy[max(node, 0) >> BLOCK_BITS] = True
-                node, again, sweeps = again, -1, sweeps + 1
-                if sweeps > MAX_SWEEPS + len(chances):
-                    counts[STUCK] = node
-                    return number
-            block = node >> BLOCK_BITS
-            if not busy[block]:
-                node = (block << BLOCK_BITS) - 1
-                continue
-            for seat in range(2):
-                chance, chances[node, seat] = chances[node, seat], 0.0
-                if chance > _NOTHING:
-                    cell = rounds[number, 2 + seat]
-                    again = max(again, _pass_on(graph, seats, flows, events[number], number, node, seat, cell, chance))
-            if node == block << BLOCK_BITS and again < 0:
-                busy[block] = False
-            node -= 1
-    return len(rounds)
+    """Follow these chunks through a piece. Returns a node to which play keeps coming back, or -1."""
+    for chunk in range(first, last):
+        is_busy = False
+        for roots, chances in (piece.entries, flows.begun[chunk]), (piece.landings, flows.landed[chunk]):
+            for at in range(len(roots)):
+                if flows.stirred[chunk, piece.sources[roots[at, 0], 1]] and greatest(load(chances, roots[at, 1])):
+                    _add(scratch, roots[at, 0], load(chances, roots[at, 1]))
+                    store(chances, roots[at, 1], 0)
+                    is_busy = True
+        # Children come first, so this goes down through the nodes, and round each loop while it has any chance left.
+        done = len(piece.kinds) if is_busy else 0
+        for loop in range(len(piece.loops) - 1 if is_busy else -1, -1, -1):
+            start, stop, sweeps, goes_on = piece.loops[loop, 0], piece.loops[loop, 1], 0, True
+            _sweep(graph, piece, players, flows, chunk, scratch, stop, done)
+            while goes_on:
+                _sweep(graph, piece, players, flows, chunk, scratch, start, stop)
+                sweeps, goes_on = sweeps + 1, False
+                for at in range(piece.loops[loop, 2], piece.loops[loop, 3]):
+                    goes_on |= scratch.busy[piece.closers[at]]
+                    if sweeps > MAX_SWEEPS and goes_on:
+                        return int(piece.closers[at])
+            done = start
+        _sweep(graph, piece, players, flows, chunk, scratch, 0, done)
+    return -1
 
 
-@inlined
-def _pass_on(
-    graph: Graph,
-    seats: tuple[Strategy, Strategy],
-    flows: Flows,
-    events: Floats,
-    number: int,
-    node: int,
-    seat: int,
-    cell: int,
-    chance: float,
-) -> int:
-    """Hand a node's chance to its children. Returns the last of them that is not below it, or -1."""
-    kind, detail, first, last = graph.kinds[node], graph.details[node], graph.starts[node], graph.starts[node + 1]
-    if kind == END:
-        at = flows.counts[FOUND]
-        flows.endings[at, 0], flows.endings[at, 1], flows.endings[at, 2] = number, detail, seat
-        flows.ending_chances[at], flows.counts[FOUND] = chance, at + 1
-        return -1
-    own, other, columns, only, again = 0, 0, 1, -1, -1
-    decider = seats[seat ^ (kind == OTHER_CHOICE)]
-    if kind <= SECRET:
-        own = _number(decider, detail, cell)
-    if kind == SECRET:
-        other, columns = _number(seats[1 - seat], detail + 1, cell), graph.widths[detail + 1]
-    elif kind == SCORE or (CHOICE <= kind <= OTHER_CHOICE and own >= 0):
-        only = graph.branches[detail, cell] if kind == SCORE else own
-    elif kind == COUNT:
-        events[detail] += chance
-    for at in range(max(only, 0), only + 1 if only >= 0 else last - first):
-        share = 1.0
+@helper
+def _sweep(
+    graph: Graph, piece: Piece, players: Players, flows: Flows, chunk: int, scratch: Scratch, start: int, stop: int
+) -> None:
+    """Hand each node's chance to its children."""
+    children, one, work = piece.children, uint64(1), uint64(0)
+    for signed in range(stop - 1, start - 1, -1):
+        node = uint64(signed)
+        if not scratch.busy[node]:
+            continue
+        chance, scratch.busy[node] = load(scratch.chances, node), False
+        store(scratch.chances, node, 0)
+        if greatest(chance) <= _NOTHING:
+            continue
+        kind, detail = piece.kinds[node], uint64(piece.details[node])
+        first, last = uint64(piece.starts[node]), uint64(piece.starts[node + one])
+        work += last - first + one
         if kind == ROLL:
-            share = graph.weights[graph.weight_starts[detail] + at]
-        elif kind == SECRET:
-            share = _chance(decider, own, at // columns) * _chance(seats[1 - seat], other, at % columns)
-        elif kind <= OTHER_CHOICE:
-            share = _chance(decider, own, at)
-        child = graph.children[first + at]
-        flows.chances[child, seat ^ (kind == SWAP)] += chance * share
-        flows.busy[child >> BLOCK_BITS] = True
-        again = max(again, child) if child >= node and share else again
-        flows.counts[WORK] += 1
-    return again
+            shift = uint64(graph.weight_starts[detail]) - first
+            for edge in range(first, last):
+                _add(scratch, children[edge], graph.weights[edge + shift] * chance)
+        elif kind <= SECRET:
+            if len(flows.times):
+                store(flows.times[chunk], detail, load(flows.times[chunk], detail) + chance)
+            _decide(piece, players, flows.cells[chunk], scratch, node, chance)
+        elif kind == SCORE:
+            _branch(graph, piece, flows.cells[chunk], scratch, node, chance)
+        elif kind == END:
+            store(flows.ended[chunk], detail, load(flows.ended[chunk], detail) + chance)
+        elif kind == EXIT:
+            store(flows.landed[chunk], detail, load(flows.landed[chunk], detail) + chance)
+            flows.stirred[chunk, piece.sources[node, 1]] = True
+        else:
+            if kind == COUNT:
+                store(flows.events[chunk], detail, load(flows.events[chunk], detail) + chance)
+            _add(scratch, children[first], mirrored(chance) if kind == SWAP else chance)
+    scratch.work[0] += work
 
 
 @inlined
-def _number(strategy: Strategy, decision: int, cell: int) -> int:
-    return int(strategy.rows[strategy.row_of[decision], cell if strategy.rows.shape[1] > 1 else 0])
+def _add(scratch: Scratch, node: Index, chance: Row) -> None:
+    store(scratch.chances, node, load(scratch.chances, node) + chance)
+    scratch.busy[uint64(node)] = True
 
 
 @inlined
-def _chance(strategy: Strategy, number: int, option: int) -> float:
-    return float(strategy.chances[option - 1 - number]) if number < 0 else 1.0 * (number == option)
+def _decide(piece: Piece, players: Players, cells: Ints, scratch: Scratch, node: uint64, chance: Row) -> None:
+    kind, decision, first = piece.kinds[node], piece.details[node], piece.starts[node]
+    look_up(players, decision, int(kind == OTHER_CHOICE), cells, scratch.places[0])
+    if kind != SECRET:
+        for option in range(piece.starts[node + uint64(1)] - first):
+            share = chance * picked(players.chances, option, scratch.places[0])
+            _add(scratch, piece.children[uint64(first + option)], share)
+        return
+    look_up(players, decision + 1, 1, cells, scratch.places[1])
+    columns = scratch.widths[decision + 1]
+    for row in range(scratch.widths[decision]):
+        share = chance * picked(players.chances, row, scratch.places[0])
+        for column in range(columns):
+            child = piece.children[first + row * columns + column]
+            _add(scratch, child, share * picked(players.chances, column, scratch.places[1]))
+
+
+@inlined
+def _branch(graph: Graph, piece: Piece, cells: Ints, scratch: Scratch, node: uint64, chance: Row) -> None:
+    spare = len(scratch.busy)
+    store(scratch.chances, spare, chance)  # From there, single lanes can be read.
+    for lane in range(WIDTH):
+        child = piece.children[piece.starts[node] + graph.branches[piece.details[node], cells[lane]]]
+        scratch.chances[child, lane] += scratch.chances[spare, lane]
+        scratch.busy[child] = True

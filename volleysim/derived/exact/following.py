@@ -2,61 +2,138 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
 import numpy as np
+from numpy.typing import NDArray
 
-from volleysim.core.errors import NotSolvableError, PolicyError
-from volleysim.derived.exact import flows
-from volleysim.derived.exact.flows import BLOCK_BITS, FOUND, STUCK, WORK
-from volleysim.derived.exploring.explored import Explored
+from volleysim.core.chain import Chain
+from volleysim.core.errors import PolicyError
+from volleysim.core.race import DRAW, FIRST, NOBODY
+from volleysim.derived.exact import flows, limits
+from volleysim.derived.exact.lanes import WIDTH, rows
+from volleysim.derived.exact.players import players_of
+from volleysim.derived.exploring.pieces import Piece
 from volleysim.derived.nodes import Floats, Ints, Strategy
+from volleysim.derived.space import Space
 
-#: The most transitions in a chain.
-MAX_STEPS = 30_000_000
-_WORK_A_CALL = 20_000_000
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Scores: TypeAlias = NDArray[np.int64]
+
+_HALF = WIDTH // 2
+#: The most rows of lanes that a batch of chunks may take, and about the most moves that one call of the kernel may.
+_ROWS_A_BATCH, _MOVES_A_CALL = 500_000, 5_000_000
 
 
-def too_large(what: str, limit: float) -> NotSolvableError:
-    return NotSolvableError(
-        f"under these rules and policies, exact figures need more than {limit:,.0f} {what} (the limit).",
-        advice="Use simulate.",
-    )
+class Beginnings(NamedTuple):
+    """Rounds that begin in several ways. The arrays are parallel, and in the order of the rounds."""
+
+    round: Ints
+    entry: Ints
+    #: The player who is side 0.
+    player: Ints
+    chance: Floats
+
+
+class Endings(NamedTuple):
+    """Likewise."""
+
+    round: Ints
+    ending: Ints
+    player: Ints
+    chance: Floats
+    #: Axes: round, event. The mean count.
+    events: Floats
+
+
+class Onward(NamedTuple):
+    """By ending: the players' scores, who a phase said has won, whether the match is over, and if not its entry."""
+
+    first: Scores
+    second: Scores
+    called: Scores
+    over: NDArray[np.bool_]
+    entry: Ints
+
+
+class Course(NamedTuple):
+    """A chain, and where the rounds begin that its states stand for."""
+
+    chain: Chain
+    #: Axes: state; and, flattened, player 0's standing, entry, the player who is side 0. So many for each visit.
+    beginnings: csr_array[np.float64]
 
 
 class Follower:
-    def __init__(self, explored: Explored, seats: tuple[Strategy, Strategy], events: int, most_work: float) -> None:
-        self._explored, self._seats, self._event_count, self._most_work = explored, seats, events, most_work
-        size, room = len(explored.graph.kinds), 4 * len(explored.graph.ends) + (1 << 16)
-        loop_starts = np.arange(size, dtype=np.int32)
-        for first, last in explored.loops.tolist():
-            loop_starts[first:last] = first
-        self._flows = flows.Flows(
-            loop_starts,
-            chances=np.zeros((size, 2)),
-            busy=np.zeros((size >> BLOCK_BITS) + 1, np.bool_),
-            endings=np.empty((room, 3), np.int32),
-            ending_chances=np.empty(room),
-            counts=np.array([0, 0, -1]),
-        )
-        self.work = self._found = 0
+    def __init__(self, space: Space, players: tuple[Strategy, Strategy], event_count: int) -> None:
+        self.space, self.strategies, self.players = space, players, players_of(*players, space.graph.widths)
+        self._event_count, self._work = event_count, np.zeros(1, np.int64)
+        self._scratch: flows.Scratch | None = None
 
-    def follow(self, rounds: Ints) -> tuple[Ints, Floats, Floats]:
-        """The endings of the first few `rounds`, their chances, and those rounds' events. See `flows`."""
-        work, events = self._flows, np.zeros((min(len(rounds), 1 << 14), self._event_count))
-        done = flows.follow_rounds(self._explored.graph, self._seats, rounds[: len(events)], events, work, _WORK_A_CALL)
-        if work.counts[STUCK] >= 0:
-            raise PolicyError(
-                "under these policies a round may never end: play keeps coming back to the phase "
-                f"{self._explored.origin(work.counts[STUCK])!r}."
-            )
-        self.work, self._found = self.work + work.counts[WORK], self._found + work.counts[FOUND]
-        if self._found > MAX_STEPS:
-            raise too_large("transitions", MAX_STEPS)
-        if self.work > self._most_work:
-            raise too_large("moves", self._most_work)
-        return work.endings[: work.counts[FOUND]], work.ending_chances[: work.counts[FOUND]], events[:done]
+    def follow(self, standings: Ints, beginnings: Beginnings) -> Endings:
+        """A round at each of these standings, as player 0 sees it."""
+        found, events = [], []
+        for first, batch in self.batches(standings, beginnings):
+            chunk, ending, lane = np.nonzero(batch.ended)
+            rounds = first + chunk * _HALF + lane // 2
+            order = np.argsort(rounds, kind="stable")
+            found.append([one[order] for one in (rounds, ending, lane % 2, batch.ended[chunk, ending, lane])])
+            by_round = batch.events[:, :, ::2] + batch.events[:, :, 1::2]
+            events.append(by_round.swapaxes(1, 2).reshape(len(by_round) * _HALF, -1))
+        rounds, ending, player, chance = map(np.concatenate, zip(*found, strict=True))
+        chance /= np.bincount(rounds, chance)[rounds]  # Rounding would otherwise build up over a long match.
+        return Endings(rounds, ending, player, chance, np.concatenate(events)[: len(standings)])
 
-    def follow_mix(self, chances: Floats, cell: int, mirrored: int) -> tuple[Ints, Floats, Floats]:
-        """One round that begins with these `chances`, by entry and by the seat that is side 0."""
-        entries = self._explored.graph.entries
-        self._flows.chances[entries], self._flows.busy[entries >> BLOCK_BITS] = chances, True
-        return self.follow(np.array([[-1, 0, cell, mirrored]], np.int32))
+    def onward(self, endings: Endings, first: Scores, second: Scores, rounds: Scores) -> Onward:
+        """Where each ending leads, given each round's scores by player and the rounds played before it."""
+        race, points = self.space.race, self.space.graph.points
+        (outcome, entry), player = self.space.explored.ends[endings.ending].T, endings.player
+        gains, winner = np.vstack([points, np.zeros((3, 2), int)]), outcome - len(points)
+        called = np.select([winner < 0, winner < 2], [NOBODY, FIRST + (winner ^ player)], DRAW)
+        first = race.after(first[endings.round], gains[outcome, player])
+        second = race.after(second[endings.round], gains[outcome, 1 - player])
+        over = (called != NOBODY) | race.is_over(first, second, rounds[endings.round] + 1)
+        return Onward(first, second, called, over, entry)
+
+    def batches(
+        self, standings: Ints, beginnings: Beginnings, timed: bool = False
+    ) -> Iterator[tuple[int, flows.Flows]]:
+        """The first round of each batch, and what its rounds came to. The next batch takes its place in memory."""
+        explored, playing = self.space.explored, self.space.playing
+        even = np.pad(standings, (0, -len(standings) % _HALF), "edge")
+        cells = playing.cells[np.column_stack([even, playing.mirror[even]])].reshape(-1, WIDTH)
+        sizes = explored.entry_count, len(explored.numbers.landings.nodes), len(explored.ends), self._event_count
+        step = min(max(_ROWS_A_BATCH // (sum(sizes) + timed * len(explored.widths)), 1), len(cells))
+        begun, landed = rows(step, sizes[0]), rows(step, sizes[1])
+        for first in range(0, len(cells), step):
+            count = len(cells[first : first + step])
+            results = rows(count, sizes[2]), rows(count, sizes[3]), rows(count * timed, len(explored.widths))
+            stirred = np.zeros((count, len(explored.pairs)), np.bool_)
+            batch = flows.Flows(cells[first : first + step], begun, landed, stirred, *results)
+            these = slice(*np.searchsorted(beginnings.round, [first * _HALF, (first + step) * _HALF]))
+            rounds, entry, player, chance = (one[these] for one in beginnings)
+            begun[rounds // _HALF - first, entry, rounds % _HALF * 2 + player] = chance
+            stirred[rounds // _HALF - first, explored.numbers.entries.pairs[entry]] = True
+            for piece in explored.pieces_as_played(stirred):
+                self.through(piece, batch)
+            yield first * _HALF, batch
+
+    def through(self, piece: Piece, batch: flows.Flows) -> None:
+        explored, size = self.space.explored, len(piece.kinds)
+        if self._scratch is None or len(self._scratch.busy) < size:
+            places = np.zeros((2, WIDTH), np.int32)
+            self._scratch = flows.Scratch(rows(size + 1), np.zeros(size, np.bool_), places, explored.widths, self._work)
+        step, count = max(_MOVES_A_CALL // (len(piece.children) + 1), 1), len(batch.cells)
+        for first in range(0, count, step):
+            last = min(first + step, count)
+            stuck = flows.follow_chunks(self.space.graph, piece, self.players, batch, first, last, self._scratch)
+            if stuck >= 0:
+                raise PolicyError(
+                    "under these policies a round may never end: play keeps coming back to the phase "
+                    f"{explored.origin(piece.sources[stuck, 0])!r}."
+                )
+            if self._work[0] > limits.MAX_FOLLOWED:
+                raise limits.chain_too_large("moves", limits.MAX_FOLLOWED)

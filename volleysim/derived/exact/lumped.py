@@ -6,75 +6,97 @@ that figures are split by: the round's number, the score, who led last, and who 
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
-from volleysim.core.chain import TAIL, Chain
+from volleysim.core.chain import MAX_LENGTH, TAIL, Chain
 from volleysim.core.progress import Progress
-from volleysim.core.race import Race
-from volleysim.core.records import NOBODY, halfway_leader, halfway_score, last_leader
-from volleysim.derived.exact.following import Follower, too_large
-from volleysim.derived.exploring.explored import Explored
-from volleysim.derived.nodes import ENTRY, OTHER_POINTS, POINTS, Floats, Strategy
+from volleysim.core.race import NOBODY, Race
+from volleysim.core.records import last_leader
+from volleysim.derived.exact import limits
+from volleysim.derived.exact.following import Beginnings, Course, Follower, Scores
+from volleysim.derived.tables.strategy import distinct_rows
 
-#: The most moves in the graph times scores. Each is followed some dozens of times.
-MAX_SIZE = 1e9
 MAX_STATES = 200_000
 #: A state with less chance than this is not followed.
 _NOTHING = TAIL / MAX_STATES
+#: A state is a row: both scores, who a phase said has won, who led last, and who led at halfway.
+_CALLED, _LED_LAST = 2, 3
 
 
-def suits(explored: Explored, race: Race) -> bool:
-    """Where no round scores more than one point, few scores can stand after each round."""
-    single_points = (explored.graph.ends[:, :ENTRY].sum(axis=1) <= 1).all()
-    return bool(single_points) and len(explored.graph.children) * race.score_count**2 <= MAX_SIZE
-
-
-def chain_of(explored: Explored, race: Race, seats: tuple[Strategy, Strategy], event_count: int) -> Chain:
+def course_of(follower: Follower, either_seat: bool) -> Course:
+    """A match that may begin in either seat has no drama, so its states leave out who led."""
     from scipy.sparse import csr_array
 
-    ends, size, follower = explored.graph.ends, race.score_count, Follower(explored, seats, event_count, 200 * MAX_SIZE)
-    halfway = halfway_score(race.target, race.first_score, race.second_score)
-    numbers: dict[Any, int] = {}
-    keys: list[Any] = []
-    # Axes of each state's chances: entry, the seat that is side 0.
-    waiting: dict[int, Floats] = {}
-
-    def state(played: int, first: int, second: int, last: int, at_halfway: int) -> int:
-        leaders = last_leader(last, first, second), halfway_leader(at_halfway, first, second, halfway)
-        key = played, first, second, *leaders
-        if key not in numbers:
-            if len(keys) == MAX_STATES:
-                raise too_large("states", MAX_STATES)
-            numbers[key], waiting[len(keys)] = len(keys), np.zeros((len(explored.graph.entries), 2))
-            keys.append(key)
-        return numbers[key]
-
-    waiting[state(0, race.first_score, race.second_score, NOBODY, NOBODY)][0, 0] = 1
-    steps, events, dropped, final = [], {}, [], 0
+    space, race, starts = follower.space, follower.space.race, 1 + either_seat
+    begun = np.zeros((space.count, space.explored.entry_count, 2))
+    scores = [race.first_score, race.second_score]
+    wave = np.array([[*scores, NOBODY, NOBODY, NOBODY], [*scores[::-1], NOBODY, NOBODY, NOBODY]][:starts])
+    entries, is_on = np.full(starts, space.explored.first_entry), np.ones(starts, bool)
+    waiting = Beginnings(np.arange(starts), entries, np.arange(starts), np.full(starts, 1 / starts))
+    states, steps, events, dropped, count = [], [], [], [], 0
     with Progress(None, None, "Following the match", "scores") as bar:
-        for source, (played, first, second, *leaders) in enumerate(keys):
-            chances = waiting.pop(source)
-            total, (own, other) = chances.sum(), race.folded(first, second)
-            if race.is_over(first, second):
-                final = source
-                continue
-            if total < _NOTHING:
-                dropped.append(source)
-                continue
-            found, shares, counts = follower.follow_mix(chances / total, own * size + other, other * size + own)
-            (_, end, seat), shares, events[source] = found.T, shares / shares.sum(), counts[0]
-            first_gains = (ends[end, POINTS] - ends[end, OTHER_POINTS]) * (1 - 2 * seat)
-            for gain in np.unique(first_gains).tolist():
-                target = state(played + 1, first + (gain > 0), second + (gain < 0), *leaders)
-                these = first_gains == gain
-                np.add.at(waiting[target], (ends[end[these], ENTRY], seat[these]), total * shares[these])
-                steps.append((shares[these].sum(), source, target))
-            bar.advance()
-    steps += [(1.0, source, final) for source in dropped]  # With no step out, they would pass for final scores.
-    means = np.zeros((len(keys), event_count))
-    means[list(events)] = list(events.values())
-    shares, rows, columns = map(np.array, zip(*steps, strict=True))
-    matrix = csr_array((shares, (rows, columns)), shape=(len(keys),) * 2)
-    return Chain(1.0 * (np.arange(len(keys)) == 0), np.array([key[1:3] for key in keys]), matrix, means)
+        for played in range(MAX_LENGTH):
+            states.append(wave := wave if either_seat else _with_leaders(race, wave, played))
+            totals = np.bincount(waiting.round, waiting.chance, len(wave))
+            dropped.append(count + np.flatnonzero(is_on & (totals < _NOTHING)))
+            sources, waits = np.flatnonzero(totals >= _NOTHING), totals[waiting.round] >= _NOTHING
+            if not len(sources) or count > MAX_STATES:
+                break
+            (state, entry, player, chance), (first, second) = (one[waits] for one in waiting), wave[sources, :_CALLED].T
+            rounds, standings = (
+                np.searchsorted(sources, state),
+                space.playing.standing_of[space.grid.cell(first, second, played)],
+            )
+            np.add.at(begun, (standings[rounds], entry, player), chance)
+            endings = follower.follow(standings, Beginnings(rounds, entry, player, chance / totals[state]))
+            events.append((count + sources, endings.events))
+
+            onward, source = (
+                follower.onward(endings, first, second, np.full(len(sources), played)),
+                sources[endings.round],
+            )
+            following = np.column_stack([*onward[:3], wave[source, _LED_LAST:]])
+            distinct, target = distinct_rows(following if either_seat else _with_leaders(race, following, played + 1))
+            moves, which = np.unique(source * len(distinct) + target, return_inverse=True)
+            rows, columns = np.divmod(moves, len(distinct))
+            steps.append((np.bincount(which, endings.chance), count + rows, count + len(wave) + columns))
+            on = ~onward.over
+            shape = len(distinct), *begun.shape[1:]
+            keys, which = np.unique(
+                np.ravel_multi_index((target[on], onward.entry[on], endings.player[on]), shape), return_inverse=True
+            )
+            waiting = Beginnings(
+                *np.unravel_index(keys, shape), np.bincount(which, (totals[source] * endings.chance)[on])
+            )
+            count, wave, is_on = count + len(wave), following[distinct], on[distinct]
+            bar.advance(len(sources))
+    if len(sources):
+        raise limits.chain_too_large("states", MAX_STATES)
+
+    found, lost = np.concatenate(states), np.concatenate(dropped)
+    chances, rows, columns = map(np.concatenate, zip(*steps, strict=True))
+    # With no step out, a state that was dropped would pass for a final score.
+    final = np.setdiff1d(np.arange(len(found)), np.append(rows, lost))[-1]
+    places = np.append(rows, lost), np.append(columns, np.full(len(lost), final))
+    means = np.zeros((len(found), events[0][1].shape[1]))
+    for sources, counts in events:
+        means[sources] = counts
+    chain = Chain(
+        start=(np.arange(len(found)) < starts) / starts,
+        scores=found[:, :_CALLED],
+        steps=csr_array((np.append(chances, np.ones(len(lost))), places), shape=(len(found),) * 2),
+        events=means,
+        called=found[:, _CALLED].astype(np.uint8) if found[:, _CALLED].any() else None,
+    )
+    # They are all put down to the first state, which a match visits just once if it begins there.
+    beginnings = csr_array(starts * begun.reshape(1, -1))
+    beginnings.resize((len(found), begun.size))
+    return Course(chain, beginnings)
+
+
+def _with_leaders(race: Race, states: Scores, played: int) -> Scores:
+    """Who has led, brought up to date with these states' own scores."""
+    first, second, _, last, at_halfway = states.T
+    is_past = (np.maximum(first, second) >= race.halfway_score) | (played >= race.halfway_round)
+    at_halfway = np.where((at_halfway == NOBODY) & is_past, last_leader(NOBODY, first, second), at_halfway)
+    return np.column_stack([states[:, :_LED_LAST], last_leader(last, first, second), at_halfway])

@@ -1,54 +1,40 @@
-"""Best play in any phased game: scores are solved from the highest down, a group at a time."""
+"""Best play in any phased game: standings are solved from the last to the first, eight at a time."""
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable, Iterator
-from functools import lru_cache
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.progress import Progress
-from volleysim.core.race import Race
-from volleysim.derived.exact import sweeps
-from volleysim.derived.exact.sweeps import CELL, FREE, HERO, SCORE_0, SCORE_1
-from volleysim.derived.exploring import order
-from volleysim.derived.exploring.explored import Explored
-from volleysim.derived.nodes import OTHER_POINTS, POINTS, SECRET, Floats, Ints, Strategy
-from volleysim.derived.tables.strategy import MAX_CHOICES, compact
-
-#: The most moves to go through, over all scores, and the most options that a side may have in a secret choice.
-MAX_WORK, MAX_SECRET_OPTIONS = 4e9, 300
-#: A kernel cannot be interrupted, so a call goes through about this many moves at most.
-_MOVES_A_CALL = 2_000_000
-_UNDECIDED = 1e-10
-_NO_STRATEGY = Strategy(np.zeros(0, np.int32), np.zeros((0, 1), np.int32), np.zeros(0))
+from volleysim.core.zerosum import Workspace
+from volleysim.derived.exact import limits, sweeps
+from volleysim.derived.exact.hastening import Hastener, history_for
+from volleysim.derived.exact.lanes import WIDTH, rows
+from volleysim.derived.exact.players import players_of
+from volleysim.derived.exact.stages import Stage, in_lanes, stages_of
+from volleysim.derived.exact.sweeps import CHOOSE, FREE, IMPROVE, LOOK, STORE, Lanes, Scratch
+from volleysim.derived.exploring.explored import FIRST_PART, KEPT_MOVES
+from volleysim.derived.exploring.pieces import EXIT, Piece
+from volleysim.derived.nodes import SECRET, Floats, Ints, Strategy
+from volleysim.derived.space import Latest, Space
+from volleysim.derived.tables.strategy import compact, distinct_rows, first_options
 
 #: What a round is worth to side 0, from 0 to 1, given arrays of its points and the other side's.
-RoundWorth = Callable[[Any, Any], Any]
+RoundWorth: TypeAlias = Callable[[Ints, Ints], Floats]
 
-
-def check_size(explored: Explored, race: Race) -> None:
-    graph, cells = explored.graph, race.score_count**2
-    moves = len(graph.children)
-    if explored.reads_score:  # Only some of the graph stands at each score.
-        moves = np.diff(graph.starts)[order.order_of(graph, order.SCORELESS_ENDS, np.zeros(1, np.int32)).nodes].sum()
-    secret = graph.kinds[explored.decision_nodes] == SECRET
-    for size, limit, what in (
-        (int(moves) * cells, MAX_WORK, "moves to weigh"),
-        (
-            (len(graph.widths) + 4 * len(graph.entries) + 2 * int(graph.widths[secret].sum())) * cells,
-            MAX_CHOICES,
-            "choices and values to keep",
-        ),
-        (graph.widths[secret].max(initial=0), MAX_SECRET_OPTIONS, "options in a secret choice"),
-    ):
-        if size > limit:
-            raise NotSolvableError(
-                f"these rules are too large to solve: they have {size:,} {what}, and the limit is {limit:,.0f}.",
-                advice='Lower the target, or simulate with a policy that needs no solution, such as "random".',
-            )
+#: A kernel cannot be interrupted, so a call goes through about this many moves at most.
+_MOVES_A_CALL = 2_000_000
+#: The most rows of lanes that a batch of chunks may take, and the most values of nodes to keep for advice.
+_ROWS_A_BATCH, _KEPT_VALUES = 1_000_000, 30_000_000
+_UNDECIDED = 1e-10
+#: For how many passes circular standings are hastened, and by how much the result is lowered to test it.
+_HASTY_PASSES, _TRIAL_PASSES, _LOWERED = 300, 40, 1e-6
+#: What the end of the match is worth to side 0, by its winner.
+_WON, _LOST, _DRAWN = range(3)
 
 
 class Solved:
@@ -58,145 +44,207 @@ class Solved:
     """
 
     def __init__(
-        self,
-        explored: Explored,
-        race: Race,
-        mode: int = FREE,
-        given: Strategy = _NO_STRATEGY,
-        round_worth: RoundWorth | None = None,
+        self, space: Space, mode: int = FREE, given: Strategy | None = None, round_worth: RoundWorth | None = None
     ) -> None:
-        if round_worth and not explored.reads_score and given.rows.shape[1] == 1:
-            race = Race(1, 1)
-        check_size(explored, race)
-        self.explored, self.race, graph, cells = explored, race, explored.graph, race.score_count**2
-        self._by_round = round_worth is not None
-        secret = graph.widths * (graph.kinds[explored.decision_nodes] == SECRET)
+        explored, graph = space.explored, space.graph
+        given = given or first_options(0, 0)
+        self.space, self._by_round = space, round_worth is not None
+        self._cells = space.alike(*[given][:mode]) if round_worth else space.playing
+        count = len(self._cells.cells)
+        limits.check_solving(space, self._by_round)
+        self._secret = np.flatnonzero(graph.kinds[explored.decision_nodes] == SECRET)
+        mix_starts, secret_widths = np.zeros(len(explored.widths), np.int32), explored.widths[self._secret]
+        mix_starts[self._secret] = np.cumsum(secret_widths) - secret_widths
+        # The columns are the standings with the hero as side 0, those with the hero as side 1, and then fixed values.
+        fixed = np.concatenate([[1.0, 0.0, 0.5], round_worth(*graph.points.T) if round_worth else []])
+        stored = np.zeros((explored.entry_count, 2 * count + len(fixed)))
+        stored[:, 2 * count :] = fixed
         self._task = sweeps.Task(
-            race,
             mode,
-            given,
-            payoffs=1.0 * round_worth(graph.ends[:, POINTS], graph.ends[:, OTHER_POINTS])
-            if round_worth
-            else np.zeros(0),
-            stored=np.full((len(graph.entries), 2, cells), np.nan),
-            choices=np.zeros((cells, len(graph.widths)), np.int32),
-            chances=np.zeros(cells * secret.sum()),
-            chance_starts=np.cumsum([0, *secret], dtype=np.int32),
-            sticky=explored.stall >= 0,
+            players_of(given, given, graph.widths),
+            explored.ends,
+            explored.widths,
+            mix_starts,
+            stored,
+            choices=np.zeros((len(explored.widths), count), limits.option_type(space)),
+            mixes=np.zeros((secret_widths.sum(), count)),
+            stalls=explored.stall >= 0,
         )
-        self._widest = int(secret.max(initial=0)) + 2
-        self._deuce_repeats = explored.deuce_repeats(race) and not self._by_round
-        self._careful = explored.stall >= 0
+        self._alike = mode == FREE and explored.stall < 0
+        self._matrix = Workspace.of(int(secret_widths.max(initial=0)))
         self._solve()
-        self.strategy = compact(self._task.choices.T, self._task.chances)
-        self._task = self._task._replace(choices=self._task.choices[:0])
-        self._recent: dict[int, Floats] = {}
+        self.strategy = self._strategy()
+        self._task = self._task._replace(choices=self._task.choices[:0], mixes=self._task.mixes[:0])
+        self._recent: dict[tuple[int, int], tuple[Piece, Floats]] = {}
+        self._kept_values, self._lock = 0, threading.Lock()
 
     def opening(self, hero: int = 0) -> Floats:
-        """The first seat's chance if the match began at each score, with the hero in this seat. NaN if it is over."""
-        return self._task.stored[0, hero].reshape(self.race.score_count, -1).clip(0, 1)  # type: ignore[no-any-return]
+        """By standing, the first seat's chance if the match began there, with the hero in this seat."""
+        count = len(self._cells.cells)
+        return self._task.stored[self.space.explored.first_entry, hero * count : (hero + 1) * count].clip(0, 1)
 
-    def values(self, score: tuple[int, int]) -> Floats:
-        """By node, side 0's chance at this folded score. NaN where the score leads another way."""
-        cell = score[0] * self.race.score_count + score[1]
-        if cell not in self._recent:
-            in_deuce = min(score) == self.race.target - 1
-            groups = self._deuce() if in_deuce else self._lanes(np.array([[score]]), self._careful)
-            # Deuce comes out the same again, but another thread may be reading it.
-            task = self._task._replace(stored=self._task.stored.copy()) if in_deuce else self._task
-            scratch = self._scratch()
-            reached = self._solve_groups(task, groups, scratch, in_deuce)
-            by_lane = scratch.values[: len(self.explored.graph.kinds) * groups.shape[1]].reshape(-1, groups.shape[1])
-            lane = np.flatnonzero((groups[0, :, CELL] == cell) & (groups[0, :, HERO] == 0))[0]
-            room = len(self._recent) * len(by_lane) < MAX_CHOICES / 8
-            values = np.full(len(by_lane), np.nan)
-            values[reached] = by_lane[reached, lane]
-            self._recent = (self._recent if room else {}) | {cell: values}
-        return self._recent[cell]
+    def heros_chances(self, start: int) -> tuple[float, float]:
+        """From the first seat and from the second."""
+        return float(self.opening(0)[start]), float(1 - self.opening(1)[start])
 
-    def _solve(self) -> None:
-        scratch, stored = self._scratch(), self._task.stored
-        with Progress(None, int(self.race.in_play().sum()) // 2 + 1, "Solving", "scores") as bar:
-            self._solve_groups(self._task, self._deuce(), scratch, in_deuce=True)
-            if self._task.mode == FREE and np.nanmax(abs(stored[:, 0] - stored[:, 1])) > _UNDECIDED:
-                self._careful = True
-            for scores in self._diagonals():
-                self._solve_groups(self._task, self._lanes(scores[:, None], self._careful), scratch, in_deuce=False)
-                bar.advance(len(scores))
-
-    def check_decided(self, start: tuple[int, int]) -> None:
+    def check_decided(self, start: int) -> None:
         undecided = abs(self.opening(0) - self.opening(1)) > _UNDECIDED
         if undecided[start]:
-            where = self.explored.stall if self.explored.stall >= 0 else self.explored.graph.entries[0]
-            first, second = max(np.argwhere(undecided).tolist(), key=sum)
+            explored = self.space.explored
+            where = explored.stall if explored.stall >= 0 else explored.graph.root
+            first, second = max(self.space.scores[:2, undecided].T.tolist(), key=sum)
             raise NotSolvableError(
                 f"under best play a match may never end: at {first}-{second} nobody can score, or a side that would "
-                f"lose can keep play coming back to the phase {self.explored.origin(where)!r} for ever.",
+                f"lose can keep play coming back to the phase {explored.origin(where)!r} for ever.",
                 advice="Give that score a way on, make a side pay for waiting, or simulate policies that do not wait.",
             )
 
-    def _diagonals(self) -> Iterator[Any]:
-        """Scores short of deuce, one of each mirrored pair, in runs that depend only on earlier ones."""
-        scores = np.argwhere(np.tril(self.race.in_play()))
-        scores = scores[scores[:, 1] < self.race.target - 1]
-        scores = scores[np.argsort(-scores.sum(axis=1), kind="stable")]
-        step = 1 if self.explored.reads_score else max(_MOVES_A_CALL // len(self.explored.graph.children), 1)
-        return (scores[at : at + step] for at in range(0, len(scores), step))
+    def values(self, node: int, pair: int, cell: int) -> tuple[float, Floats]:
+        """Side 0's chance at a node, and at each of its children."""
+        explored = self.space.explored
+        standing, part = self._cells.standing_of[cell], int(explored.parts(node, pair))
+        with self._lock:
+            if (standing, part) not in self._recent:
+                if self._kept_values > _KEPT_VALUES:
+                    self._recent, self._kept_values = {}, 0
+                cells = self._cells.cells[[standing, self._cells.mirror[standing]] * (WIDTH // 2)]
+                for piece, _, found in self.swept(cells[None], part):
+                    parts = np.unique(explored.parts(*piece.sources[piece.kinds != EXIT].T)).tolist()
+                    if part in parts or explored.moves <= KEPT_MOVES:
+                        self._recent |= dict.fromkeys(((standing, one) for one in parts), (piece, found[:, 0].copy()))
+                        self._kept_values += len(found) if explored.moves <= KEPT_MOVES else 8 * len(found)
+            piece, values = self._recent[standing, part]
+        at = np.flatnonzero((piece.sources[:, 0] == node) & (piece.sources[:, 1] == pair))[0]
+        return float(values[at]), values[piece.children[piece.starts[at] : piece.starts[at + 1]]]
 
-    def _deuce(self) -> Ints:
-        level = self.race.target - 1
-        scores = np.array([[(level + lead, level) for lead in range(self.race.win_by)]])
-        return self._lanes(scores, self._careful or self._deuce_repeats)
+    def swept(self, cells: Ints, part: int = FIRST_PART) -> Iterator[tuple[Piece, int, Floats]]:
+        """For each piece that the part leads to, and each chunk of these lanes: the value of every node."""
+        lanes = self._lanes(self._cells.standing_of[cells], alike=False)
+        for piece in self.space.explored.pieces(part):
+            scratch = self._scratch(piece)
+            for chunk in range(len(cells)):
+                self._run(piece, lanes, LOOK, scratch, range(chunk, chunk + 1))
+                yield piece, chunk, scratch.values
 
-    def _lanes(self, scores: Any, careful: bool) -> Ints:
-        """From axes group, score, side to axes group, lane, column."""
-        heroes = ((0, 1), (1, 0)) if careful or self._task.mode != FREE else ((0, 0),)
-        lanes = np.zeros((*scores.shape[:2], len(heroes), 2, 4), np.int32)
-        lanes[..., SCORE_0], lanes[..., SCORE_1] = scores[:, :, None], scores[:, :, None, ::-1]
-        lanes[..., HERO] = heroes
-        lanes[..., CELL] = lanes[..., SCORE_0] * self.race.score_count + lanes[..., SCORE_1]
-        return lanes.reshape(len(scores), -1, 4)
+    def _solve(self) -> None:
+        everything, explored = np.arange(len(self._cells.cells), dtype=np.int32), self.space.explored
+        stages = [Stage(everything, 0 * everything, False)] if self._by_round else stages_of(self.space)
+        with Progress(None, None, "Solving", "positions") as bar:
+            for standings, levels, circular in stages:
+                alike = self._alike and not circular
+                wanted = (standings >= self._cells.mirror[standings]) | (not alike)
+                chunks = in_lanes(standings[wanted], levels[wanted], self._cells.mirror)
+                rows_a_chunk = len(explored.numbers.landings.nodes) + len(explored.graph.points) + 1
+                step = len(chunks) if circular else max(_ROWS_A_BATCH // rows_a_chunk, 1)
+                for first in range(0, len(chunks), step):
+                    lanes = self._lanes(chunks[first : first + step], alike)
+                    for piece in explored.pieces():
+                        if circular:
+                            self._circle(piece, lanes)
+                        else:
+                            self._run(piece, lanes, IMPROVE if self._task.stalls else CHOOSE, self._scratch(piece))
+                        bar.advance(len(piece.kinds) * lanes.cells.size)
+                    del lanes  # Before the next are made, as they may be most of the memory in use.
+                by_hero = self._task.stored[:, standings], self._task.stored[:, len(everything) + standings]
+                self._alike &= bool(abs(by_hero[0] - by_hero[1]).max() <= _UNDECIDED)
 
-    def _scratch(self) -> sweeps.Scratch:
-        size, widest = len(self.explored.graph.kinds) * 4 * self.race.win_by, self._widest
-        # Memory that is never written to costs nothing.
-        return sweeps.Scratch(
-            values=np.zeros(size),
-            lane_at=np.full((2, self.race.score_count**2), -1, np.int32),
-            payoffs=np.zeros((widest, widest)),
-            tableau=np.zeros((widest, widest, 2)),
-            mixes=np.zeros((2, widest)),
-            closers=np.zeros(0, np.int64),
-            history=np.zeros((sweeps.history_rows(), 0)),
+    def _circle(self, piece: Piece, lanes: Lanes) -> None:
+        """Go over standings that lead to one another until nothing moves.
+
+        Where play might go on for ever, the equations have many solutions. The one that counts that as the hero's loss
+        is reached by starting from there. A hastened solution is the same one if, lowered a little, it rises again.
+        """
+        count, scratch = len(self._cells.cells), self._scratch(piece, len(lanes.cells))
+        standings = np.unique(lanes.standings)
+        stored, block = self._task.stored, np.ix_(piece.entries[:, 1], np.append(standings, count + standings))
+        loss = np.repeat([0.0, 1.0], len(standings))
+        # A choice that changes only for a better one does not go round in circles for the sake of a tie.
+        job = IMPROVE if self._task.stalls or self.space.falls else STORE
+
+        def go_over(before: Floats, job: int) -> Floats:
+            stored[block] = before
+            self._run(piece, lanes, job, scratch)
+            return stored[block]
+
+        def settled(values: Floats, job: int, passes: int, hastener: Hastener | None = None) -> Floats | None:
+            for done in range(passes):
+                result = go_over(values, job)
+                if abs(result - values).max(initial=0) <= sweeps.tolerance(done + 100 * bool(hastener)):
+                    return result
+                values = hastener.guess(values, result) if hastener else result
+            return None
+
+        def rises(values: Floats) -> bool:
+            values = lowered = values + _LOWERED * (2 * loss - 1)
+            for _ in range(_TRIAL_PASSES):
+                values = go_over(values, job)
+                if ((values - lowered) * (1 - 2 * loss)).min(initial=1) > _LOWERED**2:
+                    return True
+            return False
+
+        found = None if self._task.stalls else settled(0 * stored[block] + 0.5, STORE, _HASTY_PASSES, Hastener())
+        if found is None or not rises(found):
+            scratch.memory[:] = scratch.spare[0]
+            found = settled(0 * stored[block] + loss, job, sweeps.MAX_SWEEPS)
+        if found is None:
+            raise self._unsettled(piece, piece.entries[0, 0])
+        go_over(found, max(job, CHOOSE))
+
+    def _lanes(self, standings: Ints, alike: bool) -> Lanes:
+        count, points = len(self._cells.cells), self.space.graph.points
+        after = np.empty((len(standings), len(points) + 3, WIDTH), np.int32)
+        after[:, len(points) :] = 2 * count + np.array([[_WON], [_LOST], [_DRAWN]])
+        if self._by_round:
+            after[:, : len(points)] = 2 * count + 3 + np.arange(len(points))[:, None]
+        else:
+            score, other, over, standing = self.space.after(standings[:, None], points[:, None])
+            winner = np.select([over & (score > other), over & (score < other)], [_WON, _LOST], _DRAWN)
+            after[:, : len(points)] = np.where(
+                standing < 0, 2 * count + winner, standing + np.arange(WIDTH) % 2 * count
+            )
+        landed = rows(len(standings), len(self.space.explored.numbers.landings.nodes))
+        return Lanes(self._cells.cells[standings], standings, after, landed, alike)
+
+    def _scratch(self, piece: Piece, chunks: int = 0) -> Scratch:
+        spare, history = rows(2), history_for(int(np.diff(piece.loops[:, 2:]).max(initial=0)))
+        spare[0, 1::2] = 1
+        memory, places = rows(chunks, len(piece.closers)), np.zeros((2, WIDTH), np.int32)
+        return Scratch(rows(len(piece.kinds)), history, memory, places, spare, self._matrix)
+
+    def _run(self, piece: Piece, lanes: Lanes, job: int, scratch: Scratch, chunks: range | None = None) -> None:
+        chunks, step = chunks or range(len(lanes.cells)), max(_MOVES_A_CALL // (len(piece.children) + 1), 1)
+        for first in chunks[::step]:
+            last = min(first + step, chunks.stop)
+            stuck = sweeps.solve_chunks(self.space.graph, piece, self._task, lanes, first, last, job, scratch)
+            if stuck >= 0:
+                raise self._unsettled(piece, stuck)
+
+    def _unsettled(self, piece: Piece, node: int) -> NotSolvableError:
+        return NotSolvableError(
+            f"play comes back to the phase {self.space.explored.origin(piece.sources[node, 0])!r} too often to be "
+            f"solved in {sweeps.MAX_SWEEPS:,} sweeps (the limit), or a secret choice has no clear equilibrium.",
+            advice="Use simulate.",
         )
 
-    def _solve_groups(self, task: sweeps.Task, groups: Ints, scratch: sweeps.Scratch, in_deuce: bool) -> Ints:
-        """Returns the nodes that it worked out."""
-        graph, repeats = self.explored.graph, in_deuce and self._deuce_repeats
-        if self.explored.reads_score or repeats or self._by_round:
-            ends = order.NO_ENDS if self._by_round else order.ALL_ENDS if repeats else order.SCORELESS_ENDS
-            nodes = order.order_of(graph, ends, np.unique(groups[0, :, CELL]))
-        else:
-            nodes = self.explored.order
-        count = np.count_nonzero(nodes.closes) * groups.shape[1]
-        scratch = scratch._replace(closers=np.zeros(count, np.int64), history=np.zeros((sweeps.history_rows(), count)))
-        stuck = sweeps.solve_groups(graph, task, nodes, groups, self._careful or repeats, scratch)
-        if stuck >= 0:
-            raise NotSolvableError(
-                f"play comes back to the phase {self.explored.origin(stuck)!r} too often to be solved in "
-                f"{sweeps.MAX_SWEEPS:,} sweeps (the limit), or a secret choice has no clear equilibrium.",
-                advice="Use simulate.",
-            )
-        return nodes.nodes
+    def _strategy(self) -> Strategy:
+        task, count = self._task, len(self._cells.cells)
+        firsts, row_of = distinct_rows(task.choices)
+        # A secret choice has a row of its own, and a mix at each standing unless one option is certain.
+        starts = task.mix_starts[self._secret]
+        secret = -1 - starts[:, None] - len(task.mixes) * np.arange(count)
+        options, standings = np.nonzero(task.mixes == 1)
+        owners = np.searchsorted(starts, options, "right") - 1
+        secret[owners, standings] = options - starts[owners]
+        row_of[self._secret] = len(firsts) + np.arange(len(starts))
+        table = np.concatenate([task.choices[firsts], secret], dtype=np.int32, casting="unsafe")
+        return compact(Strategy(row_of, self._cells.standing_of.clip(0), table, task.mixes.T.flatten()))
 
 
-@lru_cache(maxsize=4)
-def _kept(explored: Explored, target: int, win_by: int) -> Solved:
-    return Solved(explored, Race(target, win_by))
+_solutions = Latest[Solved](4)
 
 
-def solved(explored: Explored, race: Race) -> Solved:
+def solved(space: Space) -> Solved:
     """Both sides' best play. The latest solutions are kept."""
-    found = _kept(explored, race.target, race.win_by)
-    found.check_decided((race.first_score, race.second_score))
+    found = _solutions.get(space.rules, lambda: Solved(space))
+    found.check_decided(space.start)
     return found

@@ -3,83 +3,121 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache, wraps
-from typing import Any
+from functools import partial, wraps
 
 import numpy as np
 
 from volleysim.core.errors import PolicyError
-from volleysim.core.policy import Function, Optimal, Policy, Restricted, Tabulated, apart_from_mistakes
-from volleysim.core.race import Race
+from volleysim.core.policy import Function, Lookahead, Optimal, Policy, Restricted, Tabulated, apart_from_mistakes
+from volleysim.core.tabulation import ByScore
 from volleysim.derived.exact.solver import Solved, solved
 from volleysim.derived.exact.sweeps import AGAINST, FREE, WITHIN
-from volleysim.derived.exploring.explored import Explored
-from volleysim.derived.exploring.kept import explored
 from volleysim.derived.nodes import Floats, Strategy
-from volleysim.derived.tables.functions import Playbook, refitted, tabulated
+from volleysim.derived.space import Latest, Space
+from volleysim.derived.tables.functions import tabulated
+from volleysim.derived.tables.playbook import Playbook
 from volleysim.derived.tables.strategy import blended, first_options, with_mistakes
-from volleysim.phases.view import RoundGoal
+from volleysim.phases.game import PhasedGame
+from volleysim.phases.view import PhaseView, RoundGoal, net_points
+
+#: A function of the view, or None for any option at random.
+Behaviour = Callable[[PhaseView], object] | RoundGoal | None
+_kept = Latest[Strategy](8)
 
 
-def strategy_of(game: Any, policy: Policy, progress: bool | None = None) -> Strategy:
+def strategy_of(game: PhasedGame, space: Space, policy: Policy, progress: bool | None = None) -> Strategy:
     base, rate = apart_from_mistakes(policy)
-    graph = explored(game)
-    strategy = _without_mistakes(game, graph, base, progress)
-    return with_mistakes(graph.graph.widths, strategy, rate) if rate else strategy
+    strategy = _without_mistakes(game, space, base, progress)
+    return with_mistakes(space.explored.widths, strategy, rate) if rate else strategy
 
 
-def _without_mistakes(game: Any, graph: Explored, policy: Policy, progress: bool | None) -> Strategy:
+def behaviour_of(game: PhasedGame, policy: Policy) -> Behaviour:
+    """How a policy plays that needs no solution of the match."""
+    if isinstance(policy, Function):
+        return policy.function
+    if isinstance(policy, Tabulated):
+        return policy.table.as_function(policy.game)  # type: ignore[no-any-return]
+    if isinstance(policy, ByScore):
+        policy = policy.for_rules(game)
+    return RoundGoal(net_points) if isinstance(policy, Lookahead) else game._behaviour(policy)  # type: ignore[no-any-return]
+
+
+def allowed_by(game: PhasedGame, space: Space, policy: Restricted, progress: bool | None = None) -> Strategy:
+    """Any of the options that a restricted policy may take."""
+
+    @wraps(policy.never, ("__name__",), ())
+    def spread(view: PhaseView) -> dict[object, int]:
+        return dict.fromkeys(policy.allowed(view), 1)
+
+    return tabulated(game, space, Function(spread), progress)
+
+
+def _without_mistakes(game: PhasedGame, space: Space, policy: Policy, progress: bool | None) -> Strategy:
     match policy:
         case Optimal():
-            return solved(graph, Race.of(game)).strategy
+            return solved(space).strategy
         case Function():
-            return tabulated(game, graph, policy, progress)
+            return tabulated(game, space, policy, progress)
+        case ByScore():
+            return _or_best(space, tabulated(game, space, policy.for_rules(game), progress))
         case Restricted():
-            return _restricted(game, graph, policy, progress)
+            return _restricted(game, space, policy, progress)
         case Tabulated(table=Playbook() as book):
             if book.bespoke and policy.game != game:
                 raise PolicyError(f'policy "{policy.name}" was worked out for other rules.', advice="Make it again.")
-            if book.fits(game, graph):
-                return book.strategy
-            return refitted(game, graph, policy.name, book.as_function(game), progress)
+            return book.fitted(space) or _refitted(game, space, policy.name, book.as_function(game), progress)
         case Tabulated():
-            return refitted(game, graph, policy.name, policy.table.as_function(policy.game), progress)
-    make = _kept if policy.reusable else _built_in
-    return make(game.replace(start=(0, 0)) if any(game.start) else game, graph, policy)
+            return _refitted(game, space, policy.name, policy.table.as_function(policy.game), progress)
+    make = partial(_built_in, game, space, policy)
+    return _kept.get((space.rules, game.replace(start=(0, 0)), policy), make) if policy.reusable else make()
 
 
-def _built_in(game: Any, graph: Explored, policy: Policy) -> Strategy:
-    behaviour, widths = game._behaviour(policy), graph.graph.widths
+def _built_in(game: PhasedGame, space: Space, policy: Policy) -> Strategy:
+    behaviour, widths = behaviour_of(game, policy), space.explored.widths
+    firsts = first_options(len(widths), space.grid.cell_count)
     if behaviour is None:
-        return with_mistakes(widths, first_options(widths), 1.0)
+        return with_mistakes(widths, firsts, 1.0)
     if isinstance(behaviour, RoundGoal):
-        mode = AGAINST if behaviour.against_first_options else FREE
-        return Solved(graph, Race.of(game), mode, first_options(widths), behaviour.worth).strategy
-    return tabulated(game, graph, Function(behaviour), None)
+        return Solved(space, AGAINST if behaviour.against_first_options else FREE, firsts, behaviour.worth).strategy
+    return tabulated(game, space, Function(behaviour), None)
 
 
-_kept = lru_cache(maxsize=8)(_built_in)
+def _or_best(space: Space, strategy: Strategy) -> Strategy:
+    """Best play wherever a strategy gives no option any chance."""
+    widths = np.zeros(len(strategy.rows), int)
+    widths[strategy.row_of] = space.explored.widths
+    totals, starts = np.cumsum(np.append(0, strategy.chances)), -1 - strategy.rows
+    mixed = (strategy.rows < 0) & (widths[:, None] > 0)
+    if (totals[(starts + widths[:, None])[mixed]] > totals[starts[mixed]]).all():
+        return strategy
+    return blended(
+        space.explored.widths, strategy, solved(space).strategy, lambda own, best: own if own.any() else best
+    )
 
 
-def _restricted(game: Any, graph: Explored, policy: Restricted, progress: bool | None) -> Strategy:
-    allowed = tabulated(game, graph, Function(_any_allowed(policy)), progress)
-    base, rate = apart_from_mistakes(policy.base)
+def _refitted(
+    game: PhasedGame, space: Space, name: str, function: Callable[[PhaseView], object], progress: bool | None
+) -> Strategy:
+    """A table from other rules, which `function` reads, if it holds every case of these."""
+    try:
+        return tabulated(game, space, Function(function), progress)
+    except PolicyError as error:
+        raise PolicyError(
+            f'policy "{name}" is a table for other rules, and has no answer to some of the choices in these.',
+            advice="Make it again for these rules, or pass the policy that it came from.",
+        ) from error
+
+
+def _restricted(game: PhasedGame, space: Space, policy: Restricted, progress: bool | None) -> Strategy:
+    allowed, (base, rate) = allowed_by(game, space, policy, progress), apart_from_mistakes(policy.base)
     if isinstance(base, Optimal):
-        chosen = Solved(graph, Race.of(game), WITHIN, allowed).strategy
-        chosen = with_mistakes(graph.graph.widths, chosen, rate) if rate else chosen
+        chosen = Solved(space, WITHIN, allowed).strategy
+        chosen = with_mistakes(space.explored.widths, chosen, rate) if rate else chosen
     else:
-        chosen = strategy_of(game, policy.base, progress)
-    return blended(graph.graph.widths, chosen, allowed, _kept_within)
+        chosen = strategy_of(game, space, policy.base, progress)
+    return blended(space.explored.widths, chosen, allowed, _kept_within)
 
 
-def _any_allowed(policy: Restricted) -> Callable[[Any], Any]:
-    @wraps(policy.never, ("__name__",), ())
-    def spread(view: Any) -> Any:
-        return dict.fromkeys(policy.allowed(view), 1)
-
-    return spread
-
-
-def _kept_within(chances: Floats, allowed: Floats) -> Any:
+def _kept_within(chances: Floats, allowed: Floats) -> Floats:
     kept = chances * (allowed > 0)
     return kept / kept.sum() if kept.any() else 1.0 * (np.arange(len(kept)) == np.argmax(allowed > 0))

@@ -1,160 +1,158 @@
-"""A game's graph, with all that ties it to the phases. Graphs are kept, and shared by rules that differ in the race."""
+"""A game's graph, with all that ties it to the phases. It holds under any race that the phases do not read."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.core.errors import NotSolvableError, RulesError
-from volleysim.core.race import Race
-from volleysim.derived.exploring import order, product
-from volleysim.derived.exploring.product import HELD_BITS, HELD_MASK, MISSING, NODES, TROUBLE
+from volleysim.core.errors import NotSolvableError
+from volleysim.derived.exploring import pieces
+from volleysim.derived.exploring.holdings import HeldSearch, endless_round, surveyed
+from volleysim.derived.exploring.marking import Marks, numbering
+from volleysim.derived.exploring.order import order_of
+from volleysim.derived.exploring.pieces import Piece
 from volleysim.derived.exploring.template import Template
-from volleysim.derived.nodes import END, FINISH, OTHER_POINTS, POINTS, SECRET, Graph, Ints
+from volleysim.derived.nodes import END, FINISH, LINK, SECRET, Graph, Ints, Numbering
 from volleysim.phases.table import Call, outcomes_of
 
-MAX_NODES, MAX_EDGES = 10_000_000, 50_000_000
-_NODES_A_CALL = 1 << 16
+#: The opening, with nothing held.
+FIRST_PART = 1
+#: A piece has about this many nodes, so that their values stay in the processor's cache.
+_PIECE_NODES = 1 << 15
+#: Pieces are kept if together they have no more edges than this. Otherwise each use makes them again.
+KEPT_MOVES = 40_000_000
+MAX_PIECE_MOVES = 50_000_000
 
 
 class Explored:
-    """Nodes are numbered so that within a round children come first, but for those that close a loop."""
-
     def __init__(self, template: Template) -> None:
-        keys, starts, children = _multiplied(template)
-        self.throws, self.decisions, self.held = list(template.throws), template.decisions, template.held
-        self.template, self._origins = template, template.origins
-        within_rounds = order.order_of(self._graph(template, keys, starts, children, 0), order.NO_ENDS)
-        old = within_rounds.nodes
-        new = np.empty_like(old)
-        new[old] = np.arange(len(old))
-        keys, degrees = keys[old], np.diff(starts)[old]
-        fresh = np.append(np.int32(0), np.cumsum(degrees, dtype=np.int32))
-        edges = np.repeat(starts[old] - fresh[:-1], degrees)
-        edges += np.arange(len(edges), dtype=np.int32)
-        self.graph = self._graph(template, keys, fresh, new[children[edges]], new[0])
-        #: Axes: loop within a round, its first node and the one past its last.
-        self.loops = within_rounds.loops
-        self._check_endings()
-
-    def _graph(self, template: Template, keys: NDArray[np.int64], starts: Ints, children: Ints, root: int) -> Graph:
-        self._sources = sources = (keys >> 2 * HELD_BITS).astype(np.int32)
-        kinds, details = np.array(template.kinds, np.uint8)[sources], np.array(template.details, np.int32)[sources]
-
-        ending = np.flatnonzero(kinds == END)
-        entries, entry = np.unique(children[starts[ending]], return_inverse=True)
-        points = np.array(list(template.points), np.int32).reshape(-1, 2)[details[ending]]
-        details[ending] = np.arange(len(ending))
-
-        deciding = np.flatnonzero(kinds <= SECRET)
-        counts = 1 + (kinds[deciding] == SECRET)
-        firsts = np.cumsum(counts) - counts
-        #: By decision: its node, its number in `decisions`, and the numbers in `held` of what sides 0 and 1 hold.
-        self.decision_nodes = nodes = np.repeat(deciding, counts)
-        self.decision_views = details[nodes] + np.arange(len(nodes)) - np.repeat(firsts, counts)
-        self.decision_held = np.column_stack([keys[nodes] >> HELD_BITS & HELD_MASK, keys[nodes] & HELD_MASK])
-        details[deciding] = firsts
-
+        shape, live = HeldSearch(template).run()
+        survey = surveyed(shape, live, template.root)
+        self.template, self.throws = template, list(template.throws)
+        self.decisions, self.held = template.decisions, template.held
+        #: Axes: pair, side. The numbers in `held`. `pair_of` is the other way round, and -1 where there is none.
+        self.pairs, self.pair_of = shape.pairs, shape.pair_of
+        self._shape, self._opening, self._sizes = shape, survey.opening, survey.sizes
         weights = [np.bincount(places, list(outcomes_of(throw).values())) for throw, places in self.throws]
-        branches = [np.frombuffer(row, np.int32) for row in template.branches]
-        return Graph(
-            kinds,
-            details,
-            starts,
-            children,
+        #: Its `branches` are left to a `Space`.
+        self.graph = Graph(
+            *shape[:5],
             weights=np.concatenate([*weights, np.zeros(0)]),
             weight_starts=np.cumsum([0, *map(len, weights)]).astype(np.int32),
-            branches=np.array(branches or np.zeros((0, 1)), np.int32),
-            ends=np.column_stack([points, entry + 1]).astype(np.int32),
-            entries=np.append(root, entries).astype(np.int32),
-            widths=np.array([len(view.options) for view in self.decisions], np.int32)[self.decision_views],
+            branches=np.zeros((0, 1), np.int32),
+            points=np.array(list(template.points), np.int32).reshape(-1, 2),
+            widths=np.array([len(view.options) for view in self.decisions], np.int32),
+            root=template.root,
         )
 
-    @property
-    def reads_score(self) -> bool:
-        return len(self.graph.branches) > 0
+        nodes = np.flatnonzero(shape.kinds < LINK).astype(np.int32)
+        kinds = shape.kinds[nodes]
 
-    @cached_property
-    def order(self) -> order.Order:
-        """For any score short of deuce."""
-        return order.order_of(self.graph, order.SCORELESS_ENDS)
+        def numbered(marks: Marks, wanted: NDArray[np.bool_] | bool = True, secrets: int = 1) -> Numbering:
+            rows = np.flatnonzero(marks.any(axis=1) & wanted)
+            return numbering(shape.kinds, nodes[rows], marks[rows], len(self.pairs), secrets)
 
-    @cached_property
-    def stall(self) -> int:
-        """A node at which the sides could choose to play on for ever without scoring, or -1."""
-        return order.can_stall(self.graph, self.order, np.zeros(len(self.graph.kinds), np.bool_))
+        #: By node, whether it can come up.
+        self.live = np.isin(np.arange(len(shape.kinds)), nodes[live.any(axis=1)])
+        self.decision_numbers = numbered(live, kinds <= SECRET, secrets=2)
+        endings = numbered(live, (kinds == END) | (kinds == FINISH))
+        self.numbers = pieces.Numbers(
+            self.decision_numbers, endings, numbered(survey.entries), numbered(survey.landings)
+        )
+        #: The entry at which the match begins.
+        self.first_entry = int(self.numbers.entries.at[0, self.numbers.entries.slot_of[template.root]])
+        outcomes = shape.details[endings.nodes] + len(self.graph.points) * (shape.kinds[endings.nodes] == FINISH)
+        entries = np.zeros(len(outcomes), np.int32)
+        pieces.find_entries(shape, self.numbers, entries)
+        #: By ending: its outcome, and the entry that follows. An outcome is a row of `points`, or past those a winner.
+        self.ends: Ints = np.column_stack([outcomes, entries]).astype(np.int32)
 
-    def deuce_repeats(self, race: Race) -> bool:
-        """Whether points can be scored and leave the folded score as it was."""
-        points, other_points = self.graph.ends[:, POINTS], self.graph.ends[:, OTHER_POINTS]
-        return race.win_by > 1 or bool(((points == other_points) & (points > 0)).any())
+        starts = np.searchsorted(survey.changes >> 32, np.arange(len(survey.sizes) + 1)).astype(np.int32)
+        self._changes = starts, survey.changes.astype(np.int32)
+        #: How many edges there are over all pairs, and how many of them lie on loops.
+        self.moves, self.looping_moves = int(self._sizes[:, 1].sum()), 0
+        self._shares = self._shared_out(FIRST_PART)
+        self._kept = list(map(self._piece, self._shares)) if self.moves <= KEPT_MOVES else []
+        #: A node at which the sides could choose to play on for ever without scoring, or -1.
+        self.stall = max(map(self._checked, self.pieces()))
 
     def origin(self, node: int) -> Call:
-        return self._origins[self._sources[node]]  # type: ignore[no-any-return]
+        return self.template.origins[node]
 
-    def check_deuce(self, race: Race) -> None:
-        if self.deuce_repeats(race):
-            leads, level = np.arange(1 - race.win_by, race.win_by), race.target - 1
-            cells = ((level + leads.clip(0)) * race.score_count + level - leads.clip(max=0)).astype(np.int32)
-            wins, root = np.zeros((len(self.graph.kinds), len(cells)), np.bool_), self.graph.entries[0]
-            while not wins[root, race.win_by - 1]:
-                if not order.spread_leads(self.graph, cells, wins):
-                    raise RulesError(
-                        f"a match could never end: from {level}-{level}, no dice and no choices put a side "
-                        f"{race.win_by} ahead, however often play comes to {self.origin(root)!r}.",
-                        advice="Lower win_by, or let the leader score.",
-                    )
+    @property
+    def entry_count(self) -> int:
+        return len(self.numbers.entries.nodes)
 
-    def _check_endings(self) -> None:
-        graph = self.graph
-        reaches = (graph.kinds == END) | (graph.kinds == FINISH)
-        while order.spread_back(graph, reaches):
-            pass
-        if not reaches.all():
-            raise _endless("round", self.origin(int(reaches.argmin())), "table.end_round()")
+    @property
+    def decision_nodes(self) -> Ints:
+        return self.decision_numbers.nodes
 
+    @cached_property
+    def decision_views(self) -> Ints:
+        """By decision, its number in `decisions`."""
+        nodes, pairs = self.decision_numbers.nodes, self.decision_numbers.pairs
+        views: Ints = self.graph.details[nodes]
+        views[1:] += (nodes[1:] == nodes[:-1]) & (pairs[1:] == pairs[:-1])  # The other side of a secret choice.
+        return views
 
-def _endless(what: str, call: Call, lacks: str) -> RulesError:
-    return RulesError(f"a {what} could never end: from the phase {call!r}, no dice and no choices lead to {lacks}.")
+    @property
+    def decision_held(self) -> Ints:
+        """Axes: decision, side."""
+        return self.pairs[self.decision_numbers.pairs]
 
+    @cached_property
+    def widths(self) -> Ints:
+        """By decision, how many options it has."""
+        return self.graph.widths[self.decision_views]
 
-def _multiplied(template: Template) -> tuple[NDArray[np.int64], Ints, Ints]:
-    """Each node's key, where its children start, and the children. The template grows as new values are read."""
-    # Memory that is never written to costs nothing.
-    arrays = np.empty(MAX_NODES, np.int64), np.zeros(MAX_NODES + 1, np.int32), np.empty(MAX_EDGES, np.int32)
-    found = product.Product(*arrays, np.zeros(0, np.int32), np.array([1, 0, product.NO_TROUBLE]))
-    found.keys[0], found.starts[1], found.children[0] = template.root << 2 * HELD_BITS, 1, -1
-    reads, read_children, done, stuck = np.zeros(0, np.int64), np.zeros(0, np.int32), 0, list[Any]()
-    while done < found.counts[NODES] or stuck:
-        if done < found.counts[NODES]:
-            nodes = np.arange(done, min(done + _NODES_A_CALL, found.counts[NODES]))
-            done += len(nodes)
-        else:
-            nodes, wanted = map(np.unique, np.concatenate(stuck).T)
-            children = [template.read_with(read >> HELD_BITS, read & HELD_MASK) for read in wanted.tolist()]
-            places, stuck = np.searchsorted(reads, wanted), []
-            reads, read_children = np.insert(reads, places, wanted), np.insert(read_children, places, children)
-        edges = int((found.starts[nodes + 1] - found.starts[nodes]).sum())
-        if len(found.slots) < 1.5 * (most := int(found.counts[NODES]) + edges):
-            found = found._replace(slots=np.full(2 << most.bit_length(), -1, np.int32))
-            product.fill_slots(found)
-        missing = np.empty((edges, 2), np.int64)
-        views = (np.frombuffer(one, np.int32) for one in (template.details, template.starts, template.children))
-        shape = product.Shape(np.frombuffer(template.kinds, np.uint8), *views, reads, read_children)  # type: ignore[call-arg, arg-type]
-        product.expand(shape, found, nodes, missing)
-        del shape  # The template's arrays cannot grow while they are viewed.
-        if found.counts[TROUBLE] == product.FULL:
+    def decision_at(self, node: int, pair: int, side: int) -> int:
+        first = int(self.decision_numbers.at[pair, self.decision_numbers.slot_of[node]])
+        return first + side if self.graph.kinds[node] == SECRET else first
+
+    def parts(self, nodes: Ints | int, pairs: Ints | int) -> Ints:
+        """See `marking.Survey`."""
+        return 2 * pairs + self._opening[nodes]  # type: ignore[return-value]
+
+    def pieces(self, part: int = FIRST_PART) -> Iterator[Piece]:
+        """Those that this part leads to, and maybe more. Each comes after all that it leads to."""
+        return iter(self._kept) if self._kept else map(self._piece, self._shared_out(part))
+
+    def pieces_as_played(self, stirred: NDArray[np.bool_]) -> Iterator[Piece]:
+        """The other way round, and only those with a pair that is marked by then. The pair is the last axis."""
+        for at in reversed(range(len(self._shares))):
+            if stirred[..., self._shares[at] // 2].any():
+                yield self._kept[at] if self._kept else self._piece(self._shares[at])
+
+    def _shared_out(self, part: int) -> list[Ints]:
+        """The parts that this one leads to, by piece."""
+        order = order_of(*self._changes, np.array([part], np.int32))
+        may_begin = np.ones(len(order.nodes), bool)
+        for first, last in order.loops.tolist():
+            may_begin[first + 1 : last] = False
+        before = np.cumsum(self._sizes[order.nodes, 0]) - self._sizes[order.nodes, 0]
+        firsts = np.flatnonzero(may_begin)[np.unique(before[may_begin] // _PIECE_NODES, return_index=True)[1]]
+        return np.split(order.nodes, firsts[1:])
+
+    def _piece(self, parts: Ints) -> Piece:
+        size = self._sizes[parts].sum(axis=0)
+        if size[1] > MAX_PIECE_MOVES:
             raise NotSolvableError(
-                f"the {len(template.held):,} values of table.held make more than {MAX_NODES:,} positions or "
-                f"{MAX_EDGES:,} moves (the limits).",
-                advice="Let the sides hold fewer different things, such as by fixing their hands.",
+                f"{len(parts):,} pairs of values of table.held lead to one another, with {size[1]:,} moves among "
+                f"them, and the limit is {MAX_PIECE_MOVES:,}.",
+                advice="Let the sides hold fewer different things.",
             )
-        if found.counts[TROUBLE] != product.NO_TROUBLE:
-            raise _endless("round", template.origins[found.counts[TROUBLE]], "table.end_round()")
-        if found.counts[MISSING]:
-            stuck.append(missing[: found.counts[MISSING]].copy())
-    count = found.counts[NODES]
-    return found.keys[:count], found.starts[: count + 1], found.children[: found.starts[count]]
+        return pieces.piece_of(self._shape, self.numbers, self._opening, ~self.graph.points.any(axis=1), parts, size)
+
+    def _checked(self, piece: Piece) -> int:
+        """Raises if a round could never end. Returns a node at which play could stall, or -1."""
+        self.looping_moves += int(np.diff(piece.starts[piece.loops[:, :2]]).sum())
+        stall = pieces.trapped(piece, False, np.zeros(len(piece.kinds), np.bool_))
+        if stall < 0:
+            return -1
+        endless = pieces.trapped(piece, True, np.zeros(len(piece.kinds), np.bool_))
+        if endless >= 0:
+            raise endless_round(self.origin(piece.sources[endless, 0]))
+        return int(piece.sources[stall, 0])

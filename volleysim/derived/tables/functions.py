@@ -1,162 +1,171 @@
-"""Turning a function of the view into a strategy, and a strategy back into a function for other rules."""
+"""Turning a function of the view into a strategy."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from volleysim.core.errors import PolicyError
 from volleysim.core.policy import Function
 from volleysim.core.progress import Progress
-from volleysim.core.race import Race
-from volleysim.core.tabulation import Explorer
-from volleysim.derived.exploring.explored import Explored
+from volleysim.core.tabulation import ByScore, Choice, Explorer, Mixes
 from volleysim.derived.nodes import Ints, Strategy
-from volleysim.derived.tables.strategy import MAX_CHOICES, Mixes, compact, mix_of
-from volleysim.phases.view import known_fields
+from volleysim.derived.space import Space
+from volleysim.derived.tables.strategy import MAX_CHOICES, compact, with_mixes
+from volleysim.phases.game import PhasedGame
+from volleysim.phases.table import Decision
+from volleysim.phases.view import PhaseView, known_fields
+
+#: In the order of a cell's digits.
+_STANDING = ("round", "score", "other_score")
 
 
-def tabulated(game: Any, explored: Explored, policy: Function, progress: bool | None) -> Strategy:
-    """The function is asked once for each case that it tells apart."""
-    size, mixes, forgiven = Race.of(game).score_count, Mixes(), _Forgiving(game, policy.function)
-    explorer = Explorer(Function(forgiven), game.view_type)
-    shown_held = [game.show_held(value) for value in explored.held]
-    axes = (*game.held_names, "score", "other_score")
+def scores_of(space: Space) -> dict[str, NDArray[np.int64]]:
+    """By standing, what a view shows of it."""
+    score, other, rounds = space.scores
+    return {"score": score, "other_score": other} | ({"round": rounds} if space.race.round_limit else {})
+
+
+def tabulated(game: PhasedGame, space: Space, policy: Function | ByScore, progress: bool | None) -> Strategy:
+    """The policy is asked once for each case that it tells apart. What it leaves to best play gets no chance at all."""
+    explored, tabulation = space.explored, _Tabulation(game, space, policy)
     by_view = np.argsort(explored.decision_views, kind="stable")
     views, firsts = np.unique(explored.decision_views[by_view], return_index=True)
-    row_of, rows, kept = np.zeros(len(by_view), np.int32), list[Any](), 0
+    row_of, bounds = np.zeros(len(by_view), np.int32), [*firsts.tolist(), len(by_view)]
     with Progress(progress, len(views), f"Tabulating {policy.name}", "positions") as bar:
-        for view, decisions in zip(views.tolist(), np.split(by_view, firsts[1:]), strict=False):
-            decision = explored.decisions[view]
-            pairs = explored.decision_held[decisions][:, :: -1 if decision.side else 1]
-            hands = [sorted(set(column)) for column in pairs.T.tolist()]
-            values = (*([shown_held[hand] for hand in side] for side in hands), range(size), range(size))
-            forgiven.pairs = (shown_held, pairs)
-            # An axis is opened up only once the function reads its field.
-            numbers = np.zeros((1, 1, 1, 1), np.int32)
-            for case, choice in explorer.explore(known_fields(game, decision), dict(zip(axes, values, strict=True))):
-                for axis, name in enumerate(axes) if case else ():
-                    if name in case and numbers.shape[axis] < len(values[axis]):
-                        numbers = numbers.repeat(len(values[axis]), axis)
-                numbers[tuple([case.get(name, slice(None)) for name in axes])] = mixes.number(choice)
-            numbers = numbers.swapaxes(2, 3) if decision.side else numbers
-            own, other = (np.searchsorted(hands[at], pairs[:, at]) if numbers.shape[at] > 1 else 0 for at in range(2))
-            row_of[decisions] = kept + own * numbers.shape[1] + other
-            rows.append(numbers.reshape(-1, *numbers.shape[2:]))
-            kept += len(rows[-1])
-            if kept * size**2 > MAX_CHOICES and rows[-1][0].size > 1:
-                raise explorer.too_many_cases()
+        for at, view in enumerate(views.tolist()):
+            decisions = by_view[bounds[at] : bounds[at + 1]]
+            row_of[decisions] = tabulation.rows(explored.decisions[view], decisions)
             bar.advance()
-    side = size if any(some[0].size > 1 for some in rows) else 1
-    every = [np.broadcast_to(some, (len(some), side, side)).reshape(len(some), -1) for some in rows]
-    strategy = compact(np.concatenate([*every, np.zeros((1, side**2), np.int32)]), mixes.chances())
-    return strategy._replace(row_of=strategy.row_of[row_of])
+    return tabulation.strategy(row_of)
 
 
-class _Forgiving:
-    """Each field's values are tried with every other's. A function may fail on a mix that cannot come up."""
+class _Axes(Mapping[str, Sequence[Any]]):
+    """The values of each field that costs more calls, at the decisions of one view. Hands are listed only if read."""
 
-    #: What can be held, and the pairs of those that can come up in the decision at hand.
-    pairs: Any
+    def __init__(self, tabulation: _Tabulation, side: int, decisions: Ints) -> None:
+        self._tabulation, self._side, self._decisions = tabulation, side, decisions
 
-    def __init__(self, game: Any, function: Any) -> None:
-        self._game, self._function = game, function
-        self.__name__ = Function(function).name
+    @cached_property
+    def pairs(self) -> Ints:
+        """Axes: decision, and the deciding side then the other."""
+        explored = self._tabulation.space.explored
+        return explored.pairs[explored.decision_numbers.pairs[self._decisions]][:, :: -1 if self._side else 1]
 
-    def __call__(self, view: Any) -> Any:
-        try:
-            return self._function(view)
-        except Exception:
-            read, (held, pairs) = vars(view), self.pairs
-            hands = tuple(read[name] for name in self._game.held_names if name in read)
-            scores = tuple(read[name] for name in ("score", "other_score") if name in read)
-            if len(hands) == 2 and not any(hands == (held[own], held[other]) for own, other in pairs.tolist()):
+    @cached_property
+    def hands(self) -> list[list[int]]:
+        return [sorted(set(column)) for column in self.pairs.T.tolist()]
+
+    @cached_property
+    def _shown(self) -> dict[str, list[Hashable]]:
+        held, names = self._tabulation.shown_held, self._tabulation.game.held_names
+        return {name: [held[hand] for hand in hands] for name, hands in zip(names, self.hands, strict=True)}
+
+    def __getitem__(self, name: str) -> Sequence[Any]:
+        return self._tabulation.standings.get(name) or self._shown[name]
+
+    def __iter__(self) -> Any:
+        return iter((*self._tabulation.game.held_names, *_STANDING))
+
+    def __len__(self) -> int:
+        return 2 + len(_STANDING)
+
+
+class _Tabulation:
+    def __init__(self, game: PhasedGame, space: Space, policy: Function | ByScore) -> None:
+        self.game, self.space, grid = game, space, space.grid
+        self.shown_held = [game.show_held(value) for value in space.explored.held]
+        scores = range(grid.lowest, grid.lowest + grid.size)
+        self.standings = dict(zip(_STANDING, (range(grid.rounds), scores, scores), strict=True))
+        self._mixes, self._kept = Mixes(int(space.graph.widths.max(initial=1))), 0
+        #: Each row's number, by its shape and its bytes. An axis has length 1 unless the policy reads its field.
+        self._rows: dict[tuple[tuple[int, ...], bytes], int] = {}
+        asked = Function(self._forgiving(policy)) if isinstance(policy, Function) else _AtOnce.of(policy, space)
+        self._explorer = Explorer(asked, game.view_type)
+
+    def rows(self, view: Decision, decisions: Ints) -> Ints | int:
+        """The row of each of a view's decisions."""
+        self._axes = axes = _Axes(self, view.side, decisions)
+        numbers = np.zeros((1,) * len(axes), np.int32)
+        for case, choice in self._explorer.explore(known_fields(self.game, view), axes):
+            by_cell = isinstance(choice, np.ndarray)
+            if not case and not by_cell:
+                return self._row(np.full((1, 1, 1), self._mixes.number(choice), np.int32))
+            for axis, name in enumerate(axes):
+                if (name in case or (by_cell and name in _STANDING)) and numbers.shape[axis] < len(axes[name]):
+                    numbers = numbers.repeat(len(axes[name]), axis)
+            numbers[tuple([case.get(name, slice(None)) for name in axes])] = (
+                choice if by_cell else self._mixes.number(choice)
+            )
+        numbers = numbers.swapaxes(3, 4) if view.side else numbers
+        rows = np.array([[self._row(row) for row in some] for some in numbers], np.int32)
+        own, other = (
+            np.searchsorted(axes.hands[at], axes.pairs[:, at]) if rows.shape[at] > 1 else 0 for at in range(2)
+        )
+        return rows[own, other]
+
+    def strategy(self, row_of: Ints) -> Strategy:
+        rows = [np.frombuffer(row, np.int32).reshape(shape) for shape, row in self._rows]
+        shape, grid = np.broadcast_shapes((1, 1, 1), *{row.shape for row in rows}), self.space.grid
+        table = np.zeros((max(len(rows), 1), *shape), np.int32)
+        for at, row in enumerate(rows):
+            table[at] = row
+        columns = np.arange(table[0].size, dtype=np.int32).reshape(shape)
+        column_of = np.broadcast_to(columns, (grid.rounds, grid.size, grid.size)).ravel()
+        return compact(with_mixes(row_of, column_of, table.reshape(len(table), -1), self._mixes))
+
+    def _row(self, numbers: Ints) -> int:
+        number = self._rows.setdefault((numbers.shape, numbers.tobytes()), len(self._rows))
+        self._kept = max(self._kept, numbers.size)
+        if len(self._rows) * self._kept > MAX_CHOICES:
+            raise self._explorer.too_many_cases()
+        return number
+
+    def _forgiving(self, policy: Function) -> Callable[[PhaseView], object]:
+        """Each field's values are tried with every other's. A function may fail on a mix that cannot come up."""
+
+        def ask(view: PhaseView) -> object:
+            try:
+                return policy.function(view)
+            except Exception:
+                if self._can_come_up(vars(view)):
+                    raise
                 return view.options[0]
-            if len(scores) == 2 and not Race.of(self._game).in_play()[scores]:
-                return view.options[0]
-            raise
+
+        ask.__name__ = policy.name
+        return ask
+
+    def _can_come_up(self, read: Mapping[str, Any]) -> bool:
+        hands, held = tuple(read[name] for name in self.game.held_names if name in read), self.shown_held
+        if len(hands) == 2 and not any(hands == (held[own], held[other]) for own, other in self._axes.pairs.tolist()):
+            return False
+        scores = scores_of(self.space)
+        return bool(np.all([scores[name] == read[name] for name in scores if name in read], axis=0).any())
 
 
-@dataclass(frozen=True, eq=False)
-class Playbook:
-    """What a tabulated policy keeps: a strategy, and the view that each of its decisions stands for."""
-
-    strategy: Strategy
-    score_count: int
-    views: list[Any] = field(compare=False)
-    held: list[Any] = field(compare=False)
-    decision_views: Ints
-    decision_held: Ints
-    #: Whether it was worked out for these very rules, and would mean something else under others.
-    bespoke: bool
+class _AtOnce(Function):
+    """A `ByScore`, whose choice may be an array with the axes of a cell."""
 
     @classmethod
-    def of(cls, game: Any, explored: Explored, strategy: Strategy, bespoke: bool) -> Playbook:
-        places = explored.decision_views, explored.decision_held
-        return cls(strategy, Race.of(game).score_count, explored.decisions, explored.held, *places, bespoke)
+    def of(cls, policy: ByScore, space: Space) -> _AtOnce:
+        scores, grid = scores_of(space), space.grid
+        standing_of = space.playing.standing_of.reshape(grid.rounds, grid.size, grid.size)
 
-    def fits(self, game: Any, explored: Explored) -> bool:
-        """Whether its decisions are numbered as in this graph."""
-        return (
-            (self.strategy.rows.shape[1] == 1 or self.score_count == Race.of(game).score_count)
-            and np.array_equal(self.decision_views, explored.decision_views)
-            and np.array_equal(self.decision_held, explored.decision_held)
-            and (self.views, self.held) == (explored.decisions, explored.held)
-        )
+        def ask(view: PhaseView) -> object:
+            answer = policy.choose(view, scores)
+            if not isinstance(answer, np.ndarray):
+                return answer
+            return answer[standing_of] if answer.min() < answer.max() else answer.max()
 
-    def as_function(self, game: Any) -> Any:
-        """For other rules. It raises LookupError on a view that it has no one answer for."""
-        return _ByView(self, game)
+        ask.__name__ = policy.name
+        return cls(ask)
 
-
-@dataclass(frozen=True)
-class _ByView:
-    book: Playbook
-    game: Any
-
-    @cached_property
-    def _rows(self) -> dict[Any, dict[Any, int | None]]:
-        book, found = self.book, dict[Any, dict[Any, int | None]]()
-        held, by_view = list(map(self.game.show_held, book.held)), [found.setdefault(view, {}) for view in book.views]
-        for view, pair, row in zip(
-            *(one.tolist() for one in (book.decision_views, book.decision_held, book.strategy.row_of)), strict=True
-        ):
-            key = tuple(held[number] for number in pair[:: -1 if book.views[view].side else 1])
-            by_view[view][key] = row if by_view[view].get(key, row) == row else None
-        return found
-
-    @cached_property
-    def _sole_rows(self) -> dict[Any, int | None]:
-        return {view: next(iter(rows.values())) for view, rows in self._rows.items() if len(set(rows.values())) == 1}
-
-    def __call__(self, view: Any) -> Any:
-        strategy, size, decision = self.book.strategy, self.book.score_count, view._decision
-        row = self._sole_rows.get(decision)
-        if row is None:
-            row = self._rows[decision][tuple(getattr(view, name) for name in self.game.held_names)]
-        if row is None:
-            raise LookupError
-        numbers = strategy.rows[row]
-        if len(numbers) > 1 and (numbers != numbers[0]).any():
-            score = (view.score, view.other_score)[:: -1 if decision.side else 1]
-            numbers = numbers.reshape(size, size)[score][None]
-        number = int(numbers[0])
-        return (
-            decision.options[number]
-            if number >= 0
-            else dict(zip(decision.options, mix_of(strategy, number, len(decision.options)), strict=True))
-        )
-
-
-def refitted(game: Any, explored: Explored, name: str, function: Any, progress: bool | None) -> Strategy:
-    """A table from other rules, which `function` reads, if it holds every case of these."""
-    try:
-        return tabulated(game, explored, Function(function), progress)
-    except PolicyError as error:
-        raise PolicyError(
-            f'policy "{name}" is a table for other rules, and has no answer to some of the choices in these.',
-            advice="Make it again for these rules, or pass the policy that it came from.",
-        ) from error
+    def choice(self, view: PhaseView, answer: Any) -> Choice:
+        if isinstance(answer, Mapping):
+            return super().choice(view, answer)
+        if answer is None:
+            return (0.0,) * len(view.options)
+        return answer if np.ndim(answer) else int(answer)

@@ -1,54 +1,58 @@
 """Making and changing strategies. See `volleysim.derived.nodes.Strategy`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
+from numpy import uint64
+from numpy.typing import NDArray
 
-from volleysim.core.errors import PolicyError
-from volleysim.core.tabulation import MAX_MIXES, Choice, thresholds
+from volleysim.compiled.jit import kernel
+from volleysim.core.tabulation import Mixes, thresholds
 from volleysim.derived.nodes import Floats, Ints, Strategy
 
-#: The most choices, over all scores, that a table may hold.
-MAX_CHOICES = 120_000_000
+#: The most choices, over all scores, that a strategy's rows may hold.
+MAX_CHOICES = 150_000_000
 
 
-class Mixes:
-    """Numbers each distinct choice."""
-
-    def __init__(self) -> None:
-        self._numbers: dict[tuple[float, ...], int] = {}
-        self._length = 0
-
-    def number(self, choice: Choice) -> int:
-        if isinstance(choice, int):
-            return choice
-        if choice not in self._numbers:
-            if len(self._numbers) >= MAX_MIXES:
-                raise PolicyError(
-                    f"the policy uses over {MAX_MIXES:,} different mixes (the limit).", advice="Round its weights."
-                )
-            self._numbers[choice] = -1 - self._length
-            self._length += len(choice)
-        return self._numbers[choice]
-
-    def chances(self) -> Floats:
-        return np.array([chance for mix in self._numbers for chance in mix], np.float64)
+def distinct_rows(table: NDArray[np.integer]) -> tuple[Ints, Ints]:
+    """Where each distinct row first stands, in order, and which of those each row is."""
+    rows = np.ascontiguousarray(table).view(np.uint8)
+    firsts, numbers = np.empty((2, len(rows)), np.int32)
+    return firsts[: _number_rows(rows, np.zeros(2 << len(rows).bit_length(), np.int32), firsts, numbers)], numbers
 
 
-def compact(choices: Any, chances: Floats) -> Strategy:
-    """From the axes decision and cell. Decisions that are made alike share a row."""
-    choices = np.ascontiguousarray(choices[:, :1] if (choices == choices[:, :1]).all() else choices, np.int32)
-    rows: dict[bytes, int] = {}
-    row_of = [rows.setdefault(row, len(rows)) for row in choices.view(f"V{4 * choices.shape[1]}").ravel().tolist()]
-    distinct = np.frombuffer(b"".join(rows), np.int32).reshape(-1, choices.shape[1]).copy()
-    return Strategy(np.array(row_of, np.int32), distinct, chances)
+@kernel
+def _number_rows(rows: NDArray[np.uint8], slots: Ints, firsts: Ints, numbers: Ints) -> int:
+    """`slots` is a hash table of each number plus 1. Sorting the rows would take many times as long."""
+    count, mask = 0, uint64(len(slots) - 1)
+    for row in range(len(rows)):
+        code = uint64(0)
+        for at in range(rows.shape[1]):
+            code = (code + uint64(rows[row, at]) + uint64(1)) * uint64(0x9E3779B97F4A7C15)
+        slot = code >> uint64(32) & mask
+        while slots[slot]:
+            differs, other = 0, firsts[slots[slot] - 1]
+            for at in range(rows.shape[1]):
+                differs |= rows[row, at] ^ rows[other, at]
+            if not differs:
+                break
+            slot = (slot + uint64(1)) & mask
+        if not slots[slot]:
+            firsts[count], slots[slot], count = row, count + 1, count + 1
+        numbers[row] = slots[slot] - 1
+    return count
 
 
-def first_options(widths: Ints) -> Strategy:
-    return Strategy(np.zeros(len(widths), np.int32), np.zeros((1, 1), np.int32), np.zeros(0))
+def compact(strategy: Strategy) -> Strategy:
+    """Decisions that are made alike share a row, and cells that are played alike share a column."""
+    rows, row_of = distinct_rows(strategy.rows)
+    table = strategy.rows[rows]
+    columns, column_of = distinct_rows(table.T)
+    return Strategy(row_of[strategy.row_of], column_of[strategy.column_of], table.take(columns, 1), strategy.chances)
+
+
+def first_options(decisions: int, cells: int) -> Strategy:
+    return Strategy(np.zeros(decisions, np.int32), np.zeros(cells, np.int32), np.zeros((1, 1), np.int32), np.zeros(0))
 
 
 def mix_of(strategy: Strategy, number: int, width: int) -> Floats:
@@ -56,33 +60,36 @@ def mix_of(strategy: Strategy, number: int, width: int) -> Floats:
     return strategy.chances[-1 - number :][:width] if number < 0 else 1.0 * (np.arange(width) == number)
 
 
+def number_at(strategy: Strategy, decision: int, cell: int) -> int:
+    return int(strategy.rows[strategy.row_of[decision], strategy.column_of[cell]])
+
+
+def with_mixes(row_of: Ints, column_of: Ints, numbers: Ints, mixes: Mixes) -> Strategy:
+    """From rows of the `numbers` that `mixes` gave."""
+    starts = np.cumsum([0, *map(len, mixes)])
+    rows = np.concatenate([np.arange(mixes.width), -1 - starts]).astype(np.int32)[numbers]
+    return Strategy(row_of, column_of, rows, np.array([chance for mix in mixes for chance in mix], np.float64))
+
+
 def blended(widths: Ints, first: Strategy, second: Strategy, blend: Callable[[Floats, Floats], Floats]) -> Strategy:
     """The strategy whose every choice is a `blend` of two others' chances."""
-    kinds, row_of = _distinct(widths, first.row_of, second.row_of)
-    width, one, other = np.broadcast_arrays(kinds[0][:, None], first.rows[kinds[1]], second.rows[kinds[2]])
-    choices, which = _distinct(width.ravel(), one.ravel(), other.ravel())
-    mixes, numbers = Mixes(), []
-    for count, own, others in choices.T.tolist():
+    rows, row_of = distinct_rows(np.column_stack([widths, first.row_of, second.row_of]))
+    columns, column_of = distinct_rows(np.column_stack([first.column_of, second.column_of]))
+    both = (one.rows[one.row_of[rows]][:, one.column_of[columns]] for one in (first, second))
+    cases = np.stack(np.broadcast_arrays(widths[rows, None], *both), axis=2).reshape(-1, 3)
+    (distinct, which), mixes, numbers = distinct_rows(cases), Mixes(int(widths.max(initial=1))), []
+    for count, own, others in cases[distinct].tolist():
         chances = blend(mix_of(first, own, count), mix_of(second, others, count))
         numbers.append(mixes.number(int(chances.argmax()) if chances.max() == 1 else tuple(chances.tolist())))
-    return Strategy(row_of.astype(np.int32), np.array(numbers, np.int32)[which].reshape(width.shape), mixes.chances())
+    table = np.array(numbers, np.int32)[which].reshape(len(rows), len(columns))
+    return with_mixes(row_of, column_of, table, mixes)
 
 
 def with_mistakes(widths: Ints, strategy: Strategy, rate: float) -> Strategy:
-    return blended(
-        widths, strategy, first_options(widths), lambda chances, _: (1 - rate) * chances + rate / len(chances)
-    )
+    nothing = first_options(len(widths), len(strategy.column_of))
+    return blended(widths, strategy, nothing, lambda chances, _: (1 - rate) * chances + rate / len(chances))
 
 
-def drawn(chances: Any, coin: float) -> int:
+def drawn(chances: Floats | tuple[float, ...], coin: float) -> int:
     """The option that a coin in [0, 1) picks."""
     return int(np.searchsorted(thresholds(np.array(chances, np.float64)), coin, side="right"))
-
-
-def _distinct(*columns: Any) -> tuple[Any, Any]:
-    """The distinct rows, by column, and which of them each row is. One number a row, because unique rows are slow."""
-    lows = [column.min(initial=0) for column in columns]
-    shape = [int(column.max(initial=0)) - int(low) + 1 for column, low in zip(columns, lows, strict=True)]
-    keys = np.ravel_multi_index([column - low for column, low in zip(columns, lows, strict=True)], shape)
-    distinct, which = np.unique(keys, return_inverse=True)
-    return np.array(np.unravel_index(distinct, shape)) + np.array(lows)[:, None], which
