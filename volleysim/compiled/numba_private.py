@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numba
 from llvmlite.binding import ffi
@@ -15,6 +15,9 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 
 from volleysim.compiled.kernel_cache import KernelFiles, warn_of_no_cache
+
+#: Numba's and llvmlite's objects for writing code, which come with no types.
+IR: TypeAlias = Any
 
 
 class _LinkOnly(JITCodeLibrary):  # type: ignore[misc]
@@ -85,6 +88,14 @@ def halt_llvm() -> None:
     ffi.lib._lock.__enter__()
 
 
-def array_data(context: Any, builder: Any, array_type: Any, array: Any) -> Any:
+def array_data(context: IR, builder: IR, array_type: IR, array: IR) -> IR:
     """In an intrinsic: the pointer to an array's first element."""
     return context.make_array(array_type)(context, builder, array).data
+
+
+def array_at(context: IR, builder: IR, array_type: IR, data: IR, *shape: IR) -> IR:
+    """In an intrinsic: a contiguous array of memory that something else owns."""
+    array, size = context.make_array(array_type)(context, builder), shape[0].type(array_type.dtype.bitwidth // 8)
+    strides = [builder.mul(size, shape[1]), size] if shape[1:] else [size]
+    context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=size, meminfo=None)
+    return array._getvalue()

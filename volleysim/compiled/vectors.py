@@ -1,4 +1,7 @@
-"""A number for each of 64 matches as one value, so that a kernel's arithmetic advances them all at once.
+"""Many matches at once. Each has a *lane*: a column of the kernel's arrays, whose rows are its fields.
+
+Arithmetic takes the lanes a *part* at a time, as a vector, which is small enough to stay in registers. Look-ups go from
+row to row, so that many wait for memory together. What few lanes need is done one by one, for those that are `marked`.
 
 Compiled, a vector is LLVM's vector type, which it fits to any processor. With the compiler off it is a NumPy array,
 and each function here is its own twin. Vectors hold `int32`, `uint64` or booleans, and take Python's operators.
@@ -15,20 +18,30 @@ import numpy as np
 from llvmlite import binding, ir
 from numba import types
 from numba.extending import lower_builtin, models, register_model, type_callable
-from numpy import uint64
+from numpy import uint32, uint64
 from numpy.typing import NDArray
 
-from volleysim.compiled.numba_private import array_data
+from volleysim.compiled.jit import inlined
+from volleysim.compiled.numba_private import IR, array_at, array_data
 
 F = TypeVar("F", bound=Callable[..., Any])
 Vector: TypeAlias = Any
+#: A whole number in a kernel, where Numba picks the width.
+Number: TypeAlias = Any
 #: What a kernel keeps of its matches. Axes: field, lane.
 Wide: TypeAlias = NDArray[np.uint64]
 Narrow: TypeAlias = NDArray[np.int32]
+#: One field of every lane, and a table of one axis.
+Row: TypeAlias = NDArray[np.integer]
+Lookup: TypeAlias = NDArray[np.integer]
 
-LANES = 64
+LANES, PART = 128, 16
 ZERO, ONE = uint64(0), uint64(1)
-_I32, _I64 = ir.IntType(32), ir.IntType(64)
+#: The bit of a negative `int32`.
+SIGN = -(1 << 31)
+_I8, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+#: A loop of look-ups takes this many lanes each time round, and `marked` takes this many in a step.
+_RUN = 8
 
 
 class _Vector(types.Type):  # type: ignore[misc]
@@ -46,12 +59,15 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
 _NARROW, _WIDE, _MASK = _Vector(types.int32), _Vector(types.uint64), _Vector(types.boolean)
 
 
+_WORDS = types.Array(types.uint64, 1, "C")
+
+
 def _of(element: Any) -> Any:
-    return ir.VectorType(element, LANES)
+    return ir.VectorType(element, PART)
 
 
 def _all(element: Any, number: int) -> Any:
-    return _of(element)([number] * LANES)
+    return _of(element)([number] * PART)
 
 
 def _spread(context: Any, builder: Any, value: Any, given: Any, wanted: _Vector) -> Any:
@@ -95,6 +111,12 @@ for _name, _sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "
     )
 
 
+def call(builder: IR, name: str, result: IR, *operands: IR) -> IR:
+    """Write a call of one of LLVM's own functions."""
+    kind = ir.FunctionType(result, [operand.type for operand in operands])
+    return builder.call(builder.module.globals.get(name) or ir.Function(builder.module, kind, name), operands)
+
+
 def compiled(typer: Callable[..., Any], generate: Callable[..., Any]) -> Callable[[F], F]:
     """In a kernel, the function has the type that `typer` gives its arguments, and `generate` writes its code."""
 
@@ -106,26 +128,33 @@ def compiled(typer: Callable[..., Any], generate: Callable[..., Any]) -> Callabl
     return register
 
 
-def _row(context: Any, builder: Any, signature: Any, lanes: Any, row: Any) -> Any:
+@inlined
+def parts() -> range:
+    """The first lane of each part."""
+    return range(0, LANES, PART)
+
+
+def _part(context: Any, builder: Any, signature: Any, lanes: Any, *place: Any) -> Any:
+    row, at = (context.cast(builder, *one, types.intp) for one in zip(place, signature.args[1:3], strict=True))
     data = array_data(context, builder, signature.args[0], lanes)
-    rows = builder.bitcast(data, context.get_value_type(_Vector(signature.args[0].dtype)).as_pointer())
-    return builder.gep(rows, [context.cast(builder, row, signature.args[1], types.intp)])
+    first = builder.gep(data, [builder.add(builder.mul(row, _I64(LANES)), at)])
+    return builder.bitcast(first, context.get_value_type(_Vector(signature.args[0].dtype)).as_pointer())
 
 
-@compiled(lambda lanes, row: _Vector(lanes.dtype), lambda c, b, *place: b.load(_row(c, b, *place), align=4))
-def load(lanes: Wide | Narrow, row: Any) -> Vector:
-    return lanes[row].copy()
+@compiled(lambda lanes, row, at: _Vector(lanes.dtype), lambda c, b, *place: b.load(_part(c, b, *place), align=4))
+def load(lanes: Wide | Narrow, row: Number, at: int) -> Vector:
+    return lanes[row, at : at + PART].copy()
 
 
-def _store(context: Any, builder: Any, signature: Any, lanes: Any, row: Any, vector: Any) -> Any:
-    vector = _spread(context, builder, vector, signature.args[2], _Vector(signature.args[0].dtype))
-    builder.store(vector, _row(context, builder, signature, lanes, row), align=4)
+def _store(context: Any, builder: Any, signature: Any, lanes: Any, row: Any, at: Any, vector: Any) -> Any:
+    vector = _spread(context, builder, vector, signature.args[3], _Vector(signature.args[0].dtype))
+    builder.store(vector, _part(context, builder, signature, lanes, row, at), align=4)
     return context.get_dummy_value()
 
 
-@compiled(lambda lanes, row, vector: types.none, _store)
-def store(lanes: Wide | Narrow, row: Any, vector: Vector) -> None:
-    lanes[row] = vector
+@compiled(lambda lanes, row, at, vector: types.none, _store)
+def store(lanes: Wide | Narrow, row: Number, at: int, vector: Vector) -> None:
+    lanes[row, at : at + PART] = vector
 
 
 def _where(context: Any, builder: Any, signature: Any, mask: Any, *choices: Any) -> Any:
@@ -138,10 +167,13 @@ def where(mask: Vector, yes: Any, no: Any) -> Vector:
     return np.where(mask, yes, no)
 
 
-@compiled(lambda mask: types.uint64, lambda c, b, _, mask: b.bitcast(mask, _I64))
-def lanes_of(mask: Vector) -> uint64:
-    """A bit for each lane in which the mask is true, to walk with `lowest_bit`."""
-    return uint64(sum(1 << int(lane) for lane in np.flatnonzero(mask)))
+def _total(context: Any, builder: Any, signature: Any, vector: Any) -> Any:
+    return call(builder, f"llvm.vector.reduce.add.v{PART}i32", _I32, vector)
+
+
+@compiled(lambda vector: types.int32, _total)
+def total(vector: Vector) -> int:
+    return int(vector.sum(dtype=np.int32))
 
 
 @compiled(lambda vector: _WIDE, lambda c, b, _, vector: b.zext(vector, _of(_I64)))
@@ -156,10 +188,21 @@ def narrowed(vector: Vector) -> Vector:
     return vector.astype(np.int32)
 
 
+def _pin(builder: Any, number: Any) -> Any:
+    return builder.asm(ir.FunctionType(number.type, [number.type]), "", "=r,0", [number], True)
+
+
+@compiled(lambda number: number, lambda c, b, _, number: _pin(b, number))
+def pinned(number: Number) -> Number:
+    """The same number, which LLVM must have in an ordinary register just here. So it cannot vectorise the loop."""
+    return number
+
+
 def _split(context: Any, builder: Any, signature: Any, fractions: Any, outcomes: Any) -> Any:
     half, low_half = _all(_I64, 32), _all(_I64, 0xFFFF_FFFF)
+    # Processors multiply vectors 32 bits by 32. If LLVM moved a number out of the loop, it would forget that it fits.
+    outcomes = outcomes if signature.args[1] == _NARROW else _pin(builder, outcomes)
     count = builder.zext(_spread(context, builder, outcomes, signature.args[1], _NARROW), _of(_I64))
-    # Processors multiply vectors 32 bits by 32.
     low = builder.mul(builder.and_(fractions, low_half), count)
     high = builder.add(builder.mul(builder.lshr(fractions, half), count), builder.lshr(low, half))
     rest = builder.or_(builder.shl(high, half), builder.and_(low, low_half))
@@ -175,64 +218,15 @@ def split_all(fractions: Vector, outcomes: Any) -> tuple[Vector, Vector]:
     return (products >> 64).astype(np.int32), (products % (1 << 64)).astype(np.uint64)
 
 
-def _check_bounds(table: NDArray[Any], indexes: Vector) -> None:
-    if lanes_of((indexes < 0) | (indexes >= table.size)):
-        raise IndexError("index is out of bounds")
-
-
 def _gather(context: Any, builder: Any, signature: Any, table: Any, indexes: Any) -> Any:
-    if numba.config.BOUNDSCHECK:
-        context.compile_internal(builder, _check_bounds, types.none(*signature.args), [table, indexes])
-    way = _gather_at_once if _gathers_quickly() else _gather_one_by_one
-    return way(
-        builder, array_data(context, builder, signature.args[0], table), signature.args[0].dtype.bitwidth, indexes
-    )
-
-
-def _gathers_quickly() -> bool:
-    """The instruction pays on Intel's cores since 2021, which have the first feature. Only AMD's have the second."""
-    if numba.config.CPU_NAME or platform.machine().lower() not in ("x86_64", "amd64"):
-        return False
-    features = binding.get_host_cpu_features()
-    return bool(features.get("avxvnni") and not features.get("sse4a"))
-
-
-def _gather_one_by_one(builder: Any, data: Any, size: int, indexes: Any) -> Any:
-    word = ir.IntType(max(size, 32))
-    with builder.goto_entry_block():
-        given, found = builder.alloca(_of(_I32)), builder.alloca(_of(word))
-    builder.store(indexes, given)
-    _keep_in_memory(builder, given, found)
-    before, loop, after = builder.block, builder.append_basic_block(), builder.append_basic_block()
-    builder.branch(loop)
-    builder.position_at_end(loop)
-    lane = builder.phi(_I64)
-    index = builder.zext(builder.load(builder.gep(builder.bitcast(given, _I32.as_pointer()), [lane])), _I64)
-    entry = builder.zext(builder.load(builder.gep(data, [index])), word)
-    builder.store(entry, builder.gep(builder.bitcast(found, word.as_pointer()), [lane]))
-    following = builder.add(lane, _I64(1))
-    lane.add_incoming(_I64(0), before)
-    lane.add_incoming(following, loop)
-    builder.cbranch(builder.icmp_unsigned("<", following, _I64(LANES)), loop, after)
-    builder.position_at_end(after)
-    _keep_in_memory(builder, given, found)
-    return builder.load(found)
-
-
-def _keep_in_memory(builder: Any, *pointers: Any) -> None:
-    """Or LLVM would move the numbers in and out of vector registers one at a time, which is slower."""
-    builder.asm(ir.FunctionType(ir.VoidType(), [each.type for each in pointers]), "", "r,r,~{memory}", pointers, True)
-
-
-def _gather_at_once(builder: Any, data: Any, size: int, indexes: Any) -> Any:
     # Processors gather nothing below 32 bits, so a smaller entry is cut from the aligned word that holds it.
+    data, size = array_data(context, builder, signature.args[0], table), signature.args[0].dtype.bitwidth
     word, sharing = ir.IntType(max(size, 32)), max(32 // size, 1)
     words = builder.sext(builder.lshr(indexes, _all(_I32, sharing.bit_length() - 1)), _of(_I64))
     pointers = builder.gep(builder.bitcast(data, word.as_pointer()), [words], source_etype=word)
     pointers.type = _of(word.as_pointer())  # llvmlite does not know that a vector of indexes gives one of pointers.
     operands = pointers, _I32(1), _all(ir.IntType(1), 1), _of(word)(None)
-    name, kind = f"llvm.masked.gather.v{LANES}{word}.v{LANES}p0", ir.FunctionType(_of(word), [o.type for o in operands])
-    found = builder.call(builder.module.globals.get(name) or ir.Function(builder.module, kind, name), operands)
+    found = call(builder, f"llvm.masked.gather.v{PART}{word}.v{PART}p0", _of(word), *operands)
     if sharing > 1:
         below = builder.and_(builder.mul(indexes, _all(_I32, size)), _all(_I32, 31))
         found = builder.and_(builder.lshr(found, below), _all(_I32, (1 << size) - 1))
@@ -240,24 +234,94 @@ def _gather_at_once(builder: Any, data: Any, size: int, indexes: Any) -> Any:
 
 
 @compiled(lambda table, indexes: _WIDE if table.dtype.bitwidth == 64 else _NARROW, _gather)
-def gather(table: NDArray[Any], indexes: Vector) -> Vector:
-    """Each lane's entry of a whole, contiguous table, read as flat. Entries below 32 bits must be unsigned."""
-    return table.ravel()[indexes].astype(np.uint64 if table.itemsize == 8 else np.int32)
+def _gathered(table: Lookup, indexes: Vector) -> Vector:
+    return table[indexes]
 
 
-def _as_rows(pointer: Any, rows: int) -> Any:
-    return numba.carray(pointer, (rows, LANES))
+def _gathers_quickly() -> bool:
+    """The instruction pays on Intel's cores since 2021, which have the first feature. Only AMD's have the second."""
+    if numba.config.CPU_NAME or numba.config.BOUNDSCHECK or platform.machine().lower() not in ("x86_64", "amd64"):
+        return False
+    features = binding.get_host_cpu_features()
+    return bool(features.get("avxvnni") and not features.get("sse4a"))
+
+
+_GATHERS = _gathers_quickly()
+
+
+@inlined
+def look_up(table: Lookup, indexes: Row, found: Row) -> None:
+    """Each lane's entry of a table. Entries below 32 bits must be unsigned."""
+    if _GATHERS:
+        for at in parts():
+            store(found, 0, at, _gathered(table, load(indexes, 0, at)))
+        return
+    for first in range(0, LANES, _RUN):
+        for lane in range(_RUN):
+            found[uint64(first + lane)] = pinned(table[uint32(indexes[uint64(first + lane)])])
+
+
+@inlined
+def look_up_twice(table: Lookup, indexes: Row, second: Lookup, offsets: Row, found: Row) -> None:
+    """`second[table[index] + offset]` in each lane."""
+    if _GATHERS:
+        for at in parts():
+            store(found, 0, at, _gathered(second, _gathered(table, load(indexes, 0, at)) + load(offsets, 0, at)))
+        return
+    for first in range(0, LANES, _RUN):
+        for each in range(_RUN):
+            lane = uint64(first + each)
+            found[lane] = pinned(second[uint32(table[uint32(indexes[lane])] + offsets[lane])])
+
+
+def _mark(context: Any, builder: Any, signature: Any, row: Any, bits: Any) -> Any:
+    run, word = ir.VectorType(_I32, _RUN), _I64.as_pointer()
+    runs = builder.bitcast(array_data(context, builder, signature.args[0], row), run.as_pointer())
+    wanted = run(None)
+    for at in range(_RUN):
+        wanted = builder.insert_element(wanted, context.cast(builder, bits, signature.args[1], types.int32), _I32(at))
+    # For each byte, the places of its set bits, a byte each.
+    places = np.array(
+        [np.frombuffer(bytes(at for at in range(8) if n >> at & 1).ljust(8, b"\0"), "u8")[0] for n in range(256)]
+    )
+    table = array_data(context, builder, _WORDS, context.make_constant_array(builder, _WORDS, places))
+    with builder.goto_entry_block():
+        listed = builder.alloca(_I8, LANES)
+    count = _I64(0)
+    for at in range(LANES // _RUN):
+        has_bits = builder.icmp_unsigned(
+            "!=", builder.and_(builder.load(builder.gep(runs, [_I64(at)]), align=4), wanted), run(None)
+        )
+        byte = builder.zext(builder.bitcast(has_bits, _I8), _I64)
+        lanes = builder.add(builder.load(builder.gep(table, [byte])), _I64(at * _RUN * 0x0101_0101_0101_0101))
+        builder.store(lanes, builder.bitcast(builder.gep(listed, [count]), word), align=1)
+        count = builder.add(count, builder.ctpop(byte))
+    return array_at(context, builder, signature.return_type, listed, count)
+
+
+@compiled(lambda row, bits: types.Array(types.uint8, 1, "C"), _mark)
+def marked(row: Row, bits: int) -> NDArray[np.uint8]:
+    """The lanes that have any of these bits, found with no branch. The list lasts until its function returns."""
+    return np.flatnonzero(row & bits).astype(np.uint8)
 
 
 def _new_lanes(context: Any, builder: Any, signature: Any, rows: Any, dtype: Any) -> Any:
     lanes, count = signature.return_type, signature.args[0].literal_value
-    block = ir.ArrayType(context.get_value_type(_Vector(lanes.dtype)), count)
+    element = context.get_value_type(lanes.dtype)
     with builder.goto_entry_block():
-        memory = builder.alloca(block)
-    memory.align = 64  # So that no part of a vector straddles two cache lines.
-    builder.store(block(None), memory, align=64)
-    pointer = builder.bitcast(memory, context.get_value_type(lanes.dtype).as_pointer())
-    return context.compile_internal(builder, _as_rows, lanes(types.CPointer(lanes.dtype), types.intp), [pointer, rows])
+        memory = builder.alloca(element, count * LANES)
+    memory.align = 64  # So that no vector straddles two cache lines.
+    size = _I64(count * LANES * element.width // 8)
+    call(
+        builder,
+        "llvm.memset.p0.i64",
+        ir.VoidType(),
+        builder.bitcast(memory, _I8.as_pointer()),
+        _I8(0),
+        size,
+        ir.IntType(1)(0),
+    )
+    return array_at(context, builder, lanes, memory, _I64(count), _I64(LANES))
 
 
 @compiled(lambda rows, dtype: types.Array(dtype.dtype, 2, "C") if hasattr(rows, "literal_value") else None, _new_lanes)

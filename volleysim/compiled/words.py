@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from llvmlite import ir
 from numba import types
 
-from volleysim.compiled.vectors import compiled
+from volleysim.compiled.vectors import call, compiled
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,9 +29,8 @@ def _bytewise(builder: Any, comparison: str, *words: Any) -> Any:
 
 
 def _add_bytes(builder: Any, word: Any) -> Any:
-    wide, name = ir.VectorType(ir.IntType(32), 8), "llvm.vector.reduce.add.v8i32"
-    add = builder.module.globals.get(name) or ir.Function(builder.module, ir.FunctionType(wide.element, [wide]), name)
-    return builder.zext(builder.call(add, [builder.zext(builder.bitcast(word, _BYTES), wide)]), _WORD)
+    wide = builder.zext(builder.bitcast(word, _BYTES), ir.VectorType(ir.IntType(32), 8))
+    return builder.zext(call(builder, "llvm.vector.reduce.add.v8i32", ir.IntType(32), wide), _WORD)
 
 
 def _bytes(word: int) -> bytes:

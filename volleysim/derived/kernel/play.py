@@ -1,224 +1,318 @@
-"""The one kernel for every phased game: 64 matches walk the graph together.
+"""The one kernel for every phased game. See `volleysim.derived.kernel.lanes` for the states that matches go through.
 
-A throw, a choice from a table and a look at the score are all the same plain step, which the lanes take as a vector:
-
-    child = children[first + lookups[base + the dice + (the cell, if it matters)]]
-
-A lane waits when it comes to a change to the table. Once all are waiting, the changes are made as a vector too. Only
-counts, coins and the ends of matches are dealt with a lane at a time.
+Throws and changes to the table are made in all lanes together. A lane that comes to a change early waits for others,
+so in a game whose rounds are all alike, no lane is ever out of step.
 """
 
-from typing import NamedTuple
-
 import numpy as np
-from numpy import int64, uint32, uint64
-from numpy.typing import NDArray
+from numpy import int32, uint32, uint64
 
-from volleysim.compiled.fastdice import WORD_CAPACITY, chance, lowest_bit, next_word, substream
-from volleysim.compiled.jit import inlined, kernel
+from volleysim.compiled.fastdice import GAMMA, mix, next_word, substream
+from volleysim.compiled.jit import also_inlined, inlined, kernel
 from volleysim.compiled.vectors import (
     LANES,
     ONE,
+    SIGN,
     ZERO,
     Narrow,
+    Number,
     Vector,
     Wide,
-    gather,
-    lanes_of,
     load,
+    look_up,
+    look_up_twice,
+    marked,
     narrowed,
     new_lanes,
+    parts,
     split_all,
     store,
+    total,
     where,
+    widened,
 )
 from volleysim.core.dice import Keys
-from volleysim.core.race import Race
+from volleysim.core.race import NOBODY, Race, ending_of
 from volleysim.core.records import (
     ALL_ENDED,
+    CALLED,
+    EVENTS,
     FIRST_SCORE,
     LENGTH,
     MAX_STEPS,
     SECOND_SCORE,
     Records,
-    close_drama,
-    note_score,
+    close_drama_as,
+    note_lead,
 )
-from volleysim.derived.nodes import OTHER_CHOICE, SECRET, Floats, Ints
+from volleysim.derived.exploring.cells import Grid
+from volleysim.derived.kernel.lanes import (
+    CALLED_AS,
+    CELL,
+    CHANGING,
+    CHOOSING,
+    COINS,
+    DETAIL,
+    DUE,
+    FOUND,
+    FRACTION,
+    HELD,
+    INDEX,
+    LAYER,
+    MATCH,
+    NARROW_ROWS,
+    OFFSET,
+    OTHER_HELD,
+    OTHER_SCORE,
+    PLACE,
+    POINT_BITS,
+    REGISTER_SHIFT,
+    ROUNDS,
+    SCORE,
+    SEAT,
+    SEEN_MATCH,
+    SEEN_ROUNDS,
+    SPENT,
+    START_MASK,
+    STREAM,
+    SWAPS,
+    WALKING,
+    WIDE_ROWS,
+    Rules,
+    Steps,
+    Tables,
+)
+from volleysim.derived.kernel.walking import choose, enter, walk
 
-#: A change is packed as side 0's points, side 1's, whether the sides then swap, and whether a round ends.
-POINT_BITS, SWAPS, ENDS = 14, 1 << 28, 1 << 29
-#: A round that waits so many times, or takes 64 times as many steps, is taken to be endless.
-MAX_WAITS = 200_000
-
-# SPENT is the outcomes drawn from the word so far, and COINS is two rows, by seat.
-_STREAM, _FRACTION, _SPENT, _COINS, _, _WIDE_ROWS = range(6)
-# NODE is negative, as -1 - node, while it waits. SEAT is side 0's, and the scores are by side.
-_NODE, _SEAT, _OWN, _OTHER, _ROUNDS, _WAITS, _ROW, _CELL, _SPARE, _NARROW_ROWS = range(10)
-_HALF, _POINTS = uint64(32), (1 << POINT_BITS) - 1
-
-
-class Tables(NamedTuple):
-    """The last node is for lanes with nothing to do."""
-
-    #: By node. A plain step's outcomes, above where its children start. A change, above the node that follows it.
-    nodes: NDArray[np.uint64]
-    #: Axes, flattened: node, the seat that is side 0. Twice a plain step's base, plus 1 if the cell matters.
-    #: For a change, the column of the event that it counts, or 0. For a choice that may need a coin, negative.
-    bases: Ints
-    children: Ints
-    #: Each throw's ordered outcomes, each row of `Graph.branches`, and both seats' rows.
-    lookups: Ints
-    #: The rest is for choices that may need a coin. By node:
-    kinds: NDArray[np.uint8]
-    decisions: Ints
-    starts: Ints
-    #: Axes: seat, decision. As in `bases`.
-    decision_bases: Ints
-    widths: Ints
-    #: Each mix's running totals.
-    chances: Floats
-    root: int
+#: A round that is still on after so many changes have been made in the other lanes, or waited for, is endless.
+_PATIENCE = 200_000
+#: Changes are made once this share of the lanes waits for one, or after this many steps.
+_CROWD, _MOST_STEPS = 3, 6
+_HALF = uint64(32)
 
 
 @kernel
-def play(keys: Keys, first: int, step: int, records: Records, drama: bool, race: Race, tables: Tables) -> int:
+def play(keys: Keys, first: int, step: int, records: Records, drama: bool, rules: Rules, tables: Tables) -> int:
     """Play matches `first`, `first + step`, … into `records`. Returns `ALL_ENDED`, or the row of one that did not."""
-    wide, narrow = new_lanes(_WIDE_ROWS, np.uint64), new_lanes(_NARROW_ROWS, np.int32)
-    live, due, started, idle = ZERO, ~ZERO, 0, len(tables.nodes) - 1
+    wide, narrow = new_lanes(WIDE_ROWS, np.uint64), new_lanes(NARROW_ROWS, np.int32)
+    # Axes: event plus 1, lane.
+    counts = np.zeros((records.shape[1] - EVENTS + 1, LANES), np.int32)
+    narrow[MATCH], narrow[SEEN_MATCH], narrow[DUE] = -1, -1, SIGN
+    steps, started, ended, patience = tables.steps, 0, 0, _PATIENCE
     while True:
-        while due:
-            lane = lowest_bit(due)
-            due &= due - ONE
-            if live >> lane & ONE and not _close_record(records, narrow, lane, drama, race):
-                return int(narrow[_ROW, lane])
-            live = live & ~(ONE << lane) | uint64(started < len(records)) << lane
-            narrow[_NODE, lane] = -1 - (tables.root if started < len(records) else idle)
-            if started < len(records):
-                _start(wide, narrow, lane, keys, first + started * step, race)
-                narrow[_ROW, lane] = started
-                if drama:
-                    note_score(records, started, race.first_score, race.second_score, race.target)
-                started += 1
-        if not live:
+        for lane in marked(narrow[DUE], SIGN):
+            if narrow[MATCH, lane] >= 0:
+                row = uint32(narrow[MATCH, lane])
+                over = _settle(records, row, narrow, counts, lane, drama, rules)
+                if narrow[ROUNDS, lane] > MAX_STEPS:
+                    records[row, LENGTH] = narrow[ROUNDS, lane]
+                    return int(narrow[MATCH, lane])
+                if not over:
+                    continue
+                ended += 1
+            narrow[CALLED_AS, lane] = NOBODY
+            if started == len(records):
+                narrow[MATCH, lane] = -1
+                enter(narrow, lane, steps, len(steps.afters) - 1)
+                continue
+            _start(wide, narrow, lane, keys, first + started * step, rules, tables)
+            narrow[MATCH, lane] = started
+            records[uint64(started), -1] = 0  # Has the record in the cache by the time that the match ends.
+            if drama:
+                _follow_lead(records, uint64(started), narrow, lane, rules)
+            started += 1
+        if ended == len(records):
             return ALL_ENDED
-        _plain_steps(wide, narrow, race, tables)
-        due = live & _changes(wide, narrow, records, live, drama, race, tables)
+        patience -= 1
+        if not patience:
+            patience, row = _PATIENCE, _stuck(narrow)
+            if row >= 0:
+                return int(row)
+        _advance(wide, narrow, counts, started - ended, tables)
+        _change(wide, narrow, 0 if drama else rules.last_round, rules, steps)
+        _count_and_go_on(narrow, counts, steps)
 
 
 @inlined
-def _start(wide: Wide, narrow: Narrow, lane: uint64, keys: Keys, match: int, race: Race) -> None:
-    wide[_STREAM, lane], wide[_FRACTION, lane] = next_word(substream(keys.dice, match))
-    wide[_COINS, lane], wide[_COINS + 1, lane] = substream(keys.first_coins, match), substream(keys.second_coins, match)
-    wide[_SPENT, lane], narrow[_OWN, lane], narrow[_OTHER, lane] = 1, race.first_score, race.second_score
-    narrow[_SEAT, lane] = narrow[_ROUNDS, lane] = narrow[_WAITS, lane] = 0
+def _start(wide: Wide, narrow: Narrow, lane: Number, keys: Keys, match: int, rules: Rules, tables: Tables) -> None:
+    wide[STREAM, lane], wide[FRACTION, lane] = next_word(substream(keys.dice, match))
+    if len(tables.choices.totals):
+        wide[COINS, lane] = substream(keys.first_coins, match)
+        wide[COINS + 1, lane] = substream(keys.second_coins, match)
+    narrow[SCORE, lane], narrow[OTHER_SCORE, lane] = rules.race.first_score, rules.race.second_score
+    narrow[CELL, lane], narrow[LAYER, lane] = rules.first_cell, rules.first_layer
+    wide[SPENT, lane] = narrow[SEAT, lane] = narrow[ROUNDS, lane] = narrow[HELD, lane] = narrow[OTHER_HELD, lane] = 0
+    enter(narrow, lane, tables.steps, tables.graph.root)
 
 
 @inlined
-def _close_record(records: Records, narrow: Narrow, lane: uint64, drama: bool, race: Race) -> bool:
-    """Returns whether the match ended, and was not given up on."""
-    row, (first, second) = narrow[_ROW, lane], _by_seat(narrow, lane)
-    records[row, FIRST_SCORE], records[row, SECOND_SCORE], records[row, LENGTH] = first, second, narrow[_ROUNDS, lane]
+def _by_seat(narrow: Narrow, lane: Number) -> tuple[int, int]:
+    seat = uint32(narrow[SEAT, lane])
+    return narrow[uint64(SCORE) + seat, lane], narrow[uint64(OTHER_SCORE) - seat, lane]
+
+
+@inlined
+def _follow_lead(records: Records, row: Number, narrow: Narrow, lane: Number, rules: Rules) -> None:
+    first, second = _by_seat(narrow, lane)
+    past_halfway = (max(first, second) >= rules.halfway_score) | (narrow[ROUNDS, lane] >= rules.halfway_round)
+    note_lead(records, row, first, second, past_halfway)
+
+
+@inlined
+def _settle(
+    records: Records, row: Number, narrow: Narrow, counts: Narrow, lane: Number, drama: bool, rules: Rules
+) -> bool:
+    """Follow the lead, and write the record if the match is over. Returns whether it is."""
+    (first, second), rounds, called = _by_seat(narrow, lane), narrow[ROUNDS, lane], -narrow[CALLED_AS, lane]
     if drama:
-        close_drama(records, row)
-    return bool(narrow[_WAITS, lane] <= MAX_WAITS and narrow[_ROUNDS, lane] <= MAX_STEPS)
+        _follow_lead(records, row, narrow, lane, rules)
+    if not (called or is_over(rules.race, first, second, rounds)):
+        return False
+    record = records[row]
+    record[FIRST_SCORE], record[SECOND_SCORE], record[CALLED], record[LENGTH] = first, second, called, rounds
+    for event in range(1, len(counts)):
+        record[uint64(EVENTS - 1 + event)], counts[uint64(event), lane] = counts[uint64(event), lane], 0
+    if drama:
+        close_drama_as(records, row, ending(first, second, called))
+    return True
 
 
 @inlined
-def _by_seat(narrow: Narrow, lane: uint64) -> tuple[int, int]:
-    seat = narrow[_SEAT, lane]
-    return narrow[_OWN + seat, lane], narrow[_OTHER - seat, lane]
+def _stuck(narrow: Narrow) -> int:
+    """The row of a match that is in the same round as at the last call, or -1."""
+    for lane in range(LANES):
+        if narrow[MATCH, lane] == narrow[SEEN_MATCH, lane] >= 0 and narrow[ROUNDS, lane] == narrow[SEEN_ROUNDS, lane]:
+            return int(narrow[MATCH, lane])
+        narrow[SEEN_MATCH, lane], narrow[SEEN_ROUNDS, lane] = narrow[MATCH, lane], narrow[ROUNDS, lane]
+    return -1
 
 
 @inlined
-def _plain_steps(wide: Wide, narrow: Narrow, race: Race, tables: Tables) -> None:
-    own, other = load(narrow, _OWN), load(narrow, _OTHER)
-    excess = where(own < other, own, other) - (race.target - 1)
-    excess = where(excess > 0, excess, 0)
-    store(narrow, _CELL, (own - excess) * (race.target + race.win_by - 1) + other - excess)
-    for _ in range(LANES):
-        node = load(narrow, _NODE)
-        if not lanes_of(node >= 0):
+def _advance(wide: Wide, narrow: Narrow, counts: Narrow, playing: int, tables: Tables) -> None:
+    """Throw and choose, until a crowd waits for a change."""
+    for _ in range(_MOST_STEPS):
+        # A byte each: how many lanes are walking, choosing and changing.
+        tallies = load(narrow, PLACE, 0) & 0
+        for at in parts():
+            place = load(narrow, PLACE, at)
+            tallies += place >> 29 & 1 | place >> 22 & 1 << 8 | place >> 15 & 1 << 16
+        waiting = total(tallies)
+        walking, choosing, changing = waiting & 255, waiting >> 8 & 255, waiting >> 16
+        if choosing:
+            walking |= choose(wide, narrow, tables) & WALKING
+        if walking:
+            walk(wide, narrow, counts, tables)
+        if _CROWD * changing >= playing:
             return
-        at = where(node >= 0, node, len(tables.nodes) - 1)
-        packed, base = gather(tables.nodes, at), gather(tables.bases, at + at + load(narrow, _SEAT))
-        outcomes = packed >> _HALF
-        overdrawn = load(wide, _SPENT) * outcomes > WORD_CAPACITY
-        if lanes_of(overdrawn):
-            _fresh_words(wide, overdrawn)
-        store(wide, _SPENT, load(wide, _SPENT) * outcomes)
-        dice, fraction = split_all(load(wide, _FRACTION), narrowed(outcomes))
-        store(wide, _FRACTION, fraction)
-        option = gather(tables.lookups, (base >> 1) + dice + (base & 1) * load(narrow, _CELL))
-        store(narrow, _NODE, where(node >= 0, gather(tables.children, narrowed(packed) + option), node))
+        # Where nearly all have chosen, they may all have another choice to make.
+        if 4 * choosing < 3 * playing:
+            _throw(wide, narrow, tables.steps)
 
 
 @inlined
-def _fresh_words(wide: Wide, wanted: Vector) -> None:
-    stream, word = next_word(load(wide, _STREAM))
-    store(wide, _STREAM, where(wanted, stream, load(wide, _STREAM)))
-    store(wide, _FRACTION, where(wanted, word, load(wide, _FRACTION)))
-    store(wide, _SPENT, where(wanted, ONE, load(wide, _SPENT)))
+def _throw(wide: Wide, narrow: Narrow, steps: Steps) -> None:
+    for at in parts():
+        place = load(narrow, PLACE, at)
+        throws = place & (CHANGING | CHOOSING | WALKING) == 0
+        ways = where(throws, load(narrow, DETAIL, at), 1)
+        fraction, spent = load(wide, FRACTION, at), load(wide, SPENT, at)
+        dice, rest = split_all(fraction, ways)
+        drawn = widened(narrowed(spent)) * widened(ways) + widened(ways) - ONE
+        # A throw that the word has no room for is walked.
+        fits = drawn >> _HALF == ZERO
+        store(wide, FRACTION, at, where(fits, rest, fraction))
+        store(wide, SPENT, at, where(fits, drawn, spent))
+        store(narrow, INDEX, at, (place & START_MASK) + where(fits, dice, -1))
+        register = where(fits, place >> REGISTER_SHIFT, 0)
+        offset = where(register == LAYER, load(narrow, LAYER, at), 0)
+        if steps.holds:
+            offset = where(register == HELD, load(narrow, HELD, at), offset)
+            offset = where(register == OTHER_HELD, load(narrow, OTHER_HELD, at), offset)
+        store(narrow, OFFSET, at, offset)
+    look_up_twice(steps.runs, narrow[INDEX], steps.states, narrow[OFFSET], wide[FOUND])
+    for at in parts():
+        store(narrow, PLACE, at, narrowed(load(wide, FOUND, at) >> _HALF))
+        store(narrow, DETAIL, at, narrowed(load(wide, FOUND, at)))
 
 
 @inlined
-def _changes(
-    wide: Wide, narrow: Narrow, records: Records, live: uint64, drama: bool, race: Race, tables: Tables
-) -> uint64:
-    """Move the waiting lanes on. Returns those whose match is over, or has gone on too long."""
-    node = load(narrow, _NODE)
-    at = where(node < 0, node ^ -1, len(tables.nodes) - 1)
-    packed, column, waiting = gather(tables.nodes, at), gather(tables.bases, at + at), at < len(tables.nodes) - 1
-    change = where(waiting, narrowed(packed >> _HALF), 0)
-    store(narrow, _NODE, where(waiting, narrowed(packed), node))
-    store(narrow, _SPARE, column)
-    lanes = live & lanes_of(column > 0)
-    while lanes:
-        lane = lowest_bit(lanes)
-        lanes &= lanes - ONE
-        records[uint32(narrow[_ROW, lane]), uint32(narrow[_SPARE, lane])] += 1
-    lanes = live & lanes_of(column < 0)
-    while lanes:
-        _choose(wide, narrow, lowest_bit(lanes), tables)
-        lanes &= lanes - ONE
-
-    own, other = load(narrow, _OWN) + (change & _POINTS), load(narrow, _OTHER) + (change >> POINT_BITS & _POINTS)
-    swaps, ends = change & SWAPS != 0, change & ENDS != 0
-    store(narrow, _OWN, where(swaps, other, own))
-    store(narrow, _OTHER, where(swaps, own, other))
-    store(narrow, _SEAT, load(narrow, _SEAT) ^ change >> 2 * POINT_BITS & 1)
-    rounds, waits = load(narrow, _ROUNDS) + (change >> 2 * POINT_BITS + 1), where(ends, 0, load(narrow, _WAITS) + 1)
-    store(narrow, _ROUNDS, rounds)
-    store(narrow, _WAITS, waits)
-    _fresh_words(wide, ends & (load(wide, _SPENT) > ONE))  # Each round starts on a fresh word.
-    lanes = live & lanes_of(ends) if drama else ZERO
-    while lanes:
-        lane = lowest_bit(lanes)
-        lanes &= lanes - ONE
-        first, second = _by_seat(narrow, lane)
-        note_score(records, narrow[_ROW, lane], first, second, race.target)
-    won = (own >= race.target) & (own - other >= race.win_by) | (other >= race.target) & (other - own >= race.win_by)
-    return lanes_of(won | (rounds > MAX_STEPS) | (waits > MAX_WAITS))
+def _change(wide: Wide, narrow: Narrow, last_round: int, rules: Rules, steps: Steps) -> None:
+    """Score and swap in the lanes that wait to, and note those whose match may be over."""
+    for at in parts():
+        change = load(narrow, DETAIL, at) & load(narrow, PLACE, at) >> 31
+        swaps, rounds = change & SWAPS != 0, load(narrow, ROUNDS, at) - (change >> 31)
+        own = _greater(load(narrow, SCORE, at) + _points(change, 0), rules.race.lowest_score)
+        other = _greater(load(narrow, OTHER_SCORE, at) + _points(change, 1), rules.race.lowest_score)
+        own, other = where(swaps, other, own), where(swaps, own, other)
+        seat = load(narrow, SEAT, at) ^ change >> 30 & 1
+        store(narrow, SCORE, at, own)
+        store(narrow, OTHER_SCORE, at, other)
+        store(narrow, SEAT, at, seat)
+        store(narrow, ROUNDS, at, rounds)
+        late = rules.last_score - 1 - _greater(own, other) | last_round - 1 - rounds
+        store(narrow, DUE, at, late & change | load(narrow, CALLED_AS, at))
+        if steps.holds:
+            held, other_held = load(narrow, HELD, at), load(narrow, OTHER_HELD, at)
+            store(narrow, HELD, at, where(swaps, other_held, held))
+            store(narrow, OTHER_HELD, at, where(swaps, held, other_held))
+        if steps.scored:
+            cell = _cell(rules.grid, own, other, rounds)
+            store(narrow, CELL, at, cell)
+            store(narrow, INDEX, at, cell + cell + seat)
+        store(narrow, OFFSET, at, change >> 31)
+    for at in parts():
+        # Each round starts on a fresh word.
+        spent = load(wide, SPENT, at)
+        fresh = widened(load(narrow, OFFSET, at)) & spent != ZERO
+        stream = load(wide, STREAM, at) + where(fresh, GAMMA, ZERO)
+        store(wide, STREAM, at, stream)
+        store(wide, FRACTION, at, where(fresh, mix(stream), load(wide, FRACTION, at)))
+        store(wide, SPENT, at, where(fresh, ZERO, spent))
+    if len(steps.layers):
+        look_up(steps.layers, narrow[INDEX], narrow[LAYER])
 
 
 @inlined
-def _choose(wide: Wide, narrow: Narrow, lane: uint64, tables: Tables) -> None:
-    """A choice that may need a coin, or both sides' secret ones."""
-    node, option = uint32(-1 - narrow[_SPARE, lane]), 0
-    for side in range(2 if tables.kinds[node] == SECRET else 1):
-        seat, decision = (
-            uint64(narrow[_SEAT, lane] ^ side + (tables.kinds[node] == OTHER_CHOICE)),
-            uint32(tables.decisions[node] + side),
-        )
-        base = tables.decision_bases[seat, decision]
-        chosen = number = int64(tables.lookups[uint32((base >> 1) + (base & 1) * narrow[_CELL, lane])])
-        if number < 0:
-            wide[uint64(_COINS) + seat, lane], word = next_word(wide[uint64(_COINS) + seat, lane])
-            # The coin picks the first option whose total is above it.
-            coin, chosen, size = chance(word), int64(0), tables.widths[decision]
-            while size > 1:
-                half = size >> 1
-                chosen += half * (tables.chances[uint64(chosen + half - 2 - number)] <= coin)
-                size -= half
-        option = option * tables.widths[decision] + chosen
-    narrow[_NODE, lane] = tables.children[uint32(tables.starts[node] + option)]
+def _points(change: Vector, side: int) -> Vector:
+    return change << 32 - POINT_BITS * (side + 1) >> 32 - POINT_BITS
+
+
+@inlined
+def _greater(one: Vector, other: Vector) -> Vector:
+    return where(one > other, one, other)
+
+
+@inlined
+def _lesser(one: Vector, other: Vector) -> Vector:
+    return where(one < other, one, other)
+
+
+@inlined
+def _cell(grid: Grid, own: Vector, other: Vector, rounds: Vector) -> Vector:
+    """`Grid.cell`. A match that is over may be off the grid, and gets any cell."""
+    lowest = _greater(_lesser(own, other), int32(grid.fold)) - (grid.fold - grid.lowest)
+    row = _lesser(rounds, int32(grid.rounds - 1)) * grid.size + _lesser(own - lowest, int32(grid.size - 1))
+    return row * grid.size + _lesser(other - lowest, int32(grid.size - 1))
+
+
+@inlined
+def _count_and_go_on(narrow: Narrow, counts: Narrow, steps: Steps) -> None:
+    """The rest of each change."""
+    if steps.only_after < 0:
+        for lane in marked(narrow[PLACE], CHANGING):
+            node, register = uint32(narrow[PLACE, lane] & START_MASK), narrow[PLACE, lane] >> REGISTER_SHIFT & 3
+            counts[uint32(steps.events[node]), lane] += 1
+            enter(narrow, lane, steps, steps.afters[node] + narrow[uint32(register), lane])
+        return
+    after = steps.states[steps.only_after]
+    for at in parts():
+        place = load(narrow, PLACE, at)
+        store(narrow, INDEX, at, where(place < 0, place & START_MASK, len(steps.afters) - 1))
+        store(narrow, PLACE, at, where(place < 0, int32(after >> _HALF), place))
+        store(narrow, DETAIL, at, where(place < 0, int32(after), load(narrow, DETAIL, at)))
+    for lane in range(LANES):
+        counts[uint32(steps.events[uint32(narrow[INDEX, lane])]), lane] += 1
+
+
+#: The very functions that the readable engine asks.
+is_over, ending = also_inlined(Race.is_over), also_inlined(ending_of)

@@ -1,10 +1,10 @@
 """Exchanges with cards, a roll at a time.
 
 Every lane looks its decision up and throws its dice as part of a vector. The few that begin a rally, flip a coin or
-play a card are found as a mask, and worked on one by one, with no branch that depends on a die.
+play a card are marked, and worked on one by one, with no branch that depends on a die.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy import int64, uint32, uint64
@@ -20,7 +20,9 @@ from volleysim.championship.accelerator.kernel.lanes import (
     EVERY_ROLL,
     FRACTION,
     HAND,
+    INDEX,
     NUMBER,
+    OFFSET,
     PASS,
     PLACES,
     RECEIVER,
@@ -29,21 +31,26 @@ from volleysim.championship.accelerator.kernel.lanes import (
     ROLL_SHIFT,
     SCORE,
     SERVE,
+    SERVING,
     STREAM,
     VALUE_SHIFT,
+    end_exchanges,
 )
-from volleysim.championship.accelerator.tables.numbering import HOLD, NO_CELL
-from volleysim.compiled.fastdice import GAMMA, chance, lowest_bit, mix, next_word, split, substream
-from volleysim.compiled.jit import inlined
+from volleysim.championship.accelerator.tables.numbering import NO_CELL
+from volleysim.compiled.fastdice import GAMMA, chance, mix, next_word, split, substream
+from volleysim.compiled.jit import helper, inlined
 from volleysim.compiled.vectors import (
     ONE,
+    SIGN,
     ZERO,
     Narrow,
+    Number,
     Vector,
     Wide,
-    gather,
-    lanes_of,
     load,
+    look_up,
+    marked,
+    parts,
     split_all,
     store,
     where,
@@ -68,13 +75,13 @@ class Carded(NamedTuple):
     origins: NDArray[np.int32]
     spans: NDArray[np.int32]
     #: Axes: roll, number.
-    cards: NDArray[Any]
+    cards: NDArray[np.void]
     #: What cards add to BALL.
     boosts: NDArray[np.int32]
     #: Axis: score plus the seat that receives next. The last pair leads to the starting score.
-    points: NDArray[Any]
+    points: NDArray[np.void]
     #: Axes: hand (the first seat's, then the second's), skill.
-    spends: NDArray[Any]
+    spends: NDArray[np.void]
     #: Whether spent cards come back after each rally.
     refreshes: bool
     #: Axis: hand. Two bits for each skill, which are 1 if the hand holds it.
@@ -82,26 +89,29 @@ class Carded(NamedTuple):
     #: Axis: seat. What a step from one hand to the next adds to PLACES.
     strides: NDArray[np.int64]
     #: Axes: seat, opening hand. Taking it, as a change from nothing; and the thresholds of the pick.
-    openings: NDArray[Any]
+    openings: NDArray[np.void]
     picks: NDArray[np.float64]
     #: By seat, the opening hand that needs no coin.
     sure_picks: tuple[int, int]
     #: Both seats' tables, flattened: where the choices start at each place, and the choices.
     choices: NDArray[np.int32]
-    numbers: NDArray[Any]
+    numbers: NDArray[np.unsignedinteger]
     #: Whether any coin can make a difference.
     flipping: bool
+    #: Whether one can after the pick.
+    flips_in_play: bool
     #: Axis: seat. The chance of a mistake, out of 2**53.
     mistakes: NDArray[np.uint64]
-    #: Axes: hand, roll. How many options there are and, on a third axis, their numbers.
+    #: Axes, flattened: hand, roll.
     option_counts: NDArray[np.int32]
+    #: Axes: hand, roll, option. Its number.
     options: NDArray[np.uint8]
     #: Axes: seat, number, option. The thresholds of each mix.
     mixes: NDArray[np.float64]
 
 
 @inlined
-def deal(wide: Wide, narrow: Narrow, carded: Carded, lane: uint64, keys: Keys, match: int) -> None:
+def deal(wide: Wide, narrow: Narrow, carded: Carded, lane: Number, keys: Keys, match: int) -> None:
     """Give a new match its hands. The second seat receives first."""
     first_pick, second_pick = uint64(carded.sure_picks[0]), uint64(carded.sure_picks[1])
     if carded.flipping:
@@ -117,7 +127,7 @@ def deal(wide: Wide, narrow: Narrow, carded: Carded, lane: uint64, keys: Keys, m
 
 
 @inlined
-def take_back(wide: Wide, narrow: Narrow, carded: Carded, lane: uint64) -> uint64:
+def take_back(wide: Wide, narrow: Narrow, carded: Carded, lane: Number) -> uint64:
     """Give both seats their opening hands again. Returns how often each skill was played, in two bits each."""
     played = ZERO
     for seat in range(2):
@@ -129,126 +139,154 @@ def take_back(wide: Wide, narrow: Narrow, carded: Carded, lane: uint64) -> uint6
 
 
 @inlined
-def carded_exchanges(wide: Wide, narrow: Narrow, carded: Carded, live: uint64) -> Vector:
-    """One exchange in every lane, with its serve if it has one. Returns BALL at its end."""
-    serving = load(narrow, BALL) == 0
-    _begin_rallies(wide, narrow, carded, live & lanes_of(serving))
-    stream, word = next_word(load(wide, STREAM))
-    store(wide, STREAM, stream)
-    store(wide, FRACTION, word)
-    # Written out, so that LLVM knows each roll.
-    _roll(wide, narrow, carded, int64(SERVE), live, serving)
-    _roll(wide, narrow, carded, int64(RECEPTION), live, serving)
-    _roll(wide, narrow, carded, int64(PASS), live, serving)
-    _roll(wide, narrow, carded, int64(ATTACK), live, serving)
-    _roll(wide, narrow, carded, int64(BLOCK), live, serving)
-    return load(narrow, BALL)
-
-
-@inlined
-def _roll(wide: Wide, narrow: Narrow, carded: Carded, roll: Any, live: uint64, serving: Vector) -> None:
-    side, ball = int(not RECEPTION <= roll <= ATTACK), load(narrow, BALL)
-    due, second = ball & 1 << roll == 0, load(narrow, RECEIVER) != side
-    if carded.fresh >> roll & 1:
-        # Without a serve, the reception already has a fresh word.
-        store(wide, STREAM, load(wide, STREAM) + where(serving if roll == RECEPTION else due, GAMMA, ZERO))
-        store(wide, FRACTION, mix(load(wide, STREAM)))
-    cell = carded.origins[roll] + (ball >> VALUE_SHIFT)
-    if roll > RECEPTION:
-        cell += ((ball & EVERY_ROLL) >> roll + 1) * carded.spans[roll]
-    choices = where(second, load(narrow, CHOICES + 1), load(narrow, CHOICES))
-    if min(carded.mistakes[0], carded.mistakes[1]) >> uint64(53):  # Both seats always slip, so no table counts.
-        store(narrow, NUMBER, HOLD)
-    else:
-        store(narrow, NUMBER, gather(carded.numbers, where(due, choices + cell, NO_CELL)))
-    if carded.mistakes[0] or carded.mistakes[1]:
-        _make_mistakes(wide, narrow, carded, roll, side, due, second)
-    if carded.mixes.shape[1] > carded.mixes.shape[2]:
-        _draw_from_mixes(wide, narrow, carded, side, live)
-    _play_cards(wide, narrow, carded, roll, side, live & lanes_of(load(narrow, NUMBER) != HOLD))
-
-    ball, fraction = load(narrow, BALL), load(wide, FRACTION)
-    dice, rest = split_all(fraction, len(carded.totals) if roll == RECEPTION else carded.sides)
-    store(wide, FRACTION, where(due, rest, fraction))
-    value = ball >> VALUE_SHIFT
-    if roll == SERVE:
-        store(narrow, BALL, where(due, where(value + dice < 0, 0, value + dice + 1) << VALUE_SHIFT, ball))
-        return
-    value = gather(carded.totals, dice) - value if roll == RECEPTION else value - dice - 1
-    for _ in range(carded.single_dice if roll == RECEPTION else 0):
-        stream, word = next_word(load(wide, STREAM))
-        dice, rest = split_all(word, carded.sides)
-        store(wide, STREAM, stream)
-        store(wide, FRACTION, rest)
-        value += dice + 1
-    skips = where(value > 0, ball & EVERY_ROLL, EVERY_ROLL)
-    store(narrow, BALL, where(due, value << VALUE_SHIFT | roll << ROLL_SHIFT | skips, ball))
-
-
-@inlined
-def _begin_rallies(wide: Wide, narrow: Narrow, carded: Carded, serving: uint64) -> None:
-    """Move both seats on to the new score."""
-    while serving:
-        lane = lowest_bit(serving)
-        serving &= serving - ONE
+def carded_exchanges(wide: Wide, narrow: Narrow, carded: Carded, blocks_return: bool) -> None:
+    """One exchange in every lane, with its serve if it has one."""
+    for lane in marked(narrow[SERVING], -1):
         point = carded.points[uint32(narrow[SCORE, lane] + narrow[RECEIVER, lane])]
         narrow[SCORE, lane] = point["after"]
         _move(wide, narrow, carded.choices, lane, point["places"])
+    for at in parts():
+        stream, word = next_word(load(wide, STREAM, at))
+        store(wide, STREAM, at, stream)
+        store(wide, FRACTION, at, word)
+        _ask(narrow, at, carded, int64(SERVE), load(narrow, BALL, at))
+    # Written out, so that LLVM knows each roll.
+    _roll(wide, narrow, carded, int64(SERVE), blocks_return)
+    _roll(wide, narrow, carded, int64(RECEPTION), blocks_return)
+    _roll(wide, narrow, carded, int64(PASS), blocks_return)
+    _roll(wide, narrow, carded, int64(ATTACK), blocks_return)
+    _roll(wide, narrow, carded, int64(BLOCK), blocks_return)
 
 
 @inlined
-def _play_cards(wide: Wide, narrow: Narrow, carded: Carded, roll: int, side: int, playing: uint64) -> None:
+def _side(roll: int) -> int:
+    """1 for the rolls of the side that is not receiving."""
+    return int(not RECEPTION <= roll <= ATTACK)
+
+
+@inlined
+def _ask(narrow: Narrow, at: int, carded: Carded, roll: Number, ball: Vector) -> None:
+    """Note where each lane's choice before this roll is to be looked up."""
+    cell = carded.origins[roll] + (ball >> VALUE_SHIFT)
+    if RECEPTION < roll < BLOCK:
+        cell += ((ball & EVERY_ROLL) >> roll + 1) * carded.spans[roll]
+    second = load(narrow, RECEIVER, at) != _side(roll)
+    choices = where(second, load(narrow, CHOICES + 1, at), load(narrow, CHOICES, at))
+    store(narrow, INDEX, at, where(ball & 1 << roll == 0, choices + cell, NO_CELL))
+
+
+@inlined
+def _roll(wide: Wide, narrow: Narrow, carded: Carded, roll: Number, blocks_return: bool) -> None:
+    look_up(carded.numbers, narrow[INDEX], narrow[NUMBER])
+    if carded.fresh >> roll & 1 or carded.flips_in_play:
+        _prepare(wide, narrow, carded, roll)
     cards = carded.cards[roll]
-    while playing:
-        lane = lowest_bit(playing)
-        playing &= playing - ONE
-        card, hand = cards[uint32(narrow[NUMBER, lane])], uint64(HAND) + uint32(narrow[RECEIVER, lane] ^ side)
+    for lane in marked(narrow[NUMBER], -1):
+        card, hand = cards[uint32(narrow[NUMBER, lane])], uint64(HAND) + uint32(narrow[RECEIVER, lane] ^ _side(roll))
         throw, wide[FRACTION, lane] = split(wide[FRACTION, lane], card["throws"])
         narrow[BALL, lane] = narrow[BALL, lane] + carded.boosts[uint64(card["start"]) + throw] | card["skips"]
         spend = carded.spends[uint32(narrow[hand, lane]), card["skill"]]
         narrow[hand, lane] = spend["after"]
         _move(wide, narrow, carded.choices, lane, spend["places"])
 
+    if roll == RECEPTION:
+        _receive(wide, narrow, carded)
+    for at in parts():
+        ball = load(narrow, BALL, at)
+        if roll == RECEPTION:
+            value = load(narrow, OFFSET, at) - (ball >> VALUE_SHIFT)
+        else:
+            # A lane that has no roll to make throws a die of one side, which leaves its word as it was.
+            die, fraction = split_all(load(wide, FRACTION, at), where(_is_due(narrow, at, roll), carded.sides, 1))
+            if roll != BLOCK:
+                store(wide, FRACTION, at, fraction)
+            value = (ball >> VALUE_SHIFT) + (die + 1 if roll == SERVE else -1 - die)
+        if roll == SERVE:
+            after = where(value < 0, 0, value) << VALUE_SHIFT
+        else:
+            after = value << VALUE_SHIFT | roll << ROLL_SHIFT | where(value > 0, ball & EVERY_ROLL, EVERY_ROLL)
+        ball = after if roll == RECEPTION else where(_is_due(narrow, at, roll), after, ball)
+        if roll == BLOCK:
+            end_exchanges(narrow, at, ball, blocks_return)
+        else:
+            store(narrow, BALL, at, ball)
+            _ask(narrow, at, carded, roll + 1, ball)
+
 
 @inlined
-def _move(wide: Wide, narrow: Narrow, choices: NDArray[np.int32], lane: uint64, distance: int) -> None:
+def _is_due(narrow: Narrow, at: int, roll: Number) -> Vector:
+    return load(narrow, BALL, at) & 1 << roll == 0
+
+
+@inlined
+def _receive(wide: Wide, narrow: Narrow, carded: Carded) -> None:
+    """Leave the total of the reception's dice in OFFSET."""
+    for at in parts():
+        dice, fraction = split_all(load(wide, FRACTION, at), len(carded.totals))
+        store(wide, FRACTION, at, fraction)
+        store(narrow, OFFSET, at, dice)
+    look_up(carded.totals, narrow[OFFSET], narrow[OFFSET])
+    for _ in range(carded.single_dice):
+        for at in parts():
+            stream, word = next_word(load(wide, STREAM, at))
+            die, fraction = split_all(word, carded.sides)
+            store(wide, STREAM, at, stream)
+            store(wide, FRACTION, at, fraction)
+            store(narrow, OFFSET, at, load(narrow, OFFSET, at) + die + 1)
+
+
+@helper
+def _prepare(wide: Wide, narrow: Narrow, carded: Carded, roll: int) -> None:
+    """What only some rules and policies need before a roll: a fresh word, and coins."""
+    for at in parts() if carded.fresh >> roll & 1 else range(0):
+        # Without a serve, the reception already has a fresh word.
+        wanted = load(narrow, SERVING, at) != 0 if roll == RECEPTION else _is_due(narrow, at, roll)
+        store(wide, STREAM, at, load(wide, STREAM, at) + where(wanted, GAMMA, ZERO))
+        store(wide, FRACTION, at, mix(load(wide, STREAM, at)))
+    if carded.mistakes[0] or carded.mistakes[1]:
+        _make_mistakes(wide, narrow, carded, roll)
+    if carded.mixes.shape[1] > carded.mixes.shape[2]:
+        for at in parts():
+            store(narrow, OFFSET, at, carded.mixes.shape[2] - 1 - load(narrow, NUMBER, at))
+        for lane in marked(narrow[OFFSET], SIGN):
+            seat = uint64(narrow[RECEIVER, lane] ^ _side(roll))
+            narrow[NUMBER, lane] = _draw(carded.mixes[seat, narrow[NUMBER, lane]], chance(_flip(wide, lane, seat)))
+
+
+@inlined
+def _move(wide: Wide, narrow: Narrow, choices: NDArray[np.int32], lane: Number, distance: int) -> None:
     places = wide[PLACES, lane] = wide[PLACES, lane] + uint64(distance)
     narrow[CHOICES, lane], narrow[CHOICES + 1, lane] = choices[uint32(places)], choices[places >> uint64(32)]
 
 
 @inlined
-def _make_mistakes(
-    wide: Wide, narrow: Narrow, carded: Carded, roll: int, side: int, due: Vector, second: Vector
-) -> None:
+def _make_mistakes(wide: Wide, narrow: Narrow, carded: Carded, roll: int) -> None:
     """A seat that may slip flips a coin whenever it has a choice, and then another for the option that it slips to."""
-    rate = where(second, carded.mistakes[1], carded.mistakes[0])
-    counts = gather(carded.option_counts, where(second, load(narrow, HAND + 1), load(narrow, HAND)) * ROLL_COUNT + roll)
-    asked, firsts, seconds = due & (counts > 1) & (rate > ZERO), load(wide, COINS), load(wide, COINS + 1)
-    coins, word = next_word(where(second, seconds, firsts))
-    store(wide, COINS, where(asked ^ asked & second, coins, firsts))
-    store(wide, COINS + 1, where(asked & second, coins, seconds))
-    slipping = lanes_of(asked & (word >> uint64(11) < rate))
-    while slipping:
-        lane = lowest_bit(slipping)
-        slipping &= slipping - ONE
-        seat = uint64(narrow[RECEIVER, lane] ^ side)
+    for at in parts():
+        second = load(narrow, RECEIVER, at) != _side(roll)
+        store(narrow, OFFSET, at, where(second, load(narrow, HAND + 1, at), load(narrow, HAND, at)) * ROLL_COUNT + roll)
+    look_up(carded.option_counts, narrow[OFFSET], narrow[OFFSET])
+    for at in parts():
+        second, firsts, seconds = (
+            load(narrow, RECEIVER, at) != _side(roll),
+            load(wide, COINS, at),
+            load(wide, COINS + 1, at),
+        )
+        rate = where(second, carded.mistakes[1], carded.mistakes[0])
+        asked = _is_due(narrow, at, roll) & (load(narrow, OFFSET, at) > 1) & (rate > ZERO)
+        coins, word = next_word(where(second, seconds, firsts))
+        store(wide, COINS, at, where(asked ^ asked & second, coins, firsts))
+        store(wide, COINS + 1, at, where(asked & second, coins, seconds))
+        store(narrow, OFFSET, at, where(asked & (word >> uint64(11) < rate), SIGN, 0))
+    for lane in marked(narrow[OFFSET], SIGN):
+        seat = uint64(narrow[RECEIVER, lane] ^ _side(roll))
         hand = uint32(narrow[uint64(HAND) + seat, lane])
-        option = split(_flip(wide, lane, seat), carded.option_counts[hand, roll])[0]
+        option = split(_flip(wide, lane, seat), carded.option_counts[hand * ROLL_COUNT + roll])[0]
         narrow[NUMBER, lane] = carded.options[hand, roll, option]
 
 
 @inlined
-def _draw_from_mixes(wide: Wide, narrow: Narrow, carded: Carded, side: int, live: uint64) -> None:
-    mixing = live & lanes_of(load(narrow, NUMBER) >= carded.mixes.shape[2])
-    while mixing:
-        lane = lowest_bit(mixing)
-        mixing &= mixing - ONE
-        seat = uint64(narrow[RECEIVER, lane] ^ side)
-        narrow[NUMBER, lane] = _draw(carded.mixes[seat, narrow[NUMBER, lane]], chance(_flip(wide, lane, seat)))
-
-
-@inlined
-def _flip(wide: Wide, lane: uint64, seat: uint64) -> uint64:
+def _flip(wide: Wide, lane: Number, seat: uint64) -> uint64:
     wide[uint64(COINS) + seat, lane], word = next_word(wide[uint64(COINS) + seat, lane])
     return word
 

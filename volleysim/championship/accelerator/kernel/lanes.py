@@ -4,7 +4,7 @@ A match has a column, its lane, in two arrays: `wide` of 64-bit words and `narro
 """
 
 from volleysim.compiled.jit import inlined
-from volleysim.compiled.vectors import Narrow, Vector, load, store, where
+from volleysim.compiled.vectors import Narrow, Vector, load, store
 
 SERVE, RECEPTION, PASS, ATTACK, BLOCK, ROLL_COUNT = range(6)
 
@@ -13,17 +13,20 @@ SERVE, RECEPTION, PASS, ATTACK, BLOCK, ROLL_COUNT = range(6)
 STREAM, FRACTION, COINS, _, PLACES, WIDE_ROWS = range(6)
 
 (
-    MATCH,  # The record's row.
+    MATCH,  # The record's row, or -1.
     BALL,
+    SERVING,  # Not 0 when a rally is starting.
     RECEIVER,
     SERVER,
     POINTS,  # A byte each: the two seats' points, exchanges, and rallies won by the server.
     FAILURES,  # A byte for each roll from the reception on: how often it left 0 or below.
     ARMED,  # 0 until the match is first settled. Then one more than what POINTS started again from.
     NUMBER,  # The option that is being taken.
+    INDEX,  # This and the next are for a look-up.
+    OFFSET,
     SCORE,
     HAND,  # From here on there is a row for each seat.
-) = range(10)
+) = range(13)
 #: The opening hand, and where the choices start at the seat's place.
 DEALT, CHOICES, NARROW_ROWS = HAND + 2, HAND + 4, HAND + 6
 
@@ -36,16 +39,17 @@ NEEDS_SETTLING = 0x80_80_80
 
 
 @inlined
-def end_exchanges(narrow: Narrow, ball: Vector, blocks_return: bool) -> Vector:
-    """Count how each exchange ended, set up the next, and return POINTS."""
-    value, roll, receiver = ball >> VALUE_SHIFT, ball >> ROLL_SHIFT & 7, load(narrow, RECEIVER)
-    stopped, winner, server = value <= 0, receiver ^ 1, load(narrow, SERVER)
-    lost = stopped & (roll != (BLOCK if blocks_return else ROLL_COUNT))
-    scored = (1 << 8 * winner) + where(winner == server, 1 << 24, 0)
-    points = load(narrow, POINTS) + (1 << 16) + where(lost, scored, 0)
-    store(narrow, POINTS, points)
-    store(narrow, FAILURES, load(narrow, FAILURES) + where(stopped, 1 << 8 * (roll - RECEPTION), 0))
-    store(narrow, RECEIVER, where(stopped, receiver, winner))
-    store(narrow, SERVER, where(lost, winner, server))
-    store(narrow, BALL, where(lost, 0, where(stopped, 0 - value, value) << VALUE_SHIFT | 1 << SERVE))
-    return points
+def end_exchanges(narrow: Narrow, at: int, ball: Vector, blocks_return: bool) -> None:
+    """In one part of the lanes, count how each exchange ended, and set up the next."""
+    value, roll, receiver = ball >> VALUE_SHIFT, ball >> ROLL_SHIFT & 7, load(narrow, RECEIVER, at)
+    # These two are all ones or all zeros, because without AVX-512 LLVM makes slow work of vectors of booleans.
+    stopped = value - 1 >> 31
+    lost = stopped & roll - (BLOCK if blocks_return else ROLL_COUNT) >> 31
+    winner, server = receiver ^ 1, load(narrow, SERVER, at)
+    scored = (1 << 8 * winner) + ((receiver ^ server) << 24)
+    store(narrow, POINTS, at, load(narrow, POINTS, at) + (1 << 16) + (scored & lost))
+    store(narrow, FAILURES, at, load(narrow, FAILURES, at) + ((stopped & 1) << (8 * (roll - RECEPTION) & 24)))
+    store(narrow, RECEIVER, at, winner ^ stopped & 1)
+    store(narrow, SERVER, at, server ^ (winner ^ server) & lost)
+    store(narrow, SERVING, at, lost)
+    store(narrow, BALL, at, ((value ^ stopped) - stopped << VALUE_SHIFT | 1 << SERVE) & (lost ^ -1))

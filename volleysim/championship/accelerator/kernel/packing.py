@@ -47,6 +47,8 @@ def _plain(cases: Cases) -> Plain | None:
     sizes = sides ** (rules.reception_dice + 1), 2 * most * sides**3
     if words.fresh or words.together < rules.reception_dice or max(sizes) > _MAX_PLAIN_TABLE:
         return None
+    if sizes[0] * sides**3 >> 31:
+        return None
 
     # A row for each value after the reception. No ball is above the reception's highest total.
     values = np.arange(-most, most + 1)[:, None]
@@ -58,7 +60,8 @@ def _plain(cases: Cases) -> Plain | None:
     totals = _totals(range(1, sides + 1), rules.reception_dice)
     served = rolled("reception", rolled("serve", 0, np.arange(1, sides + 1))[:, None], totals).ravel()
     worth = np.zeros(2 * len(served), np.int32)
-    worth[len(totals) : 2 * len(totals)], worth[len(served) :] = rolled("reception", 0, totals), served
+    for values in rolled("reception", 0, totals), served:
+        worth[len(values) : 2 * len(values)] = values - np.arange(len(values))
     return Plain((worth + most) * sides**3, endings.astype(np.int32).ravel(), len(totals), sides**3)
 
 
@@ -100,8 +103,9 @@ def _carded(cases: Cases, strategies: Sequence[Strategy]) -> Carded:
         choices=np.concatenate(choices).astype(np.int32),
         numbers=np.concatenate([table.rows for table in distinct], axis=None),
         flipping=bool(noise.any() or np.count_nonzero(picks) > 2 or mixes.shape[1] > cases.width),
+        flips_in_play=bool(noise.any() or mixes.shape[1] > cases.width),
         mistakes=np.ceil(noise * 2.0**53).astype(np.uint64),
-        option_counts=options.sum(axis=2, dtype=np.int32),
+        option_counts=options.sum(axis=2, dtype=np.int32).ravel(),
         options=np.argsort(~options, axis=2, kind="stable").astype(np.uint8),
         mixes=mixes,
     )

@@ -1,6 +1,4 @@
-"""The kernel: the readable engine's fast twin. 64 matches advance together, an exchange each round."""
-
-from typing import Any
+"""The kernel: the readable engine's fast twin. Many matches advance together, an exchange each round."""
 
 from numpy import int32, int64, uint64
 
@@ -15,14 +13,14 @@ from volleysim.championship.accelerator.kernel.lanes import (
     POINTS,
     RECEIVER,
     SERVER,
+    SERVING,
     STREAM,
     WIDE_ROWS,
-    end_exchanges,
 )
 from volleysim.championship.accelerator.kernel.plain import Plain, plain_exchanges
-from volleysim.compiled.fastdice import lowest_bit, substream
+from volleysim.compiled.fastdice import substream
 from volleysim.compiled.jit import inlined, kernel
-from volleysim.compiled.vectors import ONE, ZERO, Narrow, lanes_of, new_lanes
+from volleysim.compiled.vectors import ONE, Narrow, Number, marked, new_lanes
 from volleysim.core.dice import Keys
 from volleysim.core.race import Race
 from volleysim.core.records import (
@@ -64,16 +62,11 @@ def play(
     if carded is not None:
         most_points = 1 if carded.refreshes else most_points
     opening = _armed(race, race.first_score, race.second_score, most_points)
-    # A lane with no match left to play goes on rolling unrecorded, since a vector has a fixed length.
-    live, due, started = ZERO, ~ZERO, 0
-    # Without cards two groups of lanes take turns, so that one's matches end and start while the other's look-ups run.
-    resting = new_lanes(WIDE_ROWS, uint64), new_lanes(NARROW_ROWS, int32), live, due
+    narrow[MATCH], narrow[POINTS] = -1, NEEDS_SETTLING
+    started = ended = 0
     while True:
-        # One loop both ends and starts matches, because each loop over a mask costs a mispredicted branch.
-        while due:
-            lane = lowest_bit(due)
-            due &= due - ONE
-            if live >> lane & ONE:
+        for lane in marked(narrow[POINTS], NEEDS_SETTLING):
+            if narrow[MATCH, lane] >= 0:
                 row = uint64(narrow[MATCH, lane])
                 over = _settle(records, row, narrow, lane, race, opening, most_points, drama)
                 if carded is not None and (over or (carded.refreshes and narrow[BALL, lane] == 0)):
@@ -82,33 +75,30 @@ def play(
                     if records[row, _EXCHANGES] > most_exchanges:
                         return int64(row)  # type: ignore[return-value]
                     continue
-            if started == len(records):
-                live &= ~(ONE << lane)
-                continue
-            live |= ONE << lane
-            wide[STREAM, lane], narrow[MATCH, lane] = substream(keys.dice, first + started * step), started
+                ended += 1
+            # A lane with no match left to play goes on rolling unrecorded, since a vector has a fixed length.
+            wide[STREAM, lane] = substream(keys.dice, first + started * step)
+            narrow[MATCH, lane] = started if started < len(records) else -1
             narrow[BALL, lane] = narrow[SERVER, lane] = narrow[FAILURES, lane] = 0
             narrow[RECEIVER, lane], narrow[POINTS, lane], narrow[ARMED, lane] = 1, opening, 0
             if carded is not None:
-                records[uint64(started), -1] = 0  # Has the record in the cache by the time that the match ends.
+                narrow[SERVING, lane] = 1
                 deal(wide, narrow, carded, lane, keys, first + started * step)
-            if drama:
+                if started < len(records):
+                    records[uint64(started), -1] = 0  # Has the record in the cache by the time that the match ends.
+            if drama and started < len(records):
                 note_score(records, uint64(started), race.first_score, race.second_score, race.target)
             started += 1
-        if not live | resting[2]:
+        if ended == len(records):
             return ALL_ENDED
-
         if plain is not None:
-            ball = plain_exchanges(wide, narrow, plain)
+            plain_exchanges(wide, narrow, plain, blocks_return)
         if carded is not None:
-            ball = carded_exchanges(wide, narrow, carded, live)
-        due = live & lanes_of(end_exchanges(narrow, ball, blocks_return) & NEEDS_SETTLING != 0)
-        if plain is not None:
-            (wide, narrow, live, due), resting = resting, (wide, narrow, live, due)
+            carded_exchanges(wide, narrow, carded, blocks_return)
 
 
 @inlined
-def _armed(race: Race, first: Any, second: Any, most: int) -> Any:
+def _armed(race: Race, first: Number, second: Number, most: int) -> Number:
     """Points that reach a top bit once a seat may have won, or has scored `most`."""
     first_needs = min(max(race.target, second + race.win_by) - first, most)
     second_needs = min(max(race.target, first + race.win_by) - second, most)
@@ -117,7 +107,7 @@ def _armed(race: Race, first: Any, second: Any, most: int) -> Any:
 
 @inlined
 def _settle(
-    records: Records, row: uint64, narrow: Narrow, lane: uint64, race: Race, opening: Any, most: int, drama: bool
+    records: Records, row: uint64, narrow: Narrow, lane: Number, race: Race, opening: Number, most: int, drama: bool
 ) -> bool:
     """Move a lane's counts to its record, and say whether the set is over."""
     again = narrow[ARMED, lane]

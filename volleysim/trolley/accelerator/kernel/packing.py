@@ -90,7 +90,8 @@ def _stepwise(tables: Tables, seats: Seats, target: int) -> volleys.Stepwise:
         layers = np.concatenate([firsts.layers.astype(renumbered.dtype), renumbered[seconds.layers]])
         counts, starts = side.option_counts.astype(np.int32), (layer_at * layers[0].size).astype(np.int32)
         rerolls = (side.starts << 32 | side.rolls).astype(np.uint64)
-        return volleys.Roller(side.first_roll.copy(), side.options, counts, rerolls, side.finals, starts, layers)
+        options = side.options.ravel(), side.options.shape[1], counts
+        return volleys.Roller(side.first_roll.copy(), *options, rerolls, side.finals, starts, layers.ravel())
 
     offense_at, defense_at = _layers_by_scoreline(seats, target)
     padded = np.pad(mixes, [(0, 0), (0, (1 << (width - 1).bit_length()) - width)])
@@ -100,7 +101,7 @@ def _stepwise(tables: Tables, seats: Seats, target: int) -> volleys.Stepwise:
         two_words=tables.two_words,
         thresholds=out_of_2_32(thresholds(padded if len(mixes) > width else padded[:0])),
         mistakes=out_of_2_32([first.mistakes, second.mistakes]),
-        results=_results(tables),
+        results=_results(tables).ravel(),
     )
 
 

@@ -4,21 +4,40 @@ Every die is rolled. A throw is an index whose digits are the dice, and tables t
 outcome. Nothing branches on a die.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy import uint64
+from numpy import uint32, uint64
 from numpy.typing import NDArray
 
-from volleysim.compiled.fastdice import GAMMA, WORD_CAPACITY, mix, next_word
+from volleysim.compiled.fastdice import WORD_CAPACITY, next_word
 from volleysim.compiled.jit import inlined
-from volleysim.compiled.vectors import Vector, Wide, gather, load, narrowed, split_all, store, where, widened
+from volleysim.compiled.vectors import (
+    LANES,
+    ONE,
+    ZERO,
+    Narrow,
+    Wide,
+    load,
+    look_up,
+    look_up_twice,
+    narrowed,
+    parts,
+    split_all,
+    store,
+    where,
+    widened,
+)
 
-#: The 64-bit rows of the lanes: the dice's stream, the packed counts, and each seat's coins.
-STREAM, COUNTS, COINS, _, WIDE_ROWS = range(5)
+#: The 64-bit rows of the lanes: the dice's stream and the rest of its word, the packed counts, and each seat's coins.
+#: Then, for each role, its coin flip and its re-roll.
+STREAM, FRACTION, COUNTS, COINS, _, _FLIP, _, _REROLL, _, WIDE_ROWS = range(10)
+#: The 32-bit rows: each role's doubled score plus its seat, the record's row or -1, the match's first round, and the
+#: volley's scoreline and result. The rest are passed from one loop to the next. Each role has a hand.
+OFFENSE, DEFENSE, MATCH, BORN, SCORELINE, RESULT, INDEX, _LAYER, _OPTION, _COUNT, _HAND, _, NARROW_ROWS = range(13)
 #: A result is what the volley scored, and below that the outcome's place among the packed counts.
 GAIN_SHIFT, PLACE_MASK = 6, 63
-HALF, LOW = uint64(32), uint64(0xFFFF_FFFF)
+_HALF, _LOW = uint64(32), uint64(0xFFFF_FFFF)
 
 
 class Fused(NamedTuple):
@@ -42,15 +61,17 @@ class Roller(NamedTuple):
     """One role's dice as in `volleysim.trolley.accelerator.tables.numbering.Side`, and how both seats' policies play it."""
 
     first_roll: NDArray[np.uint16]
+    #: Axes, flattened: hand, and `width` options.
     options: NDArray[np.uint16]
+    width: int
     option_counts: NDArray[np.int32]
     #: Axis: keep. How many ordered re-rolls it leaves, and in the high half where they start in `finals`.
     rerolls: NDArray[np.uint64]
     finals: NDArray[np.uint16]
     #: Axis: scoreline.
     layer_starts: NDArray[np.int32]
-    #: Axes: layer, offense's hand or keep, defense's hand. The number of an option, or of a mix.
-    layers: NDArray[Any]
+    #: Axes, flattened: layer, offense's hand or keep, defense's hand. The number of an option, or of a mix.
+    layers: NDArray[np.unsignedinteger]
 
 
 class Stepwise(NamedTuple):
@@ -63,72 +84,112 @@ class Stepwise(NamedTuple):
     thresholds: NDArray[np.uint64]
     #: Axis: seat. Out of 2**32.
     mistakes: NDArray[np.uint64]
-    #: Axes: offense's final hand, defense's.
+    #: Axes, flattened: offense's final hand, defense's.
     results: NDArray[np.uint16]
 
 
 @inlined
-def fused_volleys(wide: Wide, scoreline: Vector, tables: Fused) -> Vector:
-    # The layer first, so that its look-up runs while the word is mixed.
-    layer = gather(tables.layer_starts, scoreline) if len(tables.layer_starts) else scoreline & 0
-    stream, word = next_word(load(wide, STREAM))
-    roll, fraction = split_all(word, len(tables.kinds))
+def fused_volleys(wide: Wide, narrow: Narrow, tables: Fused) -> None:
+    if len(tables.layer_starts):
+        look_up(tables.layer_starts, narrow[SCORELINE], narrow[_LAYER])
+    for at in parts():
+        stream, word = next_word(load(wide, STREAM, at))
+        roll, fraction = split_all(word, len(tables.kinds))
+        store(wide, STREAM, at, stream)
+        store(wide, FRACTION, at, fraction)
+        store(narrow, INDEX, at, roll)
+    look_up_twice(tables.kinds, narrow[INDEX], tables.rerolls, narrow[_LAYER], narrow[INDEX])
     if tables.two_words:
-        stream, fraction = next_word(stream)
-    store(wide, STREAM, stream)
-    reroll = gather(tables.rerolls, layer + gather(tables.kinds, roll))
-    size = reroll & (1 << tables.size_bits) - 1
-    return gather(tables.results, (reroll >> tables.size_bits) * size + split_all(fraction, size)[0])
+        _fresh_words(wide)
+    for at in parts():
+        reroll = load(narrow, INDEX, at)
+        size = reroll & (1 << tables.size_bits) - 1
+        store(narrow, INDEX, at, (reroll >> tables.size_bits) * size + split_all(load(wide, FRACTION, at), size)[0])
+    look_up(tables.results, narrow[INDEX], narrow[RESULT])
 
 
 @inlined
-def stepwise_volleys(wide: Wide, scoreline: Vector, second_attacks: Vector, tables: Stepwise) -> Vector:
+def stepwise_volleys(wide: Wide, narrow: Narrow, tables: Stepwise) -> None:
     """Words are spent as `volleysim.core.dice.Stream.roll` spends them."""
-    offense, defense, guards = tables.offense, tables.defense, tables.results.shape[1]
-    stream, word = next_word(load(wide, STREAM))
-    roll, fraction = split_all(word, len(offense.first_roll))
-    attack = gather(offense.first_roll, roll)
+    offense, defense, guards = tables.offense, tables.defense, len(tables.defense.option_counts)
+    _fresh_words(wide)
+    _first_roll(wide, narrow, offense, OFFENSE)
     if len(offense.first_roll) * len(defense.first_roll) > WORD_CAPACITY:
-        stream, fraction = next_word(stream)
-    roll, fraction = split_all(fraction, len(defense.first_roll))
-    guard = gather(defense.first_roll, roll)
+        _fresh_words(wide)
+    _first_roll(wide, narrow, defense, DEFENSE)
+    for at in parts():
+        first_coins, first = next_word(load(wide, COINS, at))
+        second_coins, second = next_word(load(wide, COINS + 1, at))
+        second_attacks = load(narrow, OFFENSE, at) & 1 != 0
+        store(wide, COINS, at, first_coins)
+        store(wide, COINS + 1, at, second_coins)
+        store(wide, _FLIP + OFFENSE, at, where(second_attacks, second, first))
+        store(wide, _FLIP + DEFENSE, at, where(second_attacks, first, second))
+    _keep(wide, narrow, tables, offense, OFFENSE)
+    _keep(wide, narrow, tables, defense, DEFENSE)
 
-    first_coins, first = next_word(load(wide, COINS))
-    second_coins, second = next_word(load(wide, COINS + 1))
-    store(wide, COINS, first_coins)
-    store(wide, COINS + 1, second_coins)
-    flip, rate = where(second_attacks, second, first), where(second_attacks, tables.mistakes[1], tables.mistakes[0])
-    kept = _keep(offense, tables.thresholds, scoreline, attack * guards + guard, attack, flip, rate)
-    flip, rate = where(second_attacks, first, second), where(second_attacks, tables.mistakes[0], tables.mistakes[1])
-    answer = _keep(defense, tables.thresholds, scoreline, kept * guards + guard, guard, flip, rate)
-
-    reroll, other_reroll = gather(offense.rerolls, kept), gather(defense.rerolls, answer)
     if tables.two_words:
-        stream, fraction = next_word(stream)
-    roll, fraction = split_all(fraction, narrowed(reroll))
-    attack = gather(offense.finals, narrowed(reroll >> HALF) + roll)
-    if tables.two_words:
-        spent = (reroll & LOW) * (other_reroll & LOW) > WORD_CAPACITY
-        stream = where(spent, stream + GAMMA, stream)
-        fraction = where(spent, mix(stream), fraction)
-    guard = gather(defense.finals, narrowed(other_reroll >> HALF) + split_all(fraction, narrowed(other_reroll))[0])
-    store(wide, STREAM, stream)
-    return gather(tables.results, attack * guards + guard)
+        _fresh_words(wide)
+    _reroll(wide, narrow, offense, OFFENSE)
+    for at in parts() if tables.two_words else range(0):
+        spent = (load(wide, _REROLL + OFFENSE, at) & _LOW) * (load(wide, _REROLL + DEFENSE, at) & _LOW) > WORD_CAPACITY
+        stream, word = next_word(load(wide, STREAM, at))
+        store(wide, STREAM, at, where(spent, stream, load(wide, STREAM, at)))
+        store(wide, FRACTION, at, where(spent, word, load(wide, FRACTION, at)))
+    _reroll(wide, narrow, defense, DEFENSE)
+    for at in parts():
+        store(narrow, INDEX, at, load(narrow, _HAND + OFFENSE, at) * guards + load(narrow, _HAND + DEFENSE, at))
+    look_up(tables.results, narrow[INDEX], narrow[RESULT])
 
 
 @inlined
-def _keep(
-    side: Roller, thresholds: Wide, scoreline: Vector, position: Vector, hand: Vector, flip: Vector, rate: Vector
-) -> Vector:
-    """The keep that each lane takes. A flip's high half decides on a mistake, and its low half on the option."""
-    option, coin = gather(side.layers, gather(side.layer_starts, scoreline) + position), flip & LOW
-    if len(thresholds):
-        # A bisection, in which all lanes take each halving together.
-        width = thresholds.shape[1]
-        option, stride = option * width, width >> 1
+def _fresh_words(wide: Wide) -> None:
+    for at in parts():
+        stream, word = next_word(load(wide, STREAM, at))
+        store(wide, STREAM, at, stream)
+        store(wide, FRACTION, at, word)
+
+
+@inlined
+def _first_roll(wide: Wide, narrow: Narrow, side: Roller, role: int) -> None:
+    for at in parts():
+        roll, fraction = split_all(load(wide, FRACTION, at), len(side.first_roll))
+        store(wide, FRACTION, at, fraction)
+        store(narrow, INDEX, at, roll)
+    look_up(side.first_roll, narrow[INDEX], narrow[_HAND + role])
+
+
+@inlined
+def _keep(wide: Wide, narrow: Narrow, tables: Stepwise, side: Roller, role: int) -> None:
+    """Turn each lane's hand into a keep. A flip's high half decides on a mistake, and its low half on the option."""
+    guards, width = len(tables.defense.option_counts), tables.thresholds.shape[1]
+    for at in parts():
+        store(narrow, INDEX, at, load(narrow, _HAND + OFFENSE, at) * guards + load(narrow, _HAND + DEFENSE, at))
+    look_up_twice(side.layer_starts, narrow[SCORELINE], side.layers, narrow[INDEX], narrow[_OPTION])
+    look_up(side.option_counts, narrow[_HAND + role], narrow[_COUNT])
+    for lane in range(LANES if len(tables.thresholds) else 0):
+        mix, coin = tables.thresholds[uint32(narrow[_OPTION, lane])], wide[_FLIP + role, lane] & _LOW
+        option, stride = ZERO, uint64(width >> 1)
         while stride:
-            option += where(gather(thresholds, option + (stride - 1)) <= coin, stride, 0)
-            stride >>= 1
-        option &= width - 1
-    slip = narrowed(coin * widened(gather(side.option_counts, hand)) >> HALF)
-    return gather(side.options, hand * side.options.shape[1] + where(flip >> HALF < rate, slip, option))
+            option += stride * uint64(mix[option + stride - ONE] <= coin)
+            stride >>= ONE
+        narrow[_OPTION, lane] = option
+    for at in parts():
+        flip, second = load(wide, _FLIP + role, at), load(narrow, role, at) & 1 != 0
+        slips = flip >> _HALF < where(second, tables.mistakes[1], tables.mistakes[0])
+        slip = narrowed((flip & _LOW) * widened(load(narrow, _COUNT, at)) >> _HALF)
+        option = where(slips, slip, load(narrow, _OPTION, at))
+        store(narrow, INDEX, at, load(narrow, _HAND + role, at) * side.width + option)
+    look_up(side.options, narrow[INDEX], narrow[_HAND + role])
+
+
+@inlined
+def _reroll(wide: Wide, narrow: Narrow, side: Roller, role: int) -> None:
+    """Turn each lane's keep into its final hand."""
+    look_up(side.rerolls, narrow[_HAND + role], wide[_REROLL + role])
+    for at in parts():
+        reroll = load(wide, _REROLL + role, at)
+        roll, fraction = split_all(load(wide, FRACTION, at), narrowed(reroll))
+        store(wide, FRACTION, at, fraction)
+        store(narrow, INDEX, at, narrowed(reroll >> _HALF) + roll)
+    look_up(side.finals, narrow[INDEX], narrow[_HAND + role])
