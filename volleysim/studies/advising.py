@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from volleysim.core.policy import TIE
-from volleysim.derived import advice
+from volleysim.engines import engine_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,7 +17,8 @@ def advise(game: Any, decision: str | None, score: Sequence[int] | None, shown: 
 
     wanted = shown if decision is None else {"decision": decision, **shown}
     game._check_play_match()
-    view, chances = advice.described(game, game._checked_score(game.start if score is None else score), wanted)
+    view = engine_of(game).find_view(game._checked_score(game.start if score is None else score), wanted)
+    chances = engine_of(game).option_values(view)
     ranked = sorted(
         range(len(chances)), key=lambda at: 0 if chances[at] >= max(chances) - TIE else 1 - chances[at] + TIE
     )
