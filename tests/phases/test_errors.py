@@ -232,7 +232,7 @@ def test_a_held_value_without_bound_is_named():
         vs.solve(game_of(then_score(gather)))
 
 
-def test_a_game_too_large_to_solve_is_simulated_and_says_why_and_how_fast():
+def test_a_game_too_large_to_solve_is_simulated_and_says_why():
     def body(self, table, total):
         while table.roll(6) != (6,):
             pass
@@ -243,7 +243,7 @@ def test_a_game_too_large_to_solve_is_simulated_and_says_why_and_how_fast():
     game = game_of(body)
     result = vs.simulate(game, rng=0)
     assert (result.policies, result.engine) == (("random", "random"), "readable")
-    assert re.search(r"too large to solve.*turn\(total=7\).*roughly [\d,]+ matches a second", result.notice)
+    assert re.search(r"too large to solve.*turn\(total=7\).*far slower", result.notice)
     assert vs.simulate(game, lambda view: 2, first, matches=20, rng=0).wins == 20
     with pytest.raises(vs.NotSolvableError, match='"optimal" needs a solution'):
         vs.simulate(game, "optimal")

@@ -212,7 +212,9 @@ class DerivedEngine(Engine):
 
     def _looks_ahead(self, policy: Policy) -> bool:
         """Whether it weighs every way that the round can go."""
-        return not isinstance(policy, Optimal | Tabulated) and isinstance(behaviour_of(self.game, policy), RoundGoal)
+        return not isinstance(policy, Optimal | Tabulated | ByScore) and isinstance(
+            behaviour_of(self.game, policy), RoundGoal
+        )
 
     def _strategies(self, first: Policy, second: Policy) -> tuple[Strategy, Strategy]:
         strategy = strategy_of(self.game, self._space, first)
