@@ -123,7 +123,7 @@ def fused(graph: Graph, throws: Throws, choices: Choices, deciding: Ints, seats:
         events=events,
         only_after=int(afters[changing[0]]) if one_way_on else -1,
         layers=layers,
-        scored=len(graph.branches) > 0 or bool(choices.columns.any()),
+        scored=len(graph.branches) + len(layers) > 0 or bool(choices.columns.any()),
         holds=len(choices.pair_of) > 1,
     )
 
