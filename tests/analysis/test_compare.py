@@ -21,6 +21,7 @@ def test_the_difference_is_after_less_before():
     assert not frame["within_noise"].any()
     assert found.sentences["mean_length"].startswith("Mean length: up from")
     assert found.sentences["first_seat"].startswith("First seat wins: down from")
+    assert found.sentences["first_seat"].endswith(f"{100 * found.differences['first_seat'].value:+.1f} points.")
 
 
 def test_both_sides_are_simulated_on_one_seed():

@@ -28,9 +28,9 @@ def test_a_result_saves_loads_exports_and_pickles(kind, options, tmp_path):
 @pytest.mark.parametrize("kind", CALLS)
 def test_a_result_with_a_part_missing_is_refused(kind, tmp_path):
     data = json.loads(CALLS[kind](GAME, "greedy").to_json())
-    for key in (
-        data.keys() - {"versions", "caveat", "sentences", "within_noise", "words"} - {"metrics" * (kind == "sweep")}
-    ):
+    derived = {"versions", "caveat", "sentences", "within_noise", "policies" if kind == "tournament" else ""}
+    added = {"notice", "unsure_pace", "samples", "viable_hands", "words", "metrics" if kind == "sweep" else ""}
+    for key in data.keys() - derived - added:
         (tmp_path / "damaged.json").write_text(json.dumps({name: data[name] for name in data if name != key}))
         with pytest.raises(vs.InputError, match=r"damaged\.json"):
             vs.load_result(tmp_path / "damaged.json")

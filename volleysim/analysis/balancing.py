@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Unpack
+from typing import TYPE_CHECKING, ClassVar, Unpack
 
 from volleysim.analysis.findings import Finding, Row
+from volleysim.analysis.goals import Pace
 from volleysim.analysis.measurer import Measurer
-from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Pace, usual_metrics
+from volleysim.analysis.metric_set import MetricSet, MoreMetrics, usual_metrics
 from volleysim.analysis.metrics import METRICS
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.probes import viable_hands
-from volleysim.analysis.trials import Readings, estimates_from_data, estimates_to_data
+from volleysim.analysis.trials import Readings
 from volleysim.analysis.wording import sentences
 from volleysim.core.estimates import Estimate, figure
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
 from volleysim.core.results import estimates_frame
-from volleysim.core.saved import GameLoader
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +28,7 @@ class Balance(Finding):
     """Fairness, length, skill and drama under one policy."""
 
     kind: ClassVar[str] = "balance"
+    _also_saved = ("sentences",)
 
     #: The name of the policy on both sides.
     policy: str
@@ -37,7 +38,7 @@ class Balance(Finding):
 
     @classmethod
     def of(cls, game: Game, metrics: MetricSet, readings: Readings, seed: int) -> Balance:
-        basis = metrics.basis(readings.values(), seed) | {"samples": None}  # It makes no claims.
+        basis = metrics.basis(readings.values(), seed)
         hands = viable_hands(readings["solution"].picks) if "viable_picks" in metrics.sources else ()
         return cls(game=game, policy=metrics.policy.name, metrics=metrics.read(readings), viable_hands=hands, **basis)
 
@@ -61,15 +62,6 @@ class Balance(Finding):
     @property
     def rows(self) -> list[Row]:
         return list(self.sentences.items())
-
-    def _own_data(self) -> dict[str, Any]:
-        hands = {"viable_hands": self.viable_hands} if self.viable_hands else {}
-        return {"policy": self.policy, "metrics": estimates_to_data(self.metrics), "sentences": self.sentences, **hands}
-
-    @classmethod
-    def _own_fields(cls, data: dict[str, Any], load_game: GameLoader) -> dict[str, Any]:
-        hands = tuple(data.get("viable_hands", ()))
-        return {"policy": str(data["policy"]), "metrics": estimates_from_data(data["metrics"]), "viable_hands": hands}
 
 
 @takes_run_options

@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass, fields
-from typing import TYPE_CHECKING, Any, ClassVar, Unpack
+from dataclasses import astuple, dataclass, fields, replace
+from typing import TYPE_CHECKING, ClassVar, Self, Unpack
 
 from volleysim.analysis.balancing import Balance
 from volleysim.analysis.findings import Finding, Row
-from volleysim.analysis.goals import KEPT, Goal, Goals, all_met, default_brief, goals_to_data, read_brief, verdicts
+from volleysim.analysis.goals import (
+    KEPT,
+    Goal,
+    Goals,
+    Pace,
+    all_met,
+    default_brief,
+    read_brief,
+    verdicts,
+)
 from volleysim.analysis.measurer import Measurer
-from volleysim.analysis.metric_set import MetricSet, Pace, count_of_picks
+from volleysim.analysis.metric_set import MetricSet, count_of_picks
 from volleysim.analysis.metrics import ALL_METRICS, DOES_NOT_APPLY, NO_FIGURE
 from volleysim.analysis.options import RunOptions, takes_run_options
-from volleysim.analysis.trials import estimates_from_data, estimates_to_data
+from volleysim.analysis.saving import Data
 from volleysim.analysis.wording import sentences
 from volleysim.core.estimates import Estimate, counted
 from volleysim.core.game import Game, checked_game
@@ -37,6 +46,7 @@ class Verdict(Finding):
     """Whether the rules meet each goal."""
 
     kind: ClassVar[str] = "verdict"
+    _also_saved = ("met", "by_goal")
 
     #: The name of the policy on both sides.
     policy: str
@@ -146,23 +156,13 @@ class Verdict(Finding):
             rows, pd.Index(list(self.goals), name="metric"), ["goal", "value", "low", "high", "verdict"]
         )
 
-    def _own_data(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("met", "by_goal", "guards", *_PLAIN)} | {
-            "goals": goals_to_data(self.goals),
-            "metrics": estimates_to_data(self.metrics),
-        }
-
     @classmethod
-    def _own_fields(cls, data: dict[str, Any], load_game: GameLoader) -> dict[str, Any]:
-        goals, _ = read_brief(dict(data["goals"]), None)
-        metrics = estimates_from_data(data["metrics"])
-        if (guards := data.get("guards")) is None:  # Release 0.2 did not say, but its figures give the same limits.
-            own = data["default"] and default_brief(metrics, 0).items() <= goals.items()
-            guards = KEPT if own else ()
-        return {name: data[name] for name in _PLAIN} | {"goals": goals, "metrics": metrics, "guards": tuple(guards)}
-
-
-_PLAIN = ("policy", "seconds_per_round", "default")
+    def from_data(cls, data: Data, load_game: GameLoader) -> Self:
+        found = super().from_data(data, load_game)
+        # Release 0.2 did not say whose the limits were, but the figures of the same rules give them again.
+        if "guards" not in data and found.default and default_brief(found.metrics, 0).items() <= found.goals.items():
+            return replace(found, guards=KEPT)
+        return found
 
 
 def guard_note(guards: Sequence[str]) -> str:

@@ -5,25 +5,25 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Unpack
+from typing import TYPE_CHECKING, ClassVar, Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.analysis.balancing import Balance
 from volleysim.analysis.findings import Finding, Row
+from volleysim.analysis.goals import Pace
 from volleysim.analysis.measurer import Measurer
-from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Pace, Source, usual_metrics
+from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Source, usual_metrics
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, NO_FIGURE, rescaled
 from volleysim.analysis.options import RunOptions, takes_run_options
-from volleysim.analysis.trials import COLUMNS, Reading, Readings, estimates_from_data, estimates_to_data
+from volleysim.analysis.trials import COLUMNS, Reading, Readings
 from volleysim.analysis.variants import changes_between
 from volleysim.core.claims import beyond_noise, p_value
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Z95, Estimate, jackknife
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import PolicyLike
-from volleysim.core.saved import GameLoader
 from volleysim.core.tally import BATCHES, MATCHES, aligned
 from volleysim.edits.changes import differences, from_published, told
 from volleysim.running.fingerprint import rules_of
@@ -41,6 +41,7 @@ class Comparison(Finding):
     """What a change of rules does to each metric. `game` is the rules before."""
 
     kind: ClassVar[str] = "comparison"
+    _also_saved = ("within_noise",)
 
     before: Balance
     after: Balance
@@ -66,7 +67,7 @@ class Comparison(Finding):
         return self.before.policy
 
     @property
-    def changes(self) -> dict[str, tuple[Any, Any]]:
+    def changes(self) -> dict[str, tuple[object, object]]:
         """Each field that differs, or entry such as "deck.ouch", with its value before and after."""
         return changes_between(self.game, self.after.game)
 
@@ -153,19 +154,6 @@ class Comparison(Finding):
     def rows(self) -> list[Row]:
         noise = self.within_noise
         return [(name, *self._shown(name), "within the noise" if noise[name] else "") for name in noise]
-
-    def _own_data(self) -> dict[str, Any]:
-        return {
-            "before": self.before.to_data(),
-            "after": self.after.to_data(),
-            "differences": estimates_to_data(self.differences),
-            "within_noise": self.within_noise,
-        }
-
-    @classmethod
-    def _own_fields(cls, data: dict[str, Any], load_game: GameLoader) -> dict[str, Any]:
-        before, after = (Balance.from_data(data[side], load_game) for side in ("before", "after"))
-        return {"before": before, "after": after, "differences": estimates_from_data(data["differences"])}
 
 
 @takes_run_options

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, Self, TypeAlias
+from dataclasses import dataclass, fields
+from typing import ClassVar, Literal, Self, TypeAlias
 
+from volleysim.analysis.saving import Data, as_data, fields_from
 from volleysim.analysis.trials import Reading
 from volleysim.core.dice import STREAM_VERSION
 from volleysim.core.estimates import counted
@@ -19,6 +20,9 @@ Row: TypeAlias = tuple[str, ...]
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Finding(Saved):
+    #: Properties that a saved file has too, for whoever reads it with another program.
+    _also_saved: ClassVar[tuple[str, ...]] = ()
+
     game: Game
     #: The method that was used. "mixed" is some figures exact and others simulated.
     method: Literal["exact", "simulate", "mixed"]
@@ -74,38 +78,20 @@ class Finding(Saved):
     def rows(self) -> list[Row]:
         """The printed table, as text. The last cell of a short row runs on."""
 
-    @abstractmethod
-    def _own_data(self) -> dict[str, Any]:
-        """The subclass's fields as JSON types."""
-
-    @classmethod
-    @abstractmethod
-    def _own_fields(cls, data: dict[str, Any], load_game: GameLoader) -> dict[str, Any]:
-        """The inverse of `_own_data`."""
-
     def __repr__(self) -> str:
         table = table_lines([*filter(None, [self.columns]), *self.rows])
         return "\n".join([f"{self.game.title}: {self.headline}", *table, *self.caveats])
 
-    def to_data(self) -> dict[str, Any]:
-        basis = {name: getattr(self, name) for name in _BASIS} | {
-            name: value for name in _EXTRAS if (value := getattr(self, name))
-        }
-        return {"rules": self.game.to_data(), "caveat": self.caveat, **basis, **self._own_data()}
+    def to_data(self) -> Data:
+        names = [*(field.name for field in fields(self)), "caveat", *self._also_saved]
+        return {"rules" if name == "game" else name: as_data(getattr(self, name)) for name in names}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Self:
-        basis = {name: data[name] for name in _BASIS} | {name: data[name] for name in _EXTRAS if name in data}
-        finding = cls(game=load_game(data["rules"]), **basis, **cls._own_fields(data, load_game))
-        repr(finding)  # Damaged data should fail now, and not when it is first shown.
-        return finding
+    def from_data(cls, data: Data, load_game: GameLoader) -> Self:
+        return cls(**fields_from(cls, data | {"game": data["rules"], "streams": data["streams"]}, load_game))
 
 
-_BASIS = ("method", "reason", "matches", "seed", "streams")
-_EXTRAS = ("notice", "unsure_pace", "samples")
-
-
-def basis_of(readings: Iterable[Reading], seed: int) -> dict[str, Any]:
+def basis_of(readings: Iterable[Reading], seed: int) -> Data:
     """The fields of a `Finding` that follow from its readings."""
     measured = [reading for reading in readings if not reading.problem]
     counts = [reading.matches for reading in measured if reading.matches]

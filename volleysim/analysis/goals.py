@@ -9,7 +9,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from volleysim.analysis.metric_set import Pace, checked_pace
 from volleysim.analysis.metrics import ALL_METRICS, NO_FIGURE, metric_named
 from volleysim.core.checks import plain_name, real
 from volleysim.core.errors import InputError
@@ -21,6 +20,8 @@ from volleysim.files.text import MEGABYTE, read_text
 
 #: By metric: a number, a text such as "<=25%" or "48%..52%", or a pair. Or the path of a TOML file of them.
 Goals: TypeAlias = Mapping[str, Any] | PathLike
+#: The seconds that a round takes. An estimate, as from playtests, passes its doubt on to `minutes`.
+Pace: TypeAlias = float | Estimate | None
 
 PACE = "seconds_per_round"
 #: The default brief takes its limits for these from the rules before a change.
@@ -123,6 +124,14 @@ def read_brief(goals: Goals | None, seconds_per_round: Pace) -> tuple[dict[str, 
     if not found:
         raise InputError("goals must give a value for some metrics, and these give only the pace.")
     return found, checked_pace(seconds_per_round)
+
+
+def checked_pace(seconds_per_round: Pace) -> Estimate | None:
+    if seconds_per_round is None:
+        return None
+    is_estimate = isinstance(seconds_per_round, Estimate)
+    seconds = real("seconds_per_round", float(seconds_per_round) if is_estimate else seconds_per_round, 0.01, 86_400)
+    return seconds_per_round if isinstance(seconds_per_round, Estimate) else Estimate.exactly(seconds)
 
 
 def load_goals(path: PathLike) -> dict[str, Any]:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from typing import Any, TypeAlias, get_args
+from typing import TypeAlias, get_args
 
 import numpy as np
 
 from volleysim.analysis.options import Method, RunOptions
 from volleysim.analysis.probes import Sampling, count_decisions, read_card_spread, read_solution
+from volleysim.analysis.saving import Data
 from volleysim.analysis.trials import Reading, Readings, Trial
 from volleysim.core.checks import plain_name, whole
 from volleysim.core.dice import seed_of
@@ -78,15 +79,15 @@ class Measurer:
         command: str,
         policies: Sequence[Policy],
         trials: int | None,
-        settings: dict[str, Any] | None = None,
+        settings: Data | None = None,
         rivals: Sequence[Game] = (),
-        **aspects: Any,
+        **aspects: object,
     ) -> Iterator[None]:
         """Settle the seed, and hold the checkpoint and a progress bar if it is told how many trials to expect."""
         if self._precision:
             settings = {"precision": self._precision, **(settings or {})}
 
-        def question() -> dict[str, Any]:
+        def question() -> Data:
             return {
                 "command": command,
                 "rules": rules_of(self._game),
@@ -139,11 +140,18 @@ class Measurer:
         return [readings[trial.key].under(trial.game) for trial in trials]
 
     def measure_each(
-        self, games: Sequence[Game | Reading], trials_of: Callable[[Game], dict[str, Trial]], **how: Any
+        self,
+        games: Sequence[Game | Reading],
+        trials_of: Callable[[Game], dict[str, Trial]],
+        *,
+        seed: int | None = None,
+        paired: bool = False,
+        go_on: bool = False,
     ) -> list[Readings]:
         """Each game's readings. A reading that stands for invalid rules comes back under the role "rules"."""
         trials = [trials_of(game) if isinstance(game, Game) else {} for game in games]
-        measured = iter(self.measure([self._told_apart(trial) for own in trials for trial in own.values()], **how))
+        every = [self._told_apart(trial) for own in trials for trial in own.values()]
+        measured = iter(self.measure(every, seed=seed, paired=paired, go_on=go_on))
         return [
             {"rules": game} if isinstance(game, Reading) else {role: next(measured) for role in own}
             for game, own in zip(games, trials, strict=True)
@@ -304,7 +312,7 @@ def _work_out(pairing: Pairing, pace: Pace | None, probe: str | None, drama: boo
 
 def _solver_friendly(trials: Sequence[Trial]) -> list[Trial]:
     """Rules that differ only in their scores come together, the largest target first: its tables hold the others'."""
-    families: dict[tuple[Any, ...], int] = {}
+    families: dict[tuple[object, ...], int] = {}
 
     def place(trial: Trial) -> tuple[int, int]:
         family = tuple(value for name, value in parts_of(trial.game).items() if name not in ("target", "start"))

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from volleysim.analysis.findings import basis_of
+from volleysim.analysis.goals import Pace, checked_pace
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, MISTAKE_RATE, metric_named, rescaled
+from volleysim.analysis.saving import Data
 from volleysim.analysis.trials import DRAMA, Reading, Trial
-from volleysim.core.checks import real
 from volleysim.core.errors import InputError, NotSolvableError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
@@ -19,8 +20,6 @@ from volleysim.engines import engine_of
 
 #: "all", or the names of some metrics.
 MoreMetrics: TypeAlias = str | Iterable[str] | None
-#: The seconds that a round takes. An estimate, as from playtests, passes its doubt on to `minutes`.
-Pace: TypeAlias = float | Estimate | None
 
 
 class Source(NamedTuple):
@@ -80,7 +79,7 @@ class MetricSet:
                 raise InputError(f"{reasons[0]}, so it has no {name}.", usage=f"Choose from: {choices}.")
         return found
 
-    def settings(self, usual: Iterable[str]) -> dict[str, Any]:
+    def settings(self, usual: Iterable[str]) -> Data:
         """What a checkpoint must know of it. Nothing for the `usual` metrics, so that the oldest ones still fit."""
         return {} if list(self.sources) == list(usual) else {"metrics": list(self.sources)}
 
@@ -110,7 +109,7 @@ class MetricSet:
             if role in readings
         }
 
-    def basis(self, readings: Iterable[Reading], seed: int) -> dict[str, Any]:
+    def basis(self, readings: Iterable[Reading], seed: int) -> Data:
         """The fields of a `Finding` that say how these metrics were obtained."""
         unsure = "minutes" in self.sources and self.pace is not None and self.pace.low < self.pace.high
         return basis_of(readings, seed) | {"unsure_pace": unsure}
@@ -123,14 +122,6 @@ class MetricSet:
         below, above = math.hypot(figure.value - figure.low, least), math.hypot(figure.high - figure.value, most)
         low = figure.value - below
         return Estimate(figure.value, max(low, 0) if figure.low >= 0 else low, figure.value + above)
-
-
-def checked_pace(seconds_per_round: Pace) -> Estimate | None:
-    if seconds_per_round is None:
-        return None
-    is_estimate = isinstance(seconds_per_round, Estimate)
-    seconds = real("seconds_per_round", float(seconds_per_round) if is_estimate else seconds_per_round, 0.01, 86_400)
-    return seconds_per_round if isinstance(seconds_per_round, Estimate) else Estimate.exactly(seconds)
 
 
 def count_of_picks(game: Game) -> int:

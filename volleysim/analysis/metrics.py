@@ -38,10 +38,14 @@ class Metric:
     meaning: str = ""
 
     def format(self, value: Estimate | float, signed: bool = False, finer: int = 0) -> str:
-        """A number or an estimate as text, with `finer` more decimals than usual."""
+        """A number or an estimate as text, with `finer` more decimals than usual. A `signed` chance is in points."""
         spec = self._spec(finer, signed)
         if math.isnan(value):
             return DOES_NOT_APPLY
+        if signed and self.percent:
+            gap = rescaled(value if isinstance(value, Estimate) else Estimate.exactly(value), 0, 100)
+            number, space, doubt = format(gap, spec.replace("%", "f")).partition(" ")
+            return f"{number} points{space}{doubt}"
         return format(value, spec) if isinstance(value, Estimate) else figure(value, spec)
 
     def bare(self, estimate: Estimate, finer: int = 0) -> str:

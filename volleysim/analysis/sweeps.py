@@ -6,12 +6,12 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Unpack
+from typing import TYPE_CHECKING, ClassVar, Unpack
 
 from volleysim.analysis.findings import Finding, Row
-from volleysim.analysis.goals import Goal, distance, may_be_matched
+from volleysim.analysis.goals import Goal, Pace, distance, may_be_matched
 from volleysim.analysis.measurer import Measurer
-from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Pace
+from volleysim.analysis.metric_set import MetricSet, MoreMetrics
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, Metric
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import Trial
@@ -22,7 +22,6 @@ from volleysim.core.estimates import figure
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy, PolicyLike
 from volleysim.core.race import Race
-from volleysim.core.saved import GameLoader
 from volleysim.engines import engine_of, resolve
 
 if TYPE_CHECKING:
@@ -49,6 +48,10 @@ class Sweep(Finding):
     metrics: tuple[str, ...] = ()
     #: The variant that is nearest to even, as a rulebook would put it.
     words: str = ""
+
+    def __post_init__(self) -> None:
+        if len({tuple(variant.changes) for variant in self.variants}) != 1:
+            raise ValueError("its variants do not share their fields")
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -105,20 +108,6 @@ class Sweep(Finding):
         rest = f"… and {more:,} more in .to_frame()." if more > 0 else ""
         return *filter(None, [rest, self.words]), *super().caveats
 
-    def _own_data(self) -> dict[str, Any]:
-        variants = [variant.to_data() for variant in self.variants]
-        more = {"metrics": list(self.metrics), "words": self.words}
-        return {"policies": list(self.policies), "swap_seats": self.swap_seats, "variants": variants, **more}
-
-    @classmethod
-    def _own_fields(cls, data: dict[str, Any], load_game: GameLoader) -> dict[str, Any]:
-        a, b = map(str, data["policies"])
-        variants = tuple(map(Variant.from_data, data["variants"]))
-        if len({tuple(variant.changes) for variant in variants}) != 1:
-            raise ValueError("its variants do not share their fields")
-        more = {"metrics": tuple(data.get("metrics", ())), "words": str(data.get("words", ""))}
-        return {"policies": (a, b), "swap_seats": bool(data["swap_seats"]), "variants": variants, **more}
-
 
 def _unevenness(variant: Variant) -> float:
     return math.inf if variant.problem else round(abs(variant.figures["win_rate"].value - 0.5), 10)
@@ -127,7 +116,7 @@ def _unevenness(variant: Variant) -> float:
 @takes_run_options
 def sweep(
     game: Game,
-    fields: Mapping[str, Iterable[Any]],
+    fields: Mapping[str, Iterable[object]],
     a: PolicyLike = None,
     b: PolicyLike = None,
     *,

@@ -5,21 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from itertools import combinations, islice
-from typing import TYPE_CHECKING, Any, ClassVar, Unpack
+from typing import TYPE_CHECKING, ClassVar, Unpack
 
 from volleysim.analysis.findings import Finding, Row, basis_of
 from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metrics import rescaled
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.ratings import ratings
-from volleysim.analysis.trials import Trial, estimates_from_data, estimates_to_data
+from volleysim.analysis.trials import Trial
 from volleysim.core.claims import beyond_noise, p_value
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Estimate, figure
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy, PolicyLike
 from volleysim.core.results import estimates_frame
-from volleysim.core.saved import GameLoader
 from volleysim.core.tally import BATCHES
 from volleysim.engines import resolve
 
@@ -34,6 +33,7 @@ class Tournament(Finding):
     """A round robin."""
 
     kind: ClassVar[str] = "tournament"
+    _also_saved = ("policies",)
 
     #: By policy and opponent, in the order given: the chance to win over both seats. Against itself it is 1/2.
     win_rates: dict[str, dict[str, Estimate]]
@@ -102,18 +102,6 @@ class Tournament(Finding):
         margin = f"Each win rate's interval reaches at most {100 * reach:.2g} points either way."
         return (margin, *super().caveats) if reach else super().caveats
 
-    def _own_data(self) -> dict[str, Any]:
-        win_rates = {name: estimates_to_data(rates) for name, rates in self.win_rates.items()}
-        return {"policies": list(self.policies), "win_rates": win_rates, "elo": estimates_to_data(self.elo)}
-
-    @classmethod
-    def _own_fields(cls, data: dict[str, Any], load_game: GameLoader) -> dict[str, Any]:
-        names, elo = data["policies"], estimates_from_data(data["elo"])
-        rates = {
-            name: estimates_from_data({other: data["win_rates"][name][other] for other in names}) for name in names
-        }
-        return {"win_rates": rates, "elo": _strongest_first({name: elo[name] for name in names})}
-
 
 @takes_run_options
 def tournament(
@@ -135,7 +123,9 @@ def tournament(
     for (a, b), reading in zip(pairs, readings, strict=True):
         win_rates[names[a]][names[b]] = reading.figures["win_rate"]
         win_rates[names[b]][names[a]] = rescaled(reading.figures["win_rate"], 1, -1)
-    elo = _strongest_first(dict(zip(names, ratings(len(names), readings), strict=True)))
+    elo = dict(
+        sorted(zip(names, ratings(len(names), readings), strict=True), key=lambda each: -round(each[1].value, 6))
+    )
     return Tournament(game=game, win_rates=win_rates, elo=elo, **basis_of(readings, measurer.seed))
 
 
@@ -155,7 +145,3 @@ def _entrants(game: Game, policies: Iterable[PolicyLike] | Mapping[str, PolicyLi
         numbered = (f"{name} {number}" for number in range(2, MAX_POLICIES + 2))
         entrants[next(free for free in (name, *numbered) if free not in entrants)] = player
     return entrants
-
-
-def _strongest_first(elo: dict[str, Estimate]) -> dict[str, Estimate]:
-    return dict(sorted(elo.items(), key=lambda item: -round(item[1].value, 6)))

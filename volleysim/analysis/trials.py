@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import hashlib
 import json
-import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.analysis.metrics import NO_FIGURE
+from volleysim.analysis.saving import Data, as_data, estimates_from
 from volleysim.core import errors, tally
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
@@ -109,11 +109,11 @@ class Reading:
         # A fresh error, because a traceback would keep the trial's tables alive for as long as its row.
         return cls(problem=type(error)(error.cause, advice=error.advice, usage=error.usage))
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         if self.problem:
             return {"problem": [type(self.problem).__name__, str(self.problem)]}
         batches = None if self.batches is None else self.batches.tolist()
-        figures = estimates_to_data(self.figures)
+        figures = as_data(self.figures)
         return {
             "figures": figures,
             "matches": self.matches,
@@ -124,11 +124,11 @@ class Reading:
         }
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> Reading:
+    def from_data(cls, data: Data) -> Reading:
         if "problem" in data:
             kind, message = data["problem"]
             return cls(problem=_ERRORS[kind](message))
-        figures = estimates_from_data(data["figures"])
+        figures = estimates_from(data["figures"])
         if not any(figures.keys() >= needed for needed in _FIGURES):
             raise ValueError("a run lacks some of its figures")
         batches = data["batches"] and np.array(data["batches"], np.float64).reshape(-1, tally.EVENTS)
@@ -144,12 +144,3 @@ class Reading:
 
 #: One game's readings, by the role of their trial.
 Readings: TypeAlias = dict[str, Reading]
-
-
-def estimates_to_data(estimates: dict[str, Estimate]) -> dict[str, Any]:
-    return {name: estimate.to_data() for name, estimate in estimates.items()}
-
-
-def estimates_from_data(data: dict[str, Any]) -> dict[str, Estimate]:
-    found = {name: Estimate.from_data(estimate) for name, estimate in data.items()}
-    return {name: NO_FIGURE if math.isnan(estimate.value) else estimate for name, estimate in found.items()}

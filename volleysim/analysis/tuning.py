@@ -6,16 +6,17 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Unpack
+from typing import TYPE_CHECKING, ClassVar, Literal, Unpack
 
 from volleysim.analysis.checking import metrics_for
 from volleysim.analysis.findings import Finding, Row
-from volleysim.analysis.goals import Goal, Goals, distance, goals_to_data, may_be_matched, read_brief
+from volleysim.analysis.goals import Goal, Goals, Pace, distance, goals_to_data, may_be_matched, read_brief
 from volleysim.analysis.measurer import Measurer
-from volleysim.analysis.metric_set import MetricSet, Pace
+from volleysim.analysis.metric_set import MetricSet
 from volleysim.analysis.metrics import ALL_METRICS, NO_FIGURE, Metric
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.sampling import Point, load_optuna, search
+from volleysim.analysis.saving import Data
 from volleysim.analysis.trials import Reading
 from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, nearest_in_words, variants_frame
 from volleysim.core.checks import whole
@@ -23,7 +24,6 @@ from volleysim.core.errors import RulesError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
-from volleysim.core.saved import GameLoader
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,6 +49,10 @@ class Tuning(Finding):
     #: How many variants there were to choose from.
     size: int
     fresh_seed: int | None
+
+    def __post_init__(self) -> None:
+        if not self.variants or self.variants[0].problem:
+            raise ValueError("it has no winner")
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -119,25 +123,11 @@ class Tuning(Finding):
         played = [variant for variant in self.variants[: 1 + _RUNNERS_UP] if not variant.problem]
         return [(str(rank), *variant.cells(shown)) for rank, variant in enumerate(played, 1)]
 
-    def _own_data(self) -> dict[str, Any]:
-        variants = [variant.to_data() for variant in self.variants]
-        return {name: getattr(self, name) for name in _PLAIN} | {"best": self.best.to_data(), "variants": variants}
-
-    @classmethod
-    def _own_fields(cls, data: dict[str, Any], load_game: GameLoader) -> dict[str, Any]:
-        variants = tuple(map(Variant.from_data, data["variants"]))
-        if not variants or variants[0].problem:
-            raise ValueError("it has no winner")
-        return {name: data[name] for name in _PLAIN} | {"best": load_game(data["best"]), "variants": variants}
-
-
-_PLAIN = ("policy", "goals", "search", "size", "fresh_seed")
-
 
 @takes_run_options
 def tune(
     game: Game,
-    fields: Mapping[str, Iterable[Any]],
+    fields: Mapping[str, Iterable[object]],
     goals: Goals,
     policy: PolicyLike = None,
     *,
@@ -162,7 +152,7 @@ def tune(
     player, tries = measurer.player(policy), min(grid.size, budget)
     metric_set = metrics_for(game, player, brief, pace, varied=True)
     judge = _Judge(measurer, grid, brief, metric_set)
-    aspects: dict[str, Any] = {"fields": grid.to_data(), "goals": goals_to_data(brief)}
+    aspects: Data = {"fields": grid.to_data(), "goals": goals_to_data(brief)}
     with measurer.session("tune", [player], tries * len(metric_set.trials(game)), **aspects):
         if optuna:
             search(optuna, grid, budget, measurer.seed, judge.distances)

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
-from pydantic_core import to_jsonable_python
 
 from volleysim.analysis.metrics import Metric
-from volleysim.analysis.trials import Reading, estimates_from_data, estimates_to_data
+from volleysim.analysis.saving import Data, as_data, plain
+from volleysim.analysis.trials import Reading
 from volleysim.core.errors import InputError, VolleysimError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
@@ -33,7 +32,7 @@ class Variant:
     """One set of changes to the rules, with its figures or the reason that it has none."""
 
     #: By field, as plain numbers, text, tuples and dicts.
-    changes: dict[str, Any]
+    changes: Data
     figures: dict[str, Estimate]
     #: None when exact.
     matches: int | None = None
@@ -41,7 +40,7 @@ class Variant:
     problem: str = ""
 
     @classmethod
-    def of(cls, changes: Mapping[str, Any], figures: dict[str, Estimate], readings: Sequence[Reading]) -> Variant:
+    def of(cls, changes: Mapping[str, object], figures: dict[str, Estimate], readings: Sequence[Reading]) -> Variant:
         counts = [reading.matches for reading in readings if reading.matches]
         problem = next((str(reading.problem) for reading in readings if reading.problem), "")
         return cls({name: plain(value) for name, value in changes.items()}, figures, min(counts, default=None), problem)
@@ -59,19 +58,11 @@ class Variant:
         figures = [metric.format(self.figures[name]) for name, metric in shown.items() if not self.problem]
         return *map(shortened, self.changes.values()), *(figures or [" ".join(self.problem.split())])
 
-    def to_data(self) -> dict[str, Any]:
-        return vars(self) | {"changes": to_jsonable_python(self.changes), "figures": estimates_to_data(self.figures)}
-
-    @classmethod
-    def from_data(cls, data: dict[str, Any]) -> Variant:
-        changes = {name: plain(value) for name, value in data["changes"].items()}
-        return cls(changes, estimates_from_data(data["figures"]), data["matches"], str(data["problem"]))
-
 
 class Grid:
     """The values to try for each field. A path such as "deck.ouch" stands for any part of the rules."""
 
-    def __init__(self, game: Game, fields: Mapping[str, Iterable[Any]]) -> None:
+    def __init__(self, game: Game, fields: Mapping[str, Iterable[object]]) -> None:
         if not isinstance(fields, Mapping) or not fields:
             raise InputError(f'give the fields to vary and their values, as in {{"target": [15, 21]}}, not {fields!r}.')
         self._game = game
@@ -83,7 +74,7 @@ class Grid:
         """Every combination, as an index for each field. The last field changes fastest."""
         return np.ndindex(*map(len, self.values.values()))
 
-    def changes(self, point: Sequence[int]) -> dict[str, Any]:
+    def changes(self, point: Sequence[int]) -> Data:
         return {name: values[at] for (name, values), at in zip(self.values.items(), point, strict=True)}
 
     def rules(self, point: Sequence[int]) -> Game | Reading:
@@ -94,16 +85,11 @@ class Grid:
         except VolleysimError as error:
             return Reading.stopped(error)
 
-    def to_data(self) -> dict[str, Any]:
-        return {name: to_jsonable_python(plain(values)) for name, values in self.values.items()}
+    def to_data(self) -> Data:
+        return {name: as_data(plain(values)) for name, values in self.values.items()}
 
 
-def _key(key: object) -> int | str:
-    """JSON's keys are all text, so digits stand for a number."""
-    return int(text) if (text := str(key)).isdecimal() and len(text) < 20 else text
-
-
-def _values(name: str, values: Any) -> list[Any]:
+def _values(name: str, values: object) -> list[Any]:
     if isinstance(values, np.ndarray):
         values = values[: MAX_VARIANTS + 1].tolist() if values.ndim else values.item()
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
@@ -118,30 +104,13 @@ def _values(name: str, values: Any) -> list[Any]:
     return [value.item() if isinstance(value, np.generic) else value for value in listed]
 
 
-def is_number(value: Any) -> bool:
+def is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, int | float | np.number) and not isinstance(value, bool)
 
 
-def plain(value: Any) -> Any:
-    """A field's value in a form that JSON brings back unchanged."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, float) and not math.isfinite(value):
-        return repr(value)
-    if isinstance(value, int | float | str | None):
-        return value
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if isinstance(value, Mapping):
-        return {_key(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | range):
-        return tuple(map(plain, islice(value, MAX_VARIANTS)))
-    return plain(to_jsonable_python(value, fallback=repr, bytes_mode="hex"))
-
-
-def changes_between(before: Game, after: Game) -> dict[str, tuple[Any, Any]]:
+def changes_between(before: Game, after: Game) -> dict[str, tuple[object, object]]:
     """What differs, with both values. A table's changed entries are named one by one; a missing one is None."""
-    changes: dict[str, tuple[Any, Any]] = {}
+    changes: dict[str, tuple[object, object]] = {}
     was, now = parts_of(before), parts_of(after)
     for name in was | now:
         old, new = was.get(name), now.get(name)
@@ -157,13 +126,13 @@ def nearest_in_words(before: Game, nearest: Game) -> str:
     return f"The nearest, in words: {changes}." if changes else "The nearest is the rules as they are."
 
 
-def described(changes: Mapping[str, Any]) -> str:
+def described(changes: Mapping[str, object]) -> str:
     """Such as "target=15, win_by=2"."""
     parts = [f"no {name}" if value is None else f"{name}={shortened(value)}" for name, value in changes.items()]
     return ", ".join(parts) if len(parts) <= 6 else f"{', '.join(parts[:4])} and {len(parts) - 4} more changes"
 
 
-def shortened(value: Any) -> str:
+def shortened(value: object) -> str:
     text = str(value)
     return text if len(text) <= _LONGEST_VALUE else text[: _LONGEST_VALUE - 1] + "…"
 
@@ -172,7 +141,7 @@ def variants_frame(variants: Sequence[Variant], figures: Sequence[str]) -> pd.Da
     """A row for each variant: its fields, then each figure with its interval, then how it was measured."""
     import pandas as pd
 
-    columns: dict[str, Any] = {name: [variant.changes[name] for variant in variants] for name in variants[0].changes}
+    columns: Data = {name: [variant.changes[name] for variant in variants] for name in variants[0].changes}
     for name in figures:
         prefix = "" if name == "win_rate" else f"{name}_"
         rows = [astuple(variant.figures.get(name, _UNKNOWN)) for variant in variants]

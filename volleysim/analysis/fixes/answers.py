@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import astuple, dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from volleysim.analysis.checking import DEFAULT_BRIEF, WORDS, guard_note, judged
 from volleysim.analysis.comparison import within_noise
 from volleysim.analysis.findings import Finding, Row
-from volleysim.analysis.goals import KEPT, Goal, all_met, goals_to_data, read_brief, verdicts
+from volleysim.analysis.goals import KEPT, Goal, all_met, verdicts
 from volleysim.analysis.metrics import ALL_METRICS
-from volleysim.analysis.trials import DRAMA, estimates_from_data, estimates_to_data
-from volleysim.analysis.variants import plain
+from volleysim.analysis.saving import Data
+from volleysim.analysis.trials import DRAMA
 from volleysim.core.estimates import Estimate, counted
 from volleysim.core.game import Game
-from volleysim.core.saved import GameLoader
 from volleysim.edits.paths import SETS
 from volleysim.edits.words import listed, titled
 from volleysim.engines import engine_of
@@ -35,7 +34,7 @@ class Answer:
 
     game: Game
     #: By path, the new value: `replace(**changes)` makes `game`.
-    changes: dict[str, Any]
+    changes: Data
     #: The changes as a rulebook would put them.
     words: str
     #: As in a verdict.
@@ -46,28 +45,13 @@ class Answer:
     #: The cards that it makes useless.
     idle_cards: tuple[str, ...]
 
-    def to_data(self) -> dict[str, Any]:
-        figures = {name: estimates_to_data(getattr(self, name)) for name in ("metrics", "differences")}
-        return vars(self) | figures | {"game": self.game.to_data()}
-
-    @classmethod
-    def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Answer:
-        return cls(
-            game=load_game(data["game"]),
-            changes={path: plain(value) for path, value in data["changes"].items()},
-            words=str(data["words"]),
-            met=data["met"],
-            metrics=estimates_from_data(data["metrics"]),
-            differences=estimates_from_data(data["differences"]),
-            idle_cards=tuple(data["idle_cards"]),
-        )
-
 
 @dataclass(frozen=True, kw_only=True, repr=False)
 class Suggestions(Finding):
     """The smallest changes to `game` that were found to meet some goals, or else those that came nearest."""
 
     kind: ClassVar[str] = "suggestions"
+    _also_saved = ("met",)
 
     #: The name of the policy on both sides.
     policy: str
@@ -224,24 +208,3 @@ class Suggestions(Finding):
                 row |= zip((name, f"{name}_low", f"{name}_high"), astuple(figure), strict=True)
             rows.append(row | {"idle_cards": ", ".join(answer.idle_cards)})
         return pd.DataFrame(rows, pd.RangeIndex(1, len(rows) + 1, name="rank"))
-
-    def _own_data(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("met", "conflicts", "untried", "shared", *_PLAIN)} | {
-            "goals": goals_to_data(self.goals),
-            "now": estimates_to_data(self.now),
-            "answers": [answer.to_data() for answer in self.answers],
-        }
-
-    @classmethod
-    def _own_fields(cls, data: dict[str, Any], load_game: GameLoader) -> dict[str, Any]:
-        return {name: data[name] for name in _PLAIN} | {
-            "goals": read_brief(dict(data["goals"]), None)[0],
-            "now": estimates_from_data(data["now"]),
-            "answers": tuple(Answer.from_data(answer, load_game) for answer in data["answers"]),
-            "conflicts": tuple(map(tuple, data["conflicts"])),
-            "untried": tuple(data["untried"]),
-            "shared": tuple(data.get("shared", ())),
-        }
-
-
-_PLAIN = ("policy", "default", "tried", "skipped", "stopped", "fresh_seed")

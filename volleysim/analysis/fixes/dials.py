@@ -78,7 +78,7 @@ def _ladder(rules: Mapping[str, Any], adjustable: Adjustable, longest: int) -> I
         now, low = rules["target"] + 2 * rules["win_by"] + 1, max(low, rules["target"] + 1)
         high = min(high, now - 1)
     if leaf.kind == "whole" and is_number(now):
-        yield from _whole_ladder(now, leaf.step, low, high, evenly=bool(leaf.card))
+        yield from _whole_ladder(int(now), leaf.step, low, high, evenly=bool(leaf.card))
     elif leaf.kind == "number" and is_number(now):
         yield from (rung for rung in _fine_ladder(now, high) if low <= rung[0] <= high)
 

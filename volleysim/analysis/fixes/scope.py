@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
+from numbers import Real
 from statistics import median
 from typing import NamedTuple, TypeAlias
 
@@ -76,7 +77,7 @@ class Scope:
     def _named(self, option: str, paths: Paths) -> set[Keys]:
         if not isinstance(paths, Iterable):
             raise InputError(f'{option} must be a list of fields, such as ["target", "start"], not {paths!r}.')
-        found = set()
+        found: set[Keys] = set()
         for path in [paths] if isinstance(paths, str) else paths:
             if not isinstance(path, str) or "*" not in path:
                 found |= locate(self._game, path).values.keys()
@@ -97,7 +98,7 @@ class Scope:
             if not covered[path]:
                 advice = _nearest(str(path), [each.leaf.path for each in numbers])
                 raise InputError(f'"{path}" names no number of these rules.', field="within", advice=advice)
-        bounded = {}
+        bounded: dict[str, Adjustable] = {}
         for path in sorted(within, key=lambda path: -len(covered[path])):
             low, high = _ends(path, within[path])
             narrowed = {each.leaf.path: each.between(low, high) for each in covered[path]}
@@ -171,8 +172,8 @@ def _ends(path: str, bounds: object) -> tuple[float, float]:
     if isinstance(bounds, range) and bounds:
         return min(bounds[0], bounds[-1]), max(bounds[0], bounds[-1])
     match bounds:
-        case [low, high] if all(end is None or (is_number(end) and not math.isnan(end)) for end in (low, high)):
-            return -math.inf if low is None else low, math.inf if high is None else high
+        case [Real() | None as low, Real() | None as high] if low == low and high == high:  # Not NaN.
+            return -math.inf if low is None else float(low), math.inf if high is None else float(high)
     raise InputError(f'"{path}" needs the least and the most, such as (4, 8), not {bounds!r:.60}.', field="within")
 
 

@@ -14,11 +14,11 @@ from volleysim.analysis.fixes.candidates import Candidate, Candidates, in_order
 from volleysim.analysis.fixes.dials import dials_of
 from volleysim.analysis.fixes.scope import Paths, Scope, Within
 from volleysim.analysis.fixes.search import Search
-from volleysim.analysis.goals import KEPT, Goal, Goals, all_met, default_brief, read_brief
+from volleysim.analysis.goals import KEPT, Goal, Goals, Pace, all_met, default_brief, read_brief
 from volleysim.analysis.measurer import Measurer
-from volleysim.analysis.metric_set import MetricSet, Pace, count_of_picks, usual_metrics
+from volleysim.analysis.metric_set import MetricSet, count_of_picks, usual_metrics
 from volleysim.analysis.options import RunOptions, takes_run_options
-from volleysim.analysis.variants import plain
+from volleysim.analysis.saving import plain
 from volleysim.core.checks import whole
 from volleysim.core.errors import InputError
 from volleysim.core.game import Game
