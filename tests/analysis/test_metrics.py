@@ -57,6 +57,14 @@ def test_a_decision_matters_when_a_random_option_would_cost_a_point():
     )
 
 
+def test_decisions_are_exact_where_they_can_be_and_agree_with_those_counted_in_play():
+    game = vs.Trolley(target=4, sides=4, offense_dice=3)
+    exact, played = (vs.balance(game, metrics="decisions", method=how, rng=0) for how in ("auto", "simulate"))
+    counted = played.metrics["decisions"]
+    assert exact.method == "exact"
+    assert exact.metrics["decisions"].value == pytest.approx(counted.value, abs=counted.high - counted.low)
+
+
 def test_an_executor_and_a_checkpoint_give_the_same_figures(tmp_path):
     options = {"metrics": "all", "seconds_per_round": 30, "matches": 20, "rng": 0, "checkpoint": tmp_path / "kept.json"}
     with ThreadPoolExecutor(2) as pool:

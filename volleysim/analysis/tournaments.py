@@ -21,6 +21,7 @@ from volleysim.core.policy import Policy, PolicyLike
 from volleysim.core.results import estimates_frame
 from volleysim.core.tally import BATCHES
 from volleysim.engines import resolve
+from volleysim.running.checkpoint import stored_policies
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -113,7 +114,10 @@ def tournament(
     `matches` is for each pair, over both seats.
     """
     measurer = Measurer(game, options)
-    entrants = _entrants(game, game.policies().keys() if policies is None else policies)
+    if policies is None:  # A stored checkpoint goes on with those that it began with.
+        stored = stored_policies(game, options.get("checkpoint"))
+        policies = stored if stored and all(stored) else list(game.policies())
+    entrants = _entrants(game, policies)
     names, players = list(entrants), list(entrants.values())
     pairs = list(combinations(range(len(names)), 2))
     trials = [Trial(f"{a} v {b}", game, players[a], players[b], swap_seats=True) for a, b in pairs]
