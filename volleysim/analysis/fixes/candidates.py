@@ -125,7 +125,7 @@ class Candidates:
     def price(self, moves: Moves) -> float:
         """What measuring it takes from the budget. Invalid rules take nothing."""
         game = self.rules(moves)
-        return 0 if game is None else max(engine_of(game).cost() / engine_of(self.base.game).cost(), 1)
+        return 0 if game is None else max(engine_of(game).cost() / (engine_of(self.base.game).cost() or 1), 1)
 
     def add(self, batch: Sequence[Moves], metrics: Iterable[str]) -> None:
         """Measure these metrics of new variants."""
