@@ -19,7 +19,7 @@ from volleysim.core.saved import GameLoader, Saved
 from volleysim.engines import engine_of
 from volleysim.files.paths import PathLike
 from volleysim.playtesting import logs
-from volleysim.playtesting.sources import Source
+from volleysim.playtesting.sources import Source, spelt_score
 from volleysim.running.jobs import MAX_MATCHES
 from volleysim.running.pairing import Pairing
 
@@ -124,9 +124,9 @@ class Grade(Saved):
         if winner is None:
             given = " and ".join(f"{name} {cost:.1%}" for name, cost in zip(self.players, self.mistakes, strict=True))
             how = f"Mistakes cost {given}" if self.slips else "Nobody made a mistake"
-            return f"The match was drawn {self.score[0]}-{self.score[1]}, which counts as half a win. {how}."
+            return f"The match was drawn {spelt_score(*self.score)}, which counts as half a win. {how}."
         luck, play = -self.luck if winner else self.luck, self.mistakes[1 - winner] - self.mistakes[winner]
-        won = f"{self.players[winner]} won {self.score[winner]}-{self.score[1 - winner]}"
+        won = f"{self.players[winner]} won {spelt_score(self.score[winner], self.score[1 - winner])}"
         if not self.slips:
             return f"{won}, and nobody made a mistake."
         return f"{won}, thanks more to {'better play than to luck' if play > luck else 'luck than to better play'}."
@@ -147,7 +147,7 @@ class Grade(Saved):
             slips, made = self.costliest(seat), counted(self.decisions[seat], "decisions")
             lines.append(f"{name}'s costliest of {made}:" if slips else f"{name} made no mistake in {made}.")
             for slip in slips:
-                where = f"{-slip.cost:.2%} in round {slip.round}, at {slip.score}-{slip.other_score}."
+                where = f"{-slip.cost:.2%} in round {slip.round}, at {spelt_score(slip.score, slip.other_score)}."
                 lines.append(f"  {where} {' '.join(slip.position.split())}")
                 lines.append(f"    Chose: {slip.chosen}. Better: {slip.better}.")
         return tuple(filter(None, [*lines, self.note, self.game.caveat()]))

@@ -15,6 +15,7 @@ from volleysim.core.race import Race, ending_of
 from volleysim.playtesting.columns import SCORES
 from volleysim.playtesting.model import OVERSHOOT, UNPLAYABLE, Model, features
 from volleysim.playtesting.sheets import PlayedMatch
+from volleysim.playtesting.sources import spelt_score
 from volleysim.running.exact import evaluate
 
 #: For each final score, the endings that it comes with.
@@ -41,20 +42,21 @@ class FinalScores:
     def objection(self, match: PlayedMatch) -> tuple[str, str] | None:
         """Why no match can end so, after the column that is most likely wrong."""
         first, second, race, unit = match.first, match.second, self._race, self._game.length_unit
+        score = spelt_score(first, second)
         if not (endings := self._endings_at(first, second)):
             return self._why_not(first, second)
         if not match.called and len(endings) > 1:
             advice = 'Say in a column "winner" who did: first, second, draw, or a name.'
-            return "winner", f"under these rules {first}-{second} does not tell who won. {advice}"
+            return "winner", f"under these rules {score} does not tell who won. {advice}"
         if match.called and match.called not in endings and not self._has_upsets:
             advice = "The first seat's score must come first."
-            return "winner", f"by the rules, that is not how a match ends at {first}-{second}. {advice}"
+            return "winner", f"by the rules, that is not how a match ends at {score}. {advice}"
         if match.rounds == 0 and not self._may_have_no_rounds:
             return "rounds", '"0" is not a whole number of 1 or more. Leave the cell empty if they were not counted.'
         if race.draws and match.rounds > race.round_limit:
             return "rounds", f"a match stops after {race.round_limit} {unit}."
         if match.rounds < race.round_limit and not (self._calls or race.is_over(first, second, match.rounds)):
-            return "rounds", f"at {first}-{second} a match goes on until {race.round_limit} {unit} have been played."
+            return "rounds", f"at {score} a match goes on until {race.round_limit} {unit} have been played."
         return None
 
     def _endings_at(self, first: int, second: int) -> set[int]:
@@ -96,7 +98,7 @@ class FinalScores:
         return None
 
     def _why_not(self, first: int, second: int) -> tuple[str, str]:
-        race, column, score = self._race, SCORES[second > first], f"{first}-{second}"
+        race, column, score = self._race, SCORES[second > first], spelt_score(first, second)
         if below := self._below(first, second):
             return below
         if race.round_limit and first == second and not (race.draws or self._calls):

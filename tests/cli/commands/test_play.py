@@ -161,3 +161,34 @@ def test_what_could_not_be_kept_is_refused_before_the_match(attempt, options, ca
     ran = attempt(f"play trolley {options}", ALWAYS_FIRST)
     assert (ran.status, ran.out) == (2, "")
     assert cause in ran.err
+
+
+OWN = f"{Path(__file__).parents[2].as_posix()}/playtesting/games.py"
+
+
+@pytest.mark.parametrize(
+    ("die", "typed"),
+    [("words", "q\nHit"), ("enum", "spades\nhearts"), ("sets", "hit surge\nhit"), ("weights", "miss\nhit")],
+)
+def test_real_dice_may_show_symbols(run, die, typed):
+    rules = f"{OWN}:Symbols --set die={die} --set target=1"
+    shown = run(f"play {rules} --real-dice --log match.csv", f"7\n{typed}\nbank\n")
+    assert shown.count("Type 1 of those faces") == 1
+    assert "You win 1-0." in shown
+    assert "won 1-0" in run(f"grade {rules} match.csv")
+
+
+def test_a_draw_and_a_win_from_behind_are_told_and_kept(run):
+    shown = run(f"play {OWN}:Penalties --names Red,Blue --real-dice --sheet drawn.csv", "1\n-1\n" * 4)
+    assert "for 4 rounds" in shown
+    assert "The match is drawn -2 to -2." in shown
+    assert "won 0 of 1 and drew 1" in run(f"playtests {OWN}:Penalties drawn.csv -n 200")
+    shown = run(f"play {OWN}:Knockout --names Red,Blue --real-dice --sheet behind.csv", "swing\n4\nswing\n6\n")
+    assert "Blue wins 0-2." in shown
+    assert "won 0 of 1," in run(f"playtests {OWN}:Knockout behind.csv -n 200")
+
+
+def test_a_match_may_have_no_target(run):
+    shown = run("play trolley --set target=none --set round_limit=2 --set on_tie=draw --seed 0", ALWAYS_FIRST)
+    assert shown.startswith("Trolley Volley for 2 volleys, against optimal")
+    assert shown.count("Score: ") == 2

@@ -22,6 +22,7 @@ from volleysim.engines import engine_of, resolve
 from volleysim.playtesting import Grade, add_match
 from volleysim.playtesting.grading import graded
 from volleysim.playtesting.logs import Recording, save_log
+from volleysim.playtesting.sources import spelt_score
 from volleysim.playtesting.writing import WINNERS
 
 #: What the story calls a person who gave no name.
@@ -141,14 +142,14 @@ class Sitting:
 
     def _ending(self, log: Log, finished: bool) -> str:
         seat = self.bot[0] if self.bot else int(finished and log.winner == 1)
-        own, other = log.score[seat], log.score[1 - seat]
+        score = spelt_score(log.score[seat], log.score[1 - seat])
         if not finished:
-            return f"\nYou left the match at {own}-{other}."
+            return f"\nYou left the match at {score}."
         if log.winner is None:
-            return f"The match is drawn {own}-{other}."
+            return f"The match is drawn {score}."
         if self.bot:
-            return f"You {'win' if log.winner == seat else 'lose'} {own}-{other}."
-        return f"{self.names[seat]} wins {own}-{other}.\n"
+            return f"You {'win' if log.winner == seat else 'lose'} {score}."
+        return f"{self.names[seat]} wins {score}.\n"
 
 
 def _is_gradable(game: Game) -> bool:
@@ -166,5 +167,5 @@ def _review(grade: Grade, seat: int) -> None:
     table(["What decided it", "Your chance to win"], grade.account(seat, "Your mistakes", "Your opponent's mistakes"))
     say("\nYour costliest decisions:" if grade.costliest(seat) else "\nYou made no mistakes.")
     for slip in grade.costliest(seat):
-        say(f"\n{-slip.cost:.2%} at {slip.score}-{slip.other_score}. {slip.position}")
+        say(f"\n{-slip.cost:.2%} at {spelt_score(slip.score, slip.other_score)}. {slip.position}")
         tell(f"You chose: {slip.chosen}. Better: {slip.better}.")
