@@ -44,3 +44,9 @@ def test_an_input_is_known_under_another_name_and_never_replaced(refusal):
     Path("tests.csv").write_text("first score,second score\n25,3\n")
     os.link("tests.csv", "same.csv")
     assert "also uses that file" in refusal("playtests trolley tests.csv --out same.csv --force")
+
+
+def test_a_page_of_ours_is_replaced(run):
+    for target in 4, 5:
+        run(f"compare trolley --base target=3 --set target={target} --out change.html")
+    assert "It takes 5 points to win" in Path("change.html").read_text("utf-8")

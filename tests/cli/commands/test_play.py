@@ -97,7 +97,7 @@ def test_two_people_throw_real_dice_and_keep_the_log_and_the_result(run):
     luck = f"{grade(vs.Trolley(target=3), 'match.csv').luck:+.1%}"
     assert luck in shown
     assert luck in run("grade trolley match.csv --set target=3")
-    assert re.fullmatch(r"3,0,1,[\d.]+,Red,Blue,quick", Path("tests.csv").read_text().splitlines()[1])
+    assert re.fullmatch(r"3,0,1,[\d.]+,Red,Blue,quick,", Path("tests.csv").read_text().splitlines()[1])
 
 
 def test_a_match_that_is_left_keeps_its_log_but_is_not_a_result(run):
