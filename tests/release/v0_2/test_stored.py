@@ -84,7 +84,11 @@ def test_a_goals_file_is_the_same_brief():
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])
 def test_score_sheets_are_read_and_added_to(suffix, tmp_path):
     sheet = shutil.copy(STORED / f"sheet.{suffix}", tmp_path)
-    assert_holds(program.seen(program.read_sheet(sheet)), RECORDED["sheet"])
+    found = program.read_sheet(sheet)
+    assert_holds(program.seen(found)["variants"], RECORDED["sheet"]["variants"])
+    # One match has no rounds noted, and 0.2 guessed those from its score. The minutes are all still read.
+    assert found.minutes.value == pytest.approx(20.25 / 7)
+    assert found.seconds_per_round.low < RECORDED["sheet"]["pace"]["value"] < found.seconds_per_round.high
     vs.playtesting.add_match(sheet, (4, 2), rounds=8, variant="target=4")
     assert [own.matches for own in program.read_sheet(sheet).variants.values()] == [5, 4]
 
