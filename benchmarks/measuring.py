@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-ROOT, RELEASE = Path(__file__).parents[1], "b85cc24"
+ROOT = Path(__file__).parents[1]
 
 
 @dataclass(frozen=True)
@@ -45,19 +45,6 @@ def times_in_turn(jobs, rounds):
 
 def best_times(jobs, rounds=7):
     return {name: min(seconds) for name, seconds in times_in_turn(jobs, rounds).items()}
-
-
-def release():
-    """A folder with the package as 0.1.0 had it, until the benchmark ends. It needs the git history."""
-    return Path(_unpacked_release().name)
-
-
-@cache
-def _unpacked_release():
-    folder = tempfile.TemporaryDirectory()
-    archive = subprocess.run(["git", "archive", RELEASE, "volleysim"], cwd=ROOT, check=True, capture_output=True)
-    subprocess.run(["tar", "-x", "-C", folder.name], input=archive.stdout, check=True)
-    return folder
 
 
 def python(*arguments, cwd=ROOT, **environment):

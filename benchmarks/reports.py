@@ -1,10 +1,11 @@
-"""The plain `volleysim report` beside 0.1.0's, and two jobs that once grew far faster than their rules."""
+"""The plain `volleysim report` beside 0.2.0's, and two jobs that once grew far faster than their rules."""
 
 import tempfile
 import time
 from pathlib import Path
 
-from measuring import ROOT, Row, at_most, in_a_fresh_process, python, release
+from measuring import ROOT, Row, at_most, in_a_fresh_process, python
+from releases import release
 
 
 def _first_and_again(source):
@@ -19,10 +20,10 @@ def _first_and_again(source):
 
 
 def rows():
-    then, now = (list(_first_and_again(source)) for source in (release(), ROOT))
-    for what, old, new, target in zip(("from an empty cache", "again"), then, now, (0.75, 0.5), strict=True):
-        yield Row(f"`volleysim report` {what}, and 0.1.0's", f"{new:.0f} s, {old:.0f} s")
-        yield at_most(f"`volleysim report` {what}, against 0.1.0", new / old, target)
+    then, now = (list(_first_and_again(source)) for source in (release("d9ef3e3"), ROOT))
+    for what, old, new, target in zip(("from an empty cache", "again"), then, now, (0.85, 0.35), strict=True):
+        yield Row(f"`volleysim report` {what}, and 0.2.0's", f"{new:.0f} s, {old:.0f} s")
+        yield at_most(f"`volleysim report` {what}, against 0.2.0", new / old, target)
 
 
 _SIXTEEN_SKILLS = """
