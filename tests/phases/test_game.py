@@ -166,3 +166,48 @@ def test_restricting_best_play_is_best_play_in_the_game_without_that_option():
     assert worst.policies[0] == "optimal without reroll_on_defense"
     assert worst.win_rate.value == pytest.approx(vs.solve(StandPat(**SMALL)).value, abs=1e-12)
     assert worst.win_rate.value < vs.solve(game).value - 0.01
+
+
+BIDS = [(count, face) for count in (1, 2) for face in (1, 2, 3)]
+
+
+class LiarsDice(vs.PhasedGame):
+    """One die each. A choice shows only the chooser's own."""
+
+    name = "liars_dice"
+    target: int = 1
+
+    def begin(self):
+        return self.shake()
+
+    @vs.phase
+    def shake(self, table):
+        return self.speak(table.roll(3)[0], table.roll(3)[0], None)
+
+    @vs.phase
+    def speak(self, table, mine, theirs, bid):
+        options = BIDS if bid is None else ["liar", *(higher for higher in BIDS if higher > bid)]
+        said = table.choose(0, options, die=mine, bid=bid)
+        if said != "liar":
+            table.swap()
+            return self.speak(theirs, mine, said)
+        true = (mine, theirs or table.store("cup")[1]).count(bid[1]) >= bid[0]
+        table.end_round(int(not true), int(true))
+        return self.shake()
+
+
+class InCups(LiarsDice):
+    def shake(self, table):
+        table.store("cup")[0], table.store("cup")[1] = *table.roll(3), *table.roll(3)
+        return self.speak(None, None, None)
+
+    def speak(self, table, mine, theirs, bid):
+        following = super().speak(table, table.store("cup")[0], None, bid)
+        return self.speak(None, None, following.arguments["bid"]) if following.name == "speak" else following
+
+
+@pytest.mark.parametrize(("game", "hidden"), [(LiarsDice(), ("theirs",)), (InCups(), ("cup",)), (Pig(target=20), ())])
+def test_a_headline_names_what_best_play_sees_and_a_choice_does_not_show(game, hidden):
+    solution = vs.solve(game)
+    assert solution.sees == hidden
+    assert all(name in str(solution) and name in str(vs.evaluate(game)) for name in hidden)

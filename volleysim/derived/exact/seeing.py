@@ -11,6 +11,8 @@ from volleysim.core.errors import NotSolvableError
 from volleysim.derived.exact import limits
 from volleysim.derived.exact.meeting import Meeting
 from volleysim.derived.exact.solver import solved
+from volleysim.derived.exploring.explored import Explored
+from volleysim.derived.exploring.tracing import Stores
 from volleysim.derived.nodes import SECRET, Floats, Ints, Strategy
 from volleysim.derived.space import Latest, Space
 from volleysim.derived.tables.strategy import distinct_rows, first_options, mix_of, with_mistakes
@@ -25,13 +27,15 @@ _kept = Latest[tuple[str, ...]](4)
 
 
 def unshown_arguments(game: PhasedGame, space: Space) -> tuple[str, ...]:
-    """The arguments of phases by which best play tells apart choices that have the same view."""
+    """The arguments of phases, and the stores, by which best play tells apart choices that have the same view."""
     return _kept.get(space.rules, lambda: _unshown(game, space))
 
 
 def _unshown(game: PhasedGame, space: Space) -> tuple[str, ...]:
     explored, best, names = space.explored, solved(space), dict[str, None]()
-    looks = distinct_rows(np.column_stack([explored.decision_views, explored.decision_numbers.pairs]))
+    looks = distinct_rows(
+        np.column_stack([explored.decision_views, _shown_pairs(explored)[explored.decision_numbers.pairs]])
+    )
     suspects = np.flatnonzero(
         np.isin(looks[1], looks[1][best.strategy.row_of != best.strategy.row_of[looks[0]][looks[1]]])
     )
@@ -39,14 +43,31 @@ def _unshown(game: PhasedGame, space: Space) -> tuple[str, ...]:
         return ()
     suspects = suspects[np.argsort(looks[1][suspects], kind="stable")]
     for decisions, choices in _told_apart(game, space, best.strategy, suspects, looks[1][suspects]):
-        calls = [explored.origin(node).arguments for node in explored.decision_nodes[decisions].tolist()]
+        calls = [_known_at(explored, decision) for decision in decisions.tolist()]
         differences = [
-            [name for name in one if identity(one[name]) != identity(other.get(name))]
+            [name for name in one | other if identity(one.get(name)) != identity(other.get(name))]
             for (one, choice), (other, other_choice) in combinations(zip(calls, choices, strict=True), 2)
             if choice != other_choice
         ]
         names |= dict.fromkeys(min(filter(None, differences), key=len, default=[]))
     return tuple(names)
+
+
+def _shown_pairs(explored: Explored) -> Ints:
+    """By pair of holdings, a number for what a view shows of them, which leaves out the stores."""
+    numbers: dict[object, int] = {}
+    shown = np.array([numbers.setdefault(identity(held), len(numbers)) for held in explored.held], np.int32)
+    return shown[explored.pairs] @ np.array([len(numbers), 1], np.int32)
+
+
+def _known_at(explored: Explored, decision: int) -> dict[str, object]:
+    """The arguments of its phase, and both sides' stores."""
+    holdings = (
+        explored.template.holdings[number] for number in explored.pairs[explored.decision_numbers.pairs[decision]]
+    )
+    own, other = (dict(holding) if isinstance(holding, Stores) else {} for holding in holdings)
+    stores = {name: (own.get(name), other.get(name)) for name in own | other if name}
+    return stores | explored.origin(explored.decision_nodes[decision]).arguments
 
 
 def _told_apart(

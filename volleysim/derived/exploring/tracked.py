@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Hashable, Iterator
-from typing import Any, cast
+from typing import Any, SupportsIndex, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +30,7 @@ class Alike:
     def __init__(self, cells: NDArray[np.bool_]) -> None:
         self.cells: NDArray[np.bool_] | None = cells.copy()
 
-    def saw(self, everywhere: Any, here: Any) -> None:
+    def saw(self, everywhere: object, here: object) -> None:
         if self.cells is not None:  # A stand-in may outlive its run, in a cache of the user's.
             self.cells &= everywhere == here
 
@@ -74,7 +74,7 @@ class Tracked:
     def __bool__(self) -> bool:
         return bool(self._with(0, "ne", False))
 
-    def __neg__(self) -> Any:
+    def __neg__(self) -> object:
         return self._with(0, "sub", True)
 
     def __pos__(self) -> Tracked:
@@ -83,7 +83,10 @@ class Tracked:
     def __abs__(self) -> Tracked:
         return Tracked(abs(self._here), abs(self._everywhere), self._alike)
 
-    def __getattr__(self, name: str) -> Any:
+    def __reduce_ex__(self, protocol: SupportsIndex) -> tuple[type, tuple[int]]:
+        return int, (self._pinned(),)
+
+    def __getattr__(self, name: str) -> object:
         return getattr(self._pinned(), name)
 
 
@@ -137,11 +140,11 @@ def _alike(
     return np.flatnonzero(cells)  # type: ignore[arg-type]
 
 
-def _pair(name: str, reflected: bool) -> Callable[[Tracked, Any], Any]:
+def _pair(name: str, reflected: bool) -> Callable[[Tracked, object], object]:
     return lambda self, other: self._with(other, name, reflected)
 
 
-def _single(name: str) -> Callable[..., Any]:
+def _single(name: str) -> Callable[..., object]:
     return lambda self, *arguments: getattr(self._pinned(), name)(*arguments)
 
 
