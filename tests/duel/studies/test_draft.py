@@ -37,6 +37,13 @@ def test_the_star_goes_first_and_the_dud_never(study):
     assert study.picks.loc["Dud", "taken_high"] > 0
 
 
+def test_a_share_that_the_trainings_disagree_on_has_room_for_an_odd_one(study):
+    disputed = study.picks[study.picks["taken"].between(0, 1, inclusive="neither")]
+    assert len(disputed) > 5
+    assert (disputed["taken_low"] < 0.945).all()
+    assert study.picks.loc["Star", "taken_low"] > 0.99
+
+
 def test_the_first_pick_is_worth_much_with_a_star(study):
     assert study.first_pick.low > 0.5
     assert study.first_pick.value == pytest.approx(study.picking_first.value - study.picking_second.value)

@@ -15,7 +15,7 @@ from volleysim.engines import resolve
 from volleysim.running.jobs import MAX_MATCHES
 from volleysim.running.simulation import simulate
 from volleysim.studies.duel.questions import checked_duel
-from volleysim.studies.duel.replies import best_reply
+from volleysim.studies.duel.replies import RunOn, best_reply
 
 if TYPE_CHECKING:
     from volleysim.core.estimates import Estimate
@@ -67,7 +67,7 @@ def challenge(
     """
     coach, seed, rival = Coach(effort), seed_of(rng), resolve(checked_duel(game), policy)
     count = None if matches is None else whole("matches", matches, 1, MAX_MATCHES)
-    options = {"threads": threads, "executor": executor, "progress": progress}
+    options: RunOn = {"threads": threads, "executor": executor, "progress": progress}
     challenger, rival, method = best_reply(game, rival, coach, options)
     result = simulate(game, challenger, rival, matches=count, rng=seed, swap_seats=True, **options)
     bound = f"This is a lower bound on how far {rival.name} can be beaten: a better reply may exist."

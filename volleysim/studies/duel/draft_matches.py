@@ -31,6 +31,8 @@ _TASK = 1000
 _WAVE = 64
 #: In a larger roster, the pairs are among this many players: those that the coach rates highest.
 _PAIRED = 25
+#: A mean pick's interval has room for one more training, which takes the card this many picks sooner or later.
+_ODD_PICKS = 2
 _UNSEEN = Estimate(math.nan, math.nan, math.nan)
 
 
@@ -118,13 +120,22 @@ def mean_pick(taken: Counts) -> Estimate:
     mean = float(counts @ numbers / shown)
     plain = student(mean, math.sqrt(counts @ (numbers - mean) ** 2 / shown / max(shown - 1, 1)), shown)
     pick = mean_over_trainings(plain, [(own @ numbers / own.sum(), own.sum()) for own in taken if own.any()])
-    return Estimate(mean, max(pick.low, 1.0), min(pick.high, float(latest)))
+    room = _ODD_PICKS / (len(taken) + 1) if len(taken) > 1 else 0
+    return Estimate(mean, max(min(pick.low, mean - room), 1.0), min(max(pick.high, mean + room), float(latest)))
 
 
 def _share_taken(taken: Counts) -> Estimate:
-    return (
-        share_over_trainings(taken[:, 1:].sum(axis=1).tolist(), taken.sum(axis=1).tolist()) if taken.any() else _UNSEEN
-    )
+    """Now and then one training rates a card far from all the others, which a few trainings may not show.
+
+    So unless they always or never take it, the interval has room for one more that takes it half of the time.
+    """
+    if not taken.any():
+        return _UNSEEN
+    share = share_over_trainings(taken[:, 1:].sum(axis=1).tolist(), taken.sum(axis=1).tolist())
+    if share.value in (0, 1):
+        return share
+    with_one_more = (len(taken) * share.value + 0.5) / (len(taken) + 1)
+    return Estimate(share.value, min(share.low, with_one_more), max(share.high, with_one_more))
 
 
 def _moments(practice: Practice, matches: range, seat: Seat, seed: int, paired: NDArray[np.intp]) -> tuple[Counts]:

@@ -78,4 +78,4 @@ class Forecast:
 
 
 def _bent(promise: Floats) -> Floats:
-    return _BEND * np.logaddexp(0, promise / _BEND)
+    return np.asarray(_BEND * np.logaddexp(0, promise / _BEND))

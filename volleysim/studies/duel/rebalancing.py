@@ -15,6 +15,7 @@ from volleysim.core.dice import Rng, Stream, seed_of
 from volleysim.core.errors import InputError, RulesError, unknown
 from volleysim.core.estimates import Estimate
 from volleysim.core.executors import thread_count
+from volleysim.core.game import Game
 from volleysim.core.policy import Policy, PolicyLike
 from volleysim.core.progress import Progress, hushable
 from volleysim.duel.cards import SKILLS
@@ -45,12 +46,12 @@ _HASTE = 0.5
 
 @hushable
 def rebalance(
-    game: Duel,
+    game: Game,
     policy: PolicyLike = None,
     *,
     max_changes: int = 30,
     goal: float | None = None,
-    within: Mapping[str, Sequence[int | None]] | None = None,
+    within: Mapping[str, Sequence[float | None]] | None = None,
     matches: int | None = None,
     rng: Rng = None,
     threads: int | None = None,
@@ -126,7 +127,7 @@ def _with(game: Duel, strengths: Strengths) -> Duel:
     return game.replace(roster=[card.replace(**dict(zip(SKILLS, own, strict=True))) for card, own in cards])
 
 
-def _bounds(game: Duel, within: Mapping[str, Sequence[int | None]]) -> tuple[Strengths, Strengths]:
+def _bounds(game: Duel, within: Mapping[str, Sequence[float | None]]) -> tuple[Strengths, Strengths]:
     """The least and the most that each strength may become. Of two patterns that fit one, the later holds."""
     if not isinstance(within, Mapping):
         raise InputError(f'within must be a table such as {{"roster.*.serve": (4, 7)}}, not {within!r}.')
@@ -186,7 +187,7 @@ class _Plan(NamedTuple):
         moves = [
             _moves(size * (now + size <= highest if size > 0 else now + size >= lowest)) for size in (-2, -1, 1, 2)
         ]
-        return now + np.concatenate([np.zeros_like(now[None]), *moves])
+        return np.concatenate([now[None], *(now + each for each in moves)])
 
 
 def _moves(sizes: Strengths) -> Strengths:

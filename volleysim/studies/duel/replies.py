@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import TypedDict
 
-from volleysim.core.executors import task_pool
+from volleysim.core.executors import ExecutorLike, task_pool
 from volleysim.core.policy import Greedy, Mistakes, Policy, Random, apart_from_mistakes
 from volleysim.duel.coach import training
 from volleysim.duel.coach.practice import Practice
@@ -27,7 +27,13 @@ _TRIAL = 0.2
 _SEED = (1 << 40) + 1
 
 
-def best_reply(game: Duel, rival: Policy, coach: Coach, options: dict[str, Any]) -> tuple[Trained, Policy, str]:
+class RunOn(TypedDict):
+    threads: int | None
+    executor: ExecutorLike
+    progress: bool | None
+
+
+def best_reply(game: Duel, rival: Policy, coach: Coach, options: RunOn) -> tuple[Trained, Policy, str]:
     """The challenger, the rival as prepared, and a sentence on the method if it was not the usual one.
 
     The candidates are one training of the coach, that after learning from matches against the rival, and that with

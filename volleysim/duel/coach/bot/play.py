@@ -57,7 +57,7 @@ def _play_all(
     drama: bool,
     playbooks: NDArray[np.void],
     duos: NDArray[np.void],
-    notes: tuple[NDArray[np.void], ...],
+    notes: tuple[NDArray[np.void], NDArray[np.void], NDArray[np.int16]],
 ) -> int:
     """Apart from the kernel, where every array that is handed on would cost an atomic reference count."""
     (points, drafts, hands), noted = notes, 0
