@@ -1,19 +1,33 @@
 """How long `suggest` takes to fix each dice game, with no fields named."""
 
-import peers
-from measuring import Row, at_most, best_times, in_a_fresh_process
+import json
+import tempfile
+import time
 
-#: By game: small rules that load its kernels, its brief, and the target.
-SEARCHES = {
-    "Trolley": ("sides=5, target=2", {"first_seat": "49%..51%", "blowout": "<=28%", "skill": ">=85%"}, 100),
-    "Championship": ("sides=4, target=2", {"viable_picks": ">=5", "first_seat": "48%..52%", "skill": ">=65%"}, 400),
-}
+import peers
+from measuring import ROOT, Row, at_most, best_times, in_a_fresh_process, python
+from releases import release
+
+BRIEF = {"viable_picks": ">=5", "first_seat": "48%..52%", "skill": ">=65%"}
+BOUNDS = {"skills.*.bonus": (-3, 3)}
+
+
+def second_run(folder):
+    """The seconds that `volleysim suggest trolley` takes when it has been run before, and what it found."""
+    with tempfile.TemporaryDirectory() as cache:
+        for _ in range(2):
+            began = time.perf_counter()
+            found = python("-m", "volleysim", "suggest", "trolley", "--json", cwd=folder, VOLLEYSIM_CACHE_DIR=cache)
+        return time.perf_counter() - began, json.loads(found)
 
 
 def rows():
+    (then, _), (now, found) = second_run(release("d9ef3e3")), second_run(ROOT)
+    yield at_most("`volleysim suggest trolley`, run a second time, against d9ef3e3", now / then, 0.5)
+    yield Row("The same: fields left untried", str(len(found["untried"])), "0", not found["untried"])
+
     icepool = best_times({"icepool": peers.icepool_minimax}, rounds=3)["icepool"]
-    for game, (small, goals, target) in SEARCHES.items():
-        work = f"assert vs.suggest(vs.{game}(), {goals}).met"
-        seconds, megabytes = in_a_fresh_process(f"vs.balance(vs.{game}({small}))", work, rounds=1)
-        yield at_most(f"`suggest` for `vs.{game}()`, against icepool's one volley", seconds / icepool, target)
-        yield Row(f"`suggest` for `vs.{game}()`, time and peak memory", f"{seconds:.0f} s, {megabytes:.0f} MB")
+    work = f"assert vs.suggest(vs.Championship(), {BRIEF}, within={BOUNDS}).met"
+    seconds, megabytes = in_a_fresh_process("vs.balance(vs.Championship(sides=4, target=2))", work, rounds=1)
+    yield at_most("`suggest` for `vs.Championship()`, against icepool's one volley", seconds / icepool, 400)
+    yield Row("`suggest` for `vs.Championship()`, time and peak memory", f"{seconds:.0f} s, {megabytes:.0f} MB")

@@ -80,8 +80,9 @@ class MetricSet:
         return found
 
     def settings(self, usual: Iterable[str]) -> Data:
-        """What a checkpoint must know of it. Nothing for the `usual` metrics, so that the oldest ones still fit."""
-        return {} if list(self.sources) == list(usual) else {"metrics": list(self.sources)}
+        """What a checkpoint must know of it. It leaves out what older ones did not have, so that they still fit."""
+        names = [name for name in self.sources if name not in ("draws", "card_spread")]
+        return {} if names == list(usual) else {"metrics": names}
 
     def trials(self, game: Game, suffix: str = "", most: int | None = None) -> dict[str, Trial]:
         """By role, the quickest first. `suffix` sets a repeat apart from the first go."""

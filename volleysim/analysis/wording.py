@@ -9,6 +9,7 @@ from volleysim.analysis.metrics import ALL_METRICS, NO_FIGURE, Metric, rescaled
 from volleysim.core.estimates import Estimate, counted
 from volleysim.core.game import Game
 from volleysim.core.race import Race
+from volleysim.edits.labels import Labels
 
 
 def sentences(game: Game, policy: str, metrics: Mapping[str, Estimate], viable: Sequence[str] = ()) -> dict[str, str]:
@@ -16,7 +17,7 @@ def sentences(game: Game, policy: str, metrics: Mapping[str, Estimate], viable: 
     unit, (halfway, close, blowout) = game.length_unit, _drama_marks(game)
     ahead = "sets ahead" if game.score_unit == "sets" else "ahead"
     of_matches = "of matches, with a draw as half a win" if "draws" in metrics else "of matches"
-    named = f": {'; '.join(viable)}" if viable else ""
+    named = f": {'; or '.join(map(Labels(game).reword, viable))}" if viable else ""
 
     def sentence(name: str, estimate: Estimate) -> str:
         if estimate is NO_FIGURE:

@@ -60,7 +60,11 @@ def dials_of(game: Game, values: Sequence[Adjustable], longest: int) -> list[Dia
         # A card that stands out from the others is the likeliest to need a change, and toward them.
         obscurity = math.sqrt(crowds[leaf.field]) / (1 + min(excess**2, 9))
         recasts = bool(leaf.card) and not is_number(leaf.value)
-        dials.append(Dial(leaf.path, moves, _probes(moves, up_first=excess < 0), obscurity, recasts))
+        probes = _probes(moves, up_first=excess < 0)
+        if leaf.path == "round_limit" and leaf.value is None:
+            # Each round that is counted costs as much again to solve, so the first look is at a short limit.
+            probes.insert(0, next((move for move in moves if move.value in range(longest // 8 + 1)), moves[-1]))
+        dials.append(Dial(leaf.path, moves, probes, obscurity, recasts))
     return dials
 
 

@@ -14,7 +14,8 @@ from volleysim.analysis.goals import Goal
 
 #: Variants are measured this many at a time. It is fixed, so that the answer does not depend on the executor.
 _BATCH = 4
-#: Shares of the budget: for the first look at the dials, for any one variant, and kept back to look into a conflict.
+#: Shares of the budget: for the first look at the dials (twice as much if it takes that to try every rule
+#: of the match), for any one variant, and kept back to look into a conflict.
 _PROBING, _DEAREST, _RESERVE = 0.35, 0.2, 0.15
 #: How many sets of each size are extended by another move, and how many variants a forecast is fitted to.
 _BEAM, _FITTED = 24, 400
@@ -24,7 +25,9 @@ _NEAR = 0.012
 _CHANGE, _PRICE = 0.006, 0.001
 #: Every single change has a burden below this, and every pair has more.
 _ONE_CHANGE = 1.5
-#: Rounds with no progress that end a search: once it has its answers, and before.
+#: How many more changes than the best answer's it is worth looking for another with.
+_RUNNERS_UP = 2.5
+#: Rounds with no progress that end a search: once it has an answer, and before.
 _PATIENCE, _LONG_PATIENCE = 4, 10
 
 
@@ -108,18 +111,16 @@ class Search:
     def _first_look(self, goals: Mapping[str, Goal], count: int) -> None:
         """Move each dial by itself. Most cards are left alone if single changes to the other rules are enough."""
         waits, afterthoughts = self._probe_waits()
-        until = max(_PROBING * self._budget, 1)
         probes = sorted((move for move in waits if move not in afterthoughts), key=waits.__getitem__)
         self._unprobed = [move for move in probes if not move.on_card]
-        while self._probe(goals, until):
+        while self._probe(goals, max(2 * _PROBING * self._budget, 1)):
             pass
-        if len(self._unprobed) < len(probes):
-            self._unprobed = probes
-            while len(answers := self.answers(goals)) < count:
-                singles = self._affordable(self._proposals(goals, answers, _ONE_CHANGE), until)
-                self._measure(singles, goals)
-                if not singles and not self._probe(goals, until):
-                    break
+        until, self._unprobed = max(_PROBING * self._budget, 1), probes
+        while len(answers := self.answers(goals)) < count:
+            singles = self._affordable(self._proposals(goals, answers, _ONE_CHANGE), until)
+            self._measure(singles, goals)
+            if not singles and not self._probe(goals, until):
+                break
         self._unprobed = sorted(waits, key=waits.__getitem__)
 
     def _probe_waits(self) -> tuple[dict[Move, float], set[Move]]:
@@ -181,12 +182,14 @@ class Search:
             answers = self.answers(goals)
             enough = len(answers) >= count
             bar = answers[count - 1].burden(goals) if enough else np.inf
-            hopeless = stale >= (_PATIENCE if enough else _LONG_PATIENCE)
+            if answers:
+                bar = min(bar, answers[0].burden(goals) + _RUNNERS_UP)
+            hopeless = stale >= (_PATIENCE if answers else _LONG_PATIENCE)
             batch = [] if hopeless else self._affordable(self._proposals(goals, answers, bar), until)
             self._measure(batch, goals)
             if (now := self._standing(goals, count)) < best:
                 best, stale = now, 0
-            elif enough and not batch:
+            elif answers and not batch and (enough or hopeless):
                 return
             else:
                 stale += 1
@@ -271,7 +274,8 @@ class Search:
         def is_trusted(move: Move) -> bool:
             if move.steps is None:
                 return move in tried
-            beyond = any(bad.path == move.path and move.steps / (bad.steps or 1) >= 1 for bad in failed)
+            # A failure is no wall where a larger move the same way has been played.
+            beyond = any(_is_past(move, bad) and not any(_is_past(each, bad) for each in tried) for bad in failed)
             near = move.size <= 2 * max(reach[move.path], 1) + 0.1
             if move.on_card:
                 been = [0, *(each.steps or 0 for each in tried if each.path == move.path)]
@@ -279,6 +283,10 @@ class Search:
             return near and not beyond and self._candidates.rules(frozenset([move])) is not None
 
         return [move for dial in self._dials if dial.path in reach for move in dial.moves if is_trusted(move)]
+
+
+def _is_past(move: Move, other: Move) -> bool:
+    return move.path == other.path and (move.steps or 0) / (other.steps or 1) >= 1
 
 
 def _families(moves: Moves) -> frozenset[str]:
