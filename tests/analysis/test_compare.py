@@ -10,6 +10,20 @@ from volleysim.analysis import METRICS
 GAME = vs.Trolley(target=10)
 
 
+class Vast(Pig):
+    """It opens with a throw that has too many outcomes to explore."""
+
+    vast: bool = True
+
+    def begin(self):
+        return self.shake()
+
+    @vs.phase
+    def shake(self, table):
+        table.roll(30, 12 if self.vast else 1)
+        return self.throw(0)
+
+
 def test_the_difference_is_after_less_before():
     after = GAME.replace(target=15)
     found = vs.compare(GAME, after)
@@ -60,6 +74,18 @@ def test_an_exact_side_adds_no_doubt():
 def test_a_handful_of_matches_proves_nothing(matches):
     found = vs.compare(GAME, GAME.replace(target=11), method="simulate", matches=matches, rng=0)
     assert all(found.within_noise.values())
+
+
+def test_rules_that_are_too_large_to_solve_get_the_stand_in_of_simulate():
+    small, vast, options = Pig(target=10), Vast(target=10), {"matches": 20, "rng": 0}
+    stand_in = vs.simulate(vast, **options).policies[0]
+    found = vs.compare(small, vast, **options)
+    assert found.policy == found.after.policy == stand_in != "optimal"
+    swept = vs.sweep(vast.replace(vast=False), {"vast": [False, True]}, **options)
+    assert [variant.method for variant in swept.variants] == ["exact", "simulate"]
+    assert f"too large for optimal, so {stand_in} plays that row" in str(swept)
+    with pytest.raises(vs.NotSolvableError):
+        vs.compare(small, vast, "optimal", **options)
 
 
 def test_a_changed_table_is_named_by_its_entries():

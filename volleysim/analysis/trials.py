@@ -100,7 +100,8 @@ class Reading:
         if "mean_length" not in self.figures:
             return self
         settled = {} if Race.of(game).has_drama else dict.fromkeys(DRAMA, NO_FIGURE)
-        if "draws" not in self.figures or not engine_of(game).can_draw():  # Release 0.2 had none.
+        drawn = self.figures.get("draws")  # Release 0.2 had none.
+        if drawn is None or not (drawn.value or engine_of(game).can_draw()):
             settled["draws"] = Estimate.exactly(0)
         return replace(self, figures=self.figures | settled)
 

@@ -65,7 +65,9 @@ def _drama_marks(game: Game) -> tuple[str, str, str]:
         return halfway, f"the loser gets 80% {way}, or ends {narrowly}", f"the loser gets 40% {way} at most"
     least, most = race.close_score(race.first_score), race.blowout_score(race.first_score)
     close, blowout = f"the loser ends on {score(least)} or more", f"the loser ends on {score(most)} or less"
-    if race.target - race.win_by < least or race.round_limit:
+    if least >= race.target:
+        close = f"the loser ends {narrowly}"
+    elif race.target - race.win_by < least or race.round_limit:
         close += f", or {narrowly}"
     if race.target - race.win_by <= most or race.round_limit:
         blowout += f", and not {narrowly}"

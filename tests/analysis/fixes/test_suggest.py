@@ -246,6 +246,7 @@ def test_it_saves_loads_exports_and_pickles(tmp_path):
         ({"only": "cards.*.pwer"}, r'Did you mean "cards.\*.power"'),
         ({"within": {"cards.*.pwer": (1, 2)}}, r'names no number.*Did you mean "cards.\*.power"'),
         ({"within": {"cards.ase.power": (1, 2)}}, 'Did you mean "cards.ace.power"'),
+        ({"within": {"power": (1, 2)}}, r'Did you mean "cards.\*.power"'),
         ({"within": {"colour": (1, 2)}}, "names no number"),
         ({"within": {"tilt": (8, 4)}}, '"tilt" has no value from 8 to 4'),
         ({"within": {"tilt": (4.2, 4.8)}}, "whole numbers from 3 to 40"),

@@ -161,11 +161,10 @@ def _matching(game: Game, pattern: str, known: str = "") -> Iterator[Keys]:
 
 
 def _nearest(path: str, paths: Sequence[str]) -> str:
-    if "*" in path:
-        paths = [".".join([field, "*", *rest[1:]]) if rest else field for field, *rest in (p.split(".") for p in paths)]
-    # A figure that is named with no card is nearest to one that ends in it.
-    ending = [each for each in paths if each.endswith(f".{path}")]
-    return " ".join(f'Did you mean "{near}"?' for near in get_close_matches(path, set(ending or paths), 1, 0))
+    starred = {".".join([field, "*", *rest[1:]]) for field, *rest in (each.split(".") for each in paths) if rest}
+    # A figure that is named with no card is meant for them all.
+    choices = [each for each in starred if each.endswith(f".{path}")] or (starred if "*" in path else paths)
+    return " ".join(f'Did you mean "{near}"?' for near in get_close_matches(path, choices, 1, 0))
 
 
 def _ends(path: str, bounds: object) -> tuple[float, float]:
