@@ -9,7 +9,7 @@ COMMAND = "suggest trolley --set target=8 'mean_length<=7' --only target,start.0
 def test_an_answer_is_told_and_written_as_a_rules_file(run):
     assert "to win, not 8" in run(COMMAND)
     best = vs.load_rules("second.toml")
-    run(f"{COMMAND} --take 2")
+    run(f"{COMMAND} --take 2 --force")
     assert best != vs.load_rules("second.toml")
     assert all(vs.evaluate(game).length.mean.value <= 7 for game in (best, vs.load_rules("second.toml")))
 
