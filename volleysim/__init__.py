@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from volleysim.running.simulation import replay, sample, simulate
     from volleysim.series.rules import BestOf
     from volleysim.storage import load_result, load_rules, save_rules
+    from volleysim.studies.cheat_sheets import cheat_sheet
+    from volleysim.studies.choices import choices
+    from volleysim.studies.rounds import round_points
     from volleysim.studies.worth import worth
     from volleysim.trolley import Trolley
     from volleysim.views import report
@@ -42,6 +45,9 @@ _HOMES = {
     "playtesting": ("grade", "playtests"),
     "series.rules": ("BestOf",),
     "storage": ("load_result", "load_rules", "save_rules"),
+    "studies.cheat_sheets": ("cheat_sheet",),
+    "studies.choices": ("choices",),
+    "studies.rounds": ("round_points",),
     "studies.worth": ("worth",),
     "trolley": ("Trolley",),
     "views": ("report",),
@@ -68,7 +74,9 @@ __all__ = [
     "balance",
     "best_response",
     "championship",
+    "cheat_sheet",
     "check",
+    "choices",
     "compare",
     "duel",
     "evaluate",
@@ -83,6 +91,7 @@ __all__ = [
     "replay",
     "report",
     "restrict",
+    "round_points",
     "sample",
     "save_rules",
     "simulate",

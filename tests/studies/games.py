@@ -62,3 +62,25 @@ class Maze(vs.PhasedGame):
 
 def mazes():
     return st.builds(Maze, plan=st.integers(0, 10**6), target=st.integers(1, 4), win_by=st.integers(1, 2))
+
+
+class Timeouts(vs.Championship):
+    """Libero re-rolls a failed pass. Echo is spent in place of Power Spike, so is useless alone. Mascot is idle."""
+
+    @vs.phase
+    def throw(self, table, stage, value, boost, served):
+        following = super().throw(table, stage, value, boost, served)
+        if stage.roll != "pass" or following.arguments["value"] > 0 or "libero" not in table.held[0]:
+            return following
+        if table.choose(0, ("let it go", "re-roll"), roll="failed_pass", need=value + boost) == "re-roll":
+            self.spend(table, 0, "libero")
+            return self.throw(stage, value, boost, served)
+        return following
+
+    def spend(self, table, side, skill):
+        super().spend(table, side, "echo" if skill == "power_spike" and "echo" in table.held[side] else skill)
+
+
+def timeouts(**fields):
+    skills = ["power_spike", *(vs.Skill(name=name) for name in ("libero", "echo", "mascot"))]
+    return Timeouts(**{"target": 2, "sides": 4, "reception_dice": 2, "skills": skills, "hand_size": 2} | fields)

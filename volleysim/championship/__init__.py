@@ -8,13 +8,15 @@ from volleysim.championship.skills import Effect, Play, Skill
 
 if TYPE_CHECKING:
     from volleysim.studies.championship.advice import advise
-    from volleysim.studies.championship.questions import draft_matrix, rally, skill_values
+    from volleysim.studies.championship.cards import skill_values
+    from volleysim.studies.championship.questions import draft_matrix, rally
 else:
     __getattr__, __dir__ = front_door(
         globals(),
         {
             "studies.championship.advice": ("advise",),
-            "studies.championship.questions": ("draft_matrix", "rally", "skill_values"),
+            "studies.championship.cards": ("skill_values",),
+            "studies.championship.questions": ("draft_matrix", "rally"),
         },
     )
 

@@ -12,6 +12,7 @@ from volleysim.core.estimates import counted, figure
 from volleysim.core.game import Game
 from volleysim.core.results import Result
 from volleysim.core.solution import Solution
+from volleysim.core.study import Study
 from volleysim.edits.changes import from_published, told
 
 #: The most scores that a side gets in the table of a solution.
@@ -69,6 +70,12 @@ def advice(game: Game, header: Sequence[str], rows: Sequence[Sequence[str | floa
     headings = [column.replace("_", " ").capitalize() for column in header]
     table(headings, [[cell(column, entry) for column, entry in zip(header, row, strict=True)] for row in rows])
     _close(caveats)
+
+
+def study(found: Study) -> None:
+    tell(found.title, _changes(found.game) if found.game else "")
+    table([heading[:1].upper() + heading[1:] for heading in found.columns], found.rows)
+    _close([*filter(None, [found.note, "" if found.caveat in found.note else found.caveat])])
 
 
 def finding(found: Any) -> None:

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from pydantic import model_validator
 
 from volleysim.core import upward
-from volleysim.core.checks import whole
-from volleysim.core.errors import InputError, RulesError, unknown
+from volleysim.core.errors import RulesError, unknown
 from volleysim.core.fields import RESULT_COLUMNS
 from volleysim.core.game import PlaysItself
 from volleysim.core.policy import (
@@ -182,11 +181,3 @@ class PhasedGame(Endings):
                 f"{type(self).__name__} overrides play_match, which the kernel and the solver would not follow.",
                 advice=f"Override a phase in its place: {', '.join(phases)}.",
             )
-
-    def _checked_score(self, score: Any) -> tuple[int, int]:
-        if isinstance(score, str) or not hasattr(score, "__len__") or len(score) != 2:
-            raise InputError(f"score must be two numbers, yours and then the other side's, not {score!r}.")
-        own, other = (whole("each score", points, 0, 10**9) for points in score)
-        if Race.of(self).is_over(own, other):
-            raise InputError(f"the match is already over at {own}-{other}: the target is {self.target}.")
-        return Race.of(self).folded(own, other)

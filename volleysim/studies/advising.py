@@ -3,24 +3,49 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+import numpy as np
+
+from volleysim.core.checks import whole
+from volleysim.core.errors import InputError
+from volleysim.core.game import Game
 from volleysim.core.policy import TIE
+from volleysim.core.race import Race
 from volleysim.engines import engine_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_MAX_SCORE = 10**9
 
-def advise(game: Any, decision: str | None, score: Sequence[int] | None, shown: Mapping[str, Any]) -> pd.DataFrame:
+
+def advise(game: Game, decision: str | None, score: Sequence[int] | None, shown: Mapping[str, object]) -> pd.DataFrame:
+    engine, wanted = engine_of(game), dict(shown) if decision is None else {"decision": decision, **shown}
+    rounds = 0
+    if Race.of(game).round_limit:
+        wanted["round"] = rounds = whole("round", shown.get("round", 0), 0, _MAX_SCORE)
+    view = engine.find_view(checked_score(game, game.start if score is None else score, rounds), wanted)
+    return ranked(view.options, engine.option_values(view))
+
+
+def ranked(options: Sequence[object], chances: Sequence[float], **columns: Sequence[float]) -> pd.DataFrame:
+    """Best first. Options that tie stay in their order."""
     import pandas as pd
 
-    wanted = shown if decision is None else {"decision": decision, **shown}
-    game._check_play_match()
-    view = engine_of(game).find_view(game._checked_score(game.start if score is None else score), wanted)
-    chances = engine_of(game).option_values(view)
-    ranked = sorted(
-        range(len(chances)), key=lambda at: 0 if chances[at] >= max(chances) - TIE else 1 - chances[at] + TIE
-    )
-    options = pd.Series([view.options[at] for at in ranked], dtype=object)
-    return pd.DataFrame({"option": options, "win_chance": [chances[at] for at in ranked]})
+    frame = pd.DataFrame({"option": np.fromiter(options, object), **columns, "win_chance": chances})
+    order = np.argsort(chances)[::-1]
+    places = np.cumsum(np.diff(np.take(chances, order), prepend=2) < -TIE)
+    return frame.take(order[np.lexsort((order, places))]).reset_index(drop=True)
+
+
+def checked_score(game: Game, score: object, rounds: int = 0) -> tuple[int, int]:
+    if not isinstance(score, tuple | list | np.ndarray) or len(score) != 2:
+        raise InputError(f"score must be two numbers, yours and then the other side's, as in (2, 3), not {score!r}.")
+    race = Race.of(game)
+    own, other = (whole("each score", points, race.lowest_score, _MAX_SCORE) for points in score)
+    if race.is_over(own, other) or (race.ends_at_target and race.win_by == 1 and 0 < race.target < min(own, other)):
+        raise InputError(f"the match is already over at {own}-{other}: the target is {game.target}.")
+    if race.is_over(own, other, rounds):
+        raise InputError(f"the match is already over at round={rounds}, which counts the rounds played so far.")
+    return own, other

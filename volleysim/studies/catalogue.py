@@ -1,33 +1,93 @@
-"""Which studies each game has."""
+"""Which studies each game has. Each follows the rules, or says why it cannot."""
 
 from __future__ import annotations
 
-import dataclasses
+from dataclasses import replace
+from functools import partial
 
 from volleysim.championship.rules import Championship
-from volleysim.core.game import Game
+from volleysim.core.errors import NotSolvableError
+from volleysim.core.game import Game, one_set
 from volleysim.core.policy import PolicyLike
+from volleysim.core.progress import Progress
 from volleysim.core.study import Study
 from volleysim.duel.rules import Duel
-from volleysim.series.rules import BestOf
+from volleysim.engines import engine_of
+from volleysim.phases.game import PhasedGame
+from volleysim.studies import cheat_sheets, choices, rounds
+from volleysim.studies.asking import Question, check_patience
+from volleysim.studies.championship import cards
+from volleysim.studies.championship import report as championship
+from volleysim.studies.trolley import report as trolley
+from volleysim.studies.wording import capital
 from volleysim.trolley.rules import Trolley
 
 
-def studies_of(game: Game, rng: int, progress: bool | None, policy: PolicyLike) -> dict[str, Study]:
-    if isinstance(game, BestOf):
+def studies_of(game: Game, rng: int, progress: bool | None, policy: PolicyLike, full: bool = True) -> dict[str, Study]:
+    if (rules := one_set(game)) is not game:
         scope, players = "These figures are for one set, since each starts afresh.", {"policy": policy}
-        found = game.game.studies(rng=rng, progress=progress, **(players if policy else {}))
-        return {name: dataclasses.replace(one, note=f"{scope} {one.note}".rstrip()) for name, one in found.items()}
-    if isinstance(game, Trolley):
-        from volleysim.studies.trolley import report as trolley
-
-        return trolley.studies(game, progress)
-    if isinstance(game, Championship):
-        from volleysim.studies.championship import report as championship
-
-        return championship.studies(game)
+        if full:
+            found = rules.studies(rng=rng, progress=progress, **(players if policy else {}))
+        else:
+            found = studies_of(rules, rng, progress, policy, full)
+        return {name: replace(one, note=f"{scope} {one.note}".rstrip()) for name, one in found.items()}
     if isinstance(game, Duel):
         from volleysim.studies.duel import report as duel
 
-        return dict(duel.studies(game, policy, rng, progress))
-    return {}
+        found = dict(duel.studies(game, policy, rng, progress, full))
+        return {name: replace(one, game=game) for name, one in found.items()}
+    if not isinstance(game, PhasedGame):
+        return {}
+    wanted = {name: one for name, one in _questions(game, rng, policy).items() if full or one.essential}
+    found = {}
+    with Progress(progress, len(wanted), game.title, "studies") as bar:
+        for name, question in wanted.items():
+            found[name] = replace(_answer(question), question=question.words, game=game)
+            bar.advance()
+    return found
+
+
+def essential_studies(game: Game, rng: int, progress: bool | None, policy: PolicyLike = None) -> dict[str, Study]:
+    """Those of the short report, without working out the rest. A game that brings its own studies shows them all."""
+    if type(one_set(game)).studies is not Game.studies:
+        return game.studies(rng=rng, progress=progress)
+    return studies_of(game, rng, progress, policy, full=False)
+
+
+def idle_cards(game: Game) -> tuple[str, ...]:
+    """The cards that add next to nothing to the hand that holds them."""
+    rules = one_set(game)
+    return cards.idle_cards(rules) if isinstance(rules, Championship) else engine_of(game).idle_cards()
+
+
+def _questions(game: PhasedGame, rng: int, policy: PolicyLike) -> dict[str, Question]:
+    own: dict[str, Question] = {}
+    if isinstance(game, Trolley):
+        own = trolley.questions(game)
+    elif isinstance(game, Championship):
+        own = championship.questions(game)
+    # The Championship's sheet is slow to find, and its own studies already say what to pick and when to play it.
+    rules, essential = (12, False) if isinstance(game, Championship) else (10, True)
+    return own | {
+        "cheat_sheet": Question(cheat_sheets.QUESTION, partial(_cheat_sheet, game, rules), essential),
+        "choices": Question(choices.QUESTION, partial(choices.choices, game, policy=policy, rng=rng), not own),
+        "round_points": Question(
+            rounds.question(game), partial(rounds.round_points, game, policy, policy, rng=rng), not own
+        ),
+    }
+
+
+def _cheat_sheet(game: Game, rules: int) -> Study:
+    check_patience(game, "vs.cheat_sheet")
+    return cheat_sheets.cheat_sheet(game, rules)
+
+
+def _answer(question: Question) -> Study:
+    import pandas as pd
+
+    try:
+        return replace(question.answer(), essential=question.essential)
+    except NotSolvableError as error:
+        why = pd.DataFrame({"why": [capital(error.cause)]}, index=pd.Index([question.words], name="question"))
+        title = "This study does not apply to these rules"
+        return Study(question=question.words, title=title, table=why, chart="table", applies=False)

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from volleysim.core.estimates import Estimate
-from volleysim.core.game import Game
-from volleysim.core.policy import restrict
+from volleysim.core.game import Game, checked_game
+from volleysim.core.policy import TIE, Optimal, restrict
 from volleysim.core.progress import hushable
-from volleysim.running.exact import exploitability
+from volleysim.engines import engine_of
 
 
 @hushable
@@ -19,4 +19,7 @@ def worth(game: Game, *, never: Callable[[Any, Any], object], progress: bool | N
     It is exact, and the mean of both seats. The side plays its best among the rest, against an opponent who knows of
     the handicap. Where every option of a choice is barred, none is.
     """
-    return Estimate.exactly(exploitability(game, restrict("optimal", never=never)))
+    restrict("optimal", never=never)  # It checks the function.
+    engine_of(checked_game(game)).check_limits(Optimal())
+    lost = 0.5 - sum(engine_of(game).restricted_chances(never)) / 2
+    return Estimate.exactly(lost if lost > 10 * TIE else 0)

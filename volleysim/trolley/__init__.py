@@ -6,11 +6,11 @@ from volleysim._lazy import front_door
 from volleysim.trolley.rules import Trolley
 
 if TYPE_CHECKING:
-    from volleysim.studies.trolley.cheat_sheets import cheat_sheet
+    from volleysim.studies.cheat_sheets import cheat_sheet
     from volleysim.studies.trolley.questions import advise, volley
 else:
     __getattr__, __dir__ = front_door(
-        globals(), {"studies.trolley.cheat_sheets": ("cheat_sheet",), "studies.trolley.questions": ("advise", "volley")}
+        globals(), {"studies.cheat_sheets": ("cheat_sheet",), "studies.trolley.questions": ("advise", "volley")}
     )
 
 __all__ = ["Trolley", "advise", "cheat_sheet", "volley"]

@@ -198,10 +198,7 @@ class TrolleyFields(PhasedGame):
         return words.table_traits(view, view.role == self.declares_first) if is_keep(view) else {}
 
     def die_traits(self, view: TrolleyView) -> Sequence[tuple[int, Mapping[str, bool]]]:
-        if not is_keep(view):
-            return ()
-        rules, first = self._volley(), view.role == self.declares_first
-        return [(face, words.die_traits(rules, view, at, first)) for at, face in enumerate(view.dice)]
+        return words.die_traits(self._volley(), view, view.role == self.declares_first) if is_keep(view) else ()
 
 
 _shared = lru_cache(maxsize=16)(Volley)

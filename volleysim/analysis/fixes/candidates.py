@@ -23,6 +23,7 @@ from volleysim.core.game import Game
 from volleysim.core.policy import Optimal
 from volleysim.core.race import Race
 from volleysim.engines import engine_of
+from volleysim.studies.catalogue import idle_cards
 
 Moves: TypeAlias = frozenset[Move]
 
@@ -73,7 +74,7 @@ class Candidate:
     @cached_property
     def idle_cards(self) -> tuple[str, ...]:
         with suppress(NotSolvableError):
-            return engine_of(self.game).idle_cards()
+            return idle_cards(self.game)
         return ()
 
 

@@ -13,38 +13,42 @@ import pandas as pd
 from volleysim.core.errors import InputError, NotSolvableError
 from volleysim.core.estimates import figure
 from volleysim.core.study import Study
-from volleysim.engines import engine_of
 from volleysim.running.exact import exploitability
-from volleysim.studies.answering import answered
-from volleysim.studies.trolley.cheat_sheets import cheat_sheet
+from volleysim.studies.asking import Question, check_patience
 from volleysim.studies.trolley.questions import advise, volley
-from volleysim.trolley.accelerator.exact.solver import decisions
 from volleysim.trolley.rules import Trolley
 from volleysim.trolley.view import spell
 
 #: The opening roll of the published example, which is bent to fit other dice.
 _EXAMPLE = (1, 3, 5, 6), (2, 5)
-#: The most decisions for which the studies work out eight best responses.
-_MAX_EXPLOITED, _MAX_EFFORT = 30_000_000, 40
+_MOST_KEEPS = 8
+#: Each built-in, as a player would tell it.
+_HABITS = {
+    "random": "re-rolling at random",
+    "stay": "never re-rolling",
+    "rulebook": "the rulebook's advice",
+    "greedy": "ignoring their re-roll",
+    "safe": "playing to score at all",
+    "expected_points": "playing for points",
+    "optimal": "best play",
+}
 
 
-def studies(game: Trolley, progress: bool | None) -> dict[str, Study]:
+def questions(game: Trolley) -> dict[str, Question]:
     volleys = cache(partial(_volleys, game))
-    wanted: dict[str, tuple[str, Any]] = {
-        "expected_points": ("How much does re-rolling well add?", partial(_expected_points, volleys)),
-        "volley_points": ("What does a volley score?", partial(_volley_points, volleys)),
-        "keeps": ("How much does one choice of keep matter?", _keeps),
-        "leaks": ("How good is the published advice?", _leaks),
-        "cheat_sheet": ("What should I re-roll?", _cheat_sheet),
+    return {
+        "expected_points": Question(
+            "How much does re-rolling well add?", partial(_expected_points, volleys, game), True
+        ),
+        "volley_points": Question("How often does offense score?", partial(_volley_points, volleys)),
+        "keeps": Question("How much does one choice of keep matter?", partial(_keeps, game), True),
+        "leaks": Question("How good is the published advice?", partial(_leaks, game)),
     }
-    return answered(game, wanted, progress)
 
 
-def _check_choices(game: Trolley, many_replies: bool = False) -> None:
+def _check_choices(game: Trolley) -> None:
     if not game.rerolls:
-        raise NotSolvableError("with rerolls=0 nobody chooses which dice to keep.")
-    if many_replies and (decisions(game) > _MAX_EXPLOITED or engine_of(game).cost() > _MAX_EFFORT):
-        raise NotSolvableError("it needs several best responses, and these rules are too large to wait for them.")
+        raise NotSolvableError("with no re-roll, nobody chooses which dice to keep.")
 
 
 def _volleys(game: Trolley) -> pd.DataFrame:
@@ -55,16 +59,16 @@ def _volleys(game: Trolley) -> pd.DataFrame:
             rows[name] = volley(game, name, "expected_points")
     if not rows:
         raise NotSolvableError("these rules are too large to work out a volley exactly.")
-    return pd.DataFrame(rows).fillna(0.0).sort_index().T.rename_axis(index="policy on offense")
+    return pd.DataFrame(rows).fillna(0.0).sort_index().T.rename(index=_HABITS).rename_axis(index="offense")
 
 
-def _expected_points(first_volleys: Callable[[], pd.DataFrame], game: Trolley, question: str) -> Study:
+def _expected_points(first_volleys: Callable[[], pd.DataFrame], game: Trolley) -> Study:
     _check_choices(game)
     volleys = first_volleys()
     points = (volleys @ volleys.columns.to_numpy()).sort_values(ascending=False)
     return Study(
-        question=question,
-        title=f"The best re-rolls score {points.iloc[0]:.2f} a volley; never re-rolling scores {points['stay']:.2f}",
+        title=f"The best re-rolls score {points.iloc[0]:.2f} points a volley; "
+        f"never re-rolling scores {points[_HABITS['stay']]:.2f}",
         table=points.to_frame("expected points"),
         chart="bars",
         measure="expected points a volley",
@@ -72,10 +76,9 @@ def _expected_points(first_volleys: Callable[[], pd.DataFrame], game: Trolley, q
     )
 
 
-def _volley_points(first_volleys: Callable[[], pd.DataFrame], game: Trolley, question: str) -> Study:
+def _volley_points(first_volleys: Callable[[], pd.DataFrame]) -> Study:
     volleys = first_volleys()
     return Study(
-        question=question,
         title=f"At best, offense scores in {figure(1 - volleys.get(0, pd.Series([0])).min(), '.0%')} of volleys",
         table=volleys.rename(columns=str).rename_axis(columns="points scored"),
         chart="stacked",
@@ -85,7 +88,7 @@ def _volley_points(first_volleys: Callable[[], pd.DataFrame], game: Trolley, que
     )
 
 
-def _keeps(game: Trolley, question: str) -> Study:
+def _keeps(game: Trolley) -> Study:
     _check_choices(game)
     extra = bool(game.catch_up) and game.start[1] - game.start[0] >= game.catch_up
     dice = zip(
@@ -105,11 +108,11 @@ def _keeps(game: Trolley, question: str) -> Study:
         advice = advise(game, offense=offense, score=game.start, **seen)
     except InputError:
         raise NotSolvableError("under this house rule, the published example's roll is not one position.") from None
-    advice = advice.sort_values("expected_points", ascending=False, kind="stable").head(16)
+    advice = advice.sort_values("expected_points", ascending=False, kind="stable").head(_MOST_KEEPS)
     labels = pd.Index([spell(keep) for keep in advice["keep"]], name="dice kept")
+    best = advice["expected_points"].iloc[0]
     return Study(
-        question=question,
-        title=f"With {spell(offense)} against {spell(defense)}, keeping {labels[0]} scores most",
+        title=f"With {spell(offense)} against {spell(defense)}, keep {labels[0]}: that scores {best:.2f} on average",
         table=pd.DataFrame({"expected points": advice["expected_points"].to_numpy()}, index=labels),
         chart="bars",
         measure="expected points",
@@ -117,30 +120,16 @@ def _keeps(game: Trolley, question: str) -> Study:
     )
 
 
-def _leaks(game: Trolley, question: str) -> Study:
-    _check_choices(game, many_replies=True)
+def _leaks(game: Trolley) -> Study:
+    _check_choices(game)
+    check_patience(game, "vs.exploitability")
     chances = pd.Series({name: 0.5 + exploitability(game, name) for name in game.policies()}).sort_values()
     return Study(
-        question=question,
         title=f"A perfect opponent beats the rulebook's advice {figure(chances['rulebook'], '.0%')} of the time",
-        table=chances.rename_axis("policy").to_frame("beaten"),
+        table=chances.rename(index=_HABITS).rename_axis("way of playing").to_frame("beaten"),
         chart="bars",
-        measure="chance that its best response beats it",
+        measure="chance that a perfect opponent beats it",
         percent=True,
         reference=0.5,
-        note="Exact, over both seats. The opponent knows the policy and plays to exploit it.",
-    )
-
-
-def _cheat_sheet(game: Trolley, question: str) -> Study:
-    _check_choices(game, many_replies=True)
-    sheet = cheat_sheet(game)
-    rules = {f"Offense {number}": rule for number, rule in enumerate(sheet.offense, 1)}
-    rules |= {f"Defense {number}": rule for number, rule in enumerate(sheet.defense, 1)}
-    return Study(
-        question=question,
-        title=f"These {len(rules)} rules win {figure(0.5 - sheet.loss, '.0%')} of matches against optimal play",
-        table=pd.Series(rules).rename_axis("rule").to_frame("what to do"),
-        chart="table",
-        note="Look at each of your dice as they were rolled. The first rule of your role that fits it decides.",
+        note="Exact, over both seats. The opponent knows how you play, and makes the most of it.",
     )

@@ -8,7 +8,8 @@ import numpy as np
 
 from volleysim.core.estimates import Estimate
 from volleysim.core.study import Study
-from volleysim.views.charts.hooks import Kinds, kinds
+from volleysim.studies.choices import Choices
+from volleysim.views.charts.hooks import Kinds, beside, kinds
 from volleysim.views.drawing.axes import Scale
 from volleysim.views.drawing.bars import Bars, Stacked
 from volleysim.views.drawing.chart import Chart, Drawing, TextTable
@@ -25,6 +26,7 @@ _MOST_PRINTED_CELLS = 625
 
 
 def study_chart(study: Study, caveat: str = "") -> Chart:
+    caveat = caveat or study.caveat
     frame, scale, note = study.table, Scale(study.measure, study.percent, study.reference), study.note
     listed = study.chart == "table" or frame.empty
     cut = study.chart in ("bars", "stacked") and len(frame) > _MOST_ROWS
@@ -62,3 +64,8 @@ def _series(frame: pd.DataFrame) -> dict[str, list[Estimate]]:
 @kinds.register
 def _kinds(study: Study) -> Kinds:
     return {study.chart: study_chart}
+
+
+@beside.register
+def _every_option(choices: Choices) -> TextTable:
+    return TextTable(choices.columns, choices.rows)
