@@ -31,7 +31,7 @@ class _Rounds:
     def __init__(self, follower: Follower) -> None:
         space, (first, second) = follower.space, follower.strategies
         self._follower, self._is_symmetric, self._alike = follower, first is second, space.alike(first, second)
-        self._numbers = np.full((space.explored.entry_count, 2, len(self._alike.cells)), -1, np.int32)
+        self._numbers = np.full((space.explored.whole.entry_count, 2, len(self._alike.cells)), -1, np.int32)
         #: Round `n` has the endings from `starts[n]` to `starts[n + 1]`.
         self._starts, self._endings, self._count = np.zeros(1, np.int64), list[Endings](), 0
 
@@ -79,8 +79,8 @@ def _by_entry(follower: Follower, either_seat: bool) -> Course:
     from scipy.sparse import csr_array
 
     space, rounds = follower.space, _Rounds(follower)
-    numbers = np.full((space.count, space.explored.entry_count, 2), -1, np.int32)
-    starts = [space.start, space.playing.mirror[space.start]], space.explored.first_entry, [0, 1]
+    numbers = np.full((space.count, space.explored.whole.entry_count, 2), -1, np.int32)
+    starts = [space.start, space.playing.mirror[space.start]], space.explored.whole.first_entry, [0, 1]
     wave = np.ravel_multi_index(starts, numbers.shape)[: 1 + either_seat]
     waves, steps, events, count = [], [], [], 0
     with Progress(None, None, "Following the match", "rounds") as bar:

@@ -90,7 +90,7 @@ class Follower:
     def onward(self, endings: Endings, first: Scores, second: Scores, rounds: Scores) -> Onward:
         """Where each ending leads, given each round's scores by player and the rounds played before it."""
         race, points = self.space.race, self.space.graph.points
-        (outcome, entry), player = self.space.explored.ends[endings.ending].T, endings.player
+        (outcome, entry), player = self.space.explored.whole.ends[endings.ending].T, endings.player
         gains, winner = np.vstack([points, np.zeros((3, 2), int)]), outcome - len(points)
         called = np.select([winner < 0, winner < 2], [NOBODY, FIRST + (winner ^ player)], DRAW)
         first = race.after(first[endings.round], gains[outcome, player])
@@ -105,7 +105,7 @@ class Follower:
         explored, playing = self.space.explored, self.space.playing
         even = np.pad(standings, (0, -len(standings) % _HALF), "edge")
         cells = playing.cells[np.column_stack([even, playing.mirror[even]])].reshape(-1, WIDTH)
-        sizes = explored.entry_count, len(explored.numbers.landings.nodes), len(explored.ends), self._event_count
+        sizes = explored.whole.entry_count, explored.whole.landing_count, len(explored.whole.ends), self._event_count
         step = min(max(_ROWS_A_BATCH // (sum(sizes) + timed * len(explored.widths)), 1), len(cells))
         begun, landed = rows(step, sizes[0]), rows(step, sizes[1])
         for first in range(0, len(cells), step):
@@ -116,8 +116,8 @@ class Follower:
             these = slice(*np.searchsorted(beginnings.round, [first * _HALF, (first + step) * _HALF]))
             rounds, entry, player, chance = (one[these] for one in beginnings)
             begun[rounds // _HALF - first, entry, rounds % _HALF * 2 + player] = chance
-            stirred[rounds // _HALF - first, explored.numbers.entries.pairs[entry]] = True
-            for piece in explored.pieces_as_played(stirred):
+            stirred[rounds // _HALF - first, explored.whole.numbers.entries.pairs[entry]] = True
+            for piece in explored.whole.pieces_as_played(stirred):
                 self.through(piece, batch)
             yield first * _HALF, batch
 

@@ -19,6 +19,8 @@ MAX_SOLVED, MAX_FOLLOWED = 4e10, 1e11
 QUICK_MOVES = 5e9
 #: The most memory that solving may take, and the most options that a side may have in a secret choice.
 MAX_BYTES, MAX_SECRET_OPTIONS = 2.2e9, 300
+#: What a batch of the solver's may take, unless one chunk takes more.
+BATCH_BYTES = 1e9
 #: The most states that a chain may make room for, and the most transitions that it may have.
 MAX_STATES, MAX_STEPS = 20_000_000, 30_000_000
 #: About how many sweeps a loop takes to settle, or to empty; and how many passes standings take that go in circles.
@@ -32,18 +34,18 @@ def option_type(space: Space) -> np.dtype[np.unsignedinteger]:
 def solving_moves(space: Space, standings: int, falls: bool) -> float:
     explored = space.explored
     chunks = min(standings / WIDTH + space.grid.size, standings) * (2 * _CIRCLING if falls else 1)
-    return chunks * (explored.moves + _SETTLING * explored.looping_moves)
+    return chunks * explored.lean.moves * (1 + _SETTLING * explored.looping_share)
 
 
 def check_solving(space: Space, by_round: bool = False) -> None:
     """With `by_round`, each round is played for itself, so only scores that the phases tell apart are."""
     explored, graph, falls = space.explored, space.graph, space.falls and not by_round
     standings = len(space.alike().cells) if by_round else space.count
-    secret = explored.widths[graph.kinds[explored.decision_nodes] == SECRET]
-    each = len(explored.widths) * option_type(space).itemsize + 16 * explored.entry_count + 16 * int(secret.sum())
-    # Standings that go in circles are all in lanes at once.
-    chunks = 1 + falls * standings // (WIDTH // 2) + space.race.win_by // 2
-    landed = 8 * WIDTH * len(explored.numbers.landings.nodes) * chunks
+    lean = explored.lean
+    secret = lean.widths[lean.secret]
+    each = len(lean.widths) * option_type(space).itemsize + 16 * lean.entry_count + 16 * int(secret.sum())
+    # Standings that go in circles are all in one batch, with either side as the hero.
+    landed = 8 * lean.landing_count * max(WIDTH, 2 * standings if falls else 4 * space.race.win_by)
     for size, limit, what in (
         (solving_moves(space, standings, falls), MAX_SOLVED, "moves to weigh"),
         (np.count_nonzero(explored.live & (graph.kinds <= SECRET)) * standings, MAX_CHOICES, "choices to keep"),
@@ -60,8 +62,8 @@ def check_solving(space: Space, by_round: bool = False) -> None:
 def following_moves(space: Space) -> tuple[float, float]:
     """For a chain with a state for each entry, and for one that lumps the entries. Each at worst, for any policies."""
     explored, grid, points = space.explored, space.grid, space.graph.points
-    a_round = (explored.moves + _EMPTYING * explored.looping_moves) / (WIDTH // 2)
-    states = 2 * explored.entry_count * space.count
+    a_round = explored.whole.moves * (1 + _EMPTYING * explored.looping_share) / (WIDTH // 2)
+    states = 2 * explored.whole.entry_count * space.count
     # From one pair, a round reaches few of the others.
     by_entry = states * a_round / np.sqrt(len(explored.pairs)) if states <= MAX_STATES else np.inf
     # A lumped state has the round's number, who led last, and who led at halfway.

@@ -28,10 +28,10 @@ def course_of(follower: Follower, either_seat: bool) -> Course:
     from scipy.sparse import csr_array
 
     space, race, starts = follower.space, follower.space.race, 1 + either_seat
-    begun = np.zeros((space.count, space.explored.entry_count, 2))
+    begun = np.zeros((space.count, space.explored.whole.entry_count, 2))
     scores = [race.first_score, race.second_score]
     wave = np.array([[*scores, NOBODY, NOBODY, NOBODY], [*scores[::-1], NOBODY, NOBODY, NOBODY]][:starts])
-    entries, is_on = np.full(starts, space.explored.first_entry), np.ones(starts, bool)
+    entries, is_on = np.full(starts, space.explored.whole.first_entry), np.ones(starts, bool)
     waiting = Beginnings(np.arange(starts), entries, np.arange(starts), np.full(starts, 1 / starts))
     states, steps, events, dropped, count = [], [], [], [], 0
     with Progress(None, None, "Following the match", "scores") as bar:

@@ -18,7 +18,7 @@ from volleysim.derived.exact.following import Beginnings, Follower
 from volleysim.derived.exact.lanes import WIDTH
 from volleysim.derived.exact.players import Players, players_of
 from volleysim.derived.exact.solver import Solved
-from volleysim.derived.exact.tallying import MATTERING, Sums
+from volleysim.derived.exact.tallying import MATTERING, Sums, Twins
 from volleysim.derived.exploring.pieces import Piece
 from volleysim.derived.nodes import ROLL, Ints, Strategy
 from volleysim.derived.places import Walker
@@ -80,12 +80,18 @@ class Meeting:
         return Sums(player, groups, 1, widths, starts, np.zeros(0), np.zeros(0), float(stake), np.zeros(2), places)
 
     def _add_up(self, wanted: list[Sums], valued_by: Solved | None, best: Players) -> None:
+        explored = self._space.explored
+        product = valued_by.product if valued_by else explored.lean
+        # Each node names the next that its stand-in stands for.
+        family = np.argsort(product.stand_in, kind="stable")
+        twins = Twins(np.full(len(family), -1, np.int32), explored.decision_numbers)
+        twins.following[family[:-1]] = np.where(np.diff(product.stand_in[family]), -1, family[1:])
         for batch in self.batches():
-            pieces = self._space.explored.pieces_as_played(batch.stirred)
+            pieces = product.pieces_as_played(batch.stirred)
             plain = ((piece, chunk, np.zeros((0, WIDTH))) for piece in pieces for chunk in range(len(batch.cells)))
             for piece, chunk, values in valued_by.swept(batch.cells) if valued_by else plain:
                 for sums in wanted:
-                    if not tallying.add_up(piece, batch, chunk, self._follower.players, best, values, sums):
+                    if not tallying.add_up(piece, twins, batch, chunk, self._follower.players, best, values, sums):
                         raise NotSolvableError(
                             f"play meets more than {MAX_SUMS:,} options, over all hands and scores (the limit)."
                         )
@@ -125,7 +131,7 @@ class _AfterAThrow(Follower):
             piece.starts[:-1][(piece.sources == self._at).all(axis=1) & (piece.kinds == ROLL)] + self._child
         ]
         batch.stirred[:] = True
-        entries = np.column_stack([nodes, np.full_like(nodes, self.space.explored.first_entry)])
+        entries = np.column_stack([nodes, np.full_like(nodes, self.space.explored.whole.first_entry)])
         super().through(piece._replace(entries=entries), batch)
 
 
@@ -137,10 +143,10 @@ def first_round(game: PhasedGame, space: Space, players: tuple[Strategy, Strateg
         follower, seat = _AfterAThrow(space, players, events, walker, thrown), walker.seat
     else:
         raise InputError(f"a match of {game.title} does not open with a throw.")
-    beginnings = Beginnings(*np.array([[0], [space.explored.first_entry], [seat]]), np.ones(1))
+    beginnings = Beginnings(*np.array([[0], [space.explored.whole.first_entry], [seat]]), np.ones(1))
     endings, points = follower.follow(np.array([space.start]), beginnings), defaultdict[tuple[int, int], float](float)
     gains = [*graph.points.tolist(), *[(0, 0)] * 3]
     for ending, player, chance in zip(*(one.tolist() for one in endings[1:4]), strict=True):
-        gain = gains[space.explored.ends[ending, 0]]
+        gain = gains[space.explored.whole.ends[ending, 0]]
         points[gain[player], gain[1 - player]] += chance
     return Round(dict(points), endings.events[0])

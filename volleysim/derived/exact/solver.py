@@ -17,9 +17,10 @@ from volleysim.derived.exact.lanes import WIDTH, rows
 from volleysim.derived.exact.players import players_of
 from volleysim.derived.exact.stages import Stage, in_lanes, stages_of
 from volleysim.derived.exact.sweeps import CHOOSE, FREE, IMPROVE, LOOK, STORE, Lanes, Scratch
-from volleysim.derived.exploring.explored import FIRST_PART, KEPT_MOVES
+from volleysim.derived.exploring.explored import Explored
 from volleysim.derived.exploring.pieces import EXIT, Piece
-from volleysim.derived.nodes import SECRET, Floats, Ints, Strategy
+from volleysim.derived.exploring.product import FIRST_PART, Product
+from volleysim.derived.nodes import Floats, Ints, Strategy
 from volleysim.derived.space import Latest, Space
 from volleysim.derived.tables.strategy import compact, distinct_rows, first_options
 
@@ -28,8 +29,8 @@ RoundWorth: TypeAlias = Callable[[Ints, Ints], Floats]
 
 #: A kernel cannot be interrupted, so a call goes through about this many moves at most.
 _MOVES_A_CALL = 2_000_000
-#: The most rows of lanes that a batch of chunks may take, and the most values of nodes to keep for advice.
-_ROWS_A_BATCH, _KEPT_VALUES = 1_000_000, 30_000_000
+#: The most values of nodes to keep for advice.
+_KEPT_VALUES = 30_000_000
 _UNDECIDED = 1e-10
 #: For how many passes circular standings are hastened, and by how much the result is lowered to test it.
 _HASTY_PASSES, _TRIAL_PASSES, _LOWERED = 300, 40, 1e-6
@@ -47,26 +48,25 @@ class Solved:
         self, space: Space, mode: int = FREE, given: Strategy | None = None, round_worth: RoundWorth | None = None
     ) -> None:
         explored, graph = space.explored, space.graph
-        given = given or first_options(0, 0)
         self.space, self._by_round = space, round_worth is not None
-        self._cells = space.alike(*[given][:mode]) if round_worth else space.playing
+        self._cells = space.alike(*[given] if given and mode != FREE else []) if round_worth else space.playing
         count = len(self._cells.cells)
         limits.check_solving(space, self._by_round)
-        self._secret = np.flatnonzero(graph.kinds[explored.decision_nodes] == SECRET)
-        mix_starts, secret_widths = np.zeros(len(explored.widths), np.int32), explored.widths[self._secret]
-        mix_starts[self._secret] = np.cumsum(secret_widths) - secret_widths
+        self.product, given = product, given = _product_for(explored, given)
+        mix_starts, secret_widths = np.zeros(len(product.widths), np.int32), product.widths[product.secret]
+        mix_starts[product.secret] = np.cumsum(secret_widths) - secret_widths
         # The columns are the standings with the hero as side 0, those with the hero as side 1, and then fixed values.
         fixed = np.concatenate([[1.0, 0.0, 0.5], round_worth(*graph.points.T) if round_worth else []])
-        stored = np.zeros((explored.entry_count, 2 * count + len(fixed)))
+        stored = np.zeros((product.entry_count, 2 * count + len(fixed)))
         stored[:, 2 * count :] = fixed
         self._task = sweeps.Task(
             mode,
             players_of(given, given, graph.widths),
-            explored.ends,
-            explored.widths,
+            product.ends,
+            product.widths,
             mix_starts,
             stored,
-            choices=np.zeros((len(explored.widths), count), limits.option_type(space)),
+            choices=np.zeros((len(product.widths), count), limits.option_type(space)),
             mixes=np.zeros((secret_widths.sum(), count)),
             stalls=explored.stall >= 0,
         )
@@ -81,7 +81,7 @@ class Solved:
     def opening(self, hero: int = 0) -> Floats:
         """By standing, the first seat's chance if the match began there, with the hero in this seat."""
         count = len(self._cells.cells)
-        return self._task.stored[self.space.explored.first_entry, hero * count : (hero + 1) * count].clip(0, 1)
+        return self._task.stored[self.product.first_entry, hero * count : (hero + 1) * count].clip(0, 1)
 
     def heros_chances(self, start: int) -> tuple[float, float]:
         """From the first seat and from the second."""
@@ -101,18 +101,18 @@ class Solved:
 
     def values(self, node: int, pair: int, cell: int) -> tuple[float, Floats]:
         """Side 0's chance at a node, and at each of its children."""
-        explored = self.space.explored
-        standing, part = self._cells.standing_of[cell], int(explored.parts(node, pair))
+        product, node = self.product, self.product.stand_in[node]
+        standing, part = self._cells.standing_of[cell], int(product.parts(node, pair))
         with self._lock:
             if (standing, part) not in self._recent:
                 if self._kept_values > _KEPT_VALUES:
                     self._recent, self._kept_values = {}, 0
                 cells = self._cells.cells[[standing, self._cells.mirror[standing]] * (WIDTH // 2)]
                 for piece, _, found in self.swept(cells[None], part):
-                    parts = np.unique(explored.parts(*piece.sources[piece.kinds != EXIT].T)).tolist()
-                    if part in parts or explored.moves <= KEPT_MOVES:
+                    parts = np.unique(product.parts(*piece.sources[piece.kinds != EXIT].T)).tolist()
+                    if part in parts or product.is_kept:
                         self._recent |= dict.fromkeys(((standing, one) for one in parts), (piece, found[:, 0].copy()))
-                        self._kept_values += len(found) if explored.moves <= KEPT_MOVES else 8 * len(found)
+                        self._kept_values += len(found) if product.is_kept else 8 * len(found)
             piece, values = self._recent[standing, part]
         at = np.flatnonzero((piece.sources[:, 0] == node) & (piece.sources[:, 1] == pair))[0]
         return float(values[at]), values[piece.children[piece.starts[at] : piece.starts[at + 1]]]
@@ -120,33 +120,48 @@ class Solved:
     def swept(self, cells: Ints, part: int = FIRST_PART) -> Iterator[tuple[Piece, int, Floats]]:
         """For each piece that the part leads to, and each chunk of these lanes: the value of every node."""
         lanes = self._lanes(self._cells.standing_of[cells], alike=False)
-        for piece in self.space.explored.pieces(part):
+        for piece in self.product.pieces(part):
             scratch = self._scratch(piece)
             for chunk in range(len(cells)):
                 self._run(piece, lanes, LOOK, scratch, range(chunk, chunk + 1))
                 yield piece, chunk, scratch.values
 
     def _solve(self) -> None:
-        everything, explored = np.arange(len(self._cells.cells), dtype=np.int32), self.space.explored
+        everything, scratch = np.arange(len(self._cells.cells), dtype=np.int32), None
         stages = [Stage(everything, 0 * everything, False)] if self._by_round else stages_of(self.space)
         with Progress(None, None, "Solving", "positions") as bar:
             for standings, levels, circular in stages:
                 alike = self._alike and not circular
                 wanted = (standings >= self._cells.mirror[standings]) | (not alike)
                 chunks = in_lanes(standings[wanted], levels[wanted], self._cells.mirror)
-                rows_a_chunk = len(explored.numbers.landings.nodes) + len(explored.graph.points) + 1
-                step = len(chunks) if circular else max(_ROWS_A_BATCH // rows_a_chunk, 1)
-                for first in range(0, len(chunks), step):
-                    lanes = self._lanes(chunks[first : first + step], alike)
-                    for piece in explored.pieces():
+                for batch in [chunks] if circular else self._batches(chunks):
+                    lanes = self._lanes(batch, alike)
+                    for piece in self.product.pieces():
                         if circular:
                             self._circle(piece, lanes)
                         else:
-                            self._run(piece, lanes, IMPROVE if self._task.stalls else CHOOSE, self._scratch(piece))
+                            scratch = self._scratch(piece, 0, scratch)
+                            self._run(piece, lanes, IMPROVE if self._task.stalls else CHOOSE, scratch)
                         bar.advance(len(piece.kinds) * lanes.cells.size)
                     del lanes  # Before the next are made, as they may be most of the memory in use.
                 by_hero = self._task.stored[:, standings], self._task.stored[:, len(everything) + standings]
                 self._alike &= bool(abs(by_hero[0] - by_hero[1]).max() <= _UNDECIDED)
+
+    def _batches(self, chunks: Ints) -> list[Ints]:
+        """As many chunks at a time as there is room for, since a piece that is not kept is made again for each batch."""
+        if not self._alike:
+            columns = 2 * (1 + np.count_nonzero(np.diff(chunks[:, ::2]), axis=1))
+        else:
+            columns = 1 + np.count_nonzero(np.diff(np.sort(chunks)), axis=1)
+        # Working out where each outcome leads takes room too.
+        sizes = 8 * self.product.landing_count * columns + 8000 * len(self.space.graph.points)
+        firsts, used = [], 0
+        for at, size in enumerate(sizes.tolist()):
+            if at and used + size > limits.BATCH_BYTES:
+                firsts.append(at)
+                used = 0
+            used += size
+        return np.split(chunks, firsts)
 
     def _circle(self, piece: Piece, lanes: Lanes) -> None:
         """Go over standings that lead to one another until nothing moves.
@@ -202,14 +217,18 @@ class Solved:
             after[:, : len(points)] = np.where(
                 standing < 0, 2 * count + winner, standing + np.arange(WIDTH) % 2 * count
             )
-        landed = rows(len(standings), len(self.space.explored.numbers.landings.nodes))
-        return Lanes(self._cells.cells[standings], standings, after, landed, alike)
+        distinct, columns = np.unique(standings + (not alike) * np.arange(WIDTH) % 2 * count, return_inverse=True)
+        landed = np.zeros((self.product.landing_count, len(distinct)))
+        return Lanes(self._cells.cells[standings], standings, after, columns.astype(np.int32), landed, alike)
 
-    def _scratch(self, piece: Piece, chunks: int = 0) -> Scratch:
-        spare, history = rows(2), history_for(int(np.diff(piece.loops[:, 2:]).max(initial=0)))
+    def _scratch(self, piece: Piece, chunks: int = 0, old: Scratch | None = None) -> Scratch:
+        """The `old` one if it has room, since fresh memory is slow to come by."""
+        if old and len(old.values) >= len(piece.kinds) and old.history.shape[1] >= len(piece.closers):
+            return old
+        spare, places = rows(2), np.zeros((2, WIDTH), np.int32)
         spare[0, 1::2] = 1
-        memory, places = rows(chunks, len(piece.closers)), np.zeros((2, WIDTH), np.int32)
-        return Scratch(rows(len(piece.kinds)), history, memory, places, spare, self._matrix)
+        values, history = rows(len(piece.kinds)), history_for(len(piece.closers))
+        return Scratch(values, history, rows(chunks, len(piece.closers)), places, spare, self._matrix)
 
     def _run(self, piece: Piece, lanes: Lanes, job: int, scratch: Scratch, chunks: range | None = None) -> None:
         chunks, step = chunks or range(len(lanes.cells)), max(_MOVES_A_CALL // (len(piece.children) + 1), 1)
@@ -230,14 +249,25 @@ class Solved:
         task, count = self._task, len(self._cells.cells)
         firsts, row_of = distinct_rows(task.choices)
         # A secret choice has a row of its own, and a mix at each standing unless one option is certain.
-        starts = task.mix_starts[self._secret]
+        starts = task.mix_starts[self.product.secret]
         secret = -1 - starts[:, None] - len(task.mixes) * np.arange(count)
         options, standings = np.nonzero(task.mixes == 1)
         owners = np.searchsorted(starts, options, "right") - 1
         secret[owners, standings] = options - starts[owners]
-        row_of[self._secret] = len(firsts) + np.arange(len(starts))
+        row_of[self.product.secret] = len(firsts) + np.arange(len(starts))
         table = np.concatenate([task.choices[firsts], secret], dtype=np.int32, casting="unsafe")
-        return compact(Strategy(row_of, self._cells.standing_of.clip(0), table, task.mixes.T.flatten()))
+        found = compact(Strategy(row_of, self._cells.standing_of.clip(0), table, task.mixes.T.flatten()))
+        return found._replace(row_of=found.row_of[self.space.explored.decisions_in(self.product)])
+
+
+def _product_for(explored: Explored, given: Strategy | None) -> tuple[Product, Strategy]:
+    """The lean one, unless a strategy tells twins apart. And that strategy, by that product's decisions."""
+    if given is None:
+        return explored.lean, first_options(0, 0)
+    decisions, row_of = explored.decisions_in(explored.lean), np.zeros(len(explored.lean.widths), np.int32)
+    row_of[decisions] = given.row_of
+    is_lean = np.array_equal(row_of[decisions], given.row_of)
+    return (explored.lean, given._replace(row_of=row_of)) if is_lean else (explored.whole, given)
 
 
 _solutions = Latest[Solved](4)

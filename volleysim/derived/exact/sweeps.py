@@ -61,14 +61,15 @@ class Task(NamedTuple):
 
 
 class Lanes(NamedTuple):
-    """Each array's first axis is the chunk of eight lanes, and its last is the lane."""
+    """The first axis is the chunk of eight lanes, and the last is the lane."""
 
     cells: Ints
     #: Each cell's number among those in play.
     standings: Ints
     #: Between those axes, the outcome. The column of `Task.stored` that it leads to.
     after: Ints
-    #: Between them, the landing.
+    #: Each lane's column in `landed`, which has a row for each landing.
+    columns: Ints
     landed: Floats
     #: Whether the sides are alike, so that there is no hero.
     alike: bool
@@ -114,18 +115,19 @@ def solve_chunks(
         for at in range(len(piece.closers) if len(scratch.memory) else 0):
             store(scratch.memory[chunk], at, load(values, piece.closers[at]))
         for at in range(len(piece.landings)):
-            store(lanes.landed[chunk], piece.landings[at, 1], load(values, piece.landings[at, 0]))
+            node, landing = uint64(piece.landings[at, 0]), uint64(piece.landings[at, 1])
+            for lane in range(WIDTH):
+                lanes.landed[landing, uint64(lanes.columns[chunk, lane])] = values[node, lane]
         for at in range(len(piece.entries) if job != LOOK else 0):
-            node, entry = piece.entries[at, 0], piece.entries[at, 1]
+            node, entry = uint64(piece.entries[at, 0]), piece.entries[at, 1]
             for lane in range(WIDTH):
                 if np.isnan(values[node, lane]):
                     return int(node)
                 for player in range(2):
                     if lanes.alike or player == lane & 1:
                         task.stored[entry, player * standings + lanes.standings[chunk, lane]] = values[node, lane]
-        for node in range(len(piece.kinds) if job >= CHOOSE else 0):
-            if piece.kinds[node] <= OTHER_CHOICE:
-                _choose(piece, task, lanes, chunk, job == IMPROVE, scratch, node)
+        if job >= CHOOSE:
+            _choose(piece, task, lanes, chunk, job == IMPROVE, scratch, 0, len(piece.kinds))
     return -1
 
 
@@ -172,7 +174,7 @@ def _sweep(
             for edge in range(first, last):
                 value = value + weights[edge + shift] * load(values, children[edge])
         elif kind == EXIT:
-            value = load(lanes.landed[chunk], detail)
+            value = picked(lanes.landed, detail * uint64(lanes.landed.shape[1]), lanes.columns[chunk])
         elif kind == CHOICE and is_plain:
             value = load(values, children[first])
             for edge in range(first + one, last):
@@ -217,7 +219,7 @@ def _work_out(
         if (
             task.stalls and job == IMPROVE
         ):  # A tie between waiting and winning goes to winning, which was worth it first.
-            _choose(piece, task, lanes, chunk, True, scratch, node)
+            _choose(piece, task, lanes, chunk, True, scratch, node, node + 1)
         best, mean = _weigh(piece, task, lanes, chunk, scratch, node)
         value = best if kind == CHOICE else 0 - best
         store(values, node, if_above(_is_heros(scratch, kind), 0, value, mean) if task.mode == AGAINST else value)
@@ -255,7 +257,16 @@ def _worth(piece: Piece, task: Task, scratch: Scratch, node: int, option: int) -
 
 
 @helper
-def _choose(piece: Piece, task: Task, lanes: Lanes, chunk: int, keeps: bool, scratch: Scratch, node: int) -> None:
+def _choose(
+    piece: Piece, task: Task, lanes: Lanes, chunk: int, keeps: bool, scratch: Scratch, start: int, stop: int
+) -> None:
+    for node in range(start, stop):
+        if piece.kinds[uint64(node)] <= OTHER_CHOICE:
+            _note(piece, task, lanes, chunk, keeps, scratch, node)
+
+
+@inlined
+def _note(piece: Piece, task: Task, lanes: Lanes, chunk: int, keeps: bool, scratch: Scratch, node: int) -> None:
     """Note the hero's first option that is as good as the best. With `keeps`, the one noted before stays if it is."""
     kind, decision, standings = piece.kinds[node], uint64(piece.details[node]), lanes.standings[chunk]
     enough, chosen = _weigh(piece, task, lanes, chunk, scratch, node)[0] - _TIE, everywhere(0)

@@ -9,7 +9,7 @@ from volleysim.derived.exact.flows import Flows
 from volleysim.derived.exact.lanes import WIDTH, greatest, load
 from volleysim.derived.exact.players import Players, look_up
 from volleysim.derived.exploring.pieces import Piece
-from volleysim.derived.nodes import OTHER_CHOICE, SECRET, Floats, Ints
+from volleysim.derived.nodes import OTHER_CHOICE, SECRET, Floats, Ints, Numbering
 
 #: The places of `Sums.totals`.
 USED, MATTERING = range(2)
@@ -34,50 +34,78 @@ class Sums(NamedTuple):
     places: Ints
 
 
+class Twins(NamedTuple):
+    #: By node, the next that the same node stands for in a piece, or -1.
+    following: Ints
+    decisions: Numbering
+
+
 @kernel
-def add_up(piece: Piece, flows: Flows, chunk: int, players: Players, best: Players, values: Floats, sums: Sums) -> bool:
+def add_up(
+    piece: Piece, twins: Twins, flows: Flows, chunk: int, players: Players, best: Players, values: Floats, sums: Sums
+) -> bool:
     """`values` are by node, unless they are empty, and `best` are the strategies that they hold for.
 
     Returns whether there was room.
     """
-    cells = flows.cells[chunk]
     for node in range(len(piece.kinds)):
-        kind, first = piece.kinds[node], piece.details[node]
-        if kind > SECRET or not greatest(load(flows.times[chunk], first)):
-            continue
-        for second in range(1 + (kind == SECRET)):
-            decision, side = first + second, second + (kind == OTHER_CHOICE)
-            width = sums.widths[decision]
-            look_up(players, decision, side, cells, sums.places[0])
-            if kind == SECRET:
-                look_up(best, first + 1 - side, 1 - side, cells, sums.places[1])
-            for lane in range(sums.player ^ side, WIDTH, 2):
-                times = flows.times[chunk, first, lane]
-                if not times:
-                    continue
-                if len(sums.taken) and sums.starts[decision] < 0:
-                    sums.starts[decision] = sums.totals[USED]
-                    sums.totals[USED] += width * sums.group_count
-                    if sums.totals[USED] > len(sums.taken):
+        twin, pair = piece.sources[node, 0] if piece.kinds[node] <= SECRET else -1, piece.sources[node, 1]
+        while twin >= 0:
+            first = twins.decisions.at[pair, twins.decisions.slot_of[twin]]
+            if first >= 0 and twins.decisions.nodes[first] == twin and greatest(load(flows.times[chunk], first)):
+                for second in range(1 + (piece.kinds[node] == SECRET)):
+                    if not _add(piece, node, first, second, flows, chunk, players, best, values, sums):
                         return False
-                at, most, total = sums.starts[decision] + sums.groups[cells[lane ^ side]] * width, 0.0, 0.0
-                for option in range(width):
-                    worth = _worth(piece, best, values, sums, node, lane, side, option) if len(values) else 0.0
-                    most, total = max(most, worth), total + worth
-                    if len(sums.taken):
-                        sums.taken[at + option] += times * players.chances[sums.places[0, lane] + option]
-                    if len(sums.values):
-                        sums.values[at + option] += times * worth
-                sums.totals[MATTERING] += times * (most - total / width >= sums.stake)
+            twin = twins.following[twin]
+    return True
+
+
+@inlined
+def _add(
+    piece: Piece,
+    node: int,
+    first: int,
+    second: int,
+    flows: Flows,
+    chunk: int,
+    players: Players,
+    best: Players,
+    values: Floats,
+    sums: Sums,
+) -> bool:
+    """For the decision `first` or, with `second`, for the other side of that secret choice."""
+    cells, decision, side = flows.cells[chunk], first + second, second + (piece.kinds[node] == OTHER_CHOICE)
+    width = sums.widths[decision]
+    look_up(players, decision, side, cells, sums.places[0])
+    if piece.kinds[node] == SECRET:
+        look_up(best, first + 1 - side, 1 - side, cells, sums.places[1])
+    for lane in range(sums.player ^ side, WIDTH, 2):
+        times = flows.times[chunk, first, lane]
+        if not times:
+            continue
+        if len(sums.taken) and sums.starts[decision] < 0:
+            sums.starts[decision] = sums.totals[USED]
+            sums.totals[USED] += width * sums.group_count
+            if sums.totals[USED] > len(sums.taken):
+                return False
+        at, most, total = sums.starts[decision] + sums.groups[cells[lane ^ side]] * width, 0.0, 0.0
+        for option in range(width):
+            worth = _worth(piece, node, first, best, values, sums, lane, side, option) if len(values) else 0.0
+            most, total = max(most, worth), total + worth
+            if len(sums.taken):
+                sums.taken[at + option] += times * players.chances[sums.places[0, lane] + option]
+            if len(sums.values):
+                sums.values[at + option] += times * worth
+        sums.totals[MATTERING] += times * (most - total / width >= sums.stake)
     return True
 
 
 @inlined
 def _worth(
-    piece: Piece, best: Players, values: Floats, sums: Sums, node: int, lane: int, side: int, option: int
+    piece: Piece, node: int, decision: int, best: Players, values: Floats, sums: Sums, lane: int, side: int, option: int
 ) -> float:
     """The decider's chance after an option. In a secret choice, that is against the other side's mix."""
-    first, decision = piece.starts[node], piece.details[node]
+    first = piece.starts[node]
     if piece.kinds[node] != SECRET:
         value = values[np.uint64(piece.children[np.uint64(first + option)]), lane]
     else:

@@ -52,7 +52,7 @@ class HeldSearch:
             stuck = self._spread(shape, stuck)
         count, held, rows = self._search.counts[PAIRS], len(template.held), np.count_nonzero(shape.kinds == READ)
         shape = shape._replace(
-            reads=_unlinked(shape, self._reads[:rows, :held]),
+            reads=unlinked(shape, self._reads[:rows, :held]),
             pair_of=self._pair_of[:held, :held].copy(),
             pairs=self._pairs[:count],
         )
@@ -67,7 +67,7 @@ class HeldSearch:
         self._pair_of = _grown(self._pair_of, (held, held), -1)
         edges = np.array(template.starts, np.int32), np.array(template.children, np.int32)
         shape = Shape(kinds, details, *edges, self._reads, places, self._pair_of, self._pairs)
-        return self._with_room(shape._replace(children=_unlinked(shape, shape.children)), 0)
+        return self._with_room(shape._replace(children=unlinked(shape, shape.children)), 0)
 
     def _spread(self, shape: Shape, waiting: Ints) -> Ints:
         """From these nodes and pairs. Returns those that are stuck."""
@@ -98,13 +98,22 @@ class HeldSearch:
         return shape._replace(pairs=self._pairs)
 
 
+def edges_of(shape: Shape) -> tuple[Ints, Ints, Ints]:
+    """`starts` and `children` with each read's children among them, and which child of its parent each one is."""
+    (rows, values), counts = np.nonzero(shape.reads >= 0), np.diff(shape.starts)
+    parents = np.append(np.repeat(np.arange(len(counts)), counts), np.flatnonzero(shape.kinds == READ)[rows])
+    labels, order = (
+        np.arange(len(shape.children)) - np.repeat(shape.starts[:-1], counts),
+        np.argsort(parents, kind="stable"),
+    )
+    starts = np.searchsorted(parents[order], np.arange(len(counts) + 1)).astype(np.int32)
+    return starts, np.append(shape.children, shape.reads[rows, values])[order], np.append(labels, values)[order]
+
+
 def surveyed(shape: Shape, live: Marks, root: int) -> Survey:
     """Its `changes` are in order, and each stands once."""
-    size, (rows, values) = len(shape.kinds), np.nonzero(shape.reads >= 0)
-    parents = np.append(np.repeat(np.arange(size), np.diff(shape.starts)), np.flatnonzero(shape.kinds == READ)[rows])
-    order = np.argsort(parents, kind="stable")
-    parents, children = parents[order], np.append(shape.children, shape.reads[rows, values])[order]
-    starts = np.searchsorted(parents, np.arange(size + 1)).astype(np.int32)
+    size, (starts, children, _) = len(shape.kinds), edges_of(shape)
+    parents = np.repeat(np.arange(size), np.diff(starts))
     opening = np.ones(size, bool)
     opening[order_of(starts, children, children[shape.kinds[parents] == END]).nodes] = False
 
@@ -112,7 +121,11 @@ def surveyed(shape: Shape, live: Marks, root: int) -> Survey:
     while marked < (marked := np.count_nonzero(crossing)):
         crossing[parents[crossing[children] & (shape.kinds[children] >= LINK)]] = True
     nodes, none = np.flatnonzero(shape.kinds < LINK).astype(np.int32), np.zeros(0, np.int64)
-    edges = np.bitwise_count(live).sum(axis=1, dtype=np.int64) * np.diff(shape.starts)[nodes] * crossing[nodes]
+    edges = (
+        np.bitwise_count(live).sum(axis=1, dtype=np.int64)[shape.places[nodes]]
+        * np.diff(shape.starts)[nodes]
+        * crossing[nodes]
+    )
     survey = Survey(opening, crossing, 0 * live, 0 * live, np.zeros((2 * len(shape.pairs), 2), np.int64), none)
     survey.entries[shape.places[root], 0], changes = 1, []
     for some in np.split(np.arange(len(nodes)), np.flatnonzero(np.diff(np.cumsum(edges) // _ROOM)) + 1):
@@ -128,7 +141,7 @@ def _distinct(numbers: NDArray[np.int64]) -> NDArray[np.int64]:
     return numbers[np.diff(numbers, prepend=-1) > 0]
 
 
-def _unlinked(shape: Shape, nodes: Ints) -> Ints:
+def unlinked(shape: Shape, nodes: Ints) -> Ints:
     """Each link replaced by the node that it leads to. -1 stays, and so does a link that only leads in circles."""
     onward = np.append(np.arange(len(shape.kinds)), -1).astype(np.int32)
     links = np.flatnonzero(shape.kinds == LINK)

@@ -166,8 +166,11 @@ def _mark(marks: Marks, place: np.int32, pair: np.int32) -> bool:
     return not before & bit
 
 
-def numbering(kinds: NDArray[np.uint8], nodes: Ints, marks: Marks, pair_count: int, secrets: int = 1) -> Numbering:
-    """Of these nodes, each with its row of `marks`. A secret choice takes `secrets` numbers."""
+def numbering(shape: Shape, all_marks: Marks, wanted: NDArray[np.bool_] | bool = True, secrets: int = 1) -> Numbering:
+    """Of the marks of the `wanted` nodes. A secret choice takes `secrets` numbers."""
+    kinds, pair_count = shape.kinds, len(shape.pairs)
+    nodes = np.flatnonzero((kinds < LINK) & wanted & all_marks.any(axis=1)[shape.places]).astype(np.int32)
+    marks = all_marks[shape.places[nodes]]
     spans = np.where(kinds[nodes] == SECRET, secrets, 1)
     count, slots = int(np.bitwise_count(marks).sum(axis=1, dtype=np.int64) @ spans), np.zeros(len(nodes), np.int32)
     _share_slots(marks, slots, np.zeros((len(nodes) + 1, marks.shape[1]), np.uint64), np.zeros(pair_count, np.int32))

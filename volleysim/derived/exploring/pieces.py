@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from volleysim.compiled.jit import inlined, kernel
 from volleysim.derived.exploring.marking import Shape, resolved
-from volleysim.derived.exploring.order import Order, order_of
+from volleysim.derived.exploring.order import Order, along_the_turns, order_of
 from volleysim.derived.nodes import END, FINISH, LINK, ROLL, SECRET, SWAP, Ints, Numbering
 
 Flags: TypeAlias = NDArray[np.bool_]
@@ -48,6 +48,14 @@ class Piece(NamedTuple):
     landings: Ints
 
 
+class Layout(NamedTuple):
+    #: By node, as in `marking.Survey`.
+    opening: Flags
+    crossing: Flags
+    #: By row of `Graph.points`.
+    scoreless: Flags
+
+
 class _Found(NamedTuple):
     opening: Flags
     #: By part, or -1 for one of another piece.
@@ -56,25 +64,26 @@ class _Found(NamedTuple):
     numbers: Ints
 
 
-def piece_of(shape: Shape, numbers: Numbers, opening: Flags, scoreless: Flags, parts: Ints, size: Ints) -> Piece:
-    """`scoreless` is by row of `Graph.points`, and `size` is how many nodes and edges these parts have."""
-    nodes, edges = size.tolist()
-    found = _Found(
-        opening, np.full(2 * len(shape.pairs), -1, np.int32), np.zeros((len(parts), shape.places[-1] + 1), np.int32)
-    )
-    found.row_of[parts] = np.arange(len(parts))
-    entries, landings = (_roots(some, opening, parts) for some in (numbers.entries, numbers.landings))
+def piece_of(shape: Shape, numbers: Numbers, layout: Layout, parts: Ints, nodes: int, edges: int) -> Piece:
+    """These parts have so many nodes and edges."""
+    row_of = np.full(2 * len(shape.pairs), -1, np.int32)
+    row_of[parts] = np.arange(len(parts))
+    found = _Found(layout.opening, row_of, np.zeros((len(parts), shape.places[-1] + 1), np.int32))
+    entries, landings = (_roots(some, layout.opening, parts) for some in (numbers.entries, numbers.landings))
     # Any edge may need an exit. Memory that is never written to costs nothing.
     most, none = nodes + edges, np.zeros(0, np.int32)
     rough = Piece(*_arrays(most, edges), none[:, None], none, entries, landings)
-    count = _expand(shape, numbers, scoreless, found, rough)
+    count = _expand(shape, numbers, layout, found, rough)
 
     order = order_of(rough.starts[: count + 1], rough.children, np.concatenate([entries[:, 0], landings[:, 0]]))
-    closers = np.flatnonzero(order.closes[order.nodes]).astype(np.int32)
+    turns, heads = np.full(count, -1, np.int32), rough.children[rough.starts[:count][rough.kinds[:count] == SWAP]]
+    turns[heads] = rough.sources[heads, 1]
+    along_the_turns(rough.starts, rough.children, order, turns)
+    piece, closes = Piece(*_arrays(count, rough.starts[count]), *rough[5:]), np.zeros(count, np.bool_)
+    _renumber(rough, order, np.empty(count, np.int32), closes, piece)
+    closers = np.flatnonzero(closes).astype(np.int32)
     loops = np.column_stack([order.loops, np.searchsorted(closers, order.loops)]).astype(np.int32)
-    piece = Piece(*_arrays(count, rough.starts[count]), loops, closers, entries, landings)
-    _renumber(rough, order, np.empty(count, np.int32), piece)
-    return piece
+    return piece._replace(loops=loops, closers=closers)
 
 
 def _roots(numbering: Numbering, opening: Flags, parts: Ints) -> Ints:
@@ -89,31 +98,34 @@ def _arrays(nodes: int, edges: int) -> tuple[NDArray[np.uint8], Ints, Ints, Ints
 
 
 @kernel
-def _expand(shape: Shape, numbers: Numbers, scoreless: Flags, found: _Found, piece: Piece) -> int:
+def _expand(shape: Shape, numbers: Numbers, layout: Layout, found: _Found, piece: Piece) -> int:
     """Fill in the nodes as they are found, and return how many there are."""
     count = edges = done = 0
     for roots, numbering in (piece.entries, numbers.entries), (piece.landings, numbers.landings):
         for root in range(len(roots)):
             node, pair = numbering.nodes[roots[root, 1]], numbering.pairs[roots[root, 1]]
-            roots[root, 0], count = _local(shape, found, piece, node, pair, count)
+            roots[root, 0], count = _local(shape, found, piece, node, pair, _row(found, node, pair), count)
     while done < count:
         node, pair = piece.sources[done, 0], piece.sources[done, 1]
         kind, detail, first, last = shape.kinds[node], shape.details[node], shape.starts[node], shape.starts[node + 1]
-        if _row(found, node, pair) < 0:
+        following, row = pair, _row(found, node, pair)
+        if row < 0:
             kind, detail, last = np.uint8(EXIT), _number(numbers.landings, node, pair), first
         elif kind <= SECRET:
             detail = _number(numbers.decisions, node, pair)
         elif kind in (END, FINISH):
-            last = last if kind == END and scoreless[detail] else first
+            last = last if kind == END and layout.scoreless[detail] else first
             kind, detail = np.uint8(END), _number(numbers.endings, node, pair)
         piece.kinds[done], piece.details[done], piece.starts[done] = kind, detail, edges
         swaps = int(kind == SWAP)
         own, other = shape.pairs[pair, swaps], shape.pairs[pair, 1 - swaps]
         for edge in range(uint64(first), uint64(last)):
             child, held, other_held = resolved(shape, shape.children[edge], own, other)
-            following = shape.pair_of[uint64(held), uint64(other_held)]
-            if kind != END or _row(found, child, following) >= 0:
-                piece.children[uint64(edges)], count = _local(shape, found, piece, child, following, count)
+            if layout.crossing[uint64(node)]:
+                following = shape.pair_of[uint64(held), uint64(other_held)]
+                row = _row(found, child, following)
+            if kind != END or row >= 0:
+                piece.children[uint64(edges)], count = _local(shape, found, piece, child, following, row, count)
                 edges += 1
         done += 1
     piece.starts[count] = edges
@@ -126,9 +138,9 @@ def _row(found: _Found, node: int, pair: int) -> np.int32:
 
 
 @inlined
-def _local(shape: Shape, found: _Found, piece: Piece, node: int, pair: int, count: int) -> tuple[int, int]:
+def _local(shape: Shape, found: _Found, piece: Piece, node: int, pair: int, row: int, count: int) -> tuple[int, int]:
     """A node's number in the piece, and how many the piece then has."""
-    row, place = _row(found, node, pair), uint64(shape.places[uint64(node)])
+    place = uint64(shape.places[uint64(node)])
     if row >= 0:
         if found.numbers[uint64(row), place]:
             return found.numbers[uint64(row), place] - 1, count
@@ -143,7 +155,7 @@ def _number(numbering: Numbering, node: int, pair: int) -> np.int32:
 
 
 @kernel
-def _renumber(rough: Piece, order: Order, new: Ints, piece: Piece) -> None:
+def _renumber(rough: Piece, order: Order, new: Ints, closes: Flags, piece: Piece) -> None:
     for node in range(len(new)):
         new[uint64(order.nodes[node])] = node
     edges = uint64(0)
@@ -152,7 +164,8 @@ def _renumber(rough: Piece, order: Order, new: Ints, piece: Piece) -> None:
         piece.kinds[node], piece.details[node], piece.starts[node] = rough.kinds[old], rough.details[old], edges
         piece.sources[node, 0], piece.sources[node, 1] = rough.sources[old, 0], rough.sources[old, 1]
         for edge in range(uint64(rough.starts[old]), uint64(rough.starts[old + uint64(1)])):
-            piece.children[edges] = new[uint64(rough.children[edge])]
+            piece.children[edges] = child = new[uint64(rough.children[edge])]
+            closes[uint64(child)] |= child >= node
             edges += uint64(1)
     piece.starts[len(new)] = edges
     for roots in piece.entries, piece.landings:
