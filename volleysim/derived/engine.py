@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from volleysim.core.engine import Engine, Reply
 from volleysim.core.errors import NotSolvableError
+from volleysim.core.game import is_users
 from volleysim.core.policy import (
     Function,
     Lookahead,
@@ -110,11 +111,11 @@ class DerivedEngine(Engine):
         LiveTable(self.game, players, dice, log).play()
 
     def can_draw(self) -> bool:
-        with suppress(NotSolvableError):
-            explored = self._space.explored
-            if (explored.graph.details[explored.live & (explored.graph.kinds == FINISH)] == 2).any():
-                return True
-        return super().can_draw()
+        try:
+            graph, live = self._space.graph, self._space.explored.live
+        except NotSolvableError:  # Nothing is known of a user's phases then.
+            return super().can_draw() or is_users(self.game)
+        return super().can_draw() or bool((live & (graph.kinds == FINISH) & (graph.details > 1)).any())
 
     # Best play.
 

@@ -148,7 +148,7 @@ class Solved:
                 self._alike &= bool(abs(by_hero[0] - by_hero[1]).max() <= _UNDECIDED)
 
     def _batches(self, chunks: Ints) -> list[Ints]:
-        """As many chunks at a time as there is room for, since a piece that is not kept is made again for each batch."""
+        """As many chunks as there is room for, since a piece that is not kept is made again for each batch."""
         if not self._alike:
             columns = 2 * (1 + np.count_nonzero(np.diff(chunks[:, ::2]), axis=1))
         else:
