@@ -73,7 +73,7 @@ def memory_row(tab, server):
 def rows():
     with tempfile.TemporaryDirectory() as home, serving("trolley", home) as server, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
-        tabs = {name: Tab(browser, server.address, name) for name in EDITS}
+        tabs = {name: Tab(browser, server, name) for name in EDITS}
         for name, tab in tabs.items():
             yield latency_row(tab, *EDITS[name])
         yield memory_row(tabs["trolley"], server)

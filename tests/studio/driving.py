@@ -14,7 +14,7 @@ from volleysim.storage import rules_text
 
 ROOT = Path(__file__).parents[2]
 #: Far more than a first compile takes on a busy machine.
-PATIENCE = 240_000
+PATIENCE = int(os.environ.get("STUDIO_PATIENCE", 240_000))
 expect.set_options(timeout=PATIENCE)
 
 
@@ -22,6 +22,7 @@ class Server(NamedTuple):
     process: subprocess.Popen
     address: str
     port: int
+    token: str
 
 
 @contextmanager
@@ -33,9 +34,9 @@ def serving(game, home, **environment):
         command, cwd=home, env=environment, text=True, stdout=subprocess.PIPE, stderr=subprocess.PIPE
     ) as process:
         try:
-            found = re.search(r"http://127\.0\.0\.1:(\d+)/", process.stdout.readline())
+            found = re.search(r"http://127\.0\.0\.1:(\d+)/\?token=(\w+)", process.stdout.readline())
             assert found, process.stderr.read()
-            yield Server(process, found[0], int(found[1]))
+            yield Server(process, found[0].partition("?")[0], int(found[1]), found[2])
         finally:
             process.terminate()
             # The workers hold these pipes too, so this also shows that none outlives the server.
@@ -44,14 +45,18 @@ def serving(game, home, **environment):
 
 
 class Tab:
-    def __init__(self, context, address, game):
+    def __init__(self, context, server, game):
         self.page, self.problems = context.new_page(), []
         self.page.set_default_timeout(PATIENCE)
         self.page.on("console", lambda message: self.problems.append(message.text))
         self.page.on("pageerror", lambda error: self.problems.append(error.message))
-        own = address, f"blob:{address}", "data:"
+        own = server.address, f"blob:{server.address}", "data:"
         self.page.on("request", lambda request: request.url.startswith(own) or self.problems.append(request.url))
-        assert self.page.goto(f"{address}?game={game}").ok
+        assert self.page.goto(f"{server.address}?token={server.token}&game={game}").ok
+        self.page.wait_for_function("window.did_handshake")
+
+    def reload(self):
+        self.page.reload()
         self.page.wait_for_function("window.did_handshake")
 
     def box(self, label):
@@ -90,15 +95,22 @@ class Tab:
         download.value.save_as(path := folder / download.value.suggested_filename)
         return path
 
-    def start_from(self, text_or_game):
-        """Tests share a server, so each sets the rules and the baseline that it needs."""
-        self.put("Points to win", 999)
-        self.upload(
-            "Open rules…", "start.toml", text_or_game if isinstance(text_or_game, str) else rules_text(text_or_game)
-        )
-        expect(self.box("Points to win")).not_to_have_value("999")
-        self.page.locator(".changes .action").first.dispatch_event("click")
-        self.shows(".told", "These rules are the baseline")
+    def start_from(self, game):
+        """Tests share a server, so each sets the rules and the baseline that it needs. None is those it began with."""
+        self.put("Points to win", "afresh")
+        self.button("Start afresh").click()
+        expect(self.box("Points to win")).not_to_have_value("afresh")
+        if game is not None:
+            self.upload("Open rules…", "start.toml", rules_text(game))
+            self.button("Make this the baseline").click()
+            self.shows(".told", "These rules are the baseline")
+
+    def sweep(self, rule, values):
+        self.open("Sweep")
+        self.choose("Rule", rule)
+        expect(self.box("Rule")).to_have_value(rule)
+        self.put("Points to win", self.box("Points to win").input_value())  # By its answer, the proposal has come.
+        self.put("Values, such as 5 to 25, or 1, 2, 4", values)
 
     def save(self, name, notes=""):
         self.button("Save variant").click()

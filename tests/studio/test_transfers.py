@@ -24,7 +24,7 @@ def test_uploaded_rules_cannot_name_a_file(key):
 def test_an_uploaded_score_sheet_cannot_name_a_file():
     sheet = Upload("scores.csv", f"first score,second score,variant\n15,3,roster={ROSTER}\n".encode())
     with pytest.raises(vs.InputError, match=r"scores\.csv, row 2.*names a file"):
-        questions.playtests(vs.Duel(), sheet, None, {})
+        questions.playtests(vs.Duel(), None, sheet, {})
 
 
 def test_uploaded_rules_keep_the_limit():
@@ -37,6 +37,7 @@ def test_a_guessed_encoding_is_told_and_no_message_names_the_temporary_file():
     game, (warning,) = with_file(vs.Duel(), "roster", Upload("cards.csv", content))
     assert "Zoë" in [card.name for card in game.roster]
     assert warning.startswith("cards.csv is not Unicode")
+    assert "encoding" not in warning
     with pytest.raises(vs.RulesError, match="the roster has 25"):
         game.replace(face_up=26)
 
@@ -44,4 +45,4 @@ def test_a_guessed_encoding_is_told_and_no_message_names_the_temporary_file():
 def test_all_bad_rows_of_a_score_sheet_are_named_at_once():
     sheet = Upload("scores.csv", b"first score,second score\n2,\n1,0\n")
     with pytest.raises(vs.InputError, match=r"(?s)row 2.*empty.*row 3.*nobody has won"):
-        questions.playtests(vs.Trolley(target=2), sheet, None, {})
+        questions.playtests(vs.Trolley(target=2), None, sheet, {})

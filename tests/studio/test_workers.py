@@ -15,7 +15,7 @@ def start():
     worker = Worker()
 
     def start(question):
-        worker.submit(job := Job(question, None, list))
+        worker.submit(job := Job(question, "a job", list))
         return job
 
     yield start
@@ -50,6 +50,6 @@ def test_a_job_tells_its_progress_and_stops_when_told_or_else_loses_its_process(
 
 
 def test_a_fault_or_a_dead_process_is_told_and_the_next_job_runs(start):
-    assert "ZeroDivisionError" in ended(start(lambda: 1 / 0)).problem
-    assert "process" in ended(start(lambda: os._exit(1))).problem
+    assert "ZeroDivisionError" in str(ended(start(lambda: 1 / 0)).problem)
+    assert "process" in str(ended(start(lambda: os._exit(1))).problem)
     assert ended(start(lambda: 6 * 7)).answer == 42

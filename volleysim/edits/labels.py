@@ -21,6 +21,8 @@ class Labels:
 
     def __init__(self, game: Game, more: Mapping[str, str] | None = None) -> None:
         self._game, self._words, self._more = game, Vocabulary(game), more or {}
+        #: How each card's name is printed.
+        self.titles = self._words.titles
 
     def of(self, path: str) -> str:
         """Such as "Second seat's starting score" for `start.1`. What is no path of the game comes back as it is."""
@@ -49,8 +51,8 @@ class Labels:
 
     def _reworded(self, found: re.Match[str]) -> str:
         name, equals = found[1], found[2] or ""
-        if name in self._words.titles:
-            return self._words.titles[name] + equals
+        if name in self.titles:
+            return self.titles[name] + equals
         if not (equals or "_" in name or "." in name):
             return name
         if name in self._more:

@@ -1,179 +1,159 @@
-"""The rules laid out for editing: groups of single values, and a table for each field that holds cards."""
+"""The rules laid out for editing: groups of single values, and a table for each field that holds cards.
+
+A row keeps its key through renames and removals, so what is typed in a box lands where it was typed.
+"""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from typing import Any, get_args
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple, get_args
 
 from pydantic import BaseModel
 
-from volleysim.core.checks import plain_name
-from volleysim.core.errors import InputError, RulesError
-from volleysim.core.game import Game, one_set
+from volleysim.analysis import ALL_METRICS
+from volleysim.core.checks import titled
+from volleysim.core.game import Game
 from volleysim.edits import paths
+from volleysim.edits.labels import Labels
 from volleysim.edits.leaves import Leaf, fields_of, leaves
-from volleysim.edits.paths import SETS
-from volleysim.edits.words import titled
 
 NAME = "name"
+_keys = map(str, count())
 
 
-@dataclass
-class Row:
+class Row(NamedTuple):
     """A card or, where a card has a list of parts such as effects, the card's first part or a further one."""
 
     card: str
     #: By column.
-    cells: dict[str, Leaf] = field(default_factory=dict)
-    #: The path of the card's list of parts, and this row's place in it if it has one.
+    cells: dict[str, Leaf]
+    #: The path of the card's list of parts, and this row's place in it.
     parts: str = ""
-    part: int | None = None
+    part: int = 0
+    key: str = ""
+
+    def box(self, column: str) -> str:
+        return f"{self.key} {column}"
 
 
 @dataclass
 class CardTable:
-    field: str
     help: str
+    #: By name.
+    cards: dict[str, object]
     rows: list[Row]
 
-    @property
+    @cached_property
     def columns(self) -> dict[str, Leaf]:
         """Each with one of its cells."""
         fullest_first = sorted(self.rows, key=lambda row: -len(row.cells))
         return {name: leaf for row in fullest_first for name, leaf in row.cells.items()}
 
-    @property
-    def cards(self) -> list[str]:
-        return list(dict.fromkeys(row.card for row in self.rows))
+    def rows_of(self, card: str) -> list[Row]:
+        return [row for row in self.rows if row.card == card]
 
 
-@dataclass
 class Form:
-    #: By field.
-    groups: dict[str, list[Leaf]]
-    tables: dict[str, CardTable]
-    #: By path, all that the browser may set. What names a file, or has no plain form, is not here.
-    editable: dict[str, Leaf]
+    """Rows have their keys from the `earlier` form, but for the one `removed`. Unchanged cards are not read again."""
+
+    def __init__(self, game: Game, earlier: Form | None = None, removed: str = "") -> None:
+        self.game = game
+        self.labels = Labels(game, {name: metric.label for name, metric in ALL_METRICS.items()})
+        #: Both by field.
+        self.tables = {name: CardTable(about, cards, []) for name, about, cards in _card_fields(game)}
+        older = {name: earlier.tables.get(name) if earlier else None for name in self.tables}
+        known = {(name, card) for name, table in self.tables.items() for card in _unchanged(table, older[name])}
+        found: dict[tuple[str, str], list[Leaf]] = defaultdict(list)
+        self.groups: dict[str, list[Leaf]] = {}
+        for leaf in leaves(game, known):
+            if leaf.field in self.tables:
+                found[leaf.field, leaf.card].append(leaf)
+            else:
+                self.groups.setdefault(leaf.field, []).append(leaf)
+        for name, table in self.tables.items():
+            old = older[name] or CardTable("", {}, [])
+            for title, was in _former_names(list(table.cards), list(old.cards)).items():
+                before = [row for row in old.rows_of(was) if row.key != removed]
+                rows = before if (name, title) in known else _rows(game, name, title, table, found[name, title])
+                keys = iter([row.key for row in before])
+                table.rows += [row._replace(key=next(keys, "") or next(_keys)) for row in rows]
+        self._loose = {leaf.path: leaf for group in self.groups.values() for leaf in group}
+        self._rows = {row.key: row for table in self.tables.values() for row in table.rows}
+
+    def leaf(self, box: str) -> Leaf | None:
+        """What a box holds. Outside the tables, a box is known by its path."""
+        key, _, column = box.partition(" ")
+        return self._rows[key].cells.get(column) if key in self._rows else self._loose.get(box)
+
+    def row(self, key: str) -> Row | None:
+        return self._rows.get(key)
+
+    def boxes(self) -> Iterator[tuple[str, Leaf]]:
+        yield from self._loose.items()
+        yield from ((row.box(column), leaf) for row in self._rows.values() for column, leaf in row.cells.items())
+
+    def can_set(self, leaf: Leaf) -> bool:
+        """The browser may not set what names a file, or what has no plain form."""
+        return leaf.kind != "other" and leaf.path not in self.game.path_fields
+
+    def shows(self, game: Game) -> bool:
+        """Whether these are its rules, down to the letter case of their cards' names."""
+        spelt = [titled(card) for _, _, cards in _card_fields(game) for card in cards]
+        return game == self.game and spelt == [titled(card) for table in self.tables.values() for card in table.cards]
 
 
-#: Each card as it was last seen, with its rows, by the game's class, the field and the card's name.
-_laid_out: dict[tuple[type, str, str], tuple[Any, list[Row]]] = {}
-
-
-@lru_cache(maxsize=8)
-def form_of(game: Game) -> Form:
-    kind: type[Game] = type(one_set(game))
-    found: dict[str, list[Leaf]] = defaultdict(list)
-    for leaf in leaves(_without_known_cards(one_set(game))):
-        found[leaf.field].append(replace(leaf, value=paths.value_at(game, SETS)) if leaf.path == SETS else leaf)
-    groups, tables = {}, {}
+def _card_fields(game: Game) -> Iterator[tuple[str, str, dict[str, object]]]:
+    """Each field that holds cards, with its help and its cards by name."""
+    values = paths.parts_of(game)
     for key, info in fields_of(game).items():
-        name, value = key.removesuffix("_"), paths.parts_of(game)[key]
         named = any(NAME in each.model_fields for each in _card_types(info.annotation))
-        if paths.holds_cards(value) or (named and value == ()):
-            tables[name] = CardTable(name, info.description or "", [])
-            for title, card in _cards(value).items():
-                own = [leaf for leaf in found[name] if leaf.card == title]
-                if own or not _is_known(kind, name, title, card):
-                    _laid_out[kind, name, title] = card, _rows(name, title, card, own, isinstance(value, Mapping))
-                tables[name].rows += _laid_out[kind, name, title][1]
-        elif found[name]:
-            groups[name] = found[name]
-    cells = [leaf for table in tables.values() for row in table.rows for leaf in row.cells.values()]
-    every, files = [*(leaf for group in groups.values() for leaf in group), *cells], kind.path_fields
-    return Form(groups, tables, {leaf.path: leaf for leaf in every if leaf.kind != "other" and leaf.path not in files})
+        if paths.holds_cards(values[key]) or (named and values[key] == ()):
+            cards = paths.parts_of(values[key])
+            by_name = {name: cards[at] for name, at in paths.names_of(values[key], cards).items()}
+            yield key.removesuffix("_"), info.description or "", by_name
 
 
-def _is_known(kind: type, table: str, name: str, card: Any) -> bool:
-    return bool(_laid_out.get((kind, table, name), [None])[0] == card)
-
-
-def _without_known_cards(game: Game) -> Game:
-    """Listing the values of a large roster takes seconds, and an edit changes one card at most."""
-    kind, lean = type(game), game
-    for table, cards in game:
-        if isinstance(cards, tuple) and paths.holds_cards(cards):
-            new = tuple(card for card in cards if not _is_known(kind, table, card.name, card))
-            leaner = kind.model_construct(None, **dict(lean) | {table: new})
-            if paths.table_keys_of(leaner) == paths.table_keys_of(game):  # A deck may list the cards.
-                lean = leaner
-    return lean
-
-
-def _card_types(annotation: Any) -> Iterator[type[BaseModel]]:
+def _card_types(annotation: object) -> Iterator[type[BaseModel]]:
     for inner in get_args(annotation):
         yield from [inner] if isinstance(inner, type) and issubclass(inner, BaseModel) else _card_types(inner)
 
 
-def _cards(value: Any) -> dict[str, Any]:
-    parts = paths.parts_of(value)
-    return {name: parts[key] for name, key in paths.names_of(value, parts).items()}
+def _unchanged(table: CardTable, older: CardTable | None) -> list[str]:
+    before = {titled(name): card for name, card in older.cards.items()} if older else {}
+    return [name for name, card in table.cards.items() if before.get(titled(name)) == card]
 
 
-def _rows(table: str, name: str, card: Any, found: list[Leaf], keyed: bool) -> list[Row]:
-    """A card that is `keyed` has its name from its table, and so cannot be renamed."""
-    start, first, label = f"{table}.{name}.", Row(name), f"{titled(name)}'s name"
-    kind = "other" if keyed else "text"
-    first.cells[NAME] = Leaf(start + NAME, titled(name), kind, label, "", None, None, 1, (), False, name)
+def _former_names(now: Sequence[str], before: Sequence[str]) -> dict[str, str]:
+    """By card, the name that it had: its own, unless it is the only one that differs, which is a rename."""
+    differing = [(new, old) for new, old in zip(now, before, strict=False) if new != old]
+    renamed = dict(differing) if len(now) == len(before) and len(differing) == 1 else {}
+    return {name: renamed.get(name, name) for name in now}
+
+
+def _rows(game: Game, field: str, name: str, table: CardTable, found: list[Leaf]) -> list[Row]:
+    card, start = table.cards[name], f"{field}.{name}."
+    # A card that has its name from its table's key cannot be renamed.
+    kind = "other" if isinstance(paths.value_at(game, field), Mapping) else "text"
+    first = {NAME: Leaf(start + NAME, titled(name), kind, f"{titled(name)}'s name", "", None, None, 1, (), False, name)}
     own = {leaf.path.removeprefix(start): leaf for leaf in found}
-    infos = fields_of(card) if isinstance(card, BaseModel) else {}
+    values, infos = paths.parts_of(card), fields_of(card) if isinstance(card, BaseModel) else {}
     listed = (key for key, info in infos.items() if any(_card_types(info.annotation)))
-    if not (inner := next((key for key in listed if isinstance(getattr(card, key), tuple)), "")):
-        first.cells |= own
-        return [first]
-    first.parts = start + inner
-    rows = [first, *(Row(name, parts=first.parts) for _ in getattr(card, inner)[1:])]
-    for at, (row, part) in enumerate(zip(rows, getattr(card, inner), strict=False)):
-        row.part, which = at, f" {at + 1}" * (len(rows) > 1)
+    if not (inner := next((key for key in listed if isinstance(values[key], tuple)), "")):
+        return [Row(name, first | own)]
+    rows = [Row(name, {} if at else first, start + inner, at) for at in range(len(values[inner]) or 1)]
+    for row, part in zip(rows, values[inner], strict=False):
+        which = f" {row.part + 1}" if len(rows) > 1 else ""
         for leaf in leaves(part):
             label = f"{titled(name)}'s {leaf.label.lower()}{which}"
-            row.cells[leaf.path] = replace(leaf, path=f"{first.parts}.{at}.{leaf.path}", label=label, card=name)
-    first.cells |= {key: leaf for key, leaf in own.items() if _first_field(card, key) != inner}
+            row.cells[leaf.path] = replace(leaf, path=f"{row.parts}.{row.part}.{leaf.path}", label=label, card=name)
+    first |= {key: leaf for key, leaf in own.items() if keys_of(card, key)[0] != inner}
     return rows
 
 
-def _first_field(card: Any, path: str) -> Any:
-    return next(iter(paths.locate(card, path).values))[0]
-
-
-def with_card(game: Game, table: str, name: str, like: str | None) -> Game:
-    """With a new card: a copy of `like`, or a blank one."""
-    if not (name := name.strip()):
-        raise InputError("Give the new card a name.")
-    cards = paths.value_at(game, table)
-    fields = {} if like is None else paths.parts_of(_cards(cards)[like])
-    if not isinstance(cards, Mapping):
-        return game.replace(**{table: (*cards, fields | {NAME: name})})
-    if name in cards:
-        raise InputError(f'There is already a card called "{name}".')
-    return game.replace(**{table: {**cards, name: fields}})
-
-
-def without_card(game: Game, table: str, name: str) -> Game:
-    return game.replace(**{f"{table}.{name}": None}, **counts_of(game, table, name, None))
-
-
-def counts_of(game: Game, table: str, name: str, new_name: str | None) -> dict[str, Any]:
-    """The changes to any table that counts a card, such as a deck, when the card is renamed or taken out."""
-    changes: dict[str, Any] = {}
-    for key, counts in paths.parts_of(game).items():
-        if key != table and isinstance(counts, Mapping) and name in counts:
-            changes[key] = {card: count for card, count in counts.items() if card != name}
-            changes[key] |= {plain_name(new_name): counts[name]} if new_name else {}
-    return changes
-
-
-def with_part(game: Game, path: str) -> Game:
-    """With one more part in a card's list, to be edited: the first of any card's parts that the rules allow there."""
-    rows = form_of(game).tables[path.partition(".")[0]].rows
-    own = paths.value_at(game, path)
-    known = [part for row in rows if row.part == 0 for part in paths.value_at(game, row.parts)]
-    *others, last = [part for part in known if part not in own] or [*own[-1:]] or [{}]
-    for part in others:
-        with suppress(RulesError):
-            return game.replace(**{path: (*own, part)})
-    return game.replace(**{path: (*own, last)})
+def keys_of(rules: object, path: str) -> paths.Keys:
+    """The way down to what a path or a shortcut names."""
+    return next(iter(paths.locate(rules, path).values))

@@ -13,28 +13,29 @@ from nicegui import app, ui
 from volleysim.core.errors import InputError
 from volleysim.core.game import Game
 from volleysim.files.paths import reason
-from volleysim.studio.desk import Studio
-from volleysim.studio.guard import guarded
+from volleysim.studio.guard import Guard
 from volleysim.studio.page.layout import show
+from volleysim.studio.work.tasks import FIGURES
+from volleysim.studio.workspace import Studio
 
 LOOPBACK, USUAL_PORT = "127.0.0.1", 8642
 #: A tab that has been silent this long, as on a laptop that slept, loads afresh.
 _RECONNECT_SECONDS = 30
 
 
-def serve(games: list[Game], folder: Path, port: int | None, ready: Callable[[str], object]) -> None:
-    """Until Ctrl-C. The page opens on the first game, and `ready` is given its address."""
+def serve(games: list[Game], folder: Path, port: int | None, ready: Callable[[str, str], object]) -> None:
+    """Until Ctrl-C. The page opens on the first game. `ready` is given its address, and one that works once."""
     with _listening(port) as listener:
         port, studio, site = listener.getsockname()[1], Studio(games, folder), FastAPI(openapi_url=None)
-        first = next(iter(studio.desks.values()))
+        first, guard = next(iter(studio.workspaces.values())), Guard(site, port)
 
         @ui.page("/", response_timeout=60)
-        def page(game: str = "") -> None:
-            show(studio.desks.get(game, first))
+        def page(game: str = "", tab: str = "") -> None:
+            show(studio.workspaces.get(game, first), tab)
 
         def begin() -> None:
-            first.tell()  # The first figures are under way before the browser has opened.
-            ready(f"http://{LOOPBACK}:{port}/")
+            first.current(FIGURES)  # The first figures are under way before the browser has opened.
+            ready(*(f"http://{LOOPBACK}:{port}/?token={token}" for token in (guard.token, guard.ticket)))
 
         app.on_startup(begin)
         app.on_shutdown(studio.close)
@@ -46,9 +47,7 @@ def serve(games: list[Game], folder: Path, port: int | None, ready: Callable[[st
             reconnect_timeout=_RECONNECT_SECONDS,
             show_welcome_message=False,
         )
-        config = uvicorn.Config(
-            guarded(site, port), log_level="warning", proxy_headers=False, timeout_graceful_shutdown=2
-        )
+        config = uvicorn.Config(guard, log_level="warning", proxy_headers=False, timeout_graceful_shutdown=2)
         try:
             uvicorn.Server(config).run([listener])
         finally:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from volleysim.core.errors import VolleysimError
 from volleysim.core.game import Game
 from volleysim.edits.paths import holds_cards, value_at
-from volleysim.files.text import read_text
+from volleysim.files.text import GuessedEncoding, read_text
 from volleysim.storage import MAX_RULES_FILE, rules_from_text
 
 
@@ -31,16 +31,19 @@ def slug(name: str) -> str:
 def received(upload: Upload) -> Iterator[tuple[Path, list[str]]]:
     """The upload as a file, and a list that gets the warnings about it. Those and errors call it by its own name."""
     with TemporaryDirectory(prefix="volleysim-") as folder, warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UnicodeWarning)
+        warnings.simplefilter("always", GuessedEncoding)
         path, told = Path(folder, f"upload.{slug(Path(upload.name).suffix) or 'txt'}"), list[str]()
         path.write_bytes(upload.content)
+
+        def renamed(error: VolleysimError) -> VolleysimError:
+            problem, place = (text.replace(str(path), upload.name) for text in (error.problem, error.place))
+            return type(error)(problem, field=error.field, place=place, advice=error.advice)
+
         try:
             yield path, told
         except VolleysimError as error:
-            raise type(error)(str(error).replace(str(path), upload.name)) from None
-        told += {
-            str(each.message).replace(str(path), upload.name) for each in caught if each.category is UnicodeWarning
-        }
+            raise renamed(error) from None
+        told += {str(renamed(each.message)) for each in caught if isinstance(each.message, GuessedEncoding)}
 
 
 def rules_in(upload: Upload) -> tuple[Game, list[str]]:

@@ -21,7 +21,7 @@ def studio(
     ] = None,
     no_browser: Annotated[bool, Parameter(help="Only print the page's address.")] = False,
     folder: Annotated[
-        str | None, Parameter(metavar="FOLDER", help="Where variants are kept. By default with your programs' data.")
+        str | None, Parameter(metavar="FOLDER", help="Where your work is kept. By default with your programs' data.")
     ] = None,
 ) -> None:
     """Balance a game in the browser: change a rule, and see what it does.
@@ -55,9 +55,9 @@ def studio(
 
     from volleysim.studio.server import serve
 
-    def ready(address: str) -> None:
-        terminal.say(f"The studio is at {address}\nVariants are kept in {root}\nPress Ctrl-C to stop it.")
+    def ready(address: str, for_the_browser: str) -> None:
+        terminal.say(f"The studio is at {address}\nYour work is kept in {root}\nPress Ctrl-C to stop it.")
         if not no_browser:  # Some browsers do not return until they are closed.
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(for_the_browser,), daemon=True).start()
 
     serve([*own, *map(inputs.game_of, GAMES)], root, number, ready)

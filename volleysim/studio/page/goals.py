@@ -2,188 +2,177 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from nicegui import ui
 
-import volleysim as vs
-from volleysim.analysis import ALL_METRICS, Answer, Goal, Suggestions, Verdict
+from volleysim.analysis import ALL_METRICS, Answer, Suggestions, Verdict
 from volleysim.analysis.checking import judged
-from volleysim.analysis.metric_set import checked_pace
-from volleysim.core.errors import InputError, VolleysimError
+from volleysim.analysis.goals import verdicts
 from volleysim.core.estimates import counted
-from volleysim.edits import typed
-from volleysim.studio.desk import Desk, Refusal
-from volleysim.studio.form import form_of
 from volleysim.studio.page import parts
 from volleysim.studio.page.parts import Boxes, box, button, words
 from volleysim.studio.page.view import View
-from volleysim.studio.work import questions
+from volleysim.studio.state import PACE, State
+from volleysim.studio.work.tasks import HANDS, METRICS, SUGGESTIONS, VERDICT
 
-VERDICT, SUGGESTIONS, PACE = "verdict", "suggestions", "pace"
 _LOOKS = {True: "met", False: "missed", None: "unsure"}
 _BUDGETS = {40: "Quick: 40 variants", 160: "Full: 160 variants", 600: "Long: 600 variants"}
-_NEEDS_PACE = "A goal for minutes needs the pace of play."
+_FORMS = 'Write "48 to 52", "at most 25%", "at least 5", or a number to aim for. An empty goal is not judged.'
 
 
-def _verdict(desk: Desk) -> Verdict | None:
-    question = desk.game, desk.baseline, dict(desk.goals), desk.policy, desk.pace
-    job = desk.keep_current(VERDICT, questions.verdict, *question)
-    return job.answer if job.state == "done" else None
+class GoalsPanel:
+    def __init__(self, view: View) -> None:
+        self._view = view
+        #: The default brief as it was last worked out, and the baseline and the player that it holds for.
+        self._default: dict[str, str] = {}
+        self._default_for: object = None
+        with box("verdict"):
+            view.outcome(VERDICT, id)
+            view.watch(self._shown, self._headline)
+        with box("split"):
+            self._boxes = Boxes(self._set).classes("brief")
+            with box("aside"):
+                self._more = parts.chooser("Add a goal for", {}, on_change=lambda event: self._add(event.value))
+                words(_FORMS, "note")
+                reset = partial(view.do, "the return to the default brief", lambda state: replace(state, goals=None))
+                view.enable(button("Use the default brief", reset), lambda: view.state.goals is not None)
+        view.follow(self._boxes, lambda: (self._shown(), self._hands()), self._show)
+        view.follow(self._more, self._offered, self._more.set_options)
+        view.watch(self._shown, self._notes, "bar")
+        _suggestions(view)
 
+    def _shown(self) -> object:
+        return self._view.state, self._view.workspace.current(VERDICT).state, id(self._view.answer(VERDICT))
 
-def set_goal(desk: Desk, name: str, text: str) -> None:
-    """`name` is a metric, or `PACE`."""
-    text = text.strip()
-    desk.refused_goals.pop(name, None)
-    try:
-        if name == PACE:
-            _set_pace(desk, text)
-        elif name in ALL_METRICS:
-            if text:
-                Goal.of(name, text)
-            if text and name == "minutes" and desk.pace is None:
-                raise InputError(_NEEDS_PACE, advice="Fill it in below.")
-            # A first goal of one's own joins the default brief that was on show.
-            goals = (desk.goals or desk.settings.get("default brief", {})) | {name: text}
-            desk.goals = {metric: goal for metric, goal in goals.items() if goal}
-    except VolleysimError as error:
-        desk.refused_goals[name] = Refusal(text, parts.sentence(parts.plainly(str(error))))
-    if name == PACE and "minutes" in desk.refused_goals:
-        return set_goal(desk, "minutes", desk.refused_goals["minutes"].text)
-    desk.tell()
+    def _hands(self) -> str:
+        verdict = self._view.answer(VERDICT)
+        hands = self._view.answer(HANDS) if verdict is not None and "viable_picks" in verdict.goals else None
+        return self._view.reword(f"Now: {'; '.join(hands)}.") if hands else ""
 
+    def _texts(self, state: State) -> Mapping[str, str]:
+        """A first goal of one's own joins the default brief that was on show."""
+        return self._default if state.goals is None else state.goals
 
-def _set_pace(desk: Desk, text: str) -> None:
-    if not text and "minutes" in desk.goals:
-        raise InputError(_NEEDS_PACE, advice="Clear that goal first.")
-    if text and typed.number(text) is None:
-        raise InputError(f'The pace is a number of seconds, not "{text:.40}".')
-    checked_pace(typed.number(text))
-    desk.pace = typed.number(text)
+    def _offered(self) -> dict[str, str]:
+        names = self._view.answer(METRICS) or ()
+        return {name: ALL_METRICS[name].label for name in names if name not in self._texts(self._view.state)}
 
+    def _set(self, name: str, text: str, typing: str = "") -> None:
+        def change(state: State) -> State:
+            if name == PACE:
+                return replace(state, pace=text.strip())
+            unchanged = self._texts(state).get(name) == text.strip()
+            return state if unchanged else replace(state, goals={**self._texts(state), name: text.strip()})
 
-def goals_panel(view: View) -> None:
-    desk = view.desk
+        if name == PACE or name in ALL_METRICS:
+            what = "the pace" if name == PACE else f"the goal for {ALL_METRICS[name].label.lower()}"
+            self._view.workspace.do(f"the change to {what}", change, typing)
 
-    def show(_: object) -> None:
-        if (verdict := _verdict(desk)) is not None and verdict.default:
-            desk.settings["default brief"] = {name: str(goal) for name, goal in verdict.goals.items()}
-        goals = desk.goals or desk.settings.get("default brief", {})
-        names = [*goals, *desk.refused_goals, *desk.settings.get("more goals", ())]
-        rows = [_row(desk, name, goals.get(name, ""), verdict) for name in ALL_METRICS if name in names]
-        pace = _box(desk, PACE, "Seconds for each round", f"{desk.pace:g}" if desk.pace else "") | {"blank": "not set"}
-        rows.append({"cells": [{"text": f"Pace: seconds for {counted(1, desk.game.length_unit)}"}, pace, {}, {}]})
-        boxes.show(columns=[{"label": label} for label in ("Figure", "Goal", "Now", "Verdict")], rows=rows)
-
-    def add(name: str | None) -> None:
+    def _add(self, name: str | None) -> None:
         if name:
-            desk.settings["more goals"] = (*desk.settings.get("more goals", ()), name)
-            more.set_value(None)
-            desk.tell()
+            self._more.set_value(None)
+            self._set(name, "")
 
-    def reset() -> None:
-        desk.goals, desk.refused_goals, desk.settings["more goals"] = {}, {}, ()
-        desk.tell()
+    def _show(self, _: object) -> None:
+        state, verdict = self._view.state, self._view.answer(VERDICT)
+        if verdict is not None and state.goals is None:
+            self._default = {name: str(goal) for name, goal in verdict.goals.items()}
+            self._default_for = state.baseline, state.policy
+        outdated = state.goals is None and self._default_for != (state.baseline, state.policy)
+        rows = []
+        for name, text in self._texts(state).items():
+            metric = ALL_METRICS[name]
+            goal = _box(state, name, f"Goal for {metric.label.lower()}", "" if outdated else text) | {"fixed": outdated}
+            meaning = f"{metric.meaning} {self._hands()}" if name == "viable_picks" else metric.meaning
+            cells = [{"text": metric.label, "meaning": meaning}, goal, *self._judged(name, verdict)]
+            rows.append({"key": name, "cells": cells})
+        about = {"text": "Pace", "meaning": f"How long {counted(1, state.game.length_unit)} takes at the table."}
+        pace = _box(state, PACE, "Pace", state.pace) | {"blank": "such as 20 s"}
+        rows.append({"key": PACE, "cells": [about, pace, {}, {}]})
+        self._boxes.show(columns=[{"label": label} for label in ("Figure", "Goal", "Now", "Verdict")], rows=rows)
 
-    def state() -> object:
-        return _verdict(desk), desk.jobs[VERDICT], dict(desk.refused_goals), desk.settings.get("more goals")
+    def _judged(self, name: str, verdict: Verdict | None) -> list[dict[str, str]]:
+        if verdict is not None and name in verdict.goals:
+            figure, said = judged(verdict.goals[name], verdict.metrics[name], name in verdict.guards)
+            found = verdicts(verdict.goals, verdict.metrics, verdict.guards)
+            return [{"text": figure}, {"text": said, "look": _LOOKS[found[name]] if name in found else "quiet"}]
+        done = self._view.workspace.current(VERDICT).state == "done"
+        return [
+            {},
+            {"text": "does not apply", "look": "quiet"}
+            if done and name in (self._view.state.brief.goals or ())
+            else {},
+        ]
 
-    with box("verdict") as top:
-        view.follow(top, partial(_verdict, desk), id)  # The job must be current before anything of it is drawn.
-        view.progress(VERDICT, "Checking the goals")
-        view.outcome(VERDICT, None, lambda verdict: words(_summary(verdict), tag="h2"))
-    with box("split"):
-        with box():
-            boxes = Boxes(partial(set_goal, desk)).classes("brief")
-            view.follow(boxes, state, show)
-        with box("aside"):
-            labels = {name: metric.label for name, metric in ALL_METRICS.items()}
-            more = parts.chooser("Add a goal for", labels, on_change=lambda event: add(event.value))
-            words('Write "48% to 52%", "at most 25%", "at least 5", or a number to aim for.', "note")
-            view.enable(button("Use the default brief", reset), lambda: desk.goals or desk.refused_goals)
-    view.watch(partial(_verdict, desk), partial(_verdict_notes, view), "bar")
-    _suggestions(view)
+    def _headline(self) -> None:
+        if self._view.workspace.current(VERDICT).state != "done":
+            return
+        verdict, red = self._view.answer(VERDICT), len(self._view.state.brief.problems.keys() - {PACE})
+        found = [] if verdict is None else list(verdicts(verdict.goals, verdict.metrics, verdict.guards).values())
+        said = f"{found.count(True)} of {counted(len(found) + red, 'goals')} met"
+        if None in found:
+            said += f", and {found.count(None)} more may be"
+        if red:
+            said += f". {counted(red, 'goals')} in red cannot be judged"
+        elif all(found):
+            said = "There is no goal to judge" if not found else "Every goal is met"
+        words(f"{said}.", tag="h2")
 
-
-def _box(desk: Desk, name: str, label: str, text: str) -> dict[str, Any]:
-    refusal = desk.refused_goals.get(name)
-    return {"id": name, "label": label, "kind": "goal", "text": text} | (refusal._asdict() if refusal else {})
-
-
-def _row(desk: Desk, name: str, text: str, verdict: Verdict | None) -> dict[str, Any]:
-    label, figure, said = ALL_METRICS[name].label, dict[str, str](), dict[str, str]()
-    if verdict is not None and name in verdict.goals and name not in desk.refused_goals:
-        figure["text"], said["text"] = judged(verdict.goals[name], verdict.metrics[name])
-        said["look"] = _LOOKS[verdict.by_goal[name]]
-    return {"cells": [{"text": label}, _box(desk, name, f"Goal for {label.lower()}", text), figure, said]}
-
-
-def _summary(verdict: Verdict) -> str:
-    verdicts = list(verdict.by_goal.values())
-    unsure = f", and {verdicts.count(None)} more may be" * (None in verdicts)
-    if verdict.met:
-        return "Every goal is met."
-    return f"{verdicts.count(True)} of {counted(len(verdicts), 'goals')} met{unsure}."
+    def _notes(self) -> None:
+        if (verdict := self._view.answer(VERDICT)) is not None:
+            parts.notes(map(self._view.reword, [f"Both sides play {verdict.policy}.", *verdict.caveats]))
 
 
-def _verdict_notes(view: View) -> None:
-    if (verdict := _verdict(view.desk)) is not None:
-        default = "This is the default brief: fair seats, with the baseline's skill and length and no more blowouts."
-        parts.notes([default * verdict.default, f"Both sides play {verdict.policy}.", verdict.note, verdict.caveat])
+def _box(state: State, name: str, label: str, text: str) -> dict[str, object]:
+    problem = parts.sentence(state.brief.problems.get(name, ""))
+    return {"id": name, "label": label, "kind": "goal", "text": text, "problem": problem}
 
 
 def _suggestions(view: View) -> None:
-    desk = view.desk
-
-    def basis() -> object:
-        return desk.game, desk.policy, desk.pace, dict(desk.goals) or desk.baseline
-
-    def search() -> None:
-        if (verdict := _verdict(desk)) is not None:
-            only, budget = desk.settings["may change"] or None, desk.settings["budget"]
-            options = {"only": only, "budget": budget, "seconds_per_round": desk.pace, "rng": questions.SEED}
-            desk.start(SUGGESTIONS, partial(vs.suggest, desk.game, verdict.goals, desk.policy, **options), basis())
-            desk.settings["searching"] = True
-            desk.tell()
+    def fields() -> dict[str, str]:
+        form = view.state.form
+        loose = {name: own[0].label if len(own) == 1 else parts.heading(name) for name, own in form.groups.items()}
+        return loose | {name: parts.heading(name) for name in form.tables}
 
     def needs_a_fix() -> bool:
-        return (verdict := _verdict(desk)) is not None and not verdict.met
+        return (verdict := view.answer(VERDICT)) is not None and not verdict.met
 
-    laid_out = form_of(desk.game)
-    fields = {name: own[0].label if len(own) == 1 else parts.heading(name) for name, own in laid_out.groups.items()}
-    fields |= {name: parts.heading(name) for name in laid_out.tables}
-    words("What would fix it?", tag="h2")
+    def search() -> None:
+        view.start(SUGGESTIONS, only.value, budget.value)
+        ui.run_javascript(f"getHtmlElement({title.id}).scrollIntoView()")  # On a small screen it is out of sight.
+
+    title = words("What would fix it?", tag="h2")
     with box("bar"):
-        view.setting("may change", "It may change (anything, if blank)", fields, [], multiple=True).classes("wide")
-        view.setting("budget", "Search", _BUDGETS, 160)
+        only = view.setting("may change", "It may change (anything, if blank)", fields, [], multiple=True)
+        only.classes("wide")
+        budget = view.setting("budget", "Search", lambda: _BUDGETS, 160)
         view.enable(button("Suggest changes", search, main=True), needs_a_fix)
-    view.progress(SUGGESTIONS, "Searching")
-    view.outcome(SUGGESTIONS, basis, partial(_answers, view))
+    with box("answers-to-come"):
+        view.outcome(SUGGESTIONS, partial(_answers, view))
 
 
 def _answers(view: View, found: Suggestions) -> None:
-    headline = words(parts.sentence(found.headline), "finding")
-    if view.desk.settings.pop("searching", False):  # On a small screen the answers arrive out of sight.
-        ui.run_javascript(f"getHtmlElement({headline.id}).parentNode.scrollIntoView({{block: 'nearest'}})")
+    words(view.reword(found.headline), "finding")
     for rank, answer in enumerate(found.answers, 1):
         if answer.changes:
             with box("suggestion"):
                 with box("spring"):
                     words(f"{answer.words}.", tag="h3")
                     _effects(found, answer)
-                button("Apply", partial(view.desk.take, answer.game), main=rank == 1, label=f"Apply suggestion {rank}")
-    parts.notes(map(parts.plainly, found.caveats))
-    button("Download table", partial(parts.download_frame, view.file_name("suggestions"), found))
+                apply = partial(view.do, "the suggestion", partial(State.changed, game=answer.game))
+                button("Apply", apply, main=rank == 1, label=f"Apply suggestion {rank}")
+    parts.notes(map(view.reword, found.caveats))
+    view.download_button("suggestions", found)
 
 
 def _effects(found: Suggestions, answer: Answer) -> None:
     with box("effects"):
-        for name, goal in found.goals.items():
-            metric, (figure, said) = ALL_METRICS[name], judged(goal, answer.metrics[name])
-            met = goal.met_by(answer.metrics[name])
-            text = f"{metric.label} {metric.bare(found.now[name])} → {figure}" + f", {said}" * (not met)
-            words(text, _LOOKS[met], "span")
+        for name, met in verdicts(found.goals, answer.metrics).items():
+            metric, (figure, said) = ALL_METRICS[name], judged(found.goals[name], answer.metrics[name])
+            text = f"{metric.label} {metric.bare(found.now[name])} → {figure}"
+            words(text if met else f"{text}, {said}", _LOOKS[met], "span")
     if effects := found.side_effects(answer, "{label} {before} → {after}"):
         words(f"Side effects: {effects}.", "note")

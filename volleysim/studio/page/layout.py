@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from importlib.resources import files
 from urllib.parse import urlencode
@@ -11,109 +11,95 @@ from urllib.parse import urlencode
 from nicegui import ui
 
 from volleysim.core.errors import VolleysimError
-from volleysim.studio.desk import Desk
-from volleysim.studio.form import form_of
 from volleysim.studio.page import exploring, figures, goals, parts, rules, variants
 from volleysim.studio.page.parts import box, button, words
+from volleysim.studio.page.report import ReportLine
 from volleysim.studio.page.view import View
+from volleysim.studio.state import State
 from volleysim.studio.transfers import Upload, rules_in
-from volleysim.studio.work import questions
-from volleysim.studio.work.workers import Job
-
-REPORT = "report"
-#: Ctrl-Z undoes a change of rules, except where something is being typed.
-_SHORTCUTS = """<script>
-addEventListener("keydown", (event) => {
-  const key = event.key?.toLowerCase(), typing = event.target.matches?.("input:not(.box), .typing");
-  if (!(event.ctrlKey || event.metaKey) || !["z", "y"].includes(key) || typing) return;
-  event.preventDefault();
-  document.querySelector(key === "y" || event.shiftKey ? ".redo" : ".undo").click();
-});
-</script>"""
+from volleysim.studio.work.tasks import FIGURES
+from volleysim.studio.workspace import Step, Workspace
 
 
-def show(desk: Desk) -> None:
-    desk.tell()
-    view = View(desk)
-    ui.page_title(f"{desk.title} · volleysim studio")
-    ui.add_head_html(f"<style>{files(__package__).joinpath('studio.css').read_text('utf-8')}</style>{_SHORTCUTS}")
+def show(workspace: Workspace, tab: str) -> None:
+    view, own = View(workspace), files(__package__)
+    view.answer(FIGURES)  # They come before any other job.
+    ui.page_title(f"{workspace.title} · volleysim studio")
+    style, script = (own.joinpath(name).read_text("utf-8") for name in ("studio.css", "studio.js"))
+    ui.add_head_html(f"<style>{style}</style><script>{script}</script>")
     ui.colors(primary="#00659f")
     with box("studio"):
-        with box(tag="header"):
-            _header(view)
+        header = box(tag="header")
         with box(tag="aside").props("aria-label=Rules"):
-            words("Rules", tag="h2")
+            with box("changes"):
+                words("Rules", "spring", "h2")
+                button("Start afresh", partial(view.do, "the fresh start", partial(_afresh, workspace)))
             rules.rules_form(view)
         with box("answers"):
-            _report_line(view)
+            notice = ui.label().classes("problem notice").props("role=alert")
+            view.follow(notice, lambda: workspace.notice, notice.set_text)
+            report = ReportLine(view)
             figures.lead(view)
-            _panels(view)
+            _panels(view, tab)
+    with header:
+        _header(view, report)
 
 
-def _header(view: View) -> None:
-    desk = view.desk
+def _afresh(workspace: Workspace, state: State) -> State:
+    """With the rules that the command was given, and nothing else."""
+    return replace(State.of(workspace.start_rules), moved=state.moved)
+
+
+def _header(view: View, report: ReportLine) -> None:
+    workspace, studio = view.workspace, view.workspace.studio
+
+    def go_to(kind: str) -> None:
+        view.leave()
+        ui.navigate.to(f"/?{urlencode({'game': kind})}")
 
     async def open_rules(upload: Upload) -> None:
-        try:
-            game, warnings = await asyncio.to_thread(rules_in, upload)
-        except VolleysimError as error:
-            return parts.tell(str(error), trouble=True)
-        for warning in warnings:
-            parts.tell(warning, trouble=True)
-        (home := desk.studio.desk_for(game)).take(game)
-        if home is not desk:
-            _go_to(home.kind)
+        if found := await view.read(partial(rules_in, upload), workspace.announce):
+            game, warnings = found
+            home = studio.workspace_for(game)
+            home.do(f"opening {upload.name}", lambda state: state.with_rules(game))
+            if warnings:
+                home.announce(" ".join(warnings))
+            if home is not workspace:
+                go_to(home.kind)
+
+    def travel(text: str, done: str, steps: Sequence[Step], go: Callable[[], None]) -> None:
+        def click() -> None:
+            try:
+                what = steps[-1].what if steps else ""
+                go()
+            except VolleysimError as error:
+                workspace.announce(view.explain(error))
+            else:
+                if what:
+                    parts.tell(f"{done} {what}.")
+
+        view.enable(button(text, click).classes(text.lower()), lambda: steps)
 
     words("volleysim studio", "brand", "span")
-    titles = {kind: each.title for kind, each in desk.studio.desks.items()}
-    games = ui.select(titles, value=desk.kind, on_change=lambda event: _go_to(event.value))
+    titles = {kind: each.title for kind, each in studio.workspaces.items()}
+    games = ui.select(titles, value=workspace.kind, on_change=lambda event: go_to(event.value))
     games.props("dense dark borderless options-dense :options-dark=false aria-label=Game").classes("game")
     box("spring")
-    view.enable(button("Undo", desk.undo).classes("undo"), lambda: desk.past or desk.refused)
-    view.enable(button("Redo", desk.redo).classes("redo"), lambda: desk.future)
+    travel("Undo", "Undid", workspace.past, workspace.undo)
+    travel("Redo", "Redid", workspace.future, workspace.redo)
     box("gap")
-    parts.uploader("Open rules…", ".toml, .txt", open_rules)
-    button("Download rules", lambda: variants.download_rules(desk.game, desk.kind))
-    button("Download report", partial(_order_report, view))
+    parts.uploader("Open rules…", ".toml, .txt", open_rules, workspace.announce)
+    button("Download rules", lambda: variants.download_rules(view, view.state.game, workspace.kind))
+    button("Download report", report.ask)
     button("Save variant", variants.saver(view), main=True)
 
 
-def _go_to(kind: str) -> None:
-    ui.navigate.to(f"/?{urlencode({'game': kind})}")
-
-
-def _order_report(view: View) -> None:
-    desk = view.desk
-    question = partial(questions.report, desk.game, desk.baseline, dict(desk.goals) or None, desk.pace)
-    desk.start(REPORT, question, view)
-    desk.tell()
-
-
-def _report_line(view: View) -> None:
-    """The tab that asked for the report gets it."""
-
-    def ended() -> Job | None:
-        job = view.desk.jobs.get(REPORT)
-        return job if job and not job.busy and job.basis is view else None
-
-    def deliver(job: Job | None) -> None:
-        with line:
-            if job and job.state == "done":
-                ui.download.content(job.answer, f"{view.file_name(REPORT)}.html")
-            elif job and job.problem:
-                parts.tell(f"There is no report: {job.problem}", trouble=True)
-
-    with box("report") as line:
-        view.progress(REPORT, "Writing the report")
-    view.follow(line, ended, deliver)
-
-
-def _panels(view: View) -> None:
-    tables = form_of(view.desk.game).tables
+def _panels(view: View, first: str) -> None:
+    tables = view.state.form.tables
     panels: dict[str, tuple[str, Callable[[View], object]]] = {
         "balance": ("Balance", figures.balance_panel),
         **{f"cards-{name}": (parts.heading(name), partial(rules.CardsPanel, field=name)) for name in tables},
-        "goals": ("Goals", goals.goals_panel),
+        "goals": ("Goals", goals.GoalsPanel),
         "sweep": ("Sweep", exploring.sweep_panel),
         "studies": ("Card values" if tables else "Strategy", exploring.studies_panel),
         "playtests": ("Playtests", exploring.playtests_panel),
@@ -122,14 +108,15 @@ def _panels(view: View) -> None:
     }
 
     def open_panel(name: str) -> None:
+        ui.navigate.history.replace(f"/?{urlencode({'game': view.workspace.kind, 'tab': name})}")
         panel.clear()
         with panel:
             panels[name][1](view)
 
     with box("pinned"):
         figures.tiles(view)
-        with ui.tabs().props("dense no-caps align=left outside-arrows") as tabs:
+        with ui.tabs().props("dense no-caps align=left outside-arrows mobile-arrows") as tabs:
             for name, (label, _) in panels.items():
                 ui.tab(name, label).props(":ripple=false")
     panel = box("panel", "section").props("role=tabpanel")
-    tabs.on_value_change(lambda event: open_panel(event.value)).set_value("balance")
+    tabs.on_value_change(lambda event: open_panel(event.value)).set_value(first if first in panels else "balance")

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import asyncio
 import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from nicegui import events, ui
 
@@ -15,8 +14,16 @@ from volleysim.files.tables import write_table
 from volleysim.files.text import MAX_FILE, MEGABYTE
 from volleysim.studio.transfers import Upload, written
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+K = TypeVar("K")
+
 SHEETS = ".csv, .tsv, .txt, .xlsx, .ods, .xls"
-_METRIC_NAMES = re.compile(r"\b(" + "|".join(name for name in ALL_METRICS if "_" in name) + r")\b")
+
+
+class Tabular(Protocol):
+    def to_frame(self) -> pd.DataFrame: ...
 
 
 def box(classes: str = "", tag: str = "div") -> ui.element:
@@ -38,11 +45,6 @@ def heading(path: str) -> str:
     return path.replace("_", " ").replace(".", " ").capitalize()
 
 
-def plainly(text: str) -> str:
-    """With a metric's label in place of a name such as `first_seat`."""
-    return _METRIC_NAMES.sub(lambda name: ALL_METRICS[name[0]].label.lower(), text)
-
-
 def problem(text: str) -> None:
     words(sentence(text), "problem").props("role=alert")
 
@@ -52,7 +54,7 @@ def notes(texts: Iterable[str]) -> None:
         words(joined, "note")
 
 
-def button(text: str, act: Callable[..., Any] | None, *, main: bool = False, label: str = "") -> ui.button:
+def button(text: str, act: Callable[[], object] | None, *, main: bool = False, label: str = "") -> ui.button:
     """`label` is what a screen reader says, where several buttons have one text."""
     made = ui.button(text, on_click=act, color=None).props("flat dense no-caps :ripple=false")
     if label:
@@ -60,7 +62,7 @@ def button(text: str, act: Callable[..., Any] | None, *, main: bool = False, lab
     return made.classes("action main" if main else "action")
 
 
-def chooser(label: str, options: Mapping[Any, str], **more: Any) -> ui.select:
+def chooser(label: str, options: Mapping[K, str], **more: Any) -> ui.select:
     return ui.select(dict(options), label=label, **more).props("dense outlined options-dense stack-label")
 
 
@@ -68,16 +70,23 @@ def entry(label: str, **more: Any) -> ui.input:
     return ui.input(label, **more).props("dense outlined stack-label hide-bottom-space no-error-icon")
 
 
+def explained(element: ui.element, meaning: str) -> None:
+    if meaning:
+        with element:
+            words(meaning, "meaning", "small")
+
+
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], classes: str = "") -> None:
-    """The last cell of a short row runs on. An interval in brackets is set small."""
+    """The last cell of a short row runs on, and an interval is set small. A row about a metric explains it."""
+    meanings = {metric.label: metric.meaning for metric in ALL_METRICS.values()}
     with box("scroll"), box(f"figures {classes}", "table"):
         with box(tag="thead"), box(tag="tr"):
             for heading in header:
-                words(heading, tag="th").props("scope=col")
+                explained(words(heading, tag="th").props("scope=col"), meanings.get(heading, ""))
         with box(tag="tbody"):
             for first, *cells in rows:
                 with box(tag="tr"):
-                    words(first, tag="th").props("scope=row")
+                    explained(words(first, tag="th").props("scope=row"), meanings.get(first, ""))
                     for at, cell in enumerate(cells, 1):
                         found = re.fullmatch(r"([-+<>\d]\S*) (\([^)]*\)(?:, .*)?)", cell)
                         with words(found[1] if found else cell, tag="td") as made:
@@ -92,54 +101,72 @@ def chart(markup: str) -> None:
     ui.html(markup, sanitize=False).classes("chart")
 
 
-def download_table(name: str, header: Sequence[Any], rows: Iterable[Sequence[object]]) -> None:
+def download_table(name: str, header: Iterable[object], rows: Iterable[Sequence[object]]) -> None:
     content = written("table.xlsx", partial(write_table, header=[*map(str, header)], rows=rows))
     ui.download.content(content, f"{name}.xlsx")
 
 
-def download_frame(name: str, subject: Any) -> None:
+def download_frame(name: str, subject: Tabular) -> None:
     frame = subject.to_frame()
     frame = frame.reset_index(drop=frame.index.dtype.kind == "i" and not frame.index.name, allow_duplicates=True)
     download_table(name, frame.columns, frame.astype(object).values.tolist())
 
 
-def uploader(text: str, suffixes: str, take: Callable[[Upload], Awaitable[None] | None], *, main: bool = False) -> None:
-    """A button that asks for a file."""
+def uploader(
+    text: str,
+    suffixes: str,
+    take: Callable[[Upload], Awaitable[object]],
+    complain: Callable[[str], object],
+    *,
+    main: bool = False,
+) -> None:
+    """A button that asks for a file, and shows that it is at work until the file has been taken."""
 
     async def arrived(event: events.UploadEventArguments) -> None:
         upload = Upload(event.file.name, await event.file.read())
         picker.reset()
-        if asyncio.iscoroutine(taking := take(upload)):
-            await taking
+        made.set_text(f"Reading {upload.name:.30}…")
+        made.disable()
+        try:
+            await take(upload)
+        finally:
+            if not made.is_deleted:
+                made.set_text(text)
+                made.enable()
 
     def refused() -> None:
-        tell(f"That file was not read. It must be {suffixes}, of {MAX_FILE // MEGABYTE} MB at most.", trouble=True)
+        complain(f"That file was not read. It must be {suffixes}, of {MAX_FILE // MEGABYTE} MB at most.")
 
     picker = ui.upload(auto_upload=True, max_file_size=MAX_FILE, on_upload=arrived, on_rejected=refused)
     picker.classes("unseen").props["accept"] = suffixes
-    button(text, None, main=main).on("click", js_handler=f"() => getElement({picker.id}).$refs.qRef.pickFiles()")
+    made = button(text, None, main=main)
+    made.on("click", js_handler=f"() => getElement({picker.id}).$refs.qRef.pickFiles()")
 
 
-def tell(text: str, *, trouble: bool = False) -> None:
-    """A message over the page. Trouble stays until it is closed."""
-    stay: dict[str, Any] = {"timeout": 0, "close_button": "Close", "multi_line": True} if trouble else {}
-    ui.notify(text, classes="trouble" if trouble else "news", **stay)
+def tell(text: str) -> None:
+    """A passing message over the page."""
+    ui.notify(text, classes="news")
 
 
 class Boxes(ui.element, component="boxes.js"):
     """Boxes to type in. `show` gives it `groups` for a form, or `columns` and `rows` for a table."""
 
-    def __init__(self, edit: Callable[[str, str], object], act: Callable[[str], object] = str) -> None:
+    def __init__(
+        self, edit: Callable[[str, str, str], object], act: Callable[[str, str], object] | None = None
+    ) -> None:
+        """`edit` is given the box, its text and the spell of typing; `act` the row and what to do with it."""
         super().__init__()
         self.props["answered"] = 0
 
         def edited(event: events.GenericEventArguments) -> None:
-            name, text, number = event.args
+            name, text, number, spell = event.args
             self.show(answered=number)
-            edit(str(name), str(text))
+            edit(str(name), str(text), f"{self.client.id} {spell}")
 
-        self.on("edit", edited).on("act", lambda event: act(str(event.args)))
+        self.on("edit", edited)
+        if act:
+            self.on("act", lambda event: act(*map(str, event.args)))
 
-    def show(self, **content: Any) -> None:
+    def show(self, **content: object) -> None:
         self.props.update(content)
         self.update()

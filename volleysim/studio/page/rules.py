@@ -2,200 +2,183 @@
 
 from __future__ import annotations
 
-import asyncio
-import re
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
-from volleysim.core.errors import VolleysimError
-from volleysim.core.game import Game, one_set
+from volleysim.core.checks import titled
 from volleysim.edits.leaves import Leaf
-from volleysim.edits.words import titled
-from volleysim.studio import entries, form
-from volleysim.studio.desk import Desk
-from volleysim.studio.form import CardTable, Row, form_of
+from volleysim.studio import cards, entries
+from volleysim.studio.form import NAME, CardTable, Row
 from volleysim.studio.page import parts
 from volleysim.studio.page.parts import Boxes, box, button, words
 from volleysim.studio.page.view import View
+from volleysim.studio.state import State
 from volleysim.studio.transfers import Upload, with_file
 
-_BLANK = ""
 _CARDS_A_PAGE = 30
 
 
-def _edits(desk: Desk) -> object:
-    return desk.game, desk.baseline, dict(desk.refused)
+def _edit(view: View, name: str, text: str, typing: str) -> None:
+    if leaf := view.state.form.leaf(name):  # Another tab may have taken its card out.
+        view.workspace.do(f"the change to {leaf.label}", lambda state: state.typed(name, text), typing)
 
 
-class _Cells:
-    """Describes boxes to the browser."""
-
-    def __init__(self, desk: Desk) -> None:
-        self._desk, self._editable, self._before = desk, form_of(desk.game).editable, form_of(desk.baseline).editable
-
-    def of(self, leaf: Leaf, help_text: str = "") -> dict[str, Any]:
-        cell: dict[str, Any] = {"id": leaf.path, "label": leaf.label, "kind": leaf.kind, "help": help_text}
-        cell |= {"text": entries.text_of(leaf, leaf.value), "low": leaf.low, "high": leaf.high, "step": leaf.step}
-        cell |= {"blank": "not set" * leaf.optional, "fixed": leaf.path not in self._editable}
-        if leaf.kind in ("choice", "flag"):
-            spelt = [entries.text_of(leaf, choice) for choice in [*leaf.choices, *[None] * leaf.optional]]
-            cell["options"] = {word: word.replace("_", " ") or "not set" for word in spelt}
-        if (old := self._before.get(leaf.path, leaf).value) != leaf.value:
-            cell["was"] = f"was {entries.text_of(leaf, old) or 'not set'}"
-        if refusal := self._desk.refused.get(leaf.path):
-            cell |= {"text": refusal.text, "problem": _labelled(refusal.problem, leaf)}
-        return cell
-
-
-def _labelled(problem: str, leaf: Leaf) -> str:
-    """A complaint about one value starts with its path, where the page has its label."""
-    problem = problem.removeprefix(f"{leaf.field}.{leaf.card}: ")
-    subject, must, rest = problem.partition(" must ")
-    is_own = must and " " not in subject and set(re.findall(r"[^\W\d]+", subject)) <= set(re.split(r"\W", leaf.path))
-    return f"{leaf.label}{must}{rest}" if is_own else parts.sentence(problem)
+def _cell(state: State, name: str, leaf: Leaf, help_text: str = "") -> dict[str, object]:
+    """Describes a box to the browser."""
+    text = entries.text_of(leaf, leaf.value, state.form.labels.titles)
+    cell: dict[str, object] = {"id": name, "label": leaf.label, "kind": leaf.kind, "help": help_text, "text": text}
+    cell |= {"low": leaf.low, "high": leaf.high, "step": leaf.step, "fixed": not state.form.can_set(leaf)}
+    if leaf.optional:
+        cell["blank"] = "not set"
+    if leaf.kind in ("choice", "flag"):
+        spelt = [entries.text_of(leaf, choice) for choice in ((*leaf.choices, None) if leaf.optional else leaf.choices)]
+        cell["options"] = {word: word.replace("_", " ") or "not set" for word in spelt}
+    if (before := state.before(name)) is None:
+        cell["was"] = "new" if leaf.card or leaf.value else ""
+    elif before.value != leaf.value:
+        cell["was"] = f"was {entries.text_of(leaf, before.value, state.baseline.labels.titles) or 'not set'}"
+    if refusal := state.refused.get(name):
+        still = f"For now it stays {text.replace('_', ' ') if 'options' in cell else text or 'not set'}."
+        cell |= {"text": refusal.text, "problem": f"{parts.sentence(refusal.problem)} {still}"}
+    return cell
 
 
-def _help(leaf: Leaf) -> str:
+def _help(view: View, leaf: Leaf) -> str:
     limits = "Set it in a file" if leaf.kind == "other" else entries.limits_of(leaf)
-    return f"{leaf.help} {limits}{'.' * bool(limits)}".strip()
+    return view.reword(f"{leaf.help} {limits}." if limits else leaf.help).strip()
 
 
 def rules_form(view: View) -> None:
-    desk = view.desk
+    def group(name: str, leaves: list[Leaf]) -> dict[str, object]:
+        helps = [_help(view, leaf) for leaf in leaves]
+        shared = helps[0] if len(set(helps)) == 1 else ""
+        cells = [
+            _cell(view.state, leaf.path, leaf, "" if shared else own) for leaf, own in zip(leaves, helps, strict=True)
+        ]
+        return {"id": name, "cells": cells, "help": shared}
 
-    def group(name: str, leaves: list[Leaf]) -> dict[str, Any]:
-        shared = len(set(map(_help, leaves))) == 1
-        cells = [_Cells(desk).of(leaf, "" if shared else _help(leaf)) for leaf in leaves]
-        return {"id": name, "cells": cells, "help": _help(leaves[0]) * shared}
+    def show(state: State) -> None:
+        boxes.show(groups=[group(*each) for each in state.form.groups.items()])
 
-    def show(_: object) -> None:
-        boxes.show(groups=[group(*each) for each in form_of(desk.game).groups.items()])
-
-    boxes = Boxes(desk.edit)
-    view.follow(boxes, partial(_edits, desk), show)
-    for field in one_set(desk.game).path_fields:
-        if field not in form_of(desk.game).tables:
-            _file_button(view, field, lambda text: parts.tell(text, trouble=True) if text else None)
+    boxes = Boxes(partial(_edit, view))
+    view.follow(boxes, lambda: view.state, show)
+    for field in view.state.game.path_fields:
+        if field not in view.state.form.tables:
+            _file_button(view, field, view.workspace.announce)
 
 
 def _file_button(view: View, field: str, complain: Callable[[str], object]) -> None:
-    async def take(upload: Upload) -> None:
-        try:
-            game = None
-            while game is not view.desk.game:  # An edit meanwhile must not be lost.
-                game = view.desk.game
-                changed, warnings = await asyncio.to_thread(with_file, game, field, upload)
-        except VolleysimError as error:
-            complain(str(error))
-        else:
-            complain(" ".join(warnings))
-            view.desk.take(changed)
+    def read(state: State, upload: Upload) -> tuple[State, list[str]]:
+        game, warnings = with_file(state.game, field, upload)
+        return state.with_cards(game), warnings
 
-    parts.uploader(f"Upload {field.replace('_', ' ')}…", parts.SHEETS, take)
+    async def take(upload: Upload) -> None:
+        state = view.state
+        if found := await view.read(partial(read, state, upload), complain):
+            if state is not view.state:  # An edit meanwhile must not be lost.
+                return await take(upload)
+            view.do(f"the upload of {upload.name}", lambda _: found[0])
+            complain(" ".join(found[1]))
+
+    parts.uploader(f"Upload {field.replace('_', ' ')}…", parts.SHEETS, take, complain)
 
 
 class CardsPanel:
     """A field that holds cards, as a table to edit and add to."""
 
     def __init__(self, view: View, field: str) -> None:
-        self._view, self._desk, self._field = view, view.desk, field
-        self._acts: dict[str, Callable[[Game], Game]] = {}
-        self._trouble = ""
+        self._view, self._field = view, field
         with box("bar"):
-            self._name = parts.entry("New card's name").on("keydown.enter", self._add)
-            self._like = parts.chooser("Start from", {})
-            button("Add card", self._add, main=True)
+            self._name = parts.entry("New card's name", on_change=lambda: self._complain(""))
+            self._name.on("keydown.enter", self._add)
+            self._like = view.setting(f"{field} like", "Start from", self._starts)
+            button("Add card", self._add, main=True).classes("once")
             box("spring")
-            self._page = parts.chooser("Showing", {0: ""}, value=0, on_change=self._show).classes("narrow")
-            if field in one_set(self._desk.game).path_fields:
+            self._page = view.setting(f"{field} page", "Showing", self._pages).classes("narrow")
+            if field in view.state.game.path_fields:
                 _file_button(view, field, self._complain)
             button("Download table", self._download)
-        view.watch(lambda: self._trouble, lambda: parts.problem(self._trouble) if self._trouble else None)
-        self._boxes = Boxes(self._desk.edit, self._act)
-        view.follow(self._boxes, partial(_edits, self._desk), self._show)
-        words(self._table.help, "note")
+        self._complaint = view.complaint()
         view.watch(lambda: list(self._table.columns), self._legend)
+        self._boxes = Boxes(partial(_edit, view), self._act)
+        view.follow(self._boxes, lambda: (view.state, self._page.value), self._show)
 
     @property
     def _table(self) -> CardTable:
-        return form_of(self._desk.game).tables.get(self._field) or CardTable(self._field, "", [])
-
-    def _show(self, _: object) -> None:
-        table, self._acts = self._table, {}
-        columns, count = table.columns, len(table.cards)
-        pages = {at: f"{at + 1} to {min(at + _CARDS_A_PAGE, count)}" for at in range(0, count or 1, _CARDS_A_PAGE)}
-        self._page.set_options(pages, value=min(self._page.value, max(pages)))
-        self._page.set_visibility(len(pages) > 1)
-        shown = table.cards[self._page.value :][:_CARDS_A_PAGE]
-        rows = [
-            {
-                "more": bool(row.part),
-                "cells": [*self._cells(row, columns), {"acts": self._row_acts(row), "look": "acts"}],
-            }
-            for row in table.rows
-            if row.card in shown
-        ]
-        headings = [{"label": parts.heading(name), "help": _help(leaf)} for name, leaf in columns.items()]
-        self._boxes.show(columns=[*headings, {"label": "" if rows else "There are no cards here yet."}], rows=rows)
-        starts = {card: titled(card) for card in table.cards} or {_BLANK: "A blank card"}
-        keep = self._like.value in starts
-        self._like.set_options(starts, value=self._like.value if keep else next(iter(starts)))
-
-    def _cells(self, row: Row, columns: dict[str, Leaf]) -> list[dict[str, Any]]:
-        cells = _Cells(self._desk)
-        return [cells.of(row.cells[name]) if name in row.cells else {} for name in columns]
-
-    def _row_acts(self, row: Row) -> list[dict[str, str]]:
-        card, part = titled(row.card), row.parts.rpartition(".")[2].replace("_", " ").removesuffix("s")
-        acts: list[tuple[str, str, Callable[[Game], Game]]] = []
-        if row.parts and not row.part:
-            acts.append((f"Add {part}", f"Add {part} to {card}", partial(form.with_part, path=row.parts)))
-        if not row.part:
-            acts.append(("Remove", f"Remove {card}", partial(form.without_card, table=self._field, name=row.card)))
-        else:
-            without = {f"{row.parts}.{row.part}": None}
-            acts.append(
-                (f"Remove {part}", f"Remove {card}'s {part} {row.part + 1}", lambda game: game.replace(**without))
-            )
-        self._acts |= {label: act for _, label, act in acts}
-        return [{"id": label, "text": text, "label": label} for text, label, _ in acts]
-
-    def _act(self, name: str) -> None:
-        if name in self._acts:
-            self._try(self._acts[name])
-
-    def _add(self) -> None:
-        if self._try(partial(form.with_card, table=self._field, name=self._name.value, like=self._like.value or None)):
-            self._name.set_value("")
-            self._page.set_value(max(self._page.options))
-
-    def _try(self, change: Callable[[Game], Game]) -> bool:
-        try:
-            game, self._trouble = change(self._desk.game), ""
-        except VolleysimError as error:
-            self._complain(str(error))
-            return False
-        self._desk.take(game)
-        return True
+        return self._view.state.form.tables.get(self._field) or CardTable("", {}, [])
 
     def _complain(self, text: str) -> None:
-        self._trouble = text
-        self._desk.tell()
+        if not self._complaint.is_deleted:
+            self._complaint.set_text(text)
+
+    def _starts(self) -> dict[str, str]:
+        return {str(card): titled(card) for card in self._table.cards} or {"": "A blank card"}
+
+    def _pages(self) -> dict[int, str]:
+        count = len(self._table.cards)
+        return {at: f"{at + 1} to {min(at + _CARDS_A_PAGE, count)}" for at in range(0, count or 1, _CARDS_A_PAGE)}
+
+    def _show(self, _: object) -> None:
+        table, state = self._table, self._view.state
+        shown = list(table.cards)[self._page.value :][:_CARDS_A_PAGE]
+        self._page.set_visibility(len(table.cards) > _CARDS_A_PAGE)
+
+        def described(row: Row) -> dict[str, object]:
+            cells = [
+                _cell(state, row.box(name), row.cells[name]) if name in row.cells else {} for name in table.columns
+            ]
+            return {"key": row.key, "more": bool(row.part), "cells": [*cells, {"acts": _acts(row), "look": "acts"}]}
+
+        rows = [described(row) for row in table.rows if row.card in shown]
+        headings = [
+            {"label": parts.heading(name), "help": _help(self._view, leaf)} for name, leaf in table.columns.items()
+        ]
+        self._boxes.show(columns=[*headings, {"label": "" if rows else "There are no cards here yet."}], rows=rows)
+
+    def _act(self, key: str, act: str) -> None:
+        form = self._view.state.form
+        if not (row := form.row(key)):
+            return
+
+        def change(state: State) -> State:
+            if act == "add":
+                return state.changed(cards.with_part(form, self._field, row))
+            return state.changed(cards.without_row(form.game, self._field, row), removed=key)
+
+        what = f"the change to {titled(row.card)}" if act == "add" or row.part else f"the removal of {titled(row.card)}"
+        self._view.do(what, change, self._complain)
+
+    def _add(self) -> None:
+        name, like = self._name.value or "", next(iter(self._table.rows_of(self._like.value)), None)
+
+        def change(state: State) -> State:
+            return state.changed(cards.with_card(state.form, self._field, name, like))
+
+        if self._view.do(f"the new card {name}", change, self._complain):
+            self._name.set_value("")
+            self._page.set_value(max(self._pages()))
 
     def _legend(self) -> None:
-        if explained := [
-            (parts.heading(name), _help(leaf)) for name, leaf in self._table.columns.items() if _help(leaf)
-        ]:
-            with box(tag="details"):
-                words("What the columns mean", tag="summary")
-                parts.table(["Column", "Meaning"], explained, "prose")
+        columns = self._table.columns.items()
+        with box(tag="details"):
+            words("What the columns mean", tag="summary")
+            words(self._view.reword(self._table.help), "note")
+            if meanings := [(parts.heading(name), _help(self._view, leaf)) for name, leaf in columns if name != NAME]:
+                parts.table(["Column", "Meaning"], meanings, "prose")
 
     def _download(self) -> None:
         """The columns are named as paths name them, which is how a roster file names them too."""
-        names = list(self._table.columns) or [form.NAME]
+        names = list(self._table.columns) or [NAME]
         rows = [[titled(row.card), *(_exported(row.cells.get(name)) for name in names[1:])] for row in self._table.rows]
         parts.download_table(self._view.file_name(self._field), names, rows)
+
+
+def _acts(row: Row) -> list[dict[str, str]]:
+    card, part = titled(row.card), row.parts.rpartition(".")[2].replace("_", " ").removesuffix("s")
+    if row.part:
+        return [{"id": "remove", "text": f"Remove {part}", "label": f"Remove {card}'s {part} {row.part + 1}"}]
+    add = [{"id": "add", "text": f"Add {part}", "label": f"Add {part} to {card}"}] if row.parts else []
+    return [*add, {"id": "remove", "text": "Remove", "label": f"Remove {card}"}]
 
 
 def _exported(leaf: Leaf | None) -> object:

@@ -3,109 +3,119 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from functools import partial
 
 from nicegui import ui
 
 from volleysim.analysis import ALL_METRICS, Balance
+from volleysim.analysis.metrics import NO_FIGURE
 from volleysim.core.errors import VolleysimError
 from volleysim.core.game import Game
 from volleysim.edits.changes import from_published, told
 from volleysim.storage import rules_text
+from volleysim.studio.form import Form
 from volleysim.studio.page import parts
 from volleysim.studio.page.parts import box, button, words
 from volleysim.studio.page.view import View
-from volleysim.studio.shelf import Variant
+from volleysim.studio.state import State
 from volleysim.studio.transfers import slug
-from volleysim.studio.work import questions
+from volleysim.studio.variants import Variant
+from volleysim.studio.work.tasks import SIDE_BY_SIDE
 
-SIDE_BY_SIDE = "side by side"
-#: No variant has this name, since it starts with a space.
-_NOW = " The rules now"
+#: How often to look whether an editor has changed a variant's files.
+_LOOK_SECONDS = 2
 
 
 def saver(view: View) -> Callable[[], None]:
     """What opens the dialog that saves a variant."""
     dialog = ui.dialog()
 
-    def save(name: ui.input, notes: ui.input) -> None:
-        try:
-            kept = view.desk.shelf.save(view.desk.game, name.value or "", notes.value or "")
-        except VolleysimError as error:
-            name.error = str(error)
-            return
-        dialog.close()
-        parts.tell(f'Saved "{kept}".')
-        view.desk.tell()
-
     def ask() -> None:
+        def save() -> None:
+            try:
+                kept = view.workspace.store.save(view.state.game, name.value or "", notes.value or "")
+            except VolleysimError as error:
+                complaint.set_text(view.explain(error))
+                return
+            dialog.close()
+            parts.tell(f'Saved "{kept}".')
+            view.workspace.refresh()
+
         dialog.clear()
         with dialog, box("sheet"):
             words("Save these rules as a variant", tag="h2")
-            name, notes = parts.entry("Name", validation={}).props("autofocus"), parts.entry("Notes, if any")
+            name, notes = parts.entry("Name").props("autofocus"), parts.entry("Notes, if any")
+            complaint = view.complaint()
             for each in name, notes:
-                each.on("keydown.enter", partial(save, name, notes))
+                each.on_value_change(lambda: complaint.set_text("")).on("keydown.enter", save)
+            parts.notes(["The values marked in red are left out."] if view.state.refused else [])
             with box("bar"):
-                button("Save", partial(save, name, notes), main=True)
+                button("Save", save, main=True).classes("once")
                 button("Not now", dialog.close)
         dialog.open()
 
     return ask
 
 
-def download_rules(game: Game, name: str) -> None:
+def download_rules(view: View, game: Game, name: str) -> None:
     try:
         ui.download.content(rules_text(game).encode(), f"{slug(name) or 'rules'}.toml")
     except VolleysimError as error:
-        parts.tell(str(error), trouble=True)
+        view.workspace.announce(view.explain(error))
 
 
 def variants_panel(view: View) -> None:
-    desk = view.desk
-    left_out: set[str] = desk.settings.setdefault("left out", set())
+    store = view.workspace.store
 
     def chosen() -> dict[str, Game]:
-        saved = {each.name: each.game for each in desk.shelf.variants() if each.game and each.name not in left_out}
-        return {_NOW: desk.game} | saved
-
-    def basis() -> object:
-        return chosen(), desk.policy, desk.pace
-
-    def compare() -> None:
-        desk.start(SIDE_BY_SIDE, partial(questions.side_by_side, chosen(), desk.policy, desk.pace), basis())
-        desk.tell()
+        return {each.name: each.game for each in store.variants() if each.game and _is_ticked(view, each)}
 
     def listing() -> None:
-        variants = desk.shelf.variants()
-        if not variants:
+        if not (variants := store.variants()):
             words('No variants yet. "Save variant" keeps the rules as they are now, under a name.', "stale")
         for variant in variants:
-            _variant(view, variant, left_out)
+            _variant(view, variant)
 
-    view.watch(desk.shelf.variants, listing)
+    def removed() -> None:
+        for variant in reversed(store.variants(removed=True)):
+            with box("bar"):
+                words(variant.name)
+                bring_back = partial(_move, view, variant, f'the return of "{variant.name}"')
+                button("Bring back", bring_back, label=f"Bring back {variant.name}").classes("once")
+
+    ui.timer(_LOOK_SECONDS, view.workspace.refresh, immediate=False)
+    view.watch(store.variants, listing)
     with box("bar"):
-        view.enable(button("Compare side by side", compare, main=True), lambda: len(chosen()) > 1)
-        words(f"They are ordinary rules files, in {desk.shelf.folder}", "note")
-    view.progress(SIDE_BY_SIDE, "Comparing")
-    view.outcome(SIDE_BY_SIDE, basis, partial(_side_by_side, view))
+        view.enable(button("Compare side by side", lambda: view.start(SIDE_BY_SIDE, chosen()), main=True), chosen)
+        words(f"They are ordinary rules files, in {store.folder}", "note")
+    view.outcome(SIDE_BY_SIDE, partial(_side_by_side, view), lambda: (chosen(),))
+    with box(tag="details") as drawer:
+        words("Removed variants", tag="summary")
+        view.watch(partial(store.variants, removed=True), removed)
+    view.follow(drawer, lambda: bool(store.variants(removed=True)), drawer.set_visibility)
 
 
-def _variant(view: View, variant: Variant, left_out: set[str]) -> None:
-    desk, (name, notes, _, game, problem) = view.desk, variant
+def _is_ticked(view: View, variant: Variant) -> bool:
+    return bool(view.workspace.settings.get(f"compare {variant.path.name}", True))
 
-    def include(wanted: bool) -> None:
-        left_out.discard(name) if wanted else left_out.add(name)
-        desk.tell()
 
-    def remove() -> None:
-        try:
-            desk.shelf.remove(variant)
-        except VolleysimError as error:
-            parts.tell(str(error), trouble=True)
-        else:
-            parts.tell(f'The file of "{name}" is now in the folder "removed".')
-        desk.tell()
+def _move(view: View, variant: Variant, what: str) -> None:
+    if variant.path.exists():  # Another tab may have moved it.
+        view.do(what, lambda state: replace(state, moved=(*state.moved, variant.path)))
+
+
+def _variant(view: View, variant: Variant) -> None:
+    name, notes, path, game, problem = variant
+
+    def use(change: Callable[[State, Game], State], what: str) -> None:
+        """With the rules as their files now have them."""
+        if now := next((each.game for each in view.workspace.store.variants() if each.path == path), None):
+            view.do(what, lambda state: change(state, now))
+        view.workspace.refresh()
+
+    def as_baseline(state: State, rules: Game) -> State:
+        return replace(state, baseline=Form(rules, state.form))
 
     with box("variant"):
         with box("spring"):
@@ -113,30 +123,34 @@ def _variant(view: View, variant: Variant, left_out: set[str]) -> None:
                 words(name, tag="h3")
                 parts.problem(problem)
             else:
-                tick = ui.checkbox(name, on_change=lambda event: include(event.value), value=name not in left_out)
-                view.follow(tick.props("dense"), lambda: name not in left_out, tick.set_value)
+                tick = ui.checkbox(name).props("dense")
+                view.follow(tick, partial(_is_ticked, view, variant), tick.set_value)
+                tick.on_value_change(lambda event: view.remember(f"compare {path.name}", event.value))
                 parts.notes([f"{told(from_published(game)) or 'The published rules'}."])
             if notes:
                 words(notes, "remark")
         if game is not None:
-            button("Open", partial(desk.take, game), label=f"Open {name}")
-            button("As baseline", partial(desk.take_baseline, game), label=f"Use {name} as the baseline")
-            button("Download", partial(download_rules, game, name), label=f"Download {name}")
-        button("Remove", remove, label=f"Remove {name}")
+            button("Open", partial(use, State.with_rules, f'opening "{name}"'), label=f"Open {name}")
+            button("As baseline", partial(use, as_baseline, "the new baseline"), label=f"Use {name} as the baseline")
+            button("Download", partial(download_rules, view, game, name), label=f"Download {name}")
+        remove = partial(_move, view, variant, f'the removal of "{name}"')
+        button("Remove", remove, label=f"Remove {name}").classes("once")
 
 
-def _side_by_side(view: View, found: dict[str, Balance]) -> None:
-    balances = list(found.values())
-    metrics = {name: ALL_METRICS[name] for name in balances[0].metrics}
+def _side_by_side(view: View, found: list[tuple[str, Balance]]) -> None:
+    balances = [each for _, each in found]
     rows = [
-        [metric.label, *(metric.format(each.metrics[name]) for each in balances)] for name, metric in metrics.items()
+        [metric.label, *(metric.format(each.metrics.get(name, NO_FIGURE)) for each in balances)]
+        for name, metric in ALL_METRICS.items()
+        if any(name in each.metrics for each in balances)
     ]
-    parts.table(["", *map(str.strip, found)], [*rows, ["Both sides play", *(each.policy for each in balances)]])
-    parts.notes(dict.fromkeys(caveat for each in balances for caveat in each.caveats))
+    parts.table(["", *(name for name, _ in found)], [*rows, ["Both sides play", *(each.policy for each in balances)]])
+    parts.notes(dict.fromkeys(view.reword(caveat) for each in balances for caveat in each.caveats))
     data = [
-        [variant.strip(), each.policy, name, *astuple(figure)]
-        for variant, each in found.items()
+        [variant, each.policy, name, *astuple(figure)]
+        for variant, each in found
         for name, figure in each.metrics.items()
+        if figure is not NO_FIGURE
     ]
     header = ["variant", "policy", "metric", "value", "low", "high"]
     button("Download table", partial(parts.download_table, view.file_name("variants"), header, data))

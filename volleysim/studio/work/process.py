@@ -9,7 +9,7 @@ import signal
 import threading
 import time
 import traceback
-from importlib import import_module
+from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from types import FrameType
 from typing import Any, NamedTuple
@@ -18,11 +18,12 @@ import cloudpickle
 
 from volleysim.core.errors import VolleysimError
 from volleysim.core.progress import under_way
+from volleysim.files.text import assumed_encoding
 
 STOP = b""
 _BEAT_SECONDS = 0.1
 #: Compiled code is loaded from disk in less time than this, so a longer wait is the compiler.
-_LOADING_SECONDS = 2.0
+_LOADING_SECONDS = 1.0
 
 
 class Status(NamedTuple):
@@ -37,16 +38,17 @@ class Ending(NamedTuple):
     #: "done", "failed" or "cancelled".
     state: str
     answer: Any = None
-    problem: str = ""
+    problem: VolleysimError | None = None
 
 
-def work(pipe: Any) -> None:
+def work(pipe: Connection, encoding: str | None) -> None:
     """Send `None` once ready. Then, for each pickled function that comes, send some `Status` and one `Ending`."""
-    _Process(pipe).run()
+    with assumed_encoding(encoding):
+        _Process(pipe).run()
 
 
 class _Process:
-    def __init__(self, pipe: Any) -> None:
+    def __init__(self, pipe: Connection) -> None:
         self._pipe, self._sending = pipe, threading.Lock()
         self._questions: SimpleQueue[tuple[int, bytes]] = SimpleQueue()
         #: The numbers of the question in hand and of the last that was told to stop. 0 is none.
@@ -56,7 +58,8 @@ class _Process:
     def run(self) -> None:
         signal.signal(signal.SIGINT, self._interrupt)
         threading.Thread(target=self._listen, daemon=True).start()
-        import_module("volleysim.studio.work.questions")
+        import volleysim.studio.work.questions  # noqa: F401 - Now, and not as a part of the first job.
+
         threading.Thread(target=self._beat, daemon=True).start()
         self._send(None)
         while True:
@@ -72,10 +75,10 @@ class _Process:
         except KeyboardInterrupt:
             return Ending("cancelled")
         except VolleysimError as error:
-            return Ending("failed", problem=str(error))
+            return Ending("failed", problem=error)
         except Exception as error:
             traceback.print_exc()
-            return Ending("failed", problem=f"{type(error).__name__}: {error}. The terminal has the details.")
+            return Ending("failed", problem=VolleysimError(f"{error!r}. The terminal has the details."))
 
     def _interrupt(self, _: int, frame: FrameType | None) -> None:
         """Once for each stop, and never inside an import, which would be left half done. Ctrl-C is the server's."""
@@ -102,12 +105,11 @@ class _Process:
         told, compiler_seconds = Status(), 0.0
         while True:
             time.sleep(_BEAT_SECONDS)
+            compiler_seconds = compiler_seconds + _BEAT_SECONDS if is_compiling() else 0
             if not self._running:
-                compiler_seconds *= is_compiling()
                 continue
             if self._running == self._stopping:
                 _thread.interrupt_main()
-            compiler_seconds += _BEAT_SECONDS * is_compiling()
             status = Status(*_count(), compiler_seconds > _LOADING_SECONDS, int(time.monotonic() - self._began))
             if status != told:
                 self._send(told := status)

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import multiprocessing
 import pickle
-import signal
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from multiprocessing import resource_tracker
-from typing import Any
+from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from typing import Any, Generic, TypeVar
 
 import cloudpickle
 
+from volleysim.core.errors import VolleysimError
+from volleysim.core.executors import interrupts_held
 from volleysim.studio.work.process import STOP, Ending, Status, work
+
+T = TypeVar("T")
 
 _POLL_SECONDS = 0.02
 #: A job that has not stopped this long after it was asked to has its process ended.
@@ -23,17 +27,20 @@ _LOST = "The process that was doing the work ended, perhaps for lack of memory. 
 
 
 @dataclass(eq=False)
-class Job:
-    question: Callable[[], Any]
-    #: What its answer holds for. Once that is no longer so, the answer is out of date.
-    basis: Any
+class Job(Generic[T]):
+    question: Callable[[], T]
+    #: What to call it, for the jobs that wait behind it.
+    name: str
     #: Is called on another thread whenever there is news.
     tell: Callable[[], object]
+    #: What its answer holds for: the arguments that came from the work, and the others.
+    basis: tuple[object, ...] = ()
+    more: tuple[object, ...] = ()
     #: "queued", "starting", "running", or that of an `Ending`.
     state: str = "queued"
     status: Status = field(default_factory=Status)
-    answer: Any = None
-    problem: str = ""
+    answer: T | None = None
+    problem: VolleysimError | None = None
     stopping: bool = False
 
     @property
@@ -49,13 +56,17 @@ class Job:
 class Worker:
     """One process, started when it is first needed. It keeps its solutions and compiled code between jobs."""
 
-    def __init__(self) -> None:
+    def __init__(self, encoding: str | None = None) -> None:
+        """`encoding` is that of files that are not Unicode."""
+        self._encoding = encoding
+        #: The name of the job in hand.
+        self.busy_with = ""
         self._thread = ThreadPoolExecutor(1)
-        self._process: Any = None
-        self._pipe: Any = None
+        self._process: BaseProcess | None = None
+        self._pipe: Connection
         self._ready = self._closed = False
 
-    def submit(self, job: Job) -> None:
+    def submit(self, job: Job[Any]) -> None:
         self._thread.submit(self._do, job)
 
     def close(self) -> None:
@@ -63,19 +74,21 @@ class Worker:
         self._thread.shutdown(cancel_futures=True)
         self._end()
 
-    def _do(self, job: Job) -> None:
+    def _do(self, job: Job[Any]) -> None:
+        self.busy_with = job.name
         try:
             ending = self._ending(job)
         except (EOFError, OSError):
             self._end()
-            ending = Ending("failed", problem=_LOST)
+            ending = Ending("failed", problem=VolleysimError(_LOST))
         except Exception as error:  # Such as a user's game that cannot be pickled.
-            ending = Ending("failed", problem=f"{type(error).__name__}: {error}")
+            ending = Ending("failed", problem=VolleysimError(f"{type(error).__name__}: {error}"))
+        self.busy_with = ""
         job.answer, job.problem, job.state = ending.answer, ending.problem, ending.state
         if not self._closed:
             job.tell()
 
-    def _ending(self, job: Job) -> Ending:
+    def _ending(self, job: Job[Any]) -> Ending:
         if not job.stopping and (self._process is None or not self._process.is_alive()):
             self._start()
         while not self._ready and not job.stopping and not self._closed:
@@ -101,7 +114,7 @@ class Worker:
         return Ending("cancelled")
 
     @staticmethod
-    def _enter(job: Job, state: str) -> None:
+    def _enter(job: Job[Any], state: str) -> None:
         if job.state != state:
             job.state = state
             job.tell()
@@ -110,12 +123,8 @@ class Worker:
         self._end()
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        process = context.Process(target=work, args=(theirs,), name="volleysim studio", daemon=True)
-        if hasattr(signal, "pthread_sigmask"):
-            # Ctrl-C is the server's, and would otherwise fell a process that is still starting, with a traceback.
-            resource_tracker.ensure_running()  # Its own start unblocks the signal.
-            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        with theirs:
+        process = context.Process(target=work, args=(theirs, self._encoding), name="volleysim studio", daemon=True)
+        with theirs, interrupts_held():
             process.start()
         self._process = process
 

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from volleysim.core.errors import InputError, VolleysimError
 from volleysim.core.game import Game
+from volleysim.files import toml
 from volleysim.files.atomic import write_text
 from volleysim.files.paths import reason
-from volleysim.files.text import read_text
+from volleysim.files.text import assumed_encoding, named_encoding, read_text
 from volleysim.storage import MAX_RULES_FILE, rules_from_text, rules_text
 from volleysim.studio.transfers import slug
 
@@ -35,22 +36,20 @@ def kind_of(game: Game) -> str:
     return str(game.to_data()["game"])
 
 
-class Shelf:
+class VariantStore:
     """One game's variants. The folder is read each time, since another studio or an editor may have changed it."""
 
     def __init__(self, root: Path, game: Game) -> None:
-        self._kind = kind_of(game)
+        self._kind, self._encoding = kind_of(game), named_encoding()
         self.folder = root / slug(self._kind)
 
-    def variants(self) -> list[Variant]:
+    def variants(self, removed: bool = False) -> list[Variant]:
         """The oldest first, each with a name of its own."""
-        stamped = []
-        for path in self.folder.glob("*.toml"):
-            with suppress(OSError):  # It has just been removed.
-                stamped.append((path.stat().st_mtime_ns, path))
         found: dict[str, Variant] = {}
-        for stamp, path in sorted(stamped):
-            variant = _read(path, stamp, self._kind)
+        for path in oldest_first(self.folder / "removed" if removed else self.folder, "*.toml"):
+            with assumed_encoding(self._encoding):
+                files = path, *_named_files(path, _stamp(path), self.folder)
+                variant = _read(path, tuple(map(_stamp, files)), self.folder, self._kind)
             name = f"{variant.name} ({path.stem})" if variant.name in found else variant.name
             found[name] = variant._replace(name=name)
         return list(found.values())
@@ -62,23 +61,46 @@ class Shelf:
             raise InputError("Give the variant a name.")
         if any(variant.name.casefold() == name.casefold() for variant in self.variants()):
             raise InputError(f'There is already a variant called "{name}".', advice="Choose another name.")
-        try:
-            self.folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"cannot make the folder {self.folder}: {reason(error)}.") from None
-        heading = f"# Variant: {name}\n" + f"# Notes: {notes}\n" * bool(notes)
-        write_text(self.folder / f"{slug(name) or 'variant'}-{secrets.token_hex(4)}.toml", heading + rules_text(game))
+        heading = f"# Variant: {name}\n" + (f"# Notes: {notes}\n" if notes else "")
+        path = made_folder(self.folder) / f"{slug(name) or 'variant'}-{secrets.token_hex(4)}.toml"
+        write_text(path, heading + rules_text(game))
         return name
 
-    def remove(self, variant: Variant) -> None:
-        """Its file moves to the folder `removed`."""
+    def move(self, path: Path) -> None:
+        """Move a variant's file to the folder `removed`, or back from it."""
+        goal = self.opposite(path)
         try:
-            (self.folder / "removed").mkdir(exist_ok=True)
-            variant.path.rename(self.folder / "removed" / f"{variant.path.stem}-{secrets.token_hex(2)}.toml")
-        except FileNotFoundError:
+            made_folder(goal.parent)
+            if path.exists() and goal.exists():
+                goal.rename(goal.with_stem(f"{goal.stem}-{secrets.token_hex(2)}"))
+            path.rename(goal)
+        except FileNotFoundError:  # Another tab or studio has moved it.
             pass
         except OSError as error:
-            raise InputError(f"cannot move {variant.path}: {reason(error)}.") from None
+            raise InputError(f"cannot move {path}: {reason(error)}.") from None
+
+    def opposite(self, path: Path) -> Path:
+        """Where `move` takes a file."""
+        return self.folder / "removed" / path.name if path.parent == self.folder else self.folder / path.name
+
+
+def made_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {folder}: {reason(error)}.") from None
+    return folder
+
+
+def oldest_first(folder: Path, pattern: str) -> list[Path]:
+    return sorted(folder.glob(pattern), key=lambda path: (_stamp(path), path))
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    """It changes when the file does."""
+    with suppress(OSError, ValueError):
+        return path.stat().st_mtime_ns, path.stat().st_size
+    return 0, 0
 
 
 def _one_line(what: str, text: str, most: int) -> str:
@@ -91,15 +113,24 @@ def _one_line(what: str, text: str, most: int) -> str:
 
 
 @lru_cache(maxsize=256)
-def _read(path: Path, stamp: int, kind: str) -> Variant:
+def _named_files(path: Path, stamp: object, folder: Path) -> list[Path]:
+    """Those that a rules file may name, such as a roster."""
+    with suppress(VolleysimError):
+        values = toml.parse(read_text(path, MAX_RULES_FILE), path).values()
+        return [folder / value.replace("\\", "/") for value in values if isinstance(value, str)]
+    return []
+
+
+@lru_cache(maxsize=256)
+def _read(path: Path, stamps: object, folder: Path, kind: str) -> Variant:
     name, notes = path.stem, ""
     try:
         text = read_text(path, MAX_RULES_FILE)
         if heading := _HEADING.match(text):
             name, notes = heading[1], heading[2] or ""
-        game = rules_from_text(text, path.name, path.parent)
+        game = rules_from_text(text, path.name, folder)
     except VolleysimError as error:
-        return Variant(name, notes, path, None, str(error))
+        return Variant(name, notes, path, None, f"{error.cause} {error.advice}".rstrip())
     if kind_of(game) != kind:
         return Variant(name, notes, path, None, f"{path.name} holds rules for another game, {kind_of(game)}.")
     return Variant(name, notes, path, game)
