@@ -51,6 +51,13 @@ def test_advice_about_options_is_for_code_alone():
     assert Labels(vs.Trolley()).explain(error) == "a.csv: Points to win must be text. Mend it."
 
 
+def test_what_a_designer_wrote_is_quoted_as_it_is():
+    assert Labels(vs.Trolley()).explain(refusal(vs.Trolley(), win_bye=2)).endswith('"win_bye". Did you mean "win_by"?')
+    assert (
+        Labels(vs.Trolley()).explain(refusal(vs.Trolley(), on_tie="draw")).startswith("“A tie after the last round” at")
+    )
+
+
 def test_names_in_passing_are_reworded_and_files_are_not():
     text = "With start.1=2, first_seat rose: power_spike on a no_trolley. See my_cards.csv in /old_work/a_b, at 1.5."
     assert Labels(vs.Championship(), {"first_seat": "First seat wins"}).reword(text) == (

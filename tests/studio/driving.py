@@ -14,7 +14,7 @@ from volleysim.storage import rules_text
 
 ROOT = Path(__file__).parents[2]
 #: Far more than a first compile takes on a busy machine.
-PATIENCE = int(os.environ.get("STUDIO_PATIENCE", 240_000))
+PATIENCE = 240_000
 expect.set_options(timeout=PATIENCE)
 
 

@@ -180,6 +180,13 @@ def test_a_match_may_end_at_a_round_limit_in_a_draw(visit):
     tab.shows(".worded tr:has-text('Draws')", ALL_METRICS["draws"].format(vs.balance(game).metrics["draws"]))
 
 
+def test_rules_that_are_too_large_to_solve_fall_back_to_a_quicker_player(visit):
+    tab = visit("trolley")
+    tab.put("Points to win", 300)
+    tab.shows(".worded", "Baseline")
+    assert "optimal" not in tab.page.locator(".basis").inner_text()
+
+
 def test_a_pointless_job_is_stopped_and_one_that_waits_says_for_what(visit):
     tab = visit()
     tab.sweep("Nap", "0, 9000")
@@ -341,7 +348,7 @@ def test_variants_are_shared_by_tabs_and_compared_and_their_words_stay_text(visi
 
 def test_a_kill_and_a_stop_lose_nothing_and_the_first_compile_is_explained(visit, home, tmp_path):
     command = f"{home / 'slow.py'}:Slow"
-    with serving(command, tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "compiled")) as first:
+    with serving(command, tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "compiled"), PYTHONPATH=str(ROOT)) as first:
         tab = visit(afresh=False, server=first)
         tab.shows(".working", "Compiling for this computer")
         tab.put("Points to win", 8)
@@ -457,7 +464,7 @@ def test_a_long_roster_is_read_in_sight_and_shown_a_page_at_a_time_under_its_hea
     tab.upload("Upload roster…", "cards.csv", sheet.read_text("utf-8-sig").encode("cp1251"))
     tab.shows(".action", "Reading cards.csv…")
     tab.put("Юля's hit", 1)
-    tab.shows(".told", "Юля's hit is 1, not 8")
+    tab.shows(".told", "Юля's hit is 1, not 6")
     expect(tab.box("Юля's hit")).to_have_class(re.compile("changed"))
     expect(tab.page.locator(".grid tbody tr")).to_have_count(30)
     tab.page.evaluate("document.querySelectorAll('.grid, .answers').forEach(part => part.scrollTo(0, 1e5))")
@@ -467,6 +474,11 @@ def test_a_long_roster_is_read_in_sight_and_shown_a_page_at_a_time_under_its_hea
     expect(tab.page.locator(".grid tbody tr")).to_have_count(1)
     tab.button("Remove Newcomer").click()
     expect(tab.page.locator(".grid tbody tr")).to_have_count(30)
+    tab.open("Card values")
+    tab.button("Even out the player cards").click()
+    tab.shows(".working", "Rebalancing…")
+    tab.put("Points to win", 2)
+    tab.shows(".stale", "Something has changed")
 
 
 def test_no_panel_is_wider_than_a_phone(visit):

@@ -6,6 +6,7 @@ import pytest
 
 import volleysim as vs
 from examples.pig import Pig
+from volleysim.analysis import Goal
 from volleysim.studio import cards
 from volleysim.studio.state import PACE, State
 from volleysim.studio.transfers import Upload
@@ -207,3 +208,9 @@ def test_kept_work_that_is_damaged_is_set_aside_and_a_folder_that_cannot_be_writ
 def test_the_live_figures_are_those_of_compare():
     before, after = Pig(target=8), Pig(target=10)
     assert questions.figures(after, None, 20, before).change == vs.compare(before, after, seconds_per_round=20)
+
+
+def test_a_search_that_may_change_only_the_sets_tries_some():
+    goals = {"first_seat": Goal.of("first_seat", "<= 58")}
+    found = questions.suggestions(Pig(target=8), None, None, None, goals, ["sets"], 40)
+    assert (found.tried > 0, list(found.answers[0].changes)) == (True, ["sets"])

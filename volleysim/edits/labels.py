@@ -13,7 +13,7 @@ from volleysim.edits.leaves import fields_of
 from volleysim.edits.words import Vocabulary
 
 #: A word with any dotted parts, and any value that it is set to, as in `start.1=2`. A file's name is one word.
-_NAME = re.compile(r"(?<![\w'’./\\-])([^\W\d]\w*(?:['’]\w*_\w+)?(?:\.\w+)*)(?![\w/\\])(=(?=[^\s=]))?")
+_NAME = re.compile(r"(?<![\w'’./\\-])([^\W\d]\w*(?:['’]\w*_\w+)?(?:\.\w+)*)(?![\w/\\])(=(?![\s=]))?")
 
 
 class Labels:
@@ -43,7 +43,9 @@ class Labels:
     def explain(self, error: VolleysimError, subject: str = "") -> str:
         """An error with no path or option in it. `subject` is what to call its field, in place of the label."""
         said = error.about(subject or (error.field and self.of(error.field)))
-        return self.reword(f"{said} {error.advice}".rstrip())
+        # What is in quotation marks is what the designer wrote, such as a heading in their file.
+        pieces = re.split(r'("[^"]*")', f"{said} {error.advice}".rstrip())
+        return "".join(piece if piece.startswith('"') else self.reword(piece) for piece in pieces)
 
     def reword(self, text: str) -> str:
         """With a label for each name that a sentence mentions in passing, as a game's own checks and stories do."""
