@@ -16,6 +16,8 @@ from volleysim.phases.table import Call
 MAX_RUNS, MAX_CALLS = 4_000_000, 300_000
 #: The most values that one argument may take, that may be held, and the most bytes in one of either.
 MAX_VALUES, MAX_HELD, MAX_BYTES = 20_000, 2_000, 4_000
+#: Where the phases have taken so many runs, the most that nodes times pairs of holdings may come to.
+_MANY_RUNS, MAX_POSITIONS = 100_000, 12_000_000_000
 #: Calls that are yet to be explored may take this many times fewer runs than those so far.
 _DOUBT = 3
 _ADVICE = "Cap it, as in min(total, self.target), or leave it out."
@@ -61,6 +63,16 @@ def check_held(value: object, count: int, call: Call) -> None:
             f"table.held grows without bound, or past the limit of {MAX_HELD:,} values: "
             f"the phase {call!r} sets it to {_short(value)}.",
             advice=_ADVICE,
+        )
+
+
+def check_positions(runs: int, nodes: int, held: int) -> None:
+    """Holdings turn up long before all of them have been read, so this refuses much sooner than the runs would."""
+    if runs > _MANY_RUNS and nodes * held**2 > MAX_POSITIONS:
+        raise NotSolvableError(
+            f"each side can hold {held:,} different things or more, which makes over {MAX_POSITIONS:,} positions "
+            "(the limit).",
+            advice="Let the sides hold fewer different things, such as by fixing their hands.",
         )
 
 

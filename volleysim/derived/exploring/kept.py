@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import pickle
 import threading
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 
 from volleysim.core.errors import NotSolvableError
@@ -98,7 +100,7 @@ def _checked(game: PhasedGame, earlier: list[_Kept], storable: bool) -> _Kept:
 def _explore(game: PhasedGame, earlier: list[_Kept], storable: bool, wary: bool) -> _Kept:
     race = Race.of(game)
     setting = Setting(first_grid(race))
-    with Progress(None, None, f"Exploring {game.title}", "runs") as bar:
+    with Progress(None, None, f"Exploring {game.title}", "runs") as bar, _no_collecting():
         while True:
             old = None if wary else _nearest(game, setting, earlier, storable)
             template = Revised(game, setting, old) if old else Template(game, setting, wary)
@@ -120,6 +122,18 @@ def _explore(game: PhasedGame, earlier: list[_Kept], storable: bool, wary: bool)
                 found = error.with_traceback(None)
             template.bar = None  # A template goes to workers, and a bar cannot.
             return _Kept(type(game), race, template, found)
+
+
+@contextmanager
+def _no_collecting() -> Iterator[None]:
+    """Exploring makes millions of small objects that last, which the collector would keep looking through."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _is_whole(kept: _Kept) -> bool:

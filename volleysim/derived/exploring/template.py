@@ -258,6 +258,7 @@ class Template(Nodes):
             self._reported += 4096
             if self.bar:
                 self.bar.advance(4096)
+            growth.check_positions(self.runner.runs, len(self.kinds), len(self.holdings))
             growth.check_runs(self.notes, self.runner.runs, self._calls, len(self._waiting), len(self.holdings))
 
     # Making nodes.
