@@ -42,7 +42,7 @@ class _MatchOver(BaseException):
     """Leaves a phase that goes on after the winning point."""
 
 
-class Rolled(tuple[Any, ...]):
+class Rolled(tuple[Hashable, ...]):
     """A sorted throw, which a replay tells in the order that it fell."""
 
     fell: Sequence[Hashable]

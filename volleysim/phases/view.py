@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
+
 from volleysim.core.tabulation import View
 from volleysim.phases.table import Decision
 
 #: The sorted ranks of a throw, or the index of an option.
 Answer: TypeAlias = tuple[int, ...] | int
+Points: TypeAlias = NDArray[np.integer]
 
 
 class PhaseView(View):
@@ -37,7 +41,7 @@ class Place(NamedTuple):
     count: int  # type: ignore[assignment]
 
 
-def known_fields(game: Any, decision: Decision) -> dict[str, Any]:
+def known_fields(game: Any, decision: Decision) -> dict[str, object]:
     """All that a view holds but the score, the round and what is held."""
     shown = dict(decision.shown)
     counted = ["round"] if game.round_limit and "round" not in shown else []
@@ -68,10 +72,11 @@ class RoundGoal(NamedTuple):
     """A policy that plays each round for itself, with no regard to the match."""
 
     #: What a round is worth to side 0, from 0 to 1, given arrays of its points and the other side's.
-    worth: Callable[[Any, Any], Any]
+    worth: Callable[[Points, Points], NDArray[np.floating]]
     #: Whether it supposes that the other side always takes its first option. Otherwise it is minimax.
     against_first_options: bool = False
 
 
-def net_points(points: Any, other_points: Any) -> Any:
-    return 0.5 + 0.5 * (points - other_points) / max(abs(points - other_points).max(), 1)
+def net_points(points: Points, other_points: Points) -> NDArray[np.floating]:
+    lead = points - other_points
+    return 0.5 + 0.5 * lead / max(int(abs(lead).max()), 1)
