@@ -82,7 +82,7 @@ def test_typed_names_stay_text(report_file):
 
 @pytest.mark.parametrize("start", [(0, 0), (0, 9), (7, 0)])
 def test_the_head_start_that_it_names_is_the_fairest_for_the_weaker_seat(start, monkeypatch):
-    monkeypatch.setattr(vs.Trolley, "studies", lambda self, **options: {})
+    monkeypatch.setattr(Survey, "_studies", lambda *arguments: {})
     game = vs.Trolley(target=12, start=start)
     weaker = int(vs.solve(game).value > 0.5)
     starts = [(start[0], points) if weaker else (points, start[1]) for points in range(start[weaker], 12)]

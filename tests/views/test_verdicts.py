@@ -112,3 +112,9 @@ def test_a_class_from_a_notebook_reaches_a_pool_that_spawns(tmp_path):
     games = [notebook["Pig"](target=4), notebook["Pig"](target=5)]
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         assert page_of(games, tmp_path, executor=pool).pieces == page_of(games, tmp_path).pieces
+
+
+def test_the_policy_that_is_named_plays_the_page(tmp_path):
+    text = page_of(GAME, tmp_path, policy="random").text
+    assert "“random”" in text
+    assert f"{vs.balance(GAME, 'random').metrics['first_seat']:.1%} won by the first seat" in text

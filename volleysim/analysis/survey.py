@@ -18,7 +18,7 @@ from volleysim.analysis.tournaments import Tournament, tournament
 from volleysim.analysis.variants import described
 from volleysim.core.errors import NotSolvableError, PolicyError, RulesError
 from volleysim.core.estimates import Estimate
-from volleysim.core.game import Game
+from volleysim.core.game import Game, is_users
 from volleysim.core.results import Result
 from volleysim.core.solution import Solution
 from volleysim.core.study import Study
@@ -28,6 +28,7 @@ from volleysim.engines import engine_of, resolve
 from volleysim.running.exact import evaluate, solve
 from volleysim.running.pairing import Pairing
 from volleysim.running.simulation import replay, simulate
+from volleysim.studies.catalogue import essential_studies
 
 #: How many times `advance` is called for one game.
 STEPS = 5
@@ -157,9 +158,12 @@ class Survey:
         return None
 
     def _studies(self, full: bool, progress: bool | None) -> dict[str, Study]:
+        # A class of the user's may have studies that take no policy.
+        players = {} if self.game.solvable or is_users(self.game) else {"policy": self.policy}
         with self._or_omit("studies", "This part"):
-            found = self.game.studies(rng=self.seed, progress=progress)
-            return found if full else {name: study for name, study in found.items() if study.essential} or found
+            if full:
+                return self.game.studies(rng=self.seed, progress=progress, **players)
+            return essential_studies(self.game, self.seed, progress, **players)
         return {}
 
     def _readings(self) -> list[Comparison]:

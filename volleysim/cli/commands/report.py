@@ -26,6 +26,7 @@ def report(
     matches: Annotated[
         str | None, Parameter(("--matches", "-n"), metavar="N", help="How many matches where there is no exact answer.")
     ] = None,
+    policy: Annotated[str | None, Parameter(metavar="NAME", help="The built-in that plays both sides.")] = None,
     seed: Seed = None,
     goals: GoalFlags = None,
     seconds_per_round: Pace = None,
@@ -77,6 +78,7 @@ def report(
             "seconds_per_round": seconds_per_round,
             "suggest": suggest,
             "full": full,
+            "policy": policy,
             "before": None if before is None else inputs.game_of(before),
             "playtests": playtests,
             "title": title,

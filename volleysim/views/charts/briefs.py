@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from functools import partial
 
@@ -17,11 +18,11 @@ from volleysim.views.drawing.chart import Chart, TextTable
 
 
 def _against_goal(game: Game, goal: Goal, figures: Mapping[str, Estimate]) -> Bars:
-    """The line is the aim, or the end of the range that is nearest to the first figure."""
-    first = next(iter(figures.values())).value
-    line = min(goal.low, goal.high, key=lambda end: abs(end - first)) if goal.aim is None else goal.aim
+    lines = tuple(filter(math.isfinite, (goal.low, goal.high))) if goal.aim is None else (goal.aim,)
     measure = f"{label(game, goal.metric).lower()}; the goal is {goal}"
-    return Bars.of(figures, Scale(measure, ALL_METRICS[goal.metric].percent, line), dots=goal.metric == "first_seat")
+    return Bars.of(
+        figures, Scale(measure, ALL_METRICS[goal.metric].percent, marks=lines), dots=goal.metric == "first_seat"
+    )
 
 
 def _sentence(headline: str) -> str:

@@ -71,7 +71,7 @@ def lines(sweep: Sweep, figure: str) -> Chart:
     if plane.numbered is None:
         shown = sweep.variants[:_MOST_ROWS]
         figures = {"": [variant.figures.get(figure, _UNKNOWN) for variant in shown]}
-        chart = _of_sweep(sweep, figure, Bars([variant.label for variant in shown], figures, scale))
+        chart = _of_sweep(sweep, figure, Bars([_named(sweep, variant) for variant in shown], figures, scale))
         cut = f" These are the first {len(shown)} of {len(sweep.variants):,} variants."
         return replace(chart, note=chart.note + cut) if len(shown) < len(sweep.variants) else chart
     label, places = plane.numbered
@@ -93,6 +93,11 @@ def heatmap(sweep: Sweep, figure: str) -> Chart:
     return with_widest_interval(chart, estimates, ".1%" if drawing.scale.percent else ".2f")
 
 
+def _named(sweep: Sweep, variant: Variant) -> str:
+    labels = Labels(sweep.game)
+    return ", ".join(f"{labels.of(path).lower()} {shortened(value)}" for path, value in variant.changes.items())
+
+
 def _is_mirror(sweep: Sweep) -> bool:
     return sweep.policies[0] == sweep.policies[1] and not sweep.swap_seats
 
@@ -110,7 +115,7 @@ def _scale(sweep: Sweep, figure: str) -> Scale:
 def _of_sweep(sweep: Sweep, figure: str, drawing: Drawing) -> Chart:
     played = [variant for variant in sweep.variants if not variant.problem]
     title = _finding(sweep, figure, played) if played else "No variant can be played"
-    chart = chart_of(sweep, "What do these changes do?", Labels(sweep.game).reword(title), drawing)
+    chart = chart_of(sweep, "What do these changes do?", title, drawing)
     (a, b), gaps = sweep.policies, len(sweep.variants) - len(played)
     seats = ", over both seats" if sweep.swap_seats else ""
     unplayable = f" {counted(gaps, 'variants')} cannot be played." if gaps else ""
@@ -121,20 +126,22 @@ def _finding(sweep: Sweep, figure: str, played: Sequence[Variant]) -> str:
     figures = [variant.figures[figure].value for variant in played]
     if figure == "mean_length":
         lengths = (
-            f"{figures[at]:,.1f} {sweep.game.length_unit} ({played[at].label})"
+            f"{figures[at]:,.1f} {sweep.game.length_unit} ({_named(sweep, played[at])})"
             for at in (figures.index(min(figures)), figures.index(max(figures)))
         )
         return f"A match lasts {' to '.join(dict.fromkeys(lengths))}"
     if figure != "win_rate":
         ends = (end(played, key=lambda variant: variant.figures[figure].value) for end in (min, max))
-        said = dict.fromkeys(f"{ALL_METRICS[figure].bare(each.figures[figure])} ({each.label})" for each in ends)
+        said = dict.fromkeys(
+            f"{ALL_METRICS[figure].bare(each.figures[figure])} ({_named(sweep, each)})" for each in ends
+        )
         return f"{label_of(sweep.game, figure)}: {' to '.join(said)}"
     who = "The first seat" if _is_mirror(sweep) else sweep.policies[0]
     low, high = (share(end((variant.figures[figure] for variant in played), key=float)) for end in (min, max))
     if low == high:
         return f"{who} wins {low} of matches in every variant"
     evenest = played[int(np.abs(np.array(figures) - 0.5).round(10).argmin())]
-    return f"{who} wins {low} to {high} of matches; nearest to even is {evenest.label}"
+    return f"{who} wins {low} to {high} of matches; nearest to even is {_named(sweep, evenest)}"
 
 
 def ranking(tuning: Tuning, figure: str) -> Chart:

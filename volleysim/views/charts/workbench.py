@@ -19,7 +19,7 @@ from volleysim.views.drawing.bars import Bars
 from volleysim.views.drawing.chart import Chart, Drawing, TextTable, share
 from volleysim.views.drawing.grids import Heatmap
 
-CHANCES = tuple(name for name, metric in METRICS.items() if metric.percent)
+CHANCES = tuple(name for name, metric in METRICS.items() if metric.percent and name != "mistake_cost")
 _LENGTHS = ("mean_length", "p95_length")
 _DRAMA = ("comeback", "close_finish", "blowout")
 
@@ -114,8 +114,15 @@ def movement(comparison: Comparison, name: str, what: str) -> str:
 
 def verdict(comparison: Comparison) -> str:
     seat = movement(comparison, "first_seat", "the first seat's chance")
-    length = movement(comparison, "mean_length", f"the mean length in {comparison.game.length_unit}")
-    return f"{seat}, and {length}"
+    return f"{seat}, and {_length_moves(comparison)}"
+
+
+def _length_moves(comparison: Comparison) -> str:
+    if comparison.within_noise["mean_length"]:
+        return "a match is not clearly longer or shorter"
+    before, after = (f"{side.metrics['mean_length'].value:,.1f}" for side in (comparison.before, comparison.after))
+    change = f"stays at {before}" if before == after else f"goes from {before} to {after}"
+    return f"a match {change} {comparison.game.length_unit}"
 
 
 def _opening(words: str) -> str:
@@ -148,7 +155,7 @@ def before_and_after(comparison: Comparison) -> Chart:
 
 def lengths(comparison: Comparison) -> Chart:
     unit = comparison.game.length_unit
-    title = movement(comparison, "mean_length", f"The mean length in {unit}")
+    title = _opening(_length_moves(comparison))
     return chart_of(comparison, "Are matches longer?", title, _pairs(comparison, _LENGTHS, Scale(f"length in {unit}")))
 
 

@@ -64,6 +64,12 @@ class Scale:
     percent: bool = False
     #: A value to mark with a line, such as 0.5 for a fair game.
     reference: float | None = None
+    #: Further values to mark, such as the ends of a goal.
+    marks: tuple[float, ...] = ()
+
+    @property
+    def lines(self) -> tuple[float, ...]:
+        return self.marks if self.reference is None else (self.reference, *self.marks)
 
     @property
     def in_points(self) -> bool:
@@ -115,10 +121,10 @@ def measure(axis: Axis, scale: Scale, width: float, *, whole: bool = False, grid
         axis.grid(True, color=tint(ax, FAINT), linewidth=0.7)
     needs_unit = scale.in_points and "points" not in scale.label
     label(axis, f"{scale.label}, in points" if needs_unit else scale.label, 0.66 * width if across else 170)
-    if scale.reference is not None:
+    for mark in scale.lines:
         line = ax.axvline if across else ax.axhline
-        line(scale.reference, color=tint(ax, INK), linewidth=0.9, linestyle=(0, (4, 3)), zorder=2.5)
-        ax.update_datalim([(scale.reference,) * 2], updatex=across, updatey=not across)
+        line(mark, color=tint(ax, INK), linewidth=0.9, linestyle=(0, (4, 3)), zorder=2.5)
+        ax.update_datalim([(mark, mark)], updatex=across, updatey=not across)
         ax.autoscale_view()
 
 

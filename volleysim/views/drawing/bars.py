@@ -122,8 +122,7 @@ class Bars(Drawing):
         key(ax, list(self.series), shades, width)
 
     def _limits(self, figures: NDArray[np.float64]) -> tuple[float, float]:
-        marked = [] if self.scale.reference is None else [self.scale.reference]
-        seen = [*figures[np.isfinite(figures)], *marked, *([] if self.dots else [0])]
+        seen = [*figures[np.isfinite(figures)], *self.scale.lines, *([] if self.dots else [0])]
         low, high = min(seen, default=0), max(seen, default=0)
         margin = 0.05 * (high - low) or (0.01 if self.scale.percent else 1)
         left, right = low - margin if low < 0 or self.dots else 0, high + margin

@@ -15,8 +15,8 @@ from markupsafe import Markup
 from volleysim import playtesting
 from volleysim._version import __version__
 from volleysim.analysis import Comparison
-from volleysim.analysis.goals import Goals, read_brief
-from volleysim.analysis.metric_set import MetricSet, Pace
+from volleysim.analysis.goals import Goals, Pace, read_brief
+from volleysim.analysis.metric_set import MetricSet
 from volleysim.analysis.survey import STEPS, Survey
 from volleysim.core.checks import flag, whole
 from volleysim.core.dice import Rng, seed_of
@@ -55,6 +55,7 @@ def report(
     title: str | None = None,
     notes: str | None = None,
     executor: ExecutorLike = None,
+    policy: str | None = None,
     full: bool = False,
 ) -> Path:
     """Write a balance report as one HTML file that needs no network, and return its path.
@@ -73,12 +74,14 @@ def report(
         title: The page's heading.
         notes: Your own words, such as why the rules changed. A blank line starts a new paragraph.
         executor: With several games, it measures all but one of them meanwhile. Use processes, not threads.
+        policy: The name of the built-in that plays both sides. None is the game's usual one.
         full: Whether to add every study, the policies side by side, and the other readings of unclear rules.
     """
     count = None if matches is None else whole("matches", matches, 1, MAX_MATCHES)
     request = Request(
         seed=seed_of(rng),
         matches=count,
+        policy=_text("policy", policy),
         full=flag("full", full),
         suggest=flag("suggest", suggest),
         before=None if before is None else checked_game(before),
@@ -88,7 +91,7 @@ def report(
     workers = checked_executor(executor)
     check_writable(path)
     if isinstance(subject, Comparison):
-        if suggest or any(given is not None for given in (goals, seconds_per_round, before, playtests)):
+        if suggest or full or any(given is not None for given in (goals, seconds_per_round, before, playtests, policy)):
             raise InputError(
                 "a comparison is shown as it was measured, so it takes only a title and notes.",
                 advice="Report on the new rules, with before= the old ones.",
@@ -182,6 +185,7 @@ def _chapter(
 ) -> Chapter:
     survey = Survey(
         game,
+        request.policy,
         seed=request.seed,
         matches=request.matches,
         goals=request.goals,
