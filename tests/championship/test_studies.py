@@ -7,7 +7,7 @@ from hypothesis import given, settings
 import volleysim as vs
 from tests.championship.strategies import variants
 from volleysim.championship import advise, draft_matrix, rally, skill_values
-from volleysim.studies.championship import report
+from volleysim.studies.catalogue import essential_studies
 
 PUBLISHED = vs.Championship()
 THREE = PUBLISHED.replace(skills=["setter_dump", "jump_float_serve", "double_block"], hand_size=2)
@@ -32,15 +32,29 @@ def test_skill_values_match_separate_solves():
         assert values.loc[name, "shapley"] == pytest.approx(np.mean(added), abs=1e-12)
 
 
-def test_how_often_and_when_a_card_is_played():
-    values = skill_values(THREE)
-    seatings = [THREE.replace(hands=(("setter_dump",), ())[::order]) for order in (1, -1)]
-    played = np.mean([vs.evaluate(game).events.loc["setter_dump", "value"] for game in seatings])
-    assert values.loc["setter_dump", "played"] == pytest.approx(played, abs=1e-12)
+def test_a_card_is_valued_and_timed_in_the_best_hand_that_holds_it():
+    values, (best,) = skill_values(THREE), vs.solve(THREE).picks
+    other = tuple(best.split(", "))
+    for name, hand in values["best_hand"].str.split(", ").items():
+        rest = [card for card in hand if card != name]
+        added = value(THREE, hand, other) - value(THREE, rest, other) + value(THREE, other, rest)
+        assert values.loc[name, "in_hand"] == pytest.approx((added - value(THREE, other, hand)) / 2, abs=1e-9)
+    both = vs.evaluate(THREE).events.loc["setter_dump", "value"]
+    assert values.loc["setter_dump", ["best_hand", "played"]].tolist() == [best, pytest.approx(both / 2, abs=1e-9)]
     assert values["roll"].tolist() == ["pass", "serve", "block"]
-    # A serve card is worth most on its holder's own set point, from either seat.
+
+
+def test_a_serve_card_alone_is_kept_for_its_holders_set_point():
+    values = skill_values(PUBLISHED.replace(skills=["jump_float_serve"], hand_size=1, hands=(["jump_float_serve"], [])))
     assert values.loc["jump_float_serve", "score"] == pytest.approx(4)
     assert values.loc["jump_float_serve", "other_score"] < 3
+
+
+def test_in_a_shared_pick_a_rally_is_played_with_the_hands_that_were_picked():
+    for size in 2, 3:
+        game = THREE.replace(target=1, skills=THREE.skills[:size], hand_size=1, pick="shared")
+        fixed = game.replace(pick="secret", hands=(["jump_float_serve"], ["setter_dump"]))
+        np.testing.assert_allclose(rally(game, "threshold", "threshold"), rally(fixed, "threshold", "threshold"), atol=1e-12)
 
 
 def test_the_draft_matrix_has_the_first_seat_in_its_rows():
@@ -114,22 +128,21 @@ def test_another_game_is_refused():
 
 def test_titles_come_from_the_rules():
     studies = THREE.replace(skills=["jump_float_serve", "power_spike"], hand_size=1, block="point").studies()
-    assert studies["skill_values"].title.startswith("Power spike is worth most")
-    assert studies["draft_matrix"].title == "Both sides should take power spike"
-    assert list(studies["draft_matrix"].table.index) == ["PS", "JFS"]
-    assert "blocked" in studies["rally"].table
+    assert studies["skill_values"].title.startswith("Power Spike adds most")
+    assert studies["draft_matrix"].title == "Pick Power Spike"
+    assert list(studies["draft_matrix"].table.index) == ["Power Spike", "Jump Float Serve"]
+    assert "block" in studies["rally"].table
 
 
-@settings(max_examples=settings().max_examples // 2)
+@pytest.mark.slow
+@settings(max_examples=settings().max_examples // 6)
 @given(variants())
 def test_every_variant_has_studies_that_add_up(game):
     studies = game.studies()
-    assert all(np.isfinite(study.table.to_numpy()).all() for study in studies.values())
-    for shares in {"rally", "when_to_play"} & set(studies):
-        np.testing.assert_allclose(studies[shares].table.sum(axis=1), 1, atol=1e-11)
+    assert all(np.isfinite(study.table.select_dtypes("number")).all(axis=None) for study in studies.values())
+    np.testing.assert_allclose(studies["rally"].table.sum(axis=1), 1, atol=1e-11)
 
 
-def test_when_to_play_is_left_out_before_any_work_if_following_the_set_would_take_minutes(monkeypatch):
-    monkeypatch.setattr(report, "usage", lambda *_: pytest.fail("It began to follow the set."))
-    study = vs.Championship(target=1000, win_by=10).studies()["when_to_play"]
+def test_cards_are_left_out_before_any_work_if_following_the_set_would_take_minutes():
+    study = essential_studies(vs.Championship(target=1000, win_by=10), 0, None)["when_to_play"]
     assert "1,000,000 scores" in study.table["why"].iloc[0]

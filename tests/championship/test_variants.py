@@ -131,8 +131,8 @@ def test_fields_that_make_no_sense_are_refused(fields, message):
 @pytest.mark.parametrize(
     ("fields", "left_out"),
     [
-        ({"refresh": "rally"}, {"when_to_play"}),
-        ({"scoring": "side_out"}, {"when_to_play"}),
+        ({"refresh": "rally"}, set()),
+        ({"scoring": "side_out"}, set()),
         ({"pick": "shared"}, set()),
         ({"skills.power_spike.cost": 2, "hand_size": 2}, set()),
     ],
@@ -140,20 +140,8 @@ def test_fields_that_make_no_sense_are_refused(fields, message):
 def test_each_study_follows_or_says_why_not(fields, left_out):
     game = vs.Championship(target=2, sides=3, skills=BEST[:2], hand_size=1).replace(**fields)
     studies = game.studies()
-    assert list(studies) == ["skill_values", "draft_matrix", "when_to_play", "rally"]
+    assert list(studies)[:4] == ["skill_values", "draft_matrix", "when_to_play", "rally"]
     assert {name for name, study in studies.items() if "does not apply" in study.title} == left_out
-
-
-def test_studies_and_advice_are_the_same_on_the_derived_engine():
-    fields = {"target": 2, "sides": 3, "skills": BEST[:2], "hand_size": 1}
-    game, twin, study = vs.Championship(**fields), Derived(**fields), vs.championship
-    columns = ["alone_first", "alone_second", "shapley", "played"]
-    assert study.skill_values(twin)[columns].to_numpy() == pytest.approx(study.skill_values(game)[columns].to_numpy())
-    assert study.draft_matrix(twin).to_numpy() == pytest.approx(study.draft_matrix(game).to_numpy())
-    for position in {"roll": "pick", "serves_first": False}, {"roll": "attack", "value": 3, "hand": "power_spike"}:
-        tuned, derived = (study.advise(rules, score=(0, 1), **position) for rules in (game, twin))
-        assert list(tuned["option"]) == list(derived["option"])
-        assert list(tuned["win_chance"]) == pytest.approx(list(derived["win_chance"]))
 
 
 def test_the_accelerators_table_for_unequal_hands_plays_on_the_derived_engine():

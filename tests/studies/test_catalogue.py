@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from matplotlib.text import Text
 
 import volleysim as vs
 from examples.pig import Pig
@@ -24,7 +25,7 @@ def test_any_phased_game_has_studies_that_save_and_draw(tmp_path):
         )
         pd.testing.assert_frame_equal(opened.to_frame(), study.to_frame(), check_dtype=False)
         assert study.title in opened._repr_html_().replace("&#34;", '"')
-        assert " ".join(opened.plot().get_title(loc="left").split()) == study.title
+        assert study.title in [" ".join(text.get_text().split()) for text in opened.plot().figure.findobj(Text)]
 
 
 def test_a_best_of_has_those_of_a_set():

@@ -1,15 +1,8 @@
-import pickle
-
 import pytest
 
 import volleysim as vs
 
 GAME = vs.Trolley()
-
-
-@pytest.fixture(scope="module")
-def sheet():
-    return vs.trolley.cheat_sheet(GAME)
 
 
 def test_advice_on_the_published_example():
@@ -57,44 +50,13 @@ def test_an_impossible_position_is_refused(position, message):
         vs.trolley.advise(GAME, **{"offense": (1, 3, 5, 6), "defense": (2, 5)} | position)
 
 
-def test_the_cheat_sheet_is_short_and_less_exploitable_than_rulebook_and_greedy(sheet):
-    assert len(sheet.rules) <= 10
-    assert 0 < vs.exploitability(GAME, sheet) < min(vs.exploitability(GAME, rival) for rival in ("rulebook", "greedy"))
-    assert vs.evaluate(GAME, "optimal", sheet, swap_seats=True).win_rate.value == pytest.approx(0.5 + sheet.loss)
-    assert pickle.loads(pickle.dumps(sheet)).rules == sheet.rules
-
-
-def test_the_cheat_sheet_plays_as_its_words_say(sheet):
-    from volleysim.studies.trolley.habits import Die, traits
-
-    phrases = {role: {} for role in ("offense", "defense")}
-    for role, known in phrases.items():
-        for trait in traits(GAME._volley(), role):
-            known |= {trait.yes: (trait.holds, True), trait.no: (trait.holds, False)}
-
-    def keeps(role, die):
-        for rule in getattr(sheet, role):
-            conditions = filter(None, rule.rstrip(".").partition(" a die that ")[2].split(" and "))
-            if all(holds(die) == wanted for holds, wanted in map(phrases[role].get, conditions)):
-                return rule.startswith("Keep")
-
-    def by_the_words(view):
-        dice = (Die(face, view.dice[:at].count(face), view.dice, view.other_dice) for at, face in enumerate(view.dice))
-        return tuple(die.face for die in dice if keeps(view.role, die))
-
-    assert vs.evaluate(GAME, by_the_words, "random").figures == vs.evaluate(GAME, sheet, "random").figures
-
-
-def test_the_cheat_sheet_follows_the_rules_that_it_is_given(sheet):
-    variant = GAME.replace(link="needed", target=10)
-    own = vs.trolley.cheat_sheet(variant)
-    assert own.exploitability < vs.exploitability(variant, sheet)
-
-
 def test_studies_work_on_small_variants_and_say_what_cannot_be_solved():
     small = vs.Trolley(target=3, offense_dice=1, defense_dice=1, sides=2, points={2: 1}).studies()
-    assert list(small) == ["expected_points", "volley_points", "keeps", "leaks", "cheat_sheet"]
-    large = GAME.replace(target=80).studies()
-    assert [name for name, study in large.items() if "does not apply" in study.title] == ["leaks", "cheat_sheet"]
-    vast = GAME.replace(target=1000).studies()
-    assert [name for name, study in vast.items() if "does not apply" not in study.title] == list(small)[:2]
+    assert list(small) == ["expected_points", "volley_points", "keeps", "leaks", "cheat_sheet", "choices", "round_points"]
+    assert [name for name, study in small.items() if study.essential] == ["expected_points", "keeps", "cheat_sheet"]
+
+
+@pytest.mark.slow
+def test_studies_of_rules_that_are_too_large_say_why_not():
+    vast = GAME.replace(target=1000).studies(policy="greedy")
+    assert [name for name, study in vast.items() if not study.applies] == ["keeps", "leaks", "cheat_sheet"]

@@ -133,12 +133,12 @@ def test_a_deuce_that_cannot_be_won_is_refused_before_any_match():
 @pytest.mark.parametrize(
     ("fields", "left_out"),
     [
-        ({"rerolls": 0}, {"expected_points", "keeps", "leaks", "cheat_sheet"}),
+        ({"rerolls": 0}, {"expected_points", "keeps", "leaks", "cheat_sheet", "choices"}),
         ({"win_by": 2}, set()),
-        ({"declares_first": "defense", "catch_up": 1, "start": (0, 1), "defense_faces": (2, 2, 3)}, {"cheat_sheet"}),
+        ({"declares_first": "defense", "catch_up": 1, "start": (0, 1), "defense_faces": (2, 2, 3)}, set()),
     ],
 )
 def test_each_study_follows_or_says_why_not(fields, left_out):
     studies = vs.Trolley(target=3, sides=4, offense_dice=2, **fields).studies()
-    assert len(studies) == 5
+    assert len(studies) == 7
     assert {name for name, study in studies.items() if "does not apply" in study.title} == left_out
