@@ -52,9 +52,13 @@ def test_a_serve_card_alone_is_kept_for_its_holders_set_point():
 
 def test_in_a_shared_pick_a_rally_is_played_with_the_hands_that_were_picked():
     for size in 2, 3:
-        game = THREE.replace(target=1, skills=THREE.skills[:size], hand_size=1, pick="shared")
-        fixed = game.replace(pick="secret", hands=(["jump_float_serve"], ["setter_dump"]))
-        np.testing.assert_allclose(rally(game, "threshold", "threshold"), rally(fixed, "threshold", "threshold"), atol=1e-12)
+        game = THREE.replace(
+            target=1, skills=["setter_dump", "double_block", "jump_float_serve"][:size], hand_size=1, pick="shared"
+        )
+        fixed = game.replace(pick="secret", hands=(["double_block"], ["setter_dump"]))
+        np.testing.assert_allclose(
+            rally(game, "threshold", "threshold"), rally(fixed, "threshold", "threshold"), atol=1e-12
+        )
 
 
 def test_the_draft_matrix_has_the_first_seat_in_its_rows():
@@ -63,7 +67,7 @@ def test_the_draft_matrix_has_the_first_seat_in_its_rows():
 
 
 def test_rallies_by_ball_average_to_the_known_values():
-    by_ball = rally(PUBLISHED, "never", "never")
+    by_ball = rally(THREE, "never", "never")
     assert by_ball.loc[1:6, "server_won"].mean() == pytest.approx(0.7718723018, abs=1e-9)
     assert by_ball.loc[1:6, "exchange"].mean() == pytest.approx(2.0330886611, abs=1e-9)
     np.testing.assert_allclose(by_ball.filter(like="failed").sum(axis=1), 1, atol=1e-12)

@@ -30,7 +30,7 @@ def test_the_opening_volley_is_played_at_the_starting_score():
     def stays_when_ahead(view):
         return view.dice if view.score > view.other_score else tuple(sorted(set(view.dice)))
 
-    ahead = GAME.replace(target=3, start=(2, 0))
+    ahead = GAME.replace(target=3, start=(2, 0), sides=4, offense_dice=3)
     assert vs.trolley.volley(ahead, stays_when_ahead, "stay").equals(vs.trolley.volley(ahead, "stay", "stay"))
 
 
@@ -41,7 +41,7 @@ def test_the_opening_volley_is_played_at_the_starting_score():
         ({"offense": (1, 2, 3, 7)}, "each die of offense must be at most 6"),
         ({"offense": "1234"}, "sequence of faces"),
         ({"kept": (2,)}, "must be among offense's dice"),
-        ({"score": (25, 0)}, "each score must be at most 24"),
+        ({"score": (25, 0)}, "already over at 25-0"),
         ({"offense": None}, "give offense's roll"),
     ],
 )
@@ -52,7 +52,15 @@ def test_an_impossible_position_is_refused(position, message):
 
 def test_studies_work_on_small_variants_and_say_what_cannot_be_solved():
     small = vs.Trolley(target=3, offense_dice=1, defense_dice=1, sides=2, points={2: 1}).studies()
-    assert list(small) == ["expected_points", "volley_points", "keeps", "leaks", "cheat_sheet", "choices", "round_points"]
+    assert list(small) == [
+        "expected_points",
+        "volley_points",
+        "keeps",
+        "leaks",
+        "cheat_sheet",
+        "choices",
+        "round_points",
+    ]
     assert [name for name, study in small.items() if study.essential] == ["expected_points", "keeps", "cheat_sheet"]
 
 

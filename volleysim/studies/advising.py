@@ -9,7 +9,7 @@ import numpy as np
 
 from volleysim.core.checks import whole
 from volleysim.core.errors import InputError
-from volleysim.core.game import Game
+from volleysim.core.game import Game, is_users
 from volleysim.core.policy import TIE
 from volleysim.core.race import Race
 from volleysim.engines import engine_of
@@ -44,7 +44,8 @@ def checked_score(game: Game, score: object, rounds: int = 0) -> tuple[int, int]
         raise InputError(f"score must be two numbers, yours and then the other side's, as in (2, 3), not {score!r}.")
     race = Race.of(game)
     own, other = (whole("each score", points, race.lowest_score, _MAX_SCORE) for points in score)
-    if race.is_over(own, other) or (race.ends_at_target and race.win_by == 1 and 0 < race.target < min(own, other)):
+    # In the published games one side scores at a time, so without deuce they are never level at the target.
+    if race.is_over(own, other) or (not is_users(game) and race.win_by == 1 and 0 < race.target <= min(own, other)):
         raise InputError(f"the match is already over at {own}-{other}: the target is {game.target}.")
     if race.is_over(own, other, rounds):
         raise InputError(f"the match is already over at round={rounds}, which counts the rounds played so far.")

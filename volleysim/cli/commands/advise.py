@@ -2,9 +2,9 @@ import inspect
 import json as json_module
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
-from typing import Annotated, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
 
 from cyclopts import Group, Parameter
 
@@ -13,6 +13,11 @@ from volleysim.cli import jobs, terminal, values
 from volleysim.cli.commands import EXACT
 from volleysim.cli.options import GameName, Json, Settings
 from volleysim.core.errors import InputError, NotSolvableError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from volleysim.core.game import Game
 
 PLACE = EXACT, 20
 _TROLLEY, _CHAMPIONSHIP = Group("Trolley Volley", sort_key=1), Group("Championship", sort_key=2)
@@ -40,7 +45,9 @@ def advise(
     ] = None,
     roll: Annotated[
         str | None,
-        Parameter(group=_CHAMPIONSHIP, metavar="ROLL", help="pick, serve, reception, pass, attack or block."),
+        Parameter(
+            group=_CHAMPIONSHIP, metavar="ROLL", help="pick, serve, reception, pass, attack, block, or a house rule's."
+        ),
     ] = None,
     value: Annotated[
         str | None,
@@ -111,14 +118,18 @@ def advise(
         "serving": serving,
     }
     position = {name: entry for name, entry in given.items() if entry is not None}
-    adviser = getattr(getattr(vs, rules.name, None), "advise", None)
+    shown = _shown(position, decision, at or ())
+    adviser: Callable[..., pd.DataFrame] | None = None
+    if isinstance(rules, vs.Trolley | vs.Championship) and (position.keys() - {"score"} or not shown):
+        adviser = vs.trolley.advise if isinstance(rules, vs.Trolley) else vs.championship.advise
+        _check_flags(adviser, rules, position, shown)
+    elif not isinstance(rules, vs.PhasedGame):
+        raise NotSolvableError(f"{rules.title} has no exact advice.", advice="Use simulate to compare policies.")
+    elif strangers := [_flag(name) for name in position if name != "score"]:
+        raise InputError(f"{strangers[0]} is not for {rules.title}.", advice="Give what it shows with --at.")
+    position |= shown
     with redirect_stdout(sys.stderr):  # A user's phase may print.
-        if adviser is None or at or decision:
-            position |= _shown(rules, position, decision, at or ())
-            advice = rules.advise(**position)
-        else:
-            _check_flags(adviser, rules, position)
-            advice = adviser(rules, **position)
+        advice = (adviser or vs.PhasedGame.advise)(rules, **position)
     header = list(advice.columns)
     rows = [[_worded(option), *figures] for option, *figures in advice.astype(object).values.tolist()]
     if out is not None:
@@ -129,16 +140,11 @@ def advise(
         terminal.document(json_module.dumps(data, indent=2) + "\n")
     else:
         scope = "The chances are for this set. What is best for the set is best for the match."
-        show.advice(rules, header, rows, [*filter(None, [scope * (match is not rules), rules.caveat()])])
+        show.advice(rules, header, rows, [*filter(None, ["" if match is rules else scope, rules.caveat()])])
 
 
-def _shown(game: Any, position: dict[str, Any], decision: str | None, at: Sequence[str]) -> dict[str, Any]:
-    """The arguments that pick out a decision in the game's phases."""
-    if not hasattr(game, "advise"):
-        raise NotSolvableError(f"{game.title} has no exact advice.", advice="Use simulate to compare policies.")
-    if strangers := [name for name in position if name != "score"]:
-        flag = f"--{strangers[0].replace('_', '-')}"
-        raise InputError(f"{flag} does not go with a decision of the phases.", advice="Give what it shows with --at.")
+def _shown(position: dict[str, Any], decision: str | None, at: Sequence[str]) -> dict[str, Any]:
+    """What --decision and --at say."""
     shown: dict[str, Any] = {"decision": decision} if decision else {}
     for name, text in (values.named(entry, "--at turn_total=12") for entry in at):
         if name in shown or name in position:
@@ -151,13 +157,20 @@ def _frozen(value: Any) -> Any:
     return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
 
-def _check_flags(adviser: Any, game: Any, position: dict[str, Any]) -> None:
+def _check_flags(adviser: Callable[..., object], game: "Game", position: dict[str, Any], shown: dict[str, Any]) -> None:
     _, *parameters = inspect.signature(adviser).parameters.values()
-    flags = {parameter.name: f"--{parameter.name.replace('_', '-')}" for parameter in parameters}
-    for name in position.keys() - flags.keys():
-        raise InputError(f"--{name.replace('_', '-')} is not for {game.title}. It takes {', '.join(flags.values())}.")
-    if missing := [flags[one.name] for one in parameters if one.default is one.empty and one.name not in position]:
+    named = {one.name: one for one in parameters if one.kind is not one.VAR_KEYWORD}
+    for name in position.keys() - named.keys():
+        flags = ", ".join(_flag(name) for name in named if name != "round")
+        raise InputError(f"{_flag(name)} is not for {game.title}. It takes {flags}.")
+    for name in shown.keys() - named.keys() if len(named) == len(parameters) else ():
+        raise InputError(f"{name} does not go with those flags.", advice="Give all that the choice shows with --at.")
+    if missing := [_flag(name) for name, one in named.items() if one.default is one.empty and name not in position]:
         raise InputError(f"give {' and '.join(missing)}. See volleysim advise --help.")
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def _worded(option: object) -> str:
