@@ -30,13 +30,13 @@ def advise(game: Game, decision: str | None, score: Sequence[int] | None, shown:
 
 
 def ranked(options: Sequence[object], chances: Sequence[float], **columns: Sequence[float]) -> pd.DataFrame:
-    """Best first. Options that tie stay in their order."""
+    """Best first. Of options that tie for best the earliest leads, as best play takes it, and of others the last."""
     import pandas as pd
 
     frame = pd.DataFrame({"option": np.fromiter(options, object), **columns, "win_chance": chances})
     order = np.argsort(chances)[::-1]
     places = np.cumsum(np.diff(np.take(chances, order), prepend=2) < -TIE)
-    return frame.take(order[np.lexsort((order, places))]).reset_index(drop=True)
+    return frame.take(order[np.lexsort((np.where(places > 1, -order, order), places))]).reset_index(drop=True)
 
 
 def checked_score(game: Game, score: object, rounds: int = 0) -> tuple[int, int]:
