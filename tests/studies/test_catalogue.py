@@ -5,7 +5,7 @@ from matplotlib.text import Text
 import volleysim as vs
 from examples.pig import Pig
 from tests.studies.games import timeouts
-from volleysim.studies.catalogue import idle_cards
+from volleysim.studies.catalogue import essential_studies, idle_cards
 
 TROLLEY = vs.Trolley(target=3, sides=4, offense_dice=2, defense_dice=1, points={2: 1, 3: 2})
 CHAMPIONSHIP = vs.Championship(target=2, sides=3, skills=["setter_dump", "power_spike", "double_block"], hand_size=2)
@@ -30,6 +30,12 @@ def test_any_phased_game_has_studies_that_save_and_draw(tmp_path):
 
 def test_a_best_of_has_those_of_a_set():
     assert "one set" in vs.BestOf(Pig(target=10), 3).studies()["choices"].note
+
+
+def test_the_short_reports_studies_are_the_same_when_they_come_from_the_cache():
+    wanted = {name: repr(study) for name, study in TROLLEY.studies().items() if study.essential}
+    for _ in range(2):
+        assert {name: repr(study) for name, study in essential_studies(TROLLEY, 0, None).items()} == wanted
 
 
 def figures():

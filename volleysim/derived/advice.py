@@ -161,7 +161,7 @@ def _standing_at(space: Space, cells: tuple[int, int]) -> NDArray[np.bool_]:
     """Axes: one of two mirrored cells, node. Whether the score lets a round come to the node there."""
     graph = space.graph
     stands = np.full((2, len(graph.kinds)), not len(graph.branches))
-    waiting = [(at, node) for node in np.unique(space.explored.numbers.entries.nodes).tolist() for at in range(2)]
+    waiting = [(at, node) for node in np.unique(space.explored.whole.numbers.entries.nodes).tolist() for at in range(2)]
     while waiting:
         at, node = waiting.pop()
         if node < 0 or stands[at, node]:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import replace
 from functools import partial
 
 from volleysim.championship.rules import Championship
 from volleysim.core.errors import NotSolvableError
-from volleysim.core.game import Game, one_set
+from volleysim.core.game import Game, is_users, one_set
 from volleysim.core.policy import PolicyLike
 from volleysim.core.progress import Progress
 from volleysim.core.study import Study
 from volleysim.duel.rules import Duel
 from volleysim.engines import engine_of
+from volleysim.files.cache import DiskCache
 from volleysim.phases.game import PhasedGame
 from volleysim.studies import cheat_sheets, choices, rounds
 from volleysim.studies.asking import Question, check_patience
@@ -21,6 +23,8 @@ from volleysim.studies.championship import report as championship
 from volleysim.studies.trolley import report as trolley
 from volleysim.studies.wording import capital
 from volleysim.trolley.rules import Trolley
+
+_KEPT = DiskCache("studies", (".",), most_bytes=5_000_000)
 
 
 def studies_of(game: Game, rng: int, progress: bool | None, policy: PolicyLike, full: bool = True) -> dict[str, Study]:
@@ -51,7 +55,16 @@ def essential_studies(game: Game, rng: int, progress: bool | None, policy: Polic
     """Those of the short report, without working out the rest. A game that brings its own studies shows them all."""
     if type(one_set(game)).studies is not Game.studies:
         return game.studies(rng=rng, progress=progress)
-    return studies_of(game, rng, progress, policy, full=False)
+    if not isinstance(game, PhasedGame) or is_users(game) or game._is_house_rule():
+        return studies_of(game, rng, progress, policy, full=False)
+    # Those of the dice games are exact, and follow from the fields alone.
+    key = json.dumps(game.to_data())
+    if kept := _KEPT.load(key):
+        kinds = {one.kind: one for one in (Study, cheat_sheets.CheatSheet)}
+        return {name: kinds[data["kind"]].from_data(data, lambda _: game) for name, data in json.loads(kept).items()}
+    found = studies_of(game, rng, progress, policy, full=False)
+    _KEPT.store(key, json.dumps({name: json.loads(one.to_json()) for name, one in found.items()}).encode())
+    return found
 
 
 def idle_cards(game: Game) -> tuple[str, ...]:
