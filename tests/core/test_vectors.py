@@ -5,25 +5,42 @@ import pytest
 from volleysim.compiled import vectors
 from volleysim.compiled.fastdice import split
 from volleysim.compiled.jit import kernel
-from volleysim.compiled.vectors import LANES, gather, lanes_of, load, new_lanes, split_all, store, where, widened
+from volleysim.compiled.vectors import (
+    LANES,
+    SIGN,
+    load,
+    marked,
+    new_lanes,
+    parts,
+    split_all,
+    store,
+    total,
+    where,
+    widened,
+)
 
 
 def arithmetic(narrow, wide):
-    first, second, word = load(narrow, 0), load(narrow, 1), load(wide, 0)
-    store(narrow, 0, where(first < second, 3 - first >> 2, first * second ^ 5) + load(new_lanes(2, np.int32), 1))
-    store(wide, 0, (word >> np.uint64(61)) + widened(first))
-    return lanes_of((word > np.uint64(1 << 63)) & (first >= 0))
-
-
-def look_up(table, narrow, found):
-    store(found, 0, gather(table, load(narrow, 0)))
+    zeros, totals = new_lanes(2, np.int32), 0
+    for at in range(0, LANES, vectors.PART):
+        first, second, word = load(narrow, 0, at), load(narrow, 1, at), load(wide, 0, at)
+        store(narrow, 0, at, where(first < second, 3 - first >> 2, first * second ^ 5) + load(zeros, 1, at))
+        store(wide, 0, at, (word >> np.uint64(61)) + widened(first))
+        totals += total(where((word > np.uint64(1 << 63)) & (first >= 0), second >> 8, 0))
+    return totals
 
 
 @kernel
 def split_lanes(wide, narrow):
-    index, rest = split_all(load(wide, 0), load(narrow, 0))
-    store(narrow, 0, index)
-    store(wide, 0, rest)
+    for at in parts():
+        index, rest = split_all(load(wide, 0, at), load(narrow, 0, at))
+        store(narrow, 0, at, index)
+        store(wide, 0, at, rest)
+
+
+@kernel
+def list_marked(row, bits):
+    return marked(row, bits).copy()
 
 
 @pytest.fixture
@@ -38,15 +55,24 @@ def test_compiled_vectors_do_as_numpy_does(rng):
     np.testing.assert_equal(lanes, twins)
 
 
-@pytest.mark.parametrize("at_once", [False, True])
+@pytest.mark.skipif(numba.config.DISABLE_JIT, reason="needs the compiler")
+@pytest.mark.parametrize("gathers", [False, True])
 @pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.int32, np.uint64])
-def test_a_gather_finds_each_entry_of_a_table(dtype, at_once, rng, monkeypatch):
-    monkeypatch.setattr(vectors, "_gathers_quickly", lambda: at_once)
-    table = rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, (7, 9), dtype)
-    indexes = np.arange(LANES, dtype=np.int32)[None] % table.size
-    found = np.zeros((1, LANES), np.uint64 if dtype is np.uint64 else np.int32)
-    numba.njit(look_up)(table, indexes, found)
-    np.testing.assert_array_equal(found, table.ravel()[indexes])
+def test_a_look_up_finds_each_entry_of_a_table(dtype, gathers, rng, monkeypatch):
+    monkeypatch.setattr(vectors, "_GATHERS", gathers)
+    table, places = rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, 63, dtype), rng.integers(0, 60, 63, np.uint8)
+    indexes, offsets = np.arange(LANES, dtype=np.int32) % len(table), rng.integers(0, 4, LANES, np.int32)
+    found = np.zeros(LANES, np.uint64 if dtype is np.uint64 else np.int32)
+    numba.njit(vectors.look_up.py_func)(table, indexes, found)
+    np.testing.assert_array_equal(found, table[indexes])
+    numba.njit(vectors.look_up_twice.py_func)(places, indexes, table, offsets, found)
+    np.testing.assert_array_equal(found, table[places[indexes] + offsets])
+
+
+@pytest.mark.parametrize("bits", [0, 4, SIGN, -1])
+def test_the_marked_lanes_are_listed_in_order(bits, rng):
+    row = rng.integers(-(2**31), 2**31, LANES, np.int32)
+    assert list_marked(row, bits).tolist() == [lane for lane in range(LANES) if int(row[lane]) & bits]
 
 
 def test_a_split_of_all_lanes_is_the_split_of_each(rng):

@@ -3,15 +3,14 @@
 Numba turns a sum of uint64 and int into a float, so keep every operand here a uint64.
 """
 
-from typing import Any
-
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, overload
 from numpy import uint64
 
 from volleysim.compiled import splitmix
 from volleysim.compiled.jit import inlined
+from volleysim.compiled.numba_private import IR
+from volleysim.compiled.vectors import Number, compiled
 
 GAMMA, MIX_1, MIX_2 = uint64(splitmix.GAMMA), uint64(splitmix.MIX_1), uint64(splitmix.MIX_2)
 WORD_CAPACITY = uint64(splitmix.WORD_CAPACITY)
@@ -25,7 +24,7 @@ def mix(state: uint64) -> uint64:
 
 
 @inlined
-def substream(key: uint64, index: Any) -> uint64:
+def substream(key: uint64, index: Number) -> uint64:
     """The state that starts match `index` of a key, or section `index` of a match."""
     return mix(key + uint64(index) * GAMMA)
 
@@ -43,7 +42,16 @@ def chance(word: uint64) -> float:
     return float(word >> uint64(11)) * 2.0**-53
 
 
-def split(fraction: uint64, outcomes: Any) -> tuple[uint64, uint64]:
+def _split(context: IR, builder: IR, signature: IR, *factors: IR) -> IR:
+    word, wide = ir.IntType(64), ir.IntType(128)
+    words = (context.cast(builder, *factor, types.uint64) for factor in zip(factors, signature.args, strict=True))
+    product = builder.mul(*(builder.zext(one, wide) for one in words))
+    halves = builder.trunc(builder.lshr(product, wide(64)), word), builder.trunc(product, word)
+    return context.make_tuple(builder, signature.return_type, halves)
+
+
+@compiled(lambda fraction, outcomes: types.UniTuple(types.uint64, 2), _split)
+def split(fraction: uint64, outcomes: Number) -> tuple[uint64, uint64]:
     """An index below `outcomes`, and the unused rest of the word.
 
     With `outcomes = sides**count` the index's digits in base `sides` are the dice, first die first.
@@ -52,40 +60,7 @@ def split(fraction: uint64, outcomes: Any) -> tuple[uint64, uint64]:
     return uint64(index), uint64(rest)
 
 
-def _wide_multiply(context: Any, left: Any, right: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        word, wide = ir.IntType(64), ir.IntType(128)
-        product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
-        halves = builder.trunc(builder.lshr(product, wide(64)), word), builder.trunc(product, word)
-        return context.make_tuple(builder, signature.return_type, halves)
-
-    return types.UniTuple(types.uint64, 2)(types.uint64, types.uint64), generate
-
-
-_multiply = intrinsic(_wide_multiply)
-
-
-def _compiled_split(fraction, outcomes):  # type: ignore[no-untyped-def]  # Numba wants both signatures alike.
-    return lambda fraction, outcomes: _multiply(fraction, uint64(outcomes))
-
-
-overload(split)(_compiled_split)
-
-
+@compiled(lambda mask: mask, lambda context, builder, _, mask: builder.cttz(mask, ir.IntType(1)(0)))
 def lowest_bit(mask: uint64) -> uint64:
-    """The index of the lowest bit that is set, for walking a mask of lanes."""
+    """The index of the lowest bit that is set."""
     return uint64((int(mask) & -int(mask)).bit_length() - 1)
-
-
-def _count_trailing_zeros(context: Any, mask: Any) -> Any:
-    return mask(mask), lambda context, builder, signature, arguments: builder.cttz(arguments[0], ir.IntType(1)(0))
-
-
-_trailing_zeros = intrinsic(_count_trailing_zeros)
-
-
-def _compiled_lowest_bit(mask):  # type: ignore[no-untyped-def]
-    return lambda mask: _trailing_zeros(mask)
-
-
-overload(lowest_bit)(_compiled_lowest_bit)

@@ -25,6 +25,7 @@ from volleysim.compiled.jit import inlined
 from volleysim.compiled.numba_private import IR, array_at, array_data
 
 F = TypeVar("F", bound=Callable[..., Any])
+Entry = TypeVar("Entry", np.int32, np.uint64)
 Vector: TypeAlias = Any
 #: A whole number in a kernel, where Numba picks the width.
 Number: TypeAlias = Any
@@ -45,32 +46,29 @@ _RUN = 8
 
 
 class _Vector(types.Type):  # type: ignore[misc]
-    def __init__(self, dtype: Any) -> None:
+    def __init__(self, dtype: IR) -> None:
         self.dtype = dtype
         super().__init__(f"Vector({dtype})")
 
 
 @register_model(_Vector)
 class _Model(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, vector: _Vector) -> None:
+    def __init__(self, manager: IR, vector: _Vector) -> None:
         super().__init__(manager, vector, _of(ir.IntType(getattr(vector.dtype, "bitwidth", 1))))
 
 
 _NARROW, _WIDE, _MASK = _Vector(types.int32), _Vector(types.uint64), _Vector(types.boolean)
 
 
-_WORDS = types.Array(types.uint64, 1, "C")
-
-
-def _of(element: Any) -> Any:
+def _of(element: IR) -> IR:
     return ir.VectorType(element, PART)
 
 
-def _all(element: Any, number: int) -> Any:
+def _all(element: IR, number: int) -> IR:
     return _of(element)([number] * PART)
 
 
-def _spread(context: Any, builder: Any, value: Any, given: Any, wanted: _Vector) -> Any:
+def _spread(context: IR, builder: IR, value: IR, given: IR, wanted: _Vector) -> IR:
     """A vector as it is, or a number in every lane."""
     if isinstance(given, _Vector):
         return value
@@ -79,15 +77,15 @@ def _spread(context: Any, builder: Any, value: Any, given: Any, wanted: _Vector)
     return builder.shuffle_vector(first, first, _of(_I32)(None))
 
 
-def _shared(*operands: Any) -> _Vector | None:
+def _shared(*operands: IR) -> _Vector | None:
     """The one type of vector among some operands, if the others are whole numbers."""
     vectors = {each for each in operands if not isinstance(each, types.Integer | types.Boolean)}
     return vectors.pop() if len(vectors) == 1 and isinstance(next(iter(vectors)), _Vector) else None
 
 
-def _binary(operation: Any, emit: Callable[..., Any], result: _Vector | None = None) -> None:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        vector: Any = _shared(*signature.args)
+def _binary(operation: IR, emit: Callable[..., IR], result: _Vector | None = None) -> None:
+    def generate(context: IR, builder: IR, signature: IR, arguments: IR) -> IR:
+        vector: IR = _shared(*signature.args)
         sides = (_spread(context, builder, *side, vector) for side in zip(arguments, signature.args, strict=True))
         return emit(builder, vector == _NARROW, *sides)
 
@@ -117,7 +115,7 @@ def call(builder: IR, name: str, result: IR, *operands: IR) -> IR:
     return builder.call(builder.module.globals.get(name) or ir.Function(builder.module, kind, name), operands)
 
 
-def compiled(typer: Callable[..., Any], generate: Callable[..., Any]) -> Callable[[F], F]:
+def compiled(typer: Callable[..., IR], generate: Callable[..., IR]) -> Callable[[F], F]:
     """In a kernel, the function has the type that `typer` gives its arguments, and `generate` writes its code."""
 
     def register(function: F) -> F:
@@ -134,7 +132,7 @@ def parts() -> range:
     return range(0, LANES, PART)
 
 
-def _part(context: Any, builder: Any, signature: Any, lanes: Any, *place: Any) -> Any:
+def _part(context: IR, builder: IR, signature: IR, lanes: IR, *place: IR) -> IR:
     row, at = (context.cast(builder, *one, types.intp) for one in zip(place, signature.args[1:3], strict=True))
     data = array_data(context, builder, signature.args[0], lanes)
     first = builder.gep(data, [builder.add(builder.mul(row, _I64(LANES)), at)])
@@ -146,7 +144,7 @@ def load(lanes: Wide | Narrow, row: Number, at: int) -> Vector:
     return lanes[row, at : at + PART].copy()
 
 
-def _store(context: Any, builder: Any, signature: Any, lanes: Any, row: Any, at: Any, vector: Any) -> Any:
+def _store(context: IR, builder: IR, signature: IR, lanes: IR, row: IR, at: IR, vector: IR) -> IR:
     vector = _spread(context, builder, vector, signature.args[3], _Vector(signature.args[0].dtype))
     builder.store(vector, _part(context, builder, signature, lanes, row, at), align=4)
     return context.get_dummy_value()
@@ -157,17 +155,17 @@ def store(lanes: Wide | Narrow, row: Number, at: int, vector: Vector) -> None:
     lanes[row, at : at + PART] = vector
 
 
-def _where(context: Any, builder: Any, signature: Any, mask: Any, *choices: Any) -> Any:
+def _where(context: IR, builder: IR, signature: IR, mask: IR, *choices: IR) -> IR:
     sides = zip(choices, signature.args[1:], strict=True)
     return builder.select(mask, *(_spread(context, builder, *side, signature.return_type) for side in sides))
 
 
 @compiled(lambda mask, yes, no: _shared(yes, no) or (_WIDE if yes == types.uint64 else _NARROW), _where)
-def where(mask: Vector, yes: Any, no: Any) -> Vector:
+def where(mask: Vector, yes: Vector, no: Vector) -> Vector:
     return np.where(mask, yes, no)
 
 
-def _total(context: Any, builder: Any, signature: Any, vector: Any) -> Any:
+def _total(context: IR, builder: IR, signature: IR, vector: IR) -> IR:
     return call(builder, f"llvm.vector.reduce.add.v{PART}i32", _I32, vector)
 
 
@@ -188,7 +186,7 @@ def narrowed(vector: Vector) -> Vector:
     return vector.astype(np.int32)
 
 
-def _pin(builder: Any, number: Any) -> Any:
+def _pin(builder: IR, number: IR) -> IR:
     return builder.asm(ir.FunctionType(number.type, [number.type]), "", "=r,0", [number], True)
 
 
@@ -198,7 +196,7 @@ def pinned(number: Number) -> Number:
     return number
 
 
-def _split(context: Any, builder: Any, signature: Any, fractions: Any, outcomes: Any) -> Any:
+def _split(context: IR, builder: IR, signature: IR, fractions: IR, outcomes: IR) -> IR:
     half, low_half = _all(_I64, 32), _all(_I64, 0xFFFF_FFFF)
     # Processors multiply vectors 32 bits by 32. If LLVM moved a number out of the loop, it would forget that it fits.
     outcomes = outcomes if signature.args[1] == _NARROW else _pin(builder, outcomes)
@@ -212,13 +210,13 @@ def _split(context: Any, builder: Any, signature: Any, fractions: Any, outcomes:
 
 
 @compiled(lambda fractions, outcomes: types.Tuple([_NARROW, _WIDE]), _split)
-def split_all(fractions: Vector, outcomes: Any) -> tuple[Vector, Vector]:
+def split_all(fractions: Vector, outcomes: Vector) -> tuple[Vector, Vector]:
     """`volleysim.compiled.fastdice.split` in every lane, for fewer than 2**31 outcomes."""
     products = fractions.astype(object) * np.asarray(outcomes).astype(object)
     return (products >> 64).astype(np.int32), (products % (1 << 64)).astype(np.uint64)
 
 
-def _gather(context: Any, builder: Any, signature: Any, table: Any, indexes: Any) -> Any:
+def _gather(context: IR, builder: IR, signature: IR, table: IR, indexes: IR) -> IR:
     # Processors gather nothing below 32 bits, so a smaller entry is cut from the aligned word that holds it.
     data, size = array_data(context, builder, signature.args[0], table), signature.args[0].dtype.bitwidth
     word, sharing = ir.IntType(max(size, 32)), max(32 // size, 1)
@@ -274,27 +272,24 @@ def look_up_twice(table: Lookup, indexes: Row, second: Lookup, offsets: Row, fou
             found[lane] = pinned(second[uint32(table[uint32(indexes[lane])] + offsets[lane])])
 
 
-def _mark(context: Any, builder: Any, signature: Any, row: Any, bits: Any) -> Any:
-    run, word = ir.VectorType(_I32, _RUN), _I64.as_pointer()
+#: By byte: the places of its bits, those that are set first.
+_SET_BITS = np.argsort(~np.arange(256)[:, None] >> np.arange(8) & 1, kind="stable").astype(np.uint8)
+
+
+def _mark(context: IR, builder: IR, signature: IR, row: IR, bits: IR) -> IR:
+    words, run = types.Array(types.uint64, 2, "C"), ir.VectorType(_I32, _RUN)
+    table = array_data(context, builder, words, context.make_constant_array(builder, words, _SET_BITS.view(np.uint64)))
     runs = builder.bitcast(array_data(context, builder, signature.args[0], row), run.as_pointer())
-    wanted = run(None)
-    for at in range(_RUN):
-        wanted = builder.insert_element(wanted, context.cast(builder, bits, signature.args[1], types.int32), _I32(at))
-    # For each byte, the places of its set bits, a byte each.
-    places = np.array(
-        [np.frombuffer(bytes(at for at in range(8) if n >> at & 1).ljust(8, b"\0"), "u8")[0] for n in range(256)]
-    )
-    table = array_data(context, builder, _WORDS, context.make_constant_array(builder, _WORDS, places))
+    wanted = _spread(context, builder, bits, signature.args[1], _NARROW)
+    wanted, count = builder.shuffle_vector(wanted, wanted, run(None)), _I64(0)
     with builder.goto_entry_block():
         listed = builder.alloca(_I8, LANES)
-    count = _I64(0)
     for at in range(LANES // _RUN):
-        has_bits = builder.icmp_unsigned(
-            "!=", builder.and_(builder.load(builder.gep(runs, [_I64(at)]), align=4), wanted), run(None)
-        )
-        byte = builder.zext(builder.bitcast(has_bits, _I8), _I64)
+        found = builder.and_(builder.load(builder.gep(runs, [_I64(at)]), align=4), wanted)
+        byte = builder.zext(builder.bitcast(builder.icmp_unsigned("!=", found, run(None)), _I8), _I64)
+        # All eight bytes are written, and the next run writes over those that stand for no lane.
         lanes = builder.add(builder.load(builder.gep(table, [byte])), _I64(at * _RUN * 0x0101_0101_0101_0101))
-        builder.store(lanes, builder.bitcast(builder.gep(listed, [count]), word), align=1)
+        builder.store(lanes, builder.bitcast(builder.gep(listed, [count]), _I64.as_pointer()), align=1)
         count = builder.add(count, builder.ctpop(byte))
     return array_at(context, builder, signature.return_type, listed, count)
 
@@ -305,7 +300,7 @@ def marked(row: Row, bits: int) -> NDArray[np.uint8]:
     return np.flatnonzero(row & bits).astype(np.uint8)
 
 
-def _new_lanes(context: Any, builder: Any, signature: Any, rows: Any, dtype: Any) -> Any:
+def _new_lanes(context: IR, builder: IR, signature: IR, rows: IR, dtype: IR) -> IR:
     lanes, count = signature.return_type, signature.args[0].literal_value
     element = context.get_value_type(lanes.dtype)
     with builder.goto_entry_block():
@@ -325,6 +320,6 @@ def _new_lanes(context: Any, builder: Any, signature: Any, rows: Any, dtype: Any
 
 
 @compiled(lambda rows, dtype: types.Array(dtype.dtype, 2, "C") if hasattr(rows, "literal_value") else None, _new_lanes)
-def new_lanes(rows: int, dtype: Any) -> Any:
+def new_lanes(rows: int, dtype: type[Entry]) -> NDArray[Entry]:
     """Zeros for a constant number of fields. They are on the kernel's stack, so they must not outlive it."""
     return np.zeros((rows, LANES), dtype)

@@ -1,34 +1,32 @@
 """A 64-bit word as a set of bits or as eight bytes, in one instruction each. The Python bodies are their twins."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
 
 from llvmlite import ir
 from numba import types
 
-from volleysim.compiled.vectors import call, compiled
-
-F = TypeVar("F", bound=Callable[..., Any])
+from volleysim.compiled.numba_private import IR
+from volleysim.compiled.vectors import F, call, compiled
 
 _WORD, _BYTES = ir.IntType(64), ir.VectorType(ir.IntType(8), 8)
 
 
-def _compiled_as(emit: Callable[..., Any]) -> Callable[[F], F]:
+def _compiled_as(emit: Callable[..., IR]) -> Callable[[F], F]:
     """In a kernel, the function takes one word or two and gives one, by the code that `emit` writes."""
 
-    def generate(context: Any, builder: Any, signature: Any, *values: Any) -> Any:
+    def generate(context: IR, builder: IR, signature: IR, *values: IR) -> IR:
         given = zip(values, signature.args, strict=True)
         return emit(builder, *(context.cast(builder, *value, types.int64) for value in given))
 
     return compiled(lambda one, other=None: types.int64, generate)
 
 
-def _bytewise(builder: Any, comparison: str, *words: Any) -> Any:
+def _bytewise(builder: IR, comparison: str, *words: IR) -> IR:
     one, other = (builder.bitcast(word, _BYTES) for word in words)
     return builder.bitcast(builder.select(builder.icmp_unsigned(comparison, one, other), one, other), _WORD)
 
 
-def _add_bytes(builder: Any, word: Any) -> Any:
+def _add_bytes(builder: IR, word: IR) -> IR:
     wide = builder.zext(builder.bitcast(word, _BYTES), ir.VectorType(ir.IntType(32), 8))
     return builder.zext(call(builder, "llvm.vector.reduce.add.v8i32", ir.IntType(32), wide), _WORD)
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import chain
 
 import numpy as np
+from numpy.typing import NDArray
 
 from volleysim.core.dice import Keys
 from volleysim.core.errors import NotSolvableError
@@ -13,14 +14,16 @@ from volleysim.core.records import ALL_ENDED, LENGTH, MAX_STEPS, Records, endles
 from volleysim.core.tabulation import thresholds
 from volleysim.derived.kernel import play as kernel
 from volleysim.derived.kernel.fusing import Seats, fused, shortened
-from volleysim.derived.kernel.lanes import Choices, Rules, Tables, Throws
-from volleysim.derived.nodes import Floats, Ints, Strategy
+from volleysim.derived.kernel.lanes import UNSURE, Choices, Rules, Tables, Throws
+from volleysim.derived.nodes import SECRET, Floats, Ints, Strategy
 from volleysim.derived.space import Space
 from volleysim.phases.live import endless_round
 from volleysim.phases.table import Throw, outcomes_of
 
 #: The most ways to fall, over all throws.
 MAX_OUTCOMES = 60_000_000
+#: All the mixes together have at most 2 to this power of sure options, unless that leaves fewer than two each.
+_SURE_BITS = 20
 _NEVER = 1 << 30
 
 
@@ -38,7 +41,7 @@ class Packed:
         graph = shortened(space.graph, deciding, seats)
         throws, choices = _throws(space), _choices(space, seats)
         steps, first_cell = (
-            fused(graph, throws, choices, deciding, seats),
+            fused(graph, throws, choices.slot_of[:, 0], deciding, seats),
             int(space.grid.cell(race.first_score, race.second_score)),
         )
         self._tables = Tables(graph, steps, throws, choices)
@@ -76,39 +79,63 @@ def _throws(space: Space) -> Throws:
 
 
 def _choices(space: Space, seats: Seats) -> Choices:
-    rows, numbers, mixes, explored = [], [], [_mixes(space.explored.widths, seat) for seat in seats], space.explored
-    for at, seat in enumerate(seats):
-        # The second seat's rows and mixes follow the first's.
-        rows.append(seat.row_of * seat.rows.shape[1] + at * seats[0].rows.size)
-        numbers.append(np.where(seat.rows < 0, seat.rows - len(seats[0].chances), seat.rows) if at else seat.rows)
+    explored, numbering = space.explored, space.explored.decision_numbers
+    # The second side of a secret choice has the next decision, and gets a slot of its own.
+    secret = np.flatnonzero(space.graph.kinds == SECRET)
+    shared, which = np.unique(numbering.slot_of[secret], return_inverse=True)
+    decisions = np.hstack([numbering.at, numbering.at[:, shared] + 1])
+    slot_of = np.column_stack([numbering.slot_of] * 2)
+    slot_of[secret, 1] = numbering.at.shape[1] + which
+
+    mixes: list[Floats] = []
+    numbers = [_renumbered(explored.widths, seat, mixes) for seat in seats]
+    starts = [np.append(seat.row_of * seat.rows.shape[1], 0) + at * seats[0].rows.size for at, seat in enumerate(seats)]
+    totals, widths = [*map(thresholds, mixes)], [own.shape[1] for own in mixes for _ in own]
+    bits = min(max(_SURE_BITS - len(widths).bit_length(), 1), 10)
     return Choices(
-        pair_of=explored.pair_of,
-        slot_of=explored.decision_numbers.slot_of,
-        decisions=explored.decision_numbers.at,
-        rows=np.array(rows, np.int32),
-        columns=np.array([seat.column_of for seat in seats], np.int32),
+        seat_bit=len(seats) - 1,
+        pair_starts=(explored.pair_of * decisions.shape[1] * len(seats)).astype(np.int32).ravel(),
+        held_count=len(explored.pair_of),
+        slot_of=slot_of,
+        rows=np.column_stack(starts).astype(np.int32).take(decisions.ravel(), axis=0, mode="clip").ravel(),
+        columns=np.column_stack([seat.column_of for seat in seats]).astype(np.int32).ravel(),
         numbers=np.concatenate(numbers, axis=None, dtype=np.int32),
-        totals=np.concatenate([totals for totals, _ in mixes]),
-        guides=np.concatenate([guides for _, guides in mixes]),
+        totals=np.concatenate([np.zeros(0), *totals], axis=None),
+        mix_starts=np.cumsum([0, *widths], dtype=np.int32),
+        sure_options=np.concatenate([np.zeros(0, np.uint8), *(_sure(own, bits) for own in totals)], axis=None),
+        coin_bits=bits,
     )
 
 
-def _mixes(widths: Ints, strategy: Strategy) -> tuple[Floats, Ints]:
-    """`Choices.totals` and `Choices.guides`."""
-    totals, guides = strategy.chances.copy(), np.zeros(len(strategy.chances), np.int32)
-    row_widths, width_of = np.zeros(len(strategy.rows), np.int32), np.zeros(len(totals), np.int32)
-    if len(totals):
-        # Only decisions of one width can share a mix.
-        row_widths[strategy.row_of] = widths
-        mixed = (strategy.rows < 0) & (row_widths[:, None] > 0)
-        width_of[-1 - strategy.rows[mixed]] = row_widths.repeat(mixed.sum(axis=1))
-    for width in np.unique(width_of[width_of > 0]).tolist():
-        places = np.flatnonzero(width_of == width)[:, None] + np.arange(width)
-        totals[places], mix = thresholds(strategy.chances[places]), np.arange(len(places))[:, None]
-        # One search serves all the mixes, each raised by twice its number. It errs low, since that sum is rounded.
-        shares = 2 * mix + np.arange(width) / width - 1e-6
-        guides[places] = np.searchsorted((2 * mix + totals[places]).ravel(), shares) - mix * width
-    return totals, guides
+def _sure(totals: Floats, bits: int) -> NDArray[np.uint8]:
+    """`Choices.sure_options`, from the axes mix and option."""
+    shares, mixes = (1 << bits) + 1, np.arange(len(totals))[:, None]
+
+    def passed(rounded: Floats) -> NDArray[np.int64]:
+        counts = np.bincount((mixes * shares + rounded.astype(np.int64)).ravel(), minlength=len(totals) * shares)
+        return counts.reshape(-1, shares).cumsum(axis=1)[:, :-1]
+
+    by_lowest_coin, by_highest_coin = passed(np.ceil(totals * 2**bits)), passed(np.floor(totals * 2**bits))
+    return np.where(by_lowest_coin == by_highest_coin, by_lowest_coin.clip(max=UNSURE), UNSURE).astype(np.uint8)
+
+
+def _renumbered(widths: Ints, strategy: Strategy, mixes: list[Floats]) -> Ints:
+    """A strategy's rows, once its mixes have been added to `mixes`, in a table for each number of options."""
+    if not len(strategy.chances):
+        return strategy.rows
+    # Only decisions with equally many options can share a mix. A row that no decision uses has none.
+    row_widths, width_at = np.zeros(len(strategy.rows), np.int32), np.zeros(len(strategy.chances), np.int32)
+    row_widths[strategy.row_of] = widths
+    mixed = (strategy.rows < 0) & (row_widths[:, None] > 0)
+    places = -1 - strategy.rows[mixed]
+    width_at[places], numbers = row_widths.repeat(mixed.sum(axis=1)), np.zeros_like(width_at)
+    for width in np.unique(width_at[width_at > 0]).tolist():
+        starts = np.flatnonzero(width_at == width)
+        numbers[starts] = -1 - sum(map(len, mixes)) - np.arange(len(starts))
+        mixes.append(strategy.chances[starts[:, None] + np.arange(width)])
+    rows = strategy.rows.copy()
+    rows[mixed] = numbers[places]
+    return rows
 
 
 @lru_cache(maxsize=32)

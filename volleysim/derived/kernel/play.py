@@ -6,16 +6,19 @@ so in a game whose rounds are all alike, no lane is ever out of step.
 
 import numpy as np
 from numpy import int32, uint32, uint64
+from numpy.typing import NDArray
 
-from volleysim.compiled.fastdice import GAMMA, mix, next_word, substream
+from volleysim.compiled.fastdice import GAMMA, mix, substream
 from volleysim.compiled.jit import also_inlined, inlined, kernel
 from volleysim.compiled.vectors import (
     LANES,
     ONE,
     SIGN,
     ZERO,
+    Lookup,
     Narrow,
     Number,
+    Row,
     Vector,
     Wide,
     load,
@@ -47,6 +50,7 @@ from volleysim.core.records import (
 )
 from volleysim.derived.exploring.cells import Grid
 from volleysim.derived.kernel.lanes import (
+    AFTER,
     CALLED_AS,
     CELL,
     CHANGING,
@@ -54,28 +58,35 @@ from volleysim.derived.kernel.lanes import (
     COINS,
     DETAIL,
     DUE,
-    FOUND,
+    ENTRY,
+    EVENT,
     FRACTION,
     HELD,
     INDEX,
     LAYER,
+    LENGTH_SHIFT,
     MATCH,
     NARROW_ROWS,
-    OFFSET,
+    NOTHING,
     OTHER_HELD,
     OTHER_SCORE,
     PLACE,
     POINT_BITS,
     REGISTER_SHIFT,
     ROUNDS,
+    ROW,
+    ROW_MASK,
     SCORE,
     SEAT,
     SEEN_MATCH,
     SEEN_ROUNDS,
     SPENT,
     START_MASK,
+    STATE,
     STREAM,
     SWAPS,
+    USED_UP,
+    VALUE,
     WALKING,
     WIDE_ROWS,
     Rules,
@@ -89,6 +100,7 @@ _PATIENCE = 200_000
 #: Changes are made once this share of the lanes waits for one, or after this many steps.
 _CROWD, _MOST_STEPS = 3, 6
 _HALF = uint64(32)
+_EVERY_LANE = np.arange(LANES, dtype=np.uint8)
 
 
 @kernel
@@ -97,6 +109,7 @@ def play(keys: Keys, first: int, step: int, records: Records, drama: bool, rules
     wide, narrow = new_lanes(WIDE_ROWS, np.uint64), new_lanes(NARROW_ROWS, np.int32)
     # Axes: event plus 1, lane.
     counts = np.zeros((records.shape[1] - EVENTS + 1, LANES), np.int32)
+    flat_counts, flat_narrow = counts.ravel(), narrow.ravel()
     narrow[MATCH], narrow[SEEN_MATCH], narrow[DUE] = -1, -1, SIGN
     steps, started, ended, patience = tables.steps, 0, 0, _PATIENCE
     while True:
@@ -112,8 +125,8 @@ def play(keys: Keys, first: int, step: int, records: Records, drama: bool, rules
                 ended += 1
             narrow[CALLED_AS, lane] = NOBODY
             if started == len(records):
-                narrow[MATCH, lane] = -1
-                enter(narrow, lane, steps, len(steps.afters) - 1)
+                narrow[MATCH, lane], wide[SPENT, lane] = -1, 0
+                enter(wide, narrow, lane, steps, len(tables.graph.kinds) + 1)
                 continue
             _start(wide, narrow, lane, keys, first + started * step, rules, tables)
             narrow[MATCH, lane] = started
@@ -128,21 +141,21 @@ def play(keys: Keys, first: int, step: int, records: Records, drama: bool, rules
             patience, row = _PATIENCE, _stuck(narrow)
             if row >= 0:
                 return int(row)
-        _advance(wide, narrow, counts, started - ended, tables)
+        _advance(wide, narrow, started - ended, tables)
         _change(wide, narrow, 0 if drama else rules.last_round, rules, steps)
-        _count_and_go_on(narrow, counts, steps)
+        _count_and_go_on(wide, narrow, flat_counts, flat_narrow, steps)
 
 
 @inlined
 def _start(wide: Wide, narrow: Narrow, lane: Number, keys: Keys, match: int, rules: Rules, tables: Tables) -> None:
-    wide[STREAM, lane], wide[FRACTION, lane] = next_word(substream(keys.dice, match))
+    wide[STREAM, lane], wide[SPENT, lane] = substream(keys.dice, match), USED_UP
     if len(tables.choices.totals):
         wide[COINS, lane] = substream(keys.first_coins, match)
         wide[COINS + 1, lane] = substream(keys.second_coins, match)
     narrow[SCORE, lane], narrow[OTHER_SCORE, lane] = rules.race.first_score, rules.race.second_score
     narrow[CELL, lane], narrow[LAYER, lane] = rules.first_cell, rules.first_layer
-    wide[SPENT, lane] = narrow[SEAT, lane] = narrow[ROUNDS, lane] = narrow[HELD, lane] = narrow[OTHER_HELD, lane] = 0
-    enter(narrow, lane, tables.steps, tables.graph.root)
+    narrow[SEAT, lane] = narrow[ROUNDS, lane] = narrow[HELD, lane] = narrow[OTHER_HELD, lane] = 0
+    enter(wide, narrow, lane, tables.steps, tables.graph.root)
 
 
 @inlined
@@ -188,9 +201,10 @@ def _stuck(narrow: Narrow) -> int:
 
 
 @inlined
-def _advance(wide: Wide, narrow: Narrow, counts: Narrow, playing: int, tables: Tables) -> None:
+def _advance(wide: Wide, narrow: Narrow, playing: int, tables: Tables) -> None:
     """Throw and choose, until a crowd waits for a change."""
-    for _ in range(_MOST_STEPS):
+    used_up = True
+    for step in range(_MOST_STEPS):
         # A byte each: how many lanes are walking, choosing and changing.
         tallies = load(narrow, PLACE, 0) & 0
         for at in parts():
@@ -198,41 +212,86 @@ def _advance(wide: Wide, narrow: Narrow, counts: Narrow, playing: int, tables: T
             tallies += place >> 29 & 1 | place >> 22 & 1 << 8 | place >> 15 & 1 << 16
         waiting = total(tallies)
         walking, choosing, changing = waiting & 255, waiting >> 8 & 255, waiting >> 16
-        if choosing:
-            walking |= choose(wide, narrow, tables) & WALKING
-        if walking:
-            walk(wide, narrow, counts, tables)
-        if _CROWD * changing >= playing:
+        if step and _CROWD * changing >= playing:
             return
-        # Where nearly all have chosen, they may all have another choice to make.
-        if 4 * choosing < 3 * playing:
+        if walking:
+            walk(wide, narrow, tables)
+        if choosing:
+            lanes = marked(narrow[PLACE], CHOOSING)
+            choose(wide, narrow, lanes, tables.choices)
+            _go_on(wide, narrow, lanes, tables.steps, True)
+        # Where all have chosen, they may all have another choice to make.
+        if choosing < playing:
+            if used_up or tables.steps.overdraws:
+                used_up = _spend(wide, narrow)
             _throw(wide, narrow, tables.steps)
 
 
 @inlined
+def _ways(narrow: Narrow, at: int) -> Vector:
+    """How many ways each lane's dice can fall. It is 1 for those that throw none."""
+    return where(load(narrow, PLACE, at) & (CHANGING | CHOOSING | WALKING) == 0, load(narrow, DETAIL, at), 1)
+
+
+@inlined
+def _spend(wide: Wide, narrow: Narrow) -> bool:
+    """Give a fresh word to each lane whose own has no room for its throw. Returns whether any is left used up."""
+    used_up = load(wide, SPENT, 0) & ZERO
+    for at in parts():
+        ways = widened(_ways(narrow, at))
+        spent = (load(wide, SPENT, at) & USED_UP) * ways + (ways - ONE)
+        fits = spent >> _HALF == ZERO
+        stream = load(wide, STREAM, at) + where(fits, ZERO, GAMMA)
+        spent = where(fits, spent, ways - ONE)
+        store(wide, STREAM, at, stream)
+        store(wide, FRACTION, at, where(fits, load(wide, FRACTION, at), mix(stream)))
+        store(wide, SPENT, at, spent)
+        used_up |= spent + ONE
+    return total(narrowed(used_up >> _HALF)) != 0
+
+
+@inlined
 def _throw(wide: Wide, narrow: Narrow, steps: Steps) -> None:
+    places = load(narrow, PLACE, 0) & 0
     for at in parts():
         place = load(narrow, PLACE, at)
-        throws = place & (CHANGING | CHOOSING | WALKING) == 0
-        ways = where(throws, load(narrow, DETAIL, at), 1)
-        fraction, spent = load(wide, FRACTION, at), load(wide, SPENT, at)
-        dice, rest = split_all(fraction, ways)
-        drawn = widened(narrowed(spent)) * widened(ways) + widened(ways) - ONE
-        # A throw that the word has no room for is walked.
-        fits = drawn >> _HALF == ZERO
-        store(wide, FRACTION, at, where(fits, rest, fraction))
-        store(wide, SPENT, at, where(fits, drawn, spent))
-        store(narrow, INDEX, at, (place & START_MASK) + where(fits, dice, -1))
-        register = where(fits, place >> REGISTER_SHIFT, 0)
-        offset = where(register == LAYER, load(narrow, LAYER, at), 0)
-        if steps.holds:
-            offset = where(register == HELD, load(narrow, HELD, at), offset)
-            offset = where(register == OTHER_HELD, load(narrow, OTHER_HELD, at), offset)
-        store(narrow, OFFSET, at, offset)
-    look_up_twice(steps.runs, narrow[INDEX], steps.states, narrow[OFFSET], wide[FOUND])
+        dice, rest = split_all(load(wide, FRACTION, at), _ways(narrow, at))
+        store(wide, FRACTION, at, rest)
+        store(narrow, ENTRY, at, dice + where(place & (CHANGING | CHOOSING | WALKING) == 0, 1, 0))
+        places |= place
+    _go_on(wide, narrow, _EVERY_LANE, steps, total(places >> REGISTER_SHIFT & 3) != 0)
+
+
+@inlined
+def _go_on(wide: Wide, narrow: Narrow, lanes: NDArray[np.uint8], steps: Steps, has_registers: bool) -> None:
+    """Move these lanes on, each by its ENTRY. That of the others is 0."""
     for at in parts():
-        store(narrow, PLACE, at, narrowed(load(wide, FOUND, at) >> _HALF))
-        store(narrow, DETAIL, at, narrowed(load(wide, FOUND, at)))
+        store(narrow, INDEX, at, (load(narrow, PLACE, at) & START_MASK) + load(narrow, ENTRY, at))
+    if not has_registers:
+        look_up_twice(steps.runs, narrow[INDEX], steps.states, narrow[NOTHING], wide[STATE])
+    else:
+        _look_up_some(steps.runs, lanes, narrow[INDEX], narrow[INDEX])
+        for at in parts():
+            # A landing with a row of one entry takes no notice of the register.
+            landing, value = load(narrow, INDEX, at), load(narrow, LAYER, at)
+            if steps.holds:
+                register = load(narrow, PLACE, at) >> REGISTER_SHIFT & 3
+                value = where(register == HELD, load(narrow, HELD, at), value)
+                value = where(register == OTHER_HELD, load(narrow, OTHER_HELD, at), value)
+            store(narrow, INDEX, at, (landing & ROW_MASK) + _lesser(value, (1 << (landing >> LENGTH_SHIFT)) - 1))
+        _look_up_some(steps.states, lanes, narrow[INDEX], wide[STATE])
+    for at in parts():
+        store(narrow, PLACE, at, narrowed(load(wide, STATE, at) >> _HALF))
+        store(narrow, DETAIL, at, narrowed(load(wide, STATE, at)))
+
+
+@inlined
+def _look_up_some(table: Lookup, lanes: NDArray[np.uint8], indexes: Row, found: Row) -> None:
+    if len(lanes) == LANES:
+        look_up(table, indexes, found)
+    else:
+        for lane in lanes:
+            found[lane] = table[uint32(indexes[lane])]
 
 
 @inlined
@@ -259,15 +318,8 @@ def _change(wide: Wide, narrow: Narrow, last_round: int, rules: Rules, steps: St
             cell = _cell(rules.grid, own, other, rounds)
             store(narrow, CELL, at, cell)
             store(narrow, INDEX, at, cell + cell + seat)
-        store(narrow, OFFSET, at, change >> 31)
-    for at in parts():
         # Each round starts on a fresh word.
-        spent = load(wide, SPENT, at)
-        fresh = widened(load(narrow, OFFSET, at)) & spent != ZERO
-        stream = load(wide, STREAM, at) + where(fresh, GAMMA, ZERO)
-        store(wide, STREAM, at, stream)
-        store(wide, FRACTION, at, where(fresh, mix(stream), load(wide, FRACTION, at)))
-        store(wide, SPENT, at, where(fresh, ZERO, spent))
+        store(wide, SPENT, at, load(wide, SPENT, at) | widened(change >> 31))
     if len(steps.layers):
         look_up(steps.layers, narrow[INDEX], narrow[LAYER])
 
@@ -296,22 +348,29 @@ def _cell(grid: Grid, own: Vector, other: Vector, rounds: Vector) -> Vector:
 
 
 @inlined
-def _count_and_go_on(narrow: Narrow, counts: Narrow, steps: Steps) -> None:
-    """The rest of each change."""
-    if steps.only_after < 0:
-        for lane in marked(narrow[PLACE], CHANGING):
-            node, register = uint32(narrow[PLACE, lane] & START_MASK), narrow[PLACE, lane] >> REGISTER_SHIFT & 3
-            counts[uint32(steps.events[node]), lane] += 1
-            enter(narrow, lane, steps, steps.afters[node] + narrow[uint32(register), lane])
-        return
-    after = steps.states[steps.only_after]
+def _count_and_go_on(wide: Wide, narrow: Narrow, counts: Row, fields: Row, steps: Steps) -> None:
+    """The rest of each change. `counts` is flat, and `fields` is `narrow` made so."""
     for at in parts():
         place = load(narrow, PLACE, at)
-        store(narrow, INDEX, at, where(place < 0, place & START_MASK, len(steps.afters) - 1))
-        store(narrow, PLACE, at, where(place < 0, int32(after >> _HALF), place))
-        store(narrow, DETAIL, at, where(place < 0, int32(after), load(narrow, DETAIL, at)))
+        # The very first entry of the runs is 0, which is no event.
+        store(narrow, INDEX, at, (place & START_MASK) + EVENT & place >> 31)
+        store(narrow, ENTRY, at, AFTER & place >> 31)
+    if steps.only_after < 0:
+        lanes = marked(narrow[PLACE], CHANGING)
+        for lane in lanes:
+            event = uint64(uint32(narrow[INDEX, lane]))
+            counts[uint32(steps.runs[event] + lane)] += 1
+            fields[uint32(steps.runs[event + uint64(ROW - EVENT)] + lane)] = steps.runs[event + uint64(VALUE - EVENT)]
+        _go_on(wide, narrow, lanes, steps, True)
+        return
     for lane in range(LANES):
-        counts[uint32(steps.events[uint32(narrow[INDEX, lane])]), lane] += 1
+        counts[uint64(uint32(steps.runs[uint32(narrow[INDEX, lane])])) + uint64(lane)] += 1
+    after = steps.states[steps.only_after]
+    for at in parts():
+        changed = load(narrow, PLACE, at) < 0
+        store(wide, STATE, at, where(changed, after, load(wide, STATE, at)))
+        store(narrow, PLACE, at, where(changed, int32(after >> _HALF), load(narrow, PLACE, at)))
+        store(narrow, DETAIL, at, where(changed, int32(after), load(narrow, DETAIL, at)))
 
 
 #: The very functions that the readable engine asks.

@@ -36,7 +36,7 @@ from volleysim.championship.accelerator.kernel.lanes import (
     VALUE_SHIFT,
     end_exchanges,
 )
-from volleysim.championship.accelerator.tables.numbering import NO_CELL
+from volleysim.championship.accelerator.tables.numbering import HOLD, NO_CELL
 from volleysim.compiled.fastdice import GAMMA, chance, mix, next_word, split, substream
 from volleysim.compiled.jit import helper, inlined
 from volleysim.compiled.vectors import (
@@ -177,11 +177,14 @@ def _ask(narrow: Narrow, at: int, carded: Carded, roll: Number, ball: Vector) ->
 
 @inlined
 def _roll(wide: Wide, narrow: Narrow, carded: Carded, roll: Number, blocks_return: bool) -> None:
-    look_up(carded.numbers, narrow[INDEX], narrow[NUMBER])
+    if min(carded.mistakes[0], carded.mistakes[1]) >> uint64(53):  # Both seats always slip, so no table counts.
+        narrow[NUMBER] = HOLD
+    else:
+        look_up(carded.numbers, narrow[INDEX], narrow[NUMBER])
     if carded.fresh >> roll & 1 or carded.flips_in_play:
         _prepare(wide, narrow, carded, roll)
     cards = carded.cards[roll]
-    for lane in marked(narrow[NUMBER], -1):
+    for lane in marked(narrow[NUMBER], ~HOLD):
         card, hand = cards[uint32(narrow[NUMBER, lane])], uint64(HAND) + uint32(narrow[RECEIVER, lane] ^ _side(roll))
         throw, wide[FRACTION, lane] = split(wide[FRACTION, lane], card["throws"])
         narrow[BALL, lane] = narrow[BALL, lane] + carded.boosts[uint64(card["start"]) + throw] | card["skips"]

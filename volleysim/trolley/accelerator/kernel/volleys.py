@@ -58,7 +58,7 @@ class Fused(NamedTuple):
 
 
 class Roller(NamedTuple):
-    """One role's dice as in `volleysim.trolley.accelerator.tables.numbering.Side`, and how both seats' policies play it."""
+    """One role's dice as in the numbering's `Side`, and how both seats' policies play it."""
 
     first_roll: NDArray[np.uint16]
     #: Axes, flattened: hand, and `width` options.
