@@ -110,7 +110,7 @@ class Rules(BaseModel):
             # Pydantic's own would skip validation.
             return self.replace(**(update or {}))
 
-    def __repr_args__(self) -> Iterator[tuple[str | None, Any]]:
+    def __repr_args__(self) -> Iterator[tuple[str | None, object]]:
         return ((name, value) for name, value in super().__repr_args__() if name not in self._unused())
 
     @model_serializer(mode="wrap")
@@ -134,7 +134,7 @@ class Rules(BaseModel):
         return {name for name, field in fields if Added in field.metadata and getattr(self, name) == self._usual(name)}
 
     @classmethod
-    def _usual(cls, name: str) -> Any:
+    def _usual(cls, name: str) -> object:
         default = cls.model_fields[name].get_default(call_default_factory=True)
         return FrozenMap(default) if isinstance(default, dict) else default
 
@@ -150,7 +150,7 @@ class Rules(BaseModel):
         """More names for paths, each with the paths that it stands for: `{"serve_6": ["serve_modifiers.5"]}`."""
         return {}
 
-    def _table_keys(self) -> Mapping[str, Iterable[Any]]:
+    def _table_keys(self) -> Mapping[str, Iterable[object]]:
         """For each table in which an entry that is left out counts 0, every key that a path can name."""
         return {}
 
@@ -169,7 +169,7 @@ def stored_name(game: type[Any]) -> str:
     return str(game.name) if plain else f"{game.name}:{game.__name__}"
 
 
-def _only_sets_defaults(game: type[Any], stock: type[Any]) -> bool:
+def _only_sets_defaults(game: type[Rules], stock: type[Rules]) -> bool:
     """Whether the stock game's fields tell all of its play. It may have a title and further methods of its own."""
     own = {name for kind in game.__mro__ if kind not in stock.__mro__ for name in vars(kind)} - {"name", "title"}
     overrides = any(hasattr(stock, name) and not name.startswith(("__", "_abc_", "model_")) for name in own)
@@ -177,9 +177,9 @@ def _only_sets_defaults(game: type[Any], stock: type[Any]) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _dropped_checks(kind: type[Rules]) -> dict[str, TypeAdapter[Any]]:
+def _dropped_checks(kind: type[Rules]) -> dict[str, TypeAdapter[dict[str, object]]]:
     """For the package's fields that `kind` declares again as a bare `int` or `str`. Each game checks its own target."""
-    stock: Any = next(base for base in kind.__mro__ if is_ours(base) and issubclass(base, Rules))
+    stock = next(base for base in kind.__mro__ if is_ours(base) and issubclass(base, Rules))
     checks = {}
     for name, field in stock.model_fields.items() if stock is not kind else ():
         own = kind.model_fields[name]
@@ -188,7 +188,7 @@ def _dropped_checks(kind: type[Rules]) -> dict[str, TypeAdapter[Any]]:
     return checks
 
 
-def _listed(name: str, value: Any, depth: int = 0) -> Any:
+def _listed(name: str, value: object, depth: int = 0) -> object:
     """Arrays, ranges and iterators as lists, before pydantic would unroll an endless one."""
     if isinstance(value, np.ndarray) and value.size <= _MAX_ITEMS:
         return value.tolist()

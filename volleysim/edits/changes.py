@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from inspect import isabstract
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from volleysim.core.estimates import counted
 from volleysim.core.fields import namesake
@@ -28,8 +28,15 @@ class Change:
     sentence: str
 
 
+@runtime_checkable
+class WordsChanges(Protocol):
+    """A game that tells some changes in its own words."""
+
+    def describe_change(self, change: Change) -> str | None: ...
+
+
 def differences(before: Game, after: Game) -> list[Change]:
-    """Each change that makes `after` of `before`. A game may word its own with `describe_change(change)`."""
+    """Each change that makes `after` of `before`."""
     words, (was, now) = Vocabulary(after), (one_set(game) for game in (before, after))
     found = []
     if type(was) is not type(now):
@@ -42,7 +49,7 @@ def differences(before: Game, after: Game) -> list[Change]:
         on_card = len(spot.names) > 2 and spot.names[1] == spot.card
         holder = paths.value_at(after, ".".join(spot.names[:2])) if on_card else now
         change = Change(path, old, new, words.sentence(spot.names, spot.card, label, old, new, holder))
-        own = now.describe_change(change) if hasattr(now, "describe_change") else None
+        own = now.describe_change(change) if isinstance(now, WordsChanges) else None
         found.append(Change(path, old, new, own) if own else change)
     return found
 

@@ -135,7 +135,7 @@ def _new_entry(node: object, path: str, above: str, names: list[str]) -> Place:
     raise RulesError(unknown(kind, typed, names), field=above)
 
 
-def _rebuilt(node: object, edits: Mapping[Keys, Any], above: str) -> Any:
+def _rebuilt(node: object, edits: Mapping[Keys, object], above: str) -> Any:
     if () in edits:
         if len(edits) > 1:
             raise RulesError("is set both whole and in part.", field=above, advice="Set one or the other.")
@@ -208,7 +208,7 @@ def shortcuts_of(node: object) -> dict[str, list[str]]:
     return {name: targets for name, targets in shortcuts.items() if targets}
 
 
-def table_keys_of(node: object) -> Mapping[str, Iterable[Any]]:
+def table_keys_of(node: object) -> Mapping[str, Iterable[object]]:
     return node._table_keys() if isinstance(node, Rules) else {}
 
 

@@ -41,7 +41,7 @@ def value(text: str) -> Any:
     return found
 
 
-def choices(text: str) -> Sequence[Any]:
+def choices(text: str) -> Sequence[object]:
     """Values to try: a list with commas, in which `5..40` or `5..40..5` stands for each number in the range."""
     entries = _Reader(text).entries()
     if len(entries) == 1 and isinstance(entries[0], range):
@@ -52,7 +52,7 @@ def choices(text: str) -> Sequence[Any]:
     return found
 
 
-def _expanded(entry: Any) -> Iterator[Any]:
+def _expanded(entry: object) -> Iterator[object]:
     if isinstance(entry, range):
         yield from entry
     elif isinstance(entry, list | dict):
@@ -87,7 +87,7 @@ class _Reader:
         self._take(closer)
         return found
 
-    def _entry(self, depth: int) -> Any:
+    def _entry(self, depth: int) -> object:
         token = self._tokens.popleft()
         if token in _CLOSERS and depth < _MAX_DEPTH:
             entries = self.entries(_CLOSERS[token], depth + 1)
