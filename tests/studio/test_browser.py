@@ -430,7 +430,9 @@ def test_a_roster_is_edited_downloaded_and_uploaded_and_a_bonus_card_is_added(vi
     tab.shows(".basis", "Simulated with tactician play")
     tab.open("Roster")
     tab.box("Clever Fox's name").select_text()
-    tab.page.keyboard.type("=<b>Fox</b>\t\t4\t\t9\t\t\t156\t", delay=5)
+    for text in "=<b>Fox</b>", "", "4", "", "9", "", "", "156":  # With no wait for the server.
+        tab.page.keyboard.type(text)
+        tab.page.keyboard.press("Tab")
     tab.answered()
     sheet = tab.download("Download table", tmp_path)
     tab.button("Back to the baseline").click()
