@@ -39,6 +39,7 @@ _MOST_ROWS, _MOST_BARS, _MOST_NAMED = 16, 10, 3
 GROUPS = 36
 #: In telling when an option is taken, a condition must put right this share of the cases.
 _CONDITION_PRICE = 0.03
+_RARE = 0.01
 
 #: A kind of choice, and the name of an option.
 Key: TypeAlias = tuple[str, str]
@@ -158,6 +159,8 @@ def when_taken(offers: Sequence[Offer]) -> str:
     taken, offered = _total(offers, "taken"), _total(offers, "offered")
     if not taken or offered - taken < 1e-9 * offered:
         return "always" if taken else "never"
+    if taken > (1 - _RARE) * offered:
+        return "almost always"
     shares = [np.column_stack([one.taken / taken, (one.offered - one.taken) / (offered - taken)]) for one in offers]
     cases = [Case(one.position.features, 1, (0, 1), share) for one, share in zip(offers, shares, strict=True)]
     search = Search(cases, range(1, 2), longest=2, price=_CONDITION_PRICE)
@@ -167,7 +170,7 @@ def when_taken(offers: Sequence[Offer]) -> str:
     if errors > 0.8:
         return "at random" if offers[0].position.view.secret else "in no simple pattern"
     must, must_not = clauses([search.conditions[at] for at in rule.conditions])
-    how = "mostly" if errors < 0.5 else "more often"
+    how = ("rarely, and " if taken < _RARE * offered else "") + ("mostly" if errors < 0.5 else "more often")
     return f"{how} when {must}" + (f", unless {must_not}" if must_not else "") if must else f"{how} unless {must_not}"
 
 
@@ -239,6 +242,11 @@ def _result(
     ranked = sorted(shown, key=lambda key: -round(shown[key][measure], 9))[:_MOST_BARS]
     top = shown[ranked[0]][measure]
     title = f"{capital(who)} takes {label(ranked[0])} most often, {top:.1f} times a {unit}"
+    # The usual option of a choice is no news. When to leave it is.
+    usual = {kind: name for kind, name in reversed(shown)}
+    telling = [key for key in ranked if usual[key[0]] != key[1] and shown[key].get("when", "").startswith("mostly")]
+    for key in telling[:1]:
+        title = f"{capital(who)} takes {label(key)} {shown[key]['taken']:.1f} times a {unit}, {shown[key]['when']}"
     if valued:
         loss = f"a side that gives it up loses {points_of_chance(top)} of its chance to win"
         title = f"{label(ranked[0])} matters most: {loss}"

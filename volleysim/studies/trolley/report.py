@@ -110,9 +110,10 @@ def _keeps(game: Trolley) -> Study:
         raise NotSolvableError("under this house rule, the published example's roll is not one position.") from None
     advice = advice.sort_values("expected_points", ascending=False, kind="stable").head(_MOST_KEEPS)
     labels = pd.Index([spell(keep) for keep in advice["keep"]], name="dice kept")
+    kept = f"the {labels[0]}" if advice["keep"].iloc[0] else "nothing"
     best = advice["expected_points"].iloc[0]
     return Study(
-        title=f"With {spell(offense)} against {spell(defense)}, keep {labels[0]}: that scores {best:.2f} on average",
+        title=f"With {spell(offense)} against {spell(defense)}, keep {kept}, for {best:.2f} points on average",
         table=pd.DataFrame({"expected points": advice["expected_points"].to_numpy()}, index=labels),
         chart="bars",
         measure="expected points",
