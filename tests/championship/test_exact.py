@@ -151,7 +151,7 @@ def test_the_pick_can_be_mixed():
     assert (matrix.to_numpy() @ mixes["second"].to_numpy()).max() <= solution.value + 1e-12
     assert vs.exploitability(game, "optimal") == 0
     check_exact(game, "optimal", "optimal", swap_seats=False, matches=200_000)
-    assert game.studies()["draft_matrix"].title.startswith("No one hand is best")
+    assert game.studies("draft_matrix")["draft_matrix"].title.startswith("No one hand is best")
 
 
 def test_win_chances_follow_a_replay():

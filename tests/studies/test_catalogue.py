@@ -29,7 +29,9 @@ def test_any_phased_game_has_studies_that_save_and_draw(tmp_path):
 
 
 def test_a_best_of_has_those_of_a_set():
-    assert "one set" in vs.BestOf(Pig(target=10), 3).studies()["choices"].note
+    assert "one set" in vs.BestOf(Pig(target=10), 3).studies("choices")["choices"].note
+    with pytest.raises(vs.InputError, match='Did you mean "choices"'):
+        Pig().studies("choice")
 
 
 def test_the_short_reports_studies_are_the_same_when_they_come_from_the_cache():

@@ -4,22 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.championship.appraisal import Appraisal, RallyRules, appraisal_of
 from volleysim.championship.rolls import Stage
-from volleysim.championship.skills import Play
+from volleysim.championship.skills import Play, Skill
 from volleysim.championship.view import ChampionshipView, is_usual
 from volleysim.core.checks import real, whole
 from volleysim.core.errors import PolicyError
 from volleysim.core.game import MAX_TARGET
 from volleysim.core.policy import TIE, Optimal, Policy, Random
 
-if TYPE_CHECKING:
-    from volleysim.championship.rules import Championship
+
+class _Fields(Protocol):
+    """Those of the Championship's fields that the heuristics read."""
+
+    target: int | None
+    win_by: int
+    sides: int
+    reception_dice: int
+    black_die: tuple[int, ...]
+    skills: tuple[Skill, ...]
+    block: Literal["return", "point"]
+    refresh: Literal["never", "rally"]
 
 
 @dataclass(frozen=True)
@@ -90,7 +100,7 @@ class Habit(NamedTuple):
         return _first_best(view.options, gains) if max(gains) > margin + TIE else view.options[0]
 
 
-def habit_of(game: Championship, policy: Policy) -> Habit | None:
+def habit_of(game: _Fields, policy: Policy) -> Habit | None:
     """None for any policy but the four heuristics."""
     if isinstance(policy, Never):
         return Habit(lambda card: 0, _any_play, np.array([np.inf]))
@@ -109,12 +119,12 @@ def habit_of(game: Championship, policy: Policy) -> Habit | None:
     return Habit(strength, gain if isinstance(policy, Threshold) else _any_play, _margins(game, policy))
 
 
-def appraised(game: Championship) -> Appraisal:
+def appraised(game: _Fields) -> Appraisal:
     effects = tuple(effect for skill in game.skills for effect in skill.effects)
     return appraisal_of(RallyRules(game.sides, game.reception_dice, game.black_die, game.block, effects))
 
 
-def _margins(game: Championship, policy: Clutch | Threshold) -> NDArray[np.float64]:
+def _margins(game: _Fields, policy: Clutch | Threshold) -> NDArray[np.float64]:
     # A card that comes back is not worth saving, and without a target there is no set point to save it for.
     if game.refresh == "rally" or not game.target:
         return np.zeros(1)

@@ -89,9 +89,11 @@ class Game(Rules, Shown):
         """Each built-in policy's name, with a one-line description."""
         return {policy.name: description for policy, description in self.built_ins.items()}
 
-    def studies(self, *, rng: int = 0, progress: bool | None = None, policy: PolicyLike = None) -> dict[str, Study]:
-        """The game's questions by name, each answered as a table with a chart. `policy` plays any matches."""
-        return upward.studies(self, rng, progress, policy)
+    def studies(
+        self, *names: str, rng: int = 0, progress: bool | None = None, policy: PolicyLike = None
+    ) -> dict[str, Study]:
+        """The game's questions, or those named, each answered as a table with a chart. `policy` plays any matches."""
+        return upward.studies(self, names, rng, progress, policy)
 
     def to_data(self) -> dict[str, Any]:
         """The game's name under "game" and every field, as JSON types. The constructor takes the fields back."""

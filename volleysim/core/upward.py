@@ -51,11 +51,11 @@ def best_of(game: Game, sets: Any) -> Game:
     return BestOf(game, sets)
 
 
-def studies(game: Game, rng: int, progress: bool | None, policy: Any) -> dict[str, Study]:
+def studies(game: Game, names: Sequence[str], rng: int, progress: bool | None, policy: Any) -> dict[str, Study]:
     """For `game.studies`."""
     from volleysim.studies.catalogue import studies_of
 
-    return studies_of(game, rng, progress, policy)
+    return studies_of(game, rng, progress, policy, names)
 
 
 def advice(game: Game, decision: str | None, score: Sequence[int] | None, shown: Mapping[str, Any]) -> pd.DataFrame:

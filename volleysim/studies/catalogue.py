@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import TypeVar
 
 from volleysim.championship.rules import Championship
-from volleysim.core.errors import NotSolvableError
+from volleysim.core.errors import InputError, NotSolvableError, unknown
 from volleysim.core.game import Game, is_users, one_set
 from volleysim.core.policy import PolicyLike
 from volleysim.core.progress import Progress
@@ -24,25 +26,29 @@ from volleysim.studies.trolley import report as trolley
 from volleysim.studies.wording import capital
 from volleysim.trolley.rules import Trolley
 
+T = TypeVar("T")
+
 _KEPT = DiskCache("studies", (".",), most_bytes=5_000_000)
 
 
-def studies_of(game: Game, rng: int, progress: bool | None, policy: PolicyLike, full: bool = True) -> dict[str, Study]:
+def studies_of(
+    game: Game, rng: int, progress: bool | None, policy: PolicyLike, names: Sequence[str] = (), full: bool = True
+) -> dict[str, Study]:
+    """Those that are named or, with no names, all of them."""
     if (rules := one_set(game)) is not game:
-        scope, players = "These figures are for one set, since each starts afresh.", {"policy": policy}
-        if full:
-            found = rules.studies(rng=rng, progress=progress, **(players if policy else {}))
+        if _brings_its_own(rules):
+            found = _among(rules.studies(rng=rng, progress=progress), names)
         else:
-            found = studies_of(rules, rng, progress, policy, full)
+            found = studies_of(rules, rng, progress, policy, names, full)
+        scope = "These figures are for one set, since each starts afresh."
         return {name: replace(one, note=f"{scope} {one.note}".rstrip()) for name, one in found.items()}
     if isinstance(game, Duel):
         from volleysim.studies.duel import report as duel
 
-        found = dict(duel.studies(game, policy, rng, progress, full))
+        found = _among(dict(duel.studies(game, policy, rng, progress, full)), names)
         return {name: replace(one, game=game) for name, one in found.items()}
-    if not isinstance(game, PhasedGame):
-        return {}
-    wanted = {name: one for name, one in _questions(game, rng, policy).items() if full or one.essential}
+    questions = _among(_questions(game, rng, policy) if isinstance(game, PhasedGame) else {}, names)
+    wanted = {name: one for name, one in questions.items() if full or one.essential}
     found = {}
     with Progress(progress, len(wanted), game.title, "studies") as bar:
         for name, question in wanted.items():
@@ -53,7 +59,7 @@ def studies_of(game: Game, rng: int, progress: bool | None, policy: PolicyLike, 
 
 def essential_studies(game: Game, rng: int, progress: bool | None, policy: PolicyLike = None) -> dict[str, Study]:
     """Those of the short report, without working out the rest. A game that brings its own studies shows them all."""
-    if type(one_set(game)).studies is not Game.studies:
+    if _brings_its_own(one_set(game)):
         return game.studies(rng=rng, progress=progress)
     if not isinstance(game, PhasedGame) or is_users(game) or game._is_house_rule():
         return studies_of(game, rng, progress, policy, full=False)
@@ -71,6 +77,17 @@ def idle_cards(game: Game) -> tuple[str, ...]:
     """The cards that add next to nothing to the hand that holds them."""
     rules = one_set(game)
     return cards.idle_cards(rules) if isinstance(rules, Championship) else engine_of(game).idle_cards()
+
+
+def _brings_its_own(game: Game) -> bool:
+    return type(game).studies is not Game.studies
+
+
+def _among(known: dict[str, T], names: Sequence[str]) -> dict[str, T]:
+    for name in names:
+        if name not in known:
+            raise InputError(unknown("study", name, known))
+    return {name: known[name] for name in names or known}
 
 
 def _questions(game: PhasedGame, rng: int, policy: PolicyLike) -> dict[str, Question]:

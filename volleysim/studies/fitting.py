@@ -183,7 +183,7 @@ def _sampled(stakes: Floats) -> Floats:
     """Of many positions, those with most at stake and an even spread of the rest. Each has its chance to be drawn."""
     stakes = stakes.round(_DECIMALS + 3)
     if np.count_nonzero(stakes) <= _POSITIONS:
-        return 1.0 * (stakes > 0)
+        return (stakes > 0).astype(np.float64)
     chances = np.minimum(stakes * _POSITIONS / stakes.sum(), 1)
     return np.where(np.diff(np.floor(np.cumsum(chances) + 0.5), prepend=0) > 0, chances, 0)
 

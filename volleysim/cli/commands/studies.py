@@ -28,19 +28,12 @@ def studies(
     """
     from volleysim.cli import inputs, show
     from volleysim.core.checks import plain_name
-    from volleysim.core.errors import unknown
-    from volleysim.core.study import Study
 
     rules = inputs.game_of(game, settings or ())
 
-    def named() -> Study:
-        found = rules.studies()
-        if plain_name(str(name)) not in found:
-            raise InputError(unknown("study", name, found))
-        return found[plain_name(str(name))]
-
     if name is not None:
-        return jobs.answer(named, show.study, output, inputs.files_of(rules))
+        key = plain_name(name)
+        return jobs.answer(lambda: rules.studies(key)[key], show.study, output, inputs.files_of(rules))
     if output != DEFAULT_OUTPUT:
         raise InputError("--json and --out take one study.", advice="Give its name after the game.")
     with redirect_stdout(sys.stderr):  # A user's phase may print.

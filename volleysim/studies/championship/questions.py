@@ -32,9 +32,7 @@ def draft_matrix(game: Championship) -> pd.DataFrame:
     if pick is None:
         first, second = game.hands or (possible_hands(game)[0],) * 2
         pick = Pick((first,), (second,), np.array([[engine_of(game).solve().value]]))
-    rows, columns = (
-        pd.Index(map(spell, hands), name=seat) for hands, seat in zip(pick, ("first", "second"), strict=False)
-    )
+    rows, columns = pd.Index(map(spell, pick[0]), name="first"), pd.Index(map(spell, pick[1]), name="second")
     return pd.DataFrame(pick.chances, rows, columns)
 
 
