@@ -92,10 +92,8 @@ def shortened(graph: Graph, deciding: Ints, seats: Seats) -> Graph:
 def fused(graph: Graph, throws: Throws, slot_of: Ints, deciding: Ints, seats: Seats) -> Steps:
     """`graph` has been `shortened`."""
     kinds, count = graph.kinds, len(graph.kinds)
-    changing, choosing = (
-        np.flatnonzero(np.isin(kinds, (END, SWAP, COUNT, WRITE))),
-        np.flatnonzero(kinds <= OTHER_CHOICE),
-    )
+    changing = np.flatnonzero(np.isin(kinds, (END, SWAP, COUNT, WRITE)))
+    choosing = np.flatnonzero(kinds <= OTHER_CHOICE)
     ending, idle, widths = count, count + 1, np.diff(graph.starts)[choosing]
     # Until it is given a run, every node is walked.
     places, details = np.arange(count + 2, dtype=np.int32) | lanes.WALKING, np.zeros(count + 2, np.int32)
@@ -116,17 +114,18 @@ def fused(graph: Graph, throws: Throws, slot_of: Ints, deciding: Ints, seats: Se
     registers, looked_up = _looked_up(blocks, {lanes.LAYER: by_layer, **_by_held(graph)}, count + 2)
 
     runs, start, afters = [np.arange(count + 2, dtype=np.int32)], count + 2, blocks[0].landings[:-1]
-    blocks[0] = _Block(
-        blocks[0].nodes, np.hstack([blocks[0].landings, np.vstack([effects, (0, lanes.OFFSET * LANES, 0)])])
-    )
+    effects = np.vstack([effects, (0, lanes.OFFSET * LANES, 0)])
+    blocks[0] = _Block(blocks[0].nodes, np.hstack([blocks[0].landings, effects]))
     for (nodes, entries), register in zip(blocks, registers, strict=True):
         runs.append(np.column_stack([nodes.astype(np.int32), entries]))
         starts = start + runs[-1].shape[1] * np.arange(len(nodes))
         places[nodes], start = waits_for[nodes] | register << lanes.REGISTER_SHIFT | starts, start + runs[-1].size
     states, holds = places.view(np.uint32).astype(np.uint64) << np.uint64(32) | details.view(np.uint32), WRITE in kinds
+    all_runs = np.concatenate(runs, axis=None, dtype=np.int32)
     return Steps(
         states=np.concatenate([states, states[looked_up]]),
-        runs=np.concatenate(runs, axis=None, dtype=np.int32),
+        runs=all_runs,
+        short_runs=all_runs[: None if idle < 1 << 16 else 0].astype(np.uint16),
         only_after=-1 if holds or registers[0].any() or len(np.unique(afters)) != 1 else int(afters[0, 0]),
         layers=layers,
         scored=len(graph.branches) + len(layers) > 0 or any(seat.rows.shape[1] > 1 for seat in seats),

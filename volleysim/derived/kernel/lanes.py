@@ -77,6 +77,8 @@ class Steps(NamedTuple):
     states: NDArray[np.uint64]
     #: By node, itself. Then the runs.
     runs: Ints
+    #: The same in half the room, for runs with no register. Empty if there are too many nodes for that.
+    short_runs: NDArray[np.uint16]
     #: The landing of every change, or -1.
     only_after: int
     #: Axes, flattened: cell, side 0's seat. Empty if there is only one layer.
