@@ -14,7 +14,8 @@ def simulation(game, policy, matches, threads=1):
 
 def thread_rows():
     for game, matches in (vs.Trolley(), 5_000_000), (vs.Championship(), 5_000_000), (vs.Duel(), 30_000):
-        seconds = times_in_turn({threads: simulation(game, None, matches, threads) for threads in (1, 2)}, rounds=11)
+        quick = None if game.solvable else "tactician"
+        seconds = times_in_turn({threads: simulation(game, quick, matches, threads) for threads in (1, 2)}, rounds=11)
         gain = statistics.median(one / two for one, two in zip(seconds[1], seconds[2], strict=True))
         yield at_least(f"{game.title}, two threads against one", gain, 1.8)
 
@@ -65,7 +66,7 @@ def growth_rows():
             (trolley, points, 10**6),
         ),
         "Championship, 10× the target": ((sets.replace(target=50), "eager", 10**6), (sets, "eager", 10**6)),
-        "Duel, 10× the target": ((vs.Duel(target=150), None, 3000), (vs.Duel(), None, 3000)),
+        "Duel, 10× the target": ((vs.Duel(target=150), "tactician", 3000), (vs.Duel(), "tactician", 3000)),
     }
     for what, (large, usual) in jobs.items():
         seconds = best_times({"large": simulation(*large), "usual": simulation(*usual)}, rounds=2)

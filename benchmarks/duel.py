@@ -5,9 +5,9 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
-from measuring import Row, at_least, at_most, best_times
+from measuring import ROOT, Row, at_least, at_most, best_times
+from releases import release
 
 import volleysim as vs
 from volleysim.core.dice import keys_of
@@ -16,7 +16,6 @@ from volleysim.engines import engine_of
 
 LADDER = [("greedy", "random", 100_000), ("tactician", "greedy", 100_000), ("search", "tactician", 200)]
 KERNEL_MATCHES, READABLE_MATCHES, ROUNDS = 30_000, 50, 11
-ROOT, RELEASE = Path(__file__).parents[1], "b85cc24"
 #: For each line that it is sent, it plays that many matches, and prints the CPU seconds and what happened.
 PLAYER = """
 import sys, time, volleysim as vs
@@ -61,9 +60,7 @@ def rates():
 def against_the_release():
     """Each version plays in a process of its own, from an empty kernel cache. They take turns."""
     with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.run(["git", "archive", RELEASE, "volleysim"], cwd=ROOT, check=True, capture_output=True)
-        subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-        with _player(folder, f"{folder}/then") as then, _player(ROOT, f"{folder}/now") as now:
+        with _player(release("b85cc24"), f"{folder}/then") as then, _player(ROOT, f"{folder}/now") as now:
             first_then, first_now = (_play(player, 1)[0] for player in (then, now))
             rounds = [(_play(then, 10_000), _play(now, 10_000)) for _ in range(ROUNDS)]
     if any(old[1:] != new[1:] for old, new in rounds):

@@ -7,7 +7,6 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
@@ -72,5 +71,8 @@ def in_a_fresh_process(warm_up, work, rounds=3, also=None):
     `also` names a number of `work`'s, to come before those.
     """
     script = _FRESH.format(warm_up=warm_up, work=work, also=f"{also}," if also else "")
-    runs = [json.loads(python("-c", script)) for _ in range(rounds)]
+    runs = []
+    for _ in range(rounds):
+        with tempfile.TemporaryDirectory() as cache:
+            runs.append(json.loads(python("-c", script, VOLLEYSIM_CACHE_DIR=cache)))
     return tuple(map(min, zip(*runs, strict=True)))

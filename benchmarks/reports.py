@@ -22,7 +22,7 @@ def _first_and_again(source):
 def rows():
     then, now = (list(_first_and_again(source)) for source in (release("d9ef3e3"), ROOT))
     for what, old, new, target in zip(("from an empty cache", "again"), then, now, (0.85, 0.35), strict=True):
-        yield Row(f"`volleysim report` {what}, and 0.2.0's", f"{new:.0f} s, {old:.0f} s")
+        yield Row(f"`volleysim report` {what}: all three games, on all cores", f"{new:.0f} s")
         yield at_most(f"`volleysim report` {what}, against 0.2.0", new / old, target)
 
 

@@ -13,36 +13,63 @@ from importlib.metadata import version
 from pathlib import Path
 
 import coach
+import coach_luck
 import costs
 import duel
+import exploring
 import fixes
-import phases
+import kernels
 import playtests
 import race
+import rates
 import reports
 import series
+import solving
+import studies
 import studio
+import workbench
 
 PAGE = Path(__file__).parents[1] / "docs" / "speed.md"
 SECTIONS = {
+    "rates": rates.rows,
     "race": race.kernel_rows,
+    "kernels": kernels.rows,
+    "exploring": exploring.rows,
+    "solving": solving.rows,
+    "workbench": workbench.rows,
+    "studies": studies.rows,
     "report": reports.rows,
     "solvers": race.solver_rows,
     "duel": duel.rows,
     "coach": coach.rows,
+    "advice": coach.advice_rows,
+    "luck": coach_luck.rows,
     "ladder": duel.ladder,
     "threads": costs.thread_rows,
     "overhead": costs.overhead_rows,
     "start-up": costs.start_up_rows,
     "growth": costs.growth_rows,
     "large": reports.growth_rows,
-    "phases": phases.rows,
     "series": series.rows,
     "playtests": playtests.rows,
     "fixes": fixes.rows,
     "studio": studio.rows,
     "billion": race.billion_rows,
 }
+#: The rows that a user chooses by. Only these go on the page.
+SHOWN = (
+    "Matches a second",
+    "Against plain C",
+    "icepool's minimax",
+    "Solving all of Trolley Volley, against",
+    "Solving all of the Championship, against",
+    "Exploring and solving Trolley with two re-rolls",
+    "Exploring and solving the Championship with the pick",
+    "Exploring and solving the Championship with eight cards",
+    "`volleysim report` from an empty cache:",
+    "`volleysim report` again:",
+    "Studio: from an edit of Trolley",
+)
 WAYS = [*race.PEERS, race.OURS, race.LIMIT]
 
 
@@ -52,7 +79,7 @@ def table(header, rows):
 
 def machine():
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    libraries = ", ".join(f"{name} {version(name)}" for name in ("numba", "numpy", "jax", "icepool"))
+    libraries = ", ".join(f"{name} {version(name)}" for name in ("numba", "numpy", "icepool"))
     cores = len(os.sched_getaffinity(0))
     model = processor[1] if processor else platform.machine()
     return f"{model}, {cores} cores; Python {platform.python_version()}, {libraries}."
@@ -70,37 +97,11 @@ def race_table(rate):
     return table(["Matches a second, one thread", *race.RACES], lines)
 
 
-def draw(rate, path):
-    from matplotlib.figure import Figure
-
-    def ways(title):
-        return {way: rate[way, title] for way in WAYS}
-
-    published = {"Plain C": rate[race.C_WITH_CARDS, "Championship"], race.OURS: rate["optimal", "Championship"]}
-    panels = {
-        "Trolley Volley": ways("Trolley Volley"),
-        "Championship": published,
-        "Without skills": ways("Championship"),
-    }
-    figure = Figure(figsize=(11, 3.4), layout="constrained")
-    colours = [{race.OURS: "#0072B2", race.LIMIT: "#DDDDDD"}.get(way, "#999999") for way in WAYS]
-    for ax, (title, rates) in zip(figure.subplots(1, 3, sharey=True), panels.items(), strict=True):
-        bars = ax.barh(WAYS, [rates.get(way, 0) / 1e6 for way in WAYS], color=colours)
-        ax.bar_label(bars, [f"{rates[way] / 1e6:.3g}" if way in rates else "" for way in WAYS], padding=3)
-        ax.set_title(f"{title}: {rates[race.OURS] / rates['Plain C']:.1f} × plain C", loc="left")
-        ax.set_xlabel("million matches a second, one thread")
-        ax.margins(x=0.12)
-        ax.spines[["top", "right"]].set_visible(False)
-    figure.savefig(path, dpi=130)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=SECTIONS, help="run just these sections")
     parser.add_argument("--write-docs", action="store_true", help="put this run's figures in docs/speed.md")
     options = parser.parse_args()
-    if options.only and options.write_docs:
-        parser.error("the page holds one whole run, so --write-docs cannot go with --only")
 
     print(machine(), end="\n\n", flush=True)
     rows = []
@@ -113,9 +114,10 @@ def main():
         print(f"({name} took {time.monotonic() - began:.0f} s)\n", flush=True)
 
     if options.write_docs:
-        rate = race.rates()
-        draw(rate, PAGE.parent / "images" / "speed.png")
-        figures = [machine(), race_table(rate), table(["Measure", "Figure", "Target"], [row.cells() for row in rows])]
+        shown = {start: [row for row in rows if row.what.startswith(start)] for start in SHOWN}
+        if missing := [start for start, own in shown.items() if not own]:
+            sys.exit(f"the page needs rows that this run left out: {missing}")
+        figures = [machine(), table(["Measure", "Figure"], [row.cells()[:2] for own in shown.values() for row in own])]
         before, start, rest = PAGE.read_text("utf-8").partition("<!-- figures -->\n")
         PAGE.write_text(before + start + "\n\n".join(["", *figures, rest[rest.index("<!-- end -->") :]])[1:], "utf-8")
     return 0 if all(row.met for row in rows) else 1
