@@ -46,6 +46,23 @@ def test_each_row_is_worth_what_barring_it_costs():
     assert worth["roll"] > worth["hold"] > 0
 
 
+def test_an_option_that_is_never_taken_is_worth_something_as_a_threat():
+    class Dare(Shootout):
+        @vs.phase
+        def kick(self, table):
+            point = table.roll(2)[0] == 1
+            if table.choose(0, ("fair", "cheat", "bow")) == "cheat":
+                point = table.choose(1, ("ignore", "object")) == "ignore"
+            else:
+                table.choose(1, ("ignore", "object"), harmless=True)
+            table.end_round(int(point), int(not point))
+            return self.kick()
+
+    found = vs.choices(Dare(target=1), worth=True).to_frame().set_index("option")
+    assert found.loc[["object", "bow"], "taken"].tolist() == [0, 0]
+    assert found.loc[["object", "bow"], "worth"].tolist() == pytest.approx([0.25, 0])
+
+
 def test_each_side_of_a_secret_choice_has_its_rows():
     frame = vs.choices(Shootout()).to_frame()
     assert frame["decision"].value_counts().to_dict() == {"kick, in turn": 3, "kick, out of turn": 3}

@@ -15,7 +15,7 @@ from volleysim.core.dice import Rng, keys_of, seed_of
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.estimates import counted, mean_count
 from volleysim.core.game import Game, Player, checked_game, one_set
-from volleysim.core.policy import Optimal, Policy, PolicyLike
+from volleysim.core.policy import Mistakes, Optimal, Policy, PolicyLike
 from volleysim.core.progress import Progress, hushable
 from volleysim.core.replay import Log
 from volleysim.core.saved import GameLoader
@@ -130,21 +130,23 @@ def choices(
         for key, some in offers.items()
     }
     shown: dict[Key, dict[str, Any]] = {key: dict(rows[key]) for key in _commonest(rows)}
+    needless = _needless(rules, [key for key in shown if not rows[key]["taken"]]) if worth and policy is None else []
     with Progress(progress, len(shown), "Choices", "options") as bar:
         for key, row in shown.items():
             if worth:
-                row["worth"] = handicaps.worth(game, never=partial(_is_named, rules, key)).value
+                barred = partial(_is_named, rules, key)
+                row["worth"] = 0.0 if key in needless else handicaps.worth(game, never=barred).value
             row["when"] = when_taken(offers[key])
             bar.advance()
     who = "best play" if policy is None else f'"{player.name}"'
     return _result(game, shown, rows, who, f"Exact, under {who}.")
 
 
-def offers_of(game: Game, policy: Policy, other: Policy) -> dict[Key, list[Offer]]:
+def offers_of(game: Game, policy: Policy, other: Policy, groups: int = GROUPS) -> dict[Key, list[Offer]]:
     """Where one prepared policy is offered each option."""
     engine, found = engine_of(game), defaultdict(list)
-    groups, scores = score_groups(engine, GROUPS)
-    for position, taken, _ in positions_in(phased(game), engine.visits(policy, other, groups), scores):
+    group_of, scores = score_groups(engine, groups)
+    for position, taken, _ in positions_in(phased(game), engine.visits(policy, other, group_of), scores):
         taken = taken if position.follows_score else taken.sum(axis=0, keepdims=True)
         offered, by_name = taken.sum(axis=1), dict[str, Floats]()
         for name, times in zip(position.names, taken.T, strict=True):
@@ -171,11 +173,23 @@ def when_taken(offers: Sequence[Offer]) -> str:
         return "at random" if offers[0].position.view.secret else "in no simple pattern"
     must, must_not = clauses([search.conditions[at] for at in rule.conditions])
     how = ("rarely, and " if taken < _RARE * offered else "") + ("mostly" if errors < 0.5 else "more often")
-    return f"{how} when {must}" + (f", unless {must_not}" if must_not else "") if must else f"{how} unless {must_not}"
+    return (
+        f"{how} when {must}" + (f", unless {must_not}" if must_not else "")
+        if must
+        else f"{how} when it is not so that {must_not}"
+    )
 
 
 def _total(offers: Sequence[Offer], what: str) -> float:
     return float(np.concatenate([one.taken if what == "taken" else one.offered for one in offers]).sum())
+
+
+def _needless(game: Game, unused: list[Key]) -> list[Key]:
+    """Those that best play does without, whatever its opponent does. They are worth nothing, and need no solution."""
+    if not unused:
+        return []
+    offers = offers_of(game, Optimal(), Mistakes(Optimal(), 1.0), groups=1)
+    return [key for key in unused if not _total(offers[key], "taken")]
 
 
 def _is_named(game: Game, key: Key, view: Any, option: object) -> bool:
@@ -243,7 +257,7 @@ def _result(
     top = shown[ranked[0]][measure]
     title = f"{capital(who)} takes {label(ranked[0])} most often, {top:.1f} times a {unit}"
     # The usual option of a choice is no news. When to leave it is.
-    usual = {kind: name for kind, name in reversed(shown)}
+    usual = dict(reversed(list(shown)))
     telling = [key for key in ranked if usual[key[0]] != key[1] and shown[key].get("when", "").startswith("mostly")]
     for key in telling[:1]:
         title = f"{capital(who)} takes {label(key)} {shown[key]['taken']:.1f} times a {unit}, {shown[key]['when']}"

@@ -136,7 +136,8 @@ class RealHands:
         """How often it is played, where most often, and when."""
         offers = self._offers(card, "both", *score_groups(engine_of(self._dealing), GROUPS))
         if not offers:
-            return self._counted(card), "", "with no choice to make"
+            played = self._counted(card)
+            return played, "", "with no choice to make" if played else "never"
         kind, usual = _by_kind(offers)[0]
         return _taken(offers), kind, when_taken(usual)
 

@@ -8,7 +8,7 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
-from volleysim.championship.rolls import FAILURES
+from volleysim.championship.rolls import FAILURES, ROLLS
 from volleysim.championship.rules import Championship
 from volleysim.championship.view import hand_name, possible_hands
 from volleysim.core.estimates import figure
@@ -21,7 +21,7 @@ from volleysim.studies.asking import Question
 from volleysim.studies.championship.cards import RealHands
 from volleysim.studies.championship.deals import with_hands
 from volleysim.studies.championship.questions import rally
-from volleysim.studies.wording import points_of_chance
+from volleysim.studies.wording import capital, points_of_chance
 
 _MOST_HANDS = 6
 #: Chances closer than this look the same in a title.
@@ -118,18 +118,19 @@ def _first_card(game: Championship) -> Study:
 
 
 def _timing(game: Championship, real: Callable[[], RealHands]) -> Study:
-    plays = {titled(skill.name): real().when(skill.name) for skill in game.skills}
-    rows = {
-        card: (f"{played:.2f}", f"On the {kind}, {when}." if played and kind else f"{when.capitalize()}.")
-        for card, (played, kind, when) in plays.items()
-    }
-    card = max(plays, key=lambda card: round(plays[card][0], 9))
-    played, kind, when = plays[card]
+    rows = {}
+    for skill in game.skills:
+        played, kind, when = real().when(skill.name)
+        when = "whenever you may" if when == "always" else when
+        rows[titled(skill.name)] = played, f"on the {kind}, {when}" if played and kind in ROLLS else when
+    card = max(rows, key=lambda card: round(rows[card][0], 9))
     return Study(
-        title=f"Play {card} on the {kind}, {when}"
-        if played and kind
-        else "No card is worth a choice of when to play it",
-        table=pd.DataFrame(rows, index=["plays a set", "when"]).T.rename_axis("card"),
+        title=f"Play {card} {rows[card][1]}" if rows[card][0] else "No card is ever played",
+        table=pd.DataFrame(
+            [(f"{played:.2f}", f"{capital(when)}.") for played, when in rows.values()],
+            index=pd.Index(list(rows), name="card"),
+            columns=["plays a set", "when"],
+        ),
         chart="table",
         note=f"What best play does. The value is the running total before the roll. {_held(real())}",
     )
