@@ -14,7 +14,7 @@ def test_each_goal_gets_its_verdict_in_words():
     assert not found
     assert found.metrics["minutes"].value == pytest.approx(vs.evaluate(vs.Trolley()).length.mean.value / 3)
     assert found.rows[0] == ("first_seat", "48% to 52%", "53.4%", "missed: too high")
-    assert found.headline.endswith("meets 2 of 3 goals. It misses first_seat.")
+    assert found.headline.endswith("meets 2 of 3 goals. It misses “first seat wins”.")
     assert found.sentences["minutes"] == "A match takes 9.4 minutes on average. That meets the goal of at most 10."
     assert list(found.to_frame()["verdict"]) == ["missed", "met", "met"]
 
@@ -23,7 +23,7 @@ def test_too_few_matches_leave_it_open_and_precision_settles_it():
     goals, options = {"first_seat": "50%..60%"}, {"method": "simulate", "rng": 0}
     unsure = check(GAME, goals, matches=50, **options)
     assert unsure.met is None
-    assert unsure.headline.endswith("it may meet the goal for first_seat.")
+    assert unsure.headline.endswith("it may meet the goal for “first seat wins”.")
     sure = check(GAME, goals, precision=0.01, **options)
     assert sure.met is True
     assert 0.018 < sure.metrics["first_seat"].high - sure.metrics["first_seat"].low <= 0.02

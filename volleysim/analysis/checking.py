@@ -20,7 +20,7 @@ from volleysim.analysis.goals import (
 )
 from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, count_of_picks
-from volleysim.analysis.metrics import ALL_METRICS, DOES_NOT_APPLY, NO_FIGURE
+from volleysim.analysis.metrics import ALL_METRICS, DOES_NOT_APPLY, NO_FIGURE, quoted
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.saving import Data
 from volleysim.analysis.wording import sentences
@@ -114,10 +114,10 @@ class Verdict(Finding):
     def headline(self) -> str:
         found, opening = verdicts(self.goals, self.metrics, self.guards), f"with {self.policy} on both sides"
         if len(found) == 1:
-            return f"{opening}, it {self.outcome.lower()} for {next(iter(found))}."
+            return f"{opening}, it {self.outcome.lower()} for {quoted(*found)}."
         parts = [f"{opening}, it {self.outcome.lower()}."]
         for verdict, words in (False, "It misses"), (None, "It is too close to call for"):
-            if names := [name for name, met in found.items() if met is verdict]:
+            if names := [quoted(name) for name, met in found.items() if met is verdict]:
                 parts.append(f"{words} {listed(names)}.")
         return " ".join(parts)
 
@@ -166,7 +166,7 @@ class Verdict(Finding):
 
 
 def guard_note(guards: Sequence[str]) -> str:
-    names = listed([ALL_METRICS[name].label.lower() for name in guards])
+    names = listed([quoted(name) for name in guards])
     return f"The limits on {names} come from these very rules, so only a change can miss them." if guards else ""
 
 

@@ -98,6 +98,11 @@ ALL_METRICS: Mapping[str, Metric] = {
 }
 
 
+def quoted(name: str) -> str:
+    """A metric as a sentence mentions it."""
+    return f"“{ALL_METRICS[name].label.lower()}”"
+
+
 def metric_named(name: object) -> str:
     if (metric := plain_name(str(name))) not in ALL_METRICS:
         problem, choices = unknown("metric", name, ALL_METRICS), ", ".join(ALL_METRICS)

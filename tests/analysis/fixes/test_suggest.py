@@ -62,9 +62,9 @@ def test_side_effects_are_the_other_metrics_that_move():
     assert answer.changes == {"target": 6}
     apart = vs.compare(Tug(), answer.game).differences
     assert {name: answer.differences[name] for name in apart} == apart
-    assert "first_seat from 62.9% to 65.9%" in found.side_effects(answer)
+    assert "“first seat wins” from 62.9% to 65.9%" in found.side_effects(answer)
     assert "first seat wins 65.9%" in found.side_effects(answer, "{label} {after}")
-    assert "viable_picks" not in found.side_effects(answer)
+    assert "viable picks" not in found.side_effects(answer)
 
 
 def variants_tried(goals, **options):
@@ -133,7 +133,7 @@ def test_a_search_that_is_stopped_early_shows_the_nearest_change_in_full():
 def test_limits_taken_from_the_rules_are_not_goals_that_they_meet():
     even = Tug(tilt=3, wind=3, cards=[Card(name=name, power=3) for name in ("ace", "king")])
     found = suggest(even)
-    assert found.headline.endswith("the rules already meet the brief for first_seat and viable_picks.")
+    assert found.headline.endswith("the rules already meet the brief for “first seat wins” and “viable picks”.")
     assert found.outcome(found.answers[0]).count("(guards a change)") == 3
 
 
@@ -150,6 +150,19 @@ def test_a_card_made_useless_counts_against_an_answer():
     assert [answer.changes for answer in found.answers] == [{"tilt": 3, "wind": 2}, {"wind": 3}]
     assert found.answers[1].idle_cards == ("jack",)
     assert "Jack becomes useless" in repr(found)
+
+
+@pytest.mark.slow
+def test_a_card_made_useless_is_noticed_under_a_house_rule():
+    class House(vs.Championship):
+        def begin(self):
+            return super().begin()
+
+    boost = vs.Skill(name="boost", effects=[vs.Effect(roll="attack", black_dice=0, bonus=1)])
+    game = House(target=2, sides=3, skills=["power_spike", boost], hands=[["boost"], ["power_spike"]])
+    weaker = vs.solve(game.replace(**{"skills.boost.bonus": 0})).value
+    found = suggest(game, {"first_seat": (None, weaker + 1e-6)}, only="skills.boost.bonus")
+    assert found.answers[0].idle_cards == ("boost",)
 
 
 def test_a_length_that_nobody_asked_for_counts_against_an_answer():
@@ -169,7 +182,7 @@ def test_goals_that_conflict_are_named_with_the_nearest_miss():
     found = suggest(Tug(), goals, only=["target", "tilt"], budget=60)
     assert found.met is False
     assert found.conflicts == (("viable_picks",), ("mean_length", "p95_length"))
-    assert "No variant reached viable_picks at least 4. mean_length and p95_length conflict" in repr(found)
+    assert "No variant reached “viable picks” of at least 4. The goals for “mean length” and “95%" in repr(found)
     assert all(answer.met is False for answer in found.answers)
 
 

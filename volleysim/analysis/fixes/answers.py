@@ -9,7 +9,7 @@ from volleysim.analysis.checking import DEFAULT_BRIEF, WORDS, guard_note, judged
 from volleysim.analysis.comparison import within_noise
 from volleysim.analysis.findings import Finding, Row
 from volleysim.analysis.goals import KEPT, Goal, all_met, verdicts
-from volleysim.analysis.metrics import ALL_METRICS
+from volleysim.analysis.metrics import ALL_METRICS, quoted
 from volleysim.analysis.saving import Data
 from volleysim.analysis.trials import DRAMA
 from volleysim.core.estimates import Estimate, counted
@@ -102,7 +102,7 @@ class Suggestions(Finding):
             return f"{opening}, {self._failure}"
         if best.changes:
             what, goals = counted(len(best.changes), "changes"), "every goal"
-        elif names := list(verdicts(self.goals, self.now, self.guards)):
+        elif names := [quoted(name) for name in verdicts(self.goals, self.now, self.guards)]:
             what, goals = "the rules", f"the brief for {listed(names)}" if self.guards else "every goal"
         else:
             return f"{opening}, no goal applies to these rules."
@@ -130,10 +130,10 @@ class Suggestions(Finding):
             parts.append(" ".join(filter(None, [name, was, figure, "" if verdict == WORDS[True] else f"({verdict})"])))
         return ", ".join(parts)
 
-    def side_effects(self, answer: Answer, form: str = "{name} from {before} to {after}") -> str:
+    def side_effects(self, answer: Answer, form: str = "“{label}” from {before} to {after}") -> str:
         """The other metrics that an answer clearly moves, and any card that it makes useless. It may be nothing.
 
-        Each metric is told in this `form`, which may also use its `{label}`.
+        Each metric is told in this `form`, which may also use its `{name}`.
         """
         parts = [f"{titled(card)} becomes useless" for card in answer.idle_cards]
         noise = within_noise(answer.differences, self.samples)
@@ -158,12 +158,12 @@ class Suggestions(Finding):
     @property
     def conflict(self) -> str:
         """Which goals could not be met, in a sentence or two, or nothing."""
-        alone = [f"{names[0]} {self.goals[names[0]]}" for names in self.conflicts if len(names) == 1]
+        alone = [f"{quoted(names[0])} of {self.goals[names[0]]}" for names in self.conflicts if len(names) == 1]
         parts = [f"No variant reached {listed(alone, 'or')}."] if alone else []
         for names in self.conflicts:
             if len(names) > 1:
                 fewer = "either can be met, but no variant met both" if len(names) == 2 else "no variant met them all"
-                parts.append(f"{listed(names)} conflict: {fewer}.")
+                parts.append(f"The goals for {listed([quoted(name) for name in names])} conflict: {fewer}.")
         return " ".join(parts)
 
     @property

@@ -14,9 +14,10 @@ from volleysim.analysis.goals import Goal
 
 #: Variants are measured this many at a time. It is fixed, so that the answer does not depend on the executor.
 _BATCH = 4
-#: Shares of the budget: for the first look at the dials (twice as much if it takes that to try every rule
-#: of the match), for any one variant, and kept back to look into a conflict.
+#: Shares of the budget: for the first look at the dials, for any one variant, and kept back to look into a conflict.
 _PROBING, _DEAREST, _RESERVE = 0.35, 0.2, 0.15
+#: A rule of the match is tried before any card if its price is no more than this.
+_CHEAP = 2
 #: How many sets of each size are extended by another move, and how many variants a forecast is fitted to.
 _BEAM, _FITTED = 24, 400
 #: A forecast miss that is worth measuring even when there are answers enough. 0.02 is one point of a chance.
@@ -113,9 +114,14 @@ class Search:
         waits, afterthoughts = self._probe_waits()
         probes = sorted((move for move in waits if move not in afterthoughts), key=waits.__getitem__)
         self._unprobed = [move for move in probes if not move.on_card]
-        while self._probe(goals, max(2 * _PROBING * self._budget, 1)):
+        until = max(_PROBING * self._budget, 1)
+        if len(self._unprobed) < len(probes):
+            self._unprobed = [move for move in self._unprobed if self._candidates.price(frozenset([move])) <= _CHEAP]
+        else:
+            until = max(2 * _PROBING * self._budget, 1)  # With no cards, even the slow rules get their turn.
+        while self._probe(goals, until):
             pass
-        until, self._unprobed = max(_PROBING * self._budget, 1), probes
+        self._unprobed = probes
         while len(answers := self.answers(goals)) < count:
             singles = self._affordable(self._proposals(goals, answers, _ONE_CHANGE), until)
             self._measure(singles, goals)
