@@ -1,6 +1,7 @@
 """A game whose figures take no time, and whose every field has a known effect."""
 
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
@@ -52,7 +53,7 @@ class Tug(Game):
     def play_match(self, players, dice, log):
         score = list(self.start)
         while max(score) < self.target:
-            score[dice.roll(100)[0] > players[0](None)] += 1
+            score[dice.roll(100)[0] > players[0](SimpleNamespace(options=range(100)))] += 1
             log.end_step(tuple(score))
 
     def prepare(self, policy, progress=None):
