@@ -17,12 +17,13 @@ from volleysim.derived.space import Space
 from volleysim.derived.tables.strategy import distinct_rows
 
 
-def course_of(space: Space, players: tuple[Strategy, Strategy], event_count: int, either_seat: bool = False) -> Course:
+def course_of(
+    space: Space, players: tuple[Strategy, Strategy], event_count: int, either_seat: bool = False, drama: bool = True
+) -> Course:
     """Player 0 has the first seat or, with `either_seat`, each seat half of the time. Its score comes first."""
     limits.check_following(space)
-    by_entry, summed = limits.following_moves(space)
-    follow = _by_entry if by_entry <= summed else lumped.course_of
-    return follow(Follower(space, players, event_count), either_seat)
+    (by_entry, summed), follower = limits.following_moves(space), Follower(space, players, event_count)
+    return _by_entry(follower, either_seat) if by_entry <= summed else lumped.course_of(follower, either_seat, drama)
 
 
 class _Rounds:
@@ -88,10 +89,10 @@ def _by_entry(follower: Follower, either_seat: bool) -> Course:
             numbers.flat[wave] = count + np.arange(len(wave))
             standing, entry, player = np.unravel_index(wave, numbers.shape)
             endings = rounds.endings(standing, entry, player)
-            first, second, called, over, entry = follower.onward(endings, *space.scores[:, standing])
+            first, second, called, over, entry, player = follower.onward(endings, *space.scores[:, standing])
             cell = space.grid.cell(first, second, space.scores[2, standing[endings.round]] + 1)
             after = np.ravel_multi_index(
-                (space.playing.standing_of[cell * ~over], entry, endings.player), numbers.shape, "clip"
+                (space.playing.standing_of[cell * ~over], entry, player), numbers.shape, "clip"
             )
             after[over] = -1
             steps.append((count + endings.round, after, first, second, called, endings.chance))

@@ -27,7 +27,7 @@ class Flows(NamedTuple):
     #: The chance that the round begins at each entry, and that it comes to each landing. Following it clears them.
     begun: Floats
     landed: Floats
-    #: By pair, whether any of those are its own.
+    #: By pair, whether it has any of those, or any `times`.
     stirred: NDArray[np.bool_]
     #: The chance of each ending, and the mean count of each event.
     ended: Floats
@@ -102,7 +102,11 @@ def _sweep(
         elif kind <= SECRET:
             if len(flows.times):
                 store(flows.times[chunk], detail, load(flows.times[chunk], detail) + chance)
-            _decide(piece, players, flows.cells[chunk], scratch, node, chance)
+                flows.stirred[chunk, piece.sources[node, 1]] = True
+            if kind == SECRET:
+                _decide_together(piece, players, flows.cells[chunk], scratch, node, chance)
+            else:
+                _decide(piece, players, flows.cells[chunk], scratch, node, chance)
         elif kind == SCORE:
             _branch(graph, piece, flows.cells[chunk], scratch, node, chance)
         elif kind == END:
@@ -125,14 +129,33 @@ def _add(scratch: Scratch, node: Index, chance: Row) -> None:
 
 @inlined
 def _decide(piece: Piece, players: Players, cells: Ints, scratch: Scratch, node: uint64, chance: Row) -> None:
-    kind, decision, first = piece.kinds[node], piece.details[node], piece.starts[node]
-    look_up(players, decision, int(kind == OTHER_CHOICE), cells, scratch.places[0])
-    if kind != SECRET:
-        for option in range(piece.starts[node + uint64(1)] - first):
-            share = chance * picked(players.chances, option, scratch.places[0])
-            _add(scratch, piece.children[uint64(first + option)], share)
-        return
-    look_up(players, decision + 1, 1, cells, scratch.places[1])
+    """Most often each lane takes one option for certain, or all take the same mix. Either is quicker than the rest."""
+    first, places, spare = piece.starts[node], scratch.places[0], uint64(len(scratch.busy))
+    look_up(players, piece.details[node], int(piece.kinds[node] == OTHER_CHOICE), cells, places)
+    store(scratch.chances, spare, chance)  # From there, single lanes can be read.
+    low, high, options = len(players.chances), 0, piece.starts[node + uint64(1)] - first
+    for lane in range(WIDTH):
+        is_used = scratch.chances[spare, lane] > 0
+        low, high = min(low, places[lane]) if is_used else low, max(high, places[lane]) if is_used else high
+    if low > players.certain - options and low != high:
+        for lane in range(WIDTH):
+            if scratch.chances[spare, lane]:
+                _add_lane(scratch, piece.children[uint64(first + players.certain - places[lane])], lane)
+    elif low > players.certain - options:
+        _add(scratch, piece.children[uint64(first + players.certain - low)], chance)
+    elif low == high:
+        for option in range(options):
+            _add(scratch, piece.children[uint64(first + option)], chance * players.chances[uint64(low + option)])
+    else:
+        for option in range(options):
+            _add(scratch, piece.children[uint64(first + option)], chance * picked(players.chances, option, places))
+
+
+@helper
+def _decide_together(piece: Piece, players: Players, cells: Ints, scratch: Scratch, node: uint64, chance: Row) -> None:
+    decision, first = piece.details[node], piece.starts[node]
+    for side in range(2):
+        look_up(players, decision + side, side, cells, scratch.places[side])
     columns = scratch.widths[decision + 1]
     for row in range(scratch.widths[decision]):
         share = chance * picked(players.chances, row, scratch.places[0])
@@ -143,9 +166,14 @@ def _decide(piece: Piece, players: Players, cells: Ints, scratch: Scratch, node:
 
 @inlined
 def _branch(graph: Graph, piece: Piece, cells: Ints, scratch: Scratch, node: uint64, chance: Row) -> None:
-    spare = len(scratch.busy)
-    store(scratch.chances, spare, chance)  # From there, single lanes can be read.
+    store(scratch.chances, len(scratch.busy), chance)
     for lane in range(WIDTH):
-        child = piece.children[piece.starts[node] + graph.branches[piece.details[node], cells[lane]]]
-        scratch.chances[child, lane] += scratch.chances[spare, lane]
-        scratch.busy[child] = True
+        branch = graph.branches[uint64(piece.details[node]), uint64(cells[lane])]
+        _add_lane(scratch, piece.children[uint64(piece.starts[node] + branch)], lane)
+
+
+@inlined
+def _add_lane(scratch: Scratch, node: Index, lane: int) -> None:
+    """From the spare row, which follows those of the nodes."""
+    scratch.chances[uint64(node), lane] += scratch.chances[uint64(len(scratch.busy)), lane]
+    scratch.busy[uint64(node)] = True

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,7 +16,7 @@ from volleysim.derived.exact import flows, limits
 from volleysim.derived.exact.lanes import WIDTH, rows
 from volleysim.derived.exact.players import players_of
 from volleysim.derived.exploring.pieces import Piece
-from volleysim.derived.nodes import Floats, Ints, Strategy
+from volleysim.derived.nodes import SWAP, Floats, Ints, Strategy
 from volleysim.derived.space import Space
 
 if TYPE_CHECKING:
@@ -50,13 +51,16 @@ class Endings(NamedTuple):
 
 
 class Onward(NamedTuple):
-    """By ending: the players' scores, who a phase said has won, whether the match is over, and if not its entry."""
+    """By ending: the players' scores, who a phase said has won, whether the match is over, and if not its entry
+    and the player who is side 0 there.
+    """
 
     first: Scores
     second: Scores
     called: Scores
     over: NDArray[np.bool_]
     entry: Ints
+    player: Ints
 
 
 class Course(NamedTuple):
@@ -96,7 +100,20 @@ class Follower:
         first = race.after(first[endings.round], gains[outcome, player])
         second = race.after(second[endings.round], gains[outcome, 1 - player])
         over = (called != NOBODY) | race.is_over(first, second, rounds[endings.round] + 1)
-        return Onward(first, second, called, over, entry)
+        swapped = self._after_a_swap[entry]
+        return Onward(first, second, called, over, np.where(swapped < 0, entry, swapped), player ^ (swapped >= 0))
+
+    @cached_property
+    def _after_a_swap(self) -> Ints:
+        """By entry, the other entry that it is but for a swap, or -1. Only one of the two need be followed."""
+        explored, graph = self.space.explored, self.space.graph
+        entries = explored.whole.numbers.entries
+        swaps = np.flatnonzero(graph.kinds[entries.nodes] == SWAP)
+        nodes = graph.children[graph.starts[entries.nodes[swaps]]]
+        pairs = explored.pair_of[*explored.pairs[entries.pairs[swaps]].T[::-1]]
+        others, found = entries.at[pairs, entries.slot_of[nodes]], np.full(len(entries.nodes), -1, np.int32)
+        found[swaps] = np.where(entries.nodes[others] == nodes, others, -1)
+        return found
 
     def batches(
         self, standings: Ints, beginnings: Beginnings, timed: bool = False

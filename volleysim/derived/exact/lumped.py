@@ -23,8 +23,8 @@ _NOTHING = TAIL / MAX_STATES
 _CALLED, _LED_LAST = 2, 3
 
 
-def course_of(follower: Follower, either_seat: bool) -> Course:
-    """A match that may begin in either seat has no drama, so its states leave out who led."""
+def course_of(follower: Follower, either_seat: bool, drama: bool) -> Course:
+    """Without `drama`, its states leave out who led."""
     from scipy.sparse import csr_array
 
     space, race, starts = follower.space, follower.space.race, 1 + either_seat
@@ -36,7 +36,7 @@ def course_of(follower: Follower, either_seat: bool) -> Course:
     states, steps, events, dropped, count = [], [], [], [], 0
     with Progress(None, None, "Following the match", "scores") as bar:
         for played in range(MAX_LENGTH):
-            states.append(wave := wave if either_seat else _with_leaders(race, wave, played))
+            states.append(wave := _with_leaders(race, wave, played) if drama else wave)
             totals = np.bincount(waiting.round, waiting.chance, len(wave))
             dropped.append(count + np.flatnonzero(is_on & (totals < _NOTHING)))
             sources, waits = np.flatnonzero(totals >= _NOTHING), totals[waiting.round] >= _NOTHING
@@ -56,14 +56,14 @@ def course_of(follower: Follower, either_seat: bool) -> Course:
                 sources[endings.round],
             )
             following = np.column_stack([*onward[:3], wave[source, _LED_LAST:]])
-            distinct, target = distinct_rows(following if either_seat else _with_leaders(race, following, played + 1))
+            distinct, target = distinct_rows(_with_leaders(race, following, played + 1) if drama else following)
             moves, which = np.unique(source * len(distinct) + target, return_inverse=True)
             rows, columns = np.divmod(moves, len(distinct))
             steps.append((np.bincount(which, endings.chance), count + rows, count + len(wave) + columns))
             on = ~onward.over
             shape = len(distinct), *begun.shape[1:]
             keys, which = np.unique(
-                np.ravel_multi_index((target[on], onward.entry[on], endings.player[on]), shape), return_inverse=True
+                np.ravel_multi_index((target[on], onward.entry[on], onward.player[on]), shape), return_inverse=True
             )
             waiting = Beginnings(
                 *np.unravel_index(keys, shape), np.bincount(which, (totals[source] * endings.chance)[on])

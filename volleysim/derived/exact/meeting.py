@@ -36,7 +36,7 @@ class Meeting:
     def __init__(self, game: PhasedGame, space: Space, players: tuple[Strategy, Strategy], either_seat: bool) -> None:
         self._game, self._space = game, space
         self._follower = Follower(space, players, len(game.event_names()))
-        course = course_of(space, players, len(game.event_names()), either_seat)
+        course = course_of(space, players, len(game.event_names()), either_seat, drama=False)
         found = followed(game, course.chain)
         wins, _, draws = found.lengths.sum(axis=0)
         #: Player 0's chance to win.

@@ -49,7 +49,8 @@ def add_up(
     Returns whether there was room.
     """
     for node in range(len(piece.kinds)):
-        twin, pair = piece.sources[node, 0] if piece.kinds[node] <= SECRET else -1, piece.sources[node, 1]
+        pair = piece.sources[node, 1]
+        twin = piece.sources[node, 0] if piece.kinds[node] <= SECRET and flows.stirred[chunk, pair] else -1
         while twin >= 0:
             first = twins.decisions.at[pair, twins.decisions.slot_of[twin]]
             if first >= 0 and twins.decisions.nodes[first] == twin and greatest(load(flows.times[chunk], first)):
