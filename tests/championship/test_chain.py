@@ -18,8 +18,7 @@ def test_summing_the_hands_out_of_the_chain_changes_no_figure():
     shape = 5, 5, 2, 4
     first, second, server, pair = np.indices(shape).reshape(4, -1)
     on = np.flatnonzero(np.maximum(first, second) < game.target)
-    serves = np.full(len(on), flow.moves.serve)
-    found = flow.rallies(np.array([first[on], second[on]]), server[on], serves, np.eye(4)[pair[on]])
+    found = flow.rallies(np.array([first[on], second[on]]), server[on], np.eye(4)[pair[on]])
     steps, events = np.zeros((len(pair), len(pair))), np.zeros((len(pair), len(game.event_names())))
     events[on] = found.events
     for winner, left in product(range(2), range(4)):

@@ -26,7 +26,6 @@ from volleysim.core.errors import unknown
 from volleysim.core.fields import Added, Word, between
 from volleysim.core.game import Target
 from volleysim.core.phrases import Phrase
-from volleysim.core.race import Race
 from volleysim.phases.game import PhasedGame
 
 if TYPE_CHECKING:
@@ -157,16 +156,16 @@ class ChampionshipFields(PhasedGame):
     def _behaviour(self, policy: Policy) -> Any:
         return habit_of(self, policy) or super()._behaviour(policy)
 
-    def _effort(self, accelerated: bool) -> float:
+    def _effort(self, standings: float, accelerated: bool) -> float:
         def hands(cards: int, size: int) -> int:
             return sum(comb(cards, held) for held in range(size + 1))
 
         first, second = (
             [2 ** len(hand) for hand in self.hands] if self.hands else [hands(len(self.skills), self.hand_size)] * 2
         )
-        size = first * second / hands(6, 4) ** 2 * (Race.of(self).score_count / 5) ** 2
+        size = first * second / hands(6, 4) ** 2 * standings / 5**2
         return max(size, 0.05) * (
-            1 if accelerated else 20 * max(skill.uses for skill in self.skills or published_skills())
+            1 if accelerated else 4 * max(skill.uses for skill in self.skills or published_skills())
         )
 
     def describe_view(self, view: ChampionshipView) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from volleysim.core.game import Matchup, Player
 from volleysim.core.policy import Function, Lookahead, Mistakes, Policy, Restricted, Tabulated, apart_from_mistakes
+from volleysim.core.race import Race
 from volleysim.core.tabulation import ByScore, DerivedTable
 from volleysim.derived.engine import DerivedEngine
 from volleysim.phases.game import PhasedGame
@@ -84,7 +85,7 @@ class Accelerator(DerivedEngine):
             super().check_limits(policy, exact)
 
     def cost(self) -> float:
-        return self.game._effort(accelerated=True)
+        return self.game._effort(Race.of(self.game).score_count ** 2, accelerated=True)
 
 
 def _is_tuned(policy: Policy) -> bool:

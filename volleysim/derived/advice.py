@@ -20,7 +20,7 @@ from volleysim.derived.places import Walker
 from volleysim.derived.space import Space
 from volleysim.derived.tables.strategy import mix_of, number_at
 from volleysim.phases.game import PhasedGame
-from volleysim.phases.view import PhaseView, net_points, view_of
+from volleysim.phases.view import PhaseView, RoundGoal, net_points, view_of
 
 _walker, _walking = lru_cache(maxsize=2)(Walker), threading.Lock()
 
@@ -44,7 +44,7 @@ def option_points(game: PhasedGame, space: Space, view: PhaseView) -> list[float
 
 @lru_cache(maxsize=2)
 def _for_points(space: Space) -> Solved:
-    return Solved(space, round_worth=net_points)
+    return Solved(space, goal=RoundGoal(net_points))
 
 
 def win_chances(space: Space, steps: Sequence[Step]) -> list[float]:
@@ -160,7 +160,9 @@ def _cell(space: Space, score: tuple[int, int], rounds: object) -> int:
 def _standing_at(space: Space, cells: tuple[int, int]) -> NDArray[np.bool_]:
     """Axes: one of two mirrored cells, node. Whether the score lets a round come to the node there."""
     graph = space.graph
-    stands = np.full((2, len(graph.kinds)), not len(graph.branches))
+    stands = np.zeros((2, len(graph.kinds)), np.bool_)
+    if not len(graph.branches):
+        return ~stands
     waiting = [(at, node) for node in np.unique(space.explored.whole.numbers.entries.nodes).tolist() for at in range(2)]
     while waiting:
         at, node = waiting.pop()

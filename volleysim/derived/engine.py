@@ -26,6 +26,7 @@ from volleysim.core.policy import (
     layers,
     policy_for,
 )
+from volleysim.core.race import Race
 from volleysim.core.solution import Solution
 from volleysim.core.tabulation import ByScore
 from volleysim.derived import advice
@@ -209,7 +210,7 @@ class DerivedEngine(Engine):
             limits.check_following(space, quickly=exact == "quickly")
 
     def cost(self) -> float:
-        return self.game._effort(accelerated=False)
+        return self.game._effort(limits.standings_of(Race.of(self.game)), accelerated=False)
 
     def _looks_ahead(self, policy: Policy) -> bool:
         """Whether it weighs every way that the round can go."""

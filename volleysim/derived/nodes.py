@@ -14,6 +14,9 @@ from numpy.typing import NDArray
 
 Ints: TypeAlias = NDArray[np.int32]
 Floats: TypeAlias = NDArray[np.float64]
+#: Of any width.
+Index: TypeAlias = int | np.integer
+Indexes: TypeAlias = NDArray[np.integer]
 
 (
     CHOICE,  # Side 0 chooses. Its detail is the view's number.

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.race import Race
+from volleysim.derived.distinct import distinct_rows
 from volleysim.derived.exploring.explored import Explored
 from volleysim.derived.exploring.grid import layout_of
 from volleysim.derived.exploring.kept import explored
 from volleysim.derived.nodes import Ints, Strategy
-from volleysim.derived.tables.strategy import distinct_rows
 from volleysim.phases.game import PhasedGame
 
 T = TypeVar("T")

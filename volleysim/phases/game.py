@@ -20,7 +20,6 @@ from volleysim.core.policy import (
     is_ours,
     not_for,
 )
-from volleysim.core.race import Race
 from volleysim.phases.endings import Endings
 from volleysim.phases.live import spelt
 from volleysim.phases.table import Call, is_phase, phase
@@ -141,9 +140,9 @@ class PhasedGame(Endings):
         """Where each option is a tuple of dice to keep: each die's face, and words that complete "a die that …"."""
         return ()
 
-    def _effort(self, accelerated: bool) -> float:
-        usual = type(self).model_fields["target"].default
-        return (Race.of(self).score_count / usual) ** 2 if isinstance(usual, int) else 1.0
+    def _effort(self, standings: float, accelerated: bool) -> float:
+        """`Engine.cost` from the fields alone. A search asks it of many more variants than it goes on to explore."""
+        return standings / 25**2
 
     def _is_house_rule(self) -> bool:
         """Whether a subclass, or a patch, has replaced any part of the play of one of our games."""

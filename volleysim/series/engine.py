@@ -163,7 +163,7 @@ class SeriesEngine(Engine):
     def _course(self, even: float, odd: float) -> tuple[float, dict[tuple[int, int], float]]:
         """For a side with these chances in even and odd sets: its chance in the match, and that each set is played."""
         target, chances = self.game.target, defaultdict(float, {(0, 0): 1.0})
-        sets = sorted(product(range(target), repeat=2), key=sum)
+        sets = sorted(product(range(target), range(target)), key=sum)
         for own, other in sets:
             wins = odd if (own + other) % 2 else even
             chances[own + 1, other] += chances[own, other] * wins

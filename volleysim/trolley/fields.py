@@ -14,7 +14,6 @@ from volleysim.core.errors import unknown
 from volleysim.core.fields import Added, FrozenMap, Word, between
 from volleysim.core.game import MAX_TARGET, Target
 from volleysim.core.phrases import Phrase
-from volleysim.core.race import Race
 from volleysim.phases.endings import MAX_WIN_BY
 from volleysim.phases.game import PhasedGame
 from volleysim.trolley import words
@@ -162,12 +161,12 @@ class TrolleyFields(PhasedGame):
     def _behaviour(self, policy: Policy) -> Any:
         return behaviour(self._volley(), policy) or super()._behaviour(policy)
 
-    def _effort(self, accelerated: bool) -> float:
+    def _effort(self, standings: float, accelerated: bool) -> float:
         def positions(offense: int, defense: int, sides: int) -> int:
             return comb(offense + 2 * sides - 1, offense) * comb(defense + sides, defense)
 
         size = positions(self.offense_dice + bool(self.catch_up), self.defense_dice, self.sides) / positions(4, 2, 6)
-        return size * (Race.of(self).score_count / 25) ** 2 * (1 if accelerated else 2 + 5 * self.rerolls)
+        return size * standings / 25**2 * (1 if accelerated else 2 + 5 * self.rerolls)
 
     def _verdict(self, offense: Hand, defense: Hand, outcome: str, points: int) -> str:
         """A volley's outcome, for the replay."""

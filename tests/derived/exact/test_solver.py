@@ -19,12 +19,11 @@ def test_hands_that_are_solved_a_few_at_a_time_and_not_kept_give_the_accelerator
     monkeypatch.setattr(product, "_PIECE_NODES", 2000)
     derived, tuned = (kind(**CARDS, hand_size=2, target=2, **rules) for kind in (Derived, vs.Championship))
     assert engine_of(derived).pick_matrix().chances == pytest.approx(engine_of(tuned).pick_matrix().chances, abs=1e-12)
+    hand = "power_spike", "lucky_shot"
     for ask in (
         lambda game: vs.exploitability(game, "eager"),
         lambda game: vs.evaluate(game, "eager", "random").length.mean.value,
-        lambda game: (
-            game.advise(roll="attack", value=2, skips=(), hand="lucky_shot", other_hand="double_block").win_chance
-        ).tolist(),
+        lambda game: (game.advise(roll="attack", value=2, skips=(), hand=hand, other_hand=hand).win_chance).tolist(),
     ):
         assert ask(derived) == pytest.approx(ask(tuned), abs=1e-11)
 

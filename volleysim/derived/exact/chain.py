@@ -10,20 +10,23 @@ from numpy.typing import NDArray
 from volleysim.core.chain import MAX_LENGTH, TAIL, Chain
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.progress import Progress
+from volleysim.derived.distinct import distinct_rows
 from volleysim.derived.exact import limits, lumped
 from volleysim.derived.exact.following import Beginnings, Course, Endings, Follower, Scores
 from volleysim.derived.nodes import Floats, Strategy
 from volleysim.derived.space import Space
-from volleysim.derived.tables.strategy import distinct_rows
 
 
 def course_of(
-    space: Space, players: tuple[Strategy, Strategy], event_count: int, either_seat: bool = False, drama: bool = True
+    space: Space, players: tuple[Strategy, Strategy], event_count: int, either_seat: bool = False, in_full: bool = True
 ) -> Course:
-    """Player 0 has the first seat or, with `either_seat`, each seat half of the time. Its score comes first."""
+    """Player 0 has the first seat or, with `either_seat`, each seat half of the time. Its score comes first.
+
+    Unless it is `in_full`, the chain tells who wins and where rounds begin, but not the final scores or the drama.
+    """
     limits.check_following(space)
     (by_entry, summed), follower = limits.following_moves(space), Follower(space, players, event_count)
-    return _by_entry(follower, either_seat) if by_entry <= summed else lumped.course_of(follower, either_seat, drama)
+    return (_by_entry if by_entry <= summed else lumped.course_of)(follower, either_seat, in_full)
 
 
 class _Rounds:
@@ -76,7 +79,7 @@ class _Steps(NamedTuple):
     chance: Floats
 
 
-def _by_entry(follower: Follower, either_seat: bool) -> Course:
+def _by_entry(follower: Follower, either_seat: bool, in_full: bool) -> Course:
     from scipy.sparse import csr_array
 
     space, rounds = follower.space, _Rounds(follower)
@@ -89,12 +92,11 @@ def _by_entry(follower: Follower, either_seat: bool) -> Course:
             numbers.flat[wave] = count + np.arange(len(wave))
             standing, entry, player = np.unravel_index(wave, numbers.shape)
             endings = rounds.endings(standing, entry, player)
-            first, second, called, over, entry, player = follower.onward(endings, *space.scores[:, standing])
+            first, second, called, over, *onward = follower.onward(endings, *space.scores[:, standing])
             cell = space.grid.cell(first, second, space.scores[2, standing[endings.round]] + 1)
-            after = np.ravel_multi_index(
-                (space.playing.standing_of[cell * ~over], entry, player), numbers.shape, "clip"
-            )
+            after = np.ravel_multi_index((space.playing.standing_of[cell * ~over], *onward), numbers.shape, "clip")
             after[over] = -1
+            first, second = (first, second) if in_full else space.grid.folded(first, second)
             steps.append((count + endings.round, after, first, second, called, endings.chance))
             waves.append(wave)
             events.append(endings.events)
@@ -128,7 +130,7 @@ def _unfolded(steps: _Steps, scores: Scores, events: Floats, starts: int) -> tup
     )
     left, copies = np.ones(len(deuce)), int(excess.max(initial=0))
     for _ in range(MAX_LENGTH if excess[inside].any() else 0):
-        left, copies = within @ left, copies + int(excess[inside].max())
+        left, copies = np.asarray(within @ left), copies + int(excess[inside].max())
         if left.max() < TAIL / 100:
             break
     if left.max(initial=0) >= TAIL / 100 and excess[inside].any():

@@ -10,10 +10,10 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from volleysim.compiled.jit import helper, inlined, kernel
-from volleysim.derived.exact.lanes import WIDTH, Index, Row, greatest, load, mirrored, picked, store
+from volleysim.derived.exact.lanes import WIDTH, Row, greatest, load, mirrored, picked, store
 from volleysim.derived.exact.players import Players, look_up
 from volleysim.derived.exploring.pieces import EXIT, Piece
-from volleysim.derived.nodes import COUNT, END, OTHER_CHOICE, ROLL, SCORE, SECRET, SWAP, Floats, Graph, Ints
+from volleysim.derived.nodes import COUNT, END, OTHER_CHOICE, ROLL, SCORE, SECRET, SWAP, Floats, Graph, Index, Ints
 
 MAX_SWEEPS = 100_000
 #: A chance this small is dropped.

@@ -16,7 +16,7 @@ from volleysim.derived.exact import flows, limits
 from volleysim.derived.exact.lanes import WIDTH, rows
 from volleysim.derived.exact.players import players_of
 from volleysim.derived.exploring.pieces import Piece
-from volleysim.derived.nodes import SWAP, Floats, Ints, Strategy
+from volleysim.derived.nodes import SWAP, Floats, Indexes, Strategy
 from volleysim.derived.space import Space
 
 if TYPE_CHECKING:
@@ -32,19 +32,22 @@ _ROWS_A_BATCH, _MOVES_A_CALL = 500_000, 5_000_000
 class Beginnings(NamedTuple):
     """Rounds that begin in several ways. The arrays are parallel, and in the order of the rounds."""
 
-    round: Ints
-    entry: Ints
+    round: Indexes
+    entry: Indexes
     #: The player who is side 0.
-    player: Ints
+    player: Indexes
     chance: Floats
+
+    def some(self, wanted: slice | NDArray[np.bool_]) -> Beginnings:
+        return Beginnings(self.round[wanted], self.entry[wanted], self.player[wanted], self.chance[wanted])
 
 
 class Endings(NamedTuple):
     """Likewise."""
 
-    round: Ints
-    ending: Ints
-    player: Ints
+    round: Indexes
+    ending: Indexes
+    player: Indexes
     chance: Floats
     #: Axes: round, event. The mean count.
     events: Floats
@@ -59,8 +62,8 @@ class Onward(NamedTuple):
     second: Scores
     called: Scores
     over: NDArray[np.bool_]
-    entry: Ints
-    player: Ints
+    entry: Indexes
+    player: Indexes
 
 
 class Course(NamedTuple):
@@ -77,7 +80,7 @@ class Follower:
         self._event_count, self._work = event_count, np.zeros(1, np.int64)
         self._scratch: flows.Scratch | None = None
 
-    def follow(self, standings: Ints, beginnings: Beginnings) -> Endings:
+    def follow(self, standings: Indexes, beginnings: Beginnings) -> Endings:
         """A round at each of these standings, as player 0 sees it."""
         found, events = [], []
         for first, batch in self.batches(standings, beginnings):
@@ -104,7 +107,7 @@ class Follower:
         return Onward(first, second, called, over, np.where(swapped < 0, entry, swapped), player ^ (swapped >= 0))
 
     @cached_property
-    def _after_a_swap(self) -> Ints:
+    def _after_a_swap(self) -> Indexes:
         """By entry, the other entry that it is but for a swap, or -1. Only one of the two need be followed."""
         explored, graph = self.space.explored, self.space.graph
         entries = explored.whole.numbers.entries
@@ -116,7 +119,7 @@ class Follower:
         return found
 
     def batches(
-        self, standings: Ints, beginnings: Beginnings, timed: bool = False
+        self, standings: Indexes, beginnings: Beginnings, timed: bool = False
     ) -> Iterator[tuple[int, flows.Flows]]:
         """The first round of each batch, and what its rounds came to. The next batch takes its place in memory."""
         explored, playing = self.space.explored, self.space.playing
@@ -131,7 +134,7 @@ class Follower:
             stirred = np.zeros((count, len(explored.pairs)), np.bool_)
             batch = flows.Flows(cells[first : first + step], begun, landed, stirred, *results)
             these = slice(*np.searchsorted(beginnings.round, [first * _HALF, (first + step) * _HALF]))
-            rounds, entry, player, chance = (one[these] for one in beginnings)
+            rounds, entry, player, chance = beginnings.some(these)
             begun[rounds // _HALF - first, entry, rounds % _HALF * 2 + player] = chance
             stirred[rounds // _HALF - first, explored.whole.numbers.entries.pairs[entry]] = True
             for piece in explored.whole.pieces_as_played(stirred):

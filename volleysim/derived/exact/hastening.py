@@ -89,4 +89,5 @@ class Hastener:
         self._results = [*self._results[-3 * MEMORY :], result.ravel()]
         self._changes = [*self._changes[-3 * MEMORY :], (result - before).ravel()]
         shares = np.linalg.lstsq(np.diff(self._changes, axis=0).T, self._changes[-1])[0]
-        return (result - (shares @ np.diff(self._results, axis=0)).reshape(result.shape)).clip(0, 1)
+        step: Floats = shares @ np.diff(self._results, axis=0)
+        return (result - step.reshape(result.shape)).clip(0, 1)

@@ -12,16 +12,13 @@ from typing import TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core.base import BaseContext
-from numba.core.typing import Signature
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from volleysim.compiled.numba_private import array_data
+from volleysim.compiled.numba_private import IR, array_data
 from volleysim.compiled.vectors import compiled
-from volleysim.derived.nodes import Floats, Ints
+from volleysim.derived.nodes import Floats, Index, Ints
 
 Row: TypeAlias = Floats
-Index: TypeAlias = int | np.integer
 WIDTH = 8
 _INDEX, _VECTOR = ir.IntType(32), ir.VectorType(ir.DoubleType(), WIDTH)
 
@@ -46,11 +43,11 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
 _ROW = _Row("Row")
 
 
-def _shuffled(builder: ir.IRBuilder, row: ir.Value, lanes: list[int]) -> ir.Value:
+def _shuffled(builder: IR, row: IR, lanes: list[int]) -> IR:
     return builder.shuffle_vector(row, row, ir.VectorType(_INDEX, WIDTH)(lanes))
 
 
-def _spread(context: BaseContext, builder: ir.IRBuilder, value: ir.Value, given: types.Type) -> ir.Value:
+def _spread(context: IR, builder: IR, value: IR, given: types.Type) -> IR:
     """A row as it is, or a number in every lane."""
     if given == _ROW:
         return value
@@ -59,7 +56,7 @@ def _spread(context: BaseContext, builder: ir.IRBuilder, value: ir.Value, given:
 
 
 def _arithmetic(name: str, instruction: str) -> None:
-    def generate(context: BaseContext, builder: ir.IRBuilder, signature: Signature, sides: list[ir.Value]) -> ir.Value:
+    def generate(context: IR, builder: IR, signature: IR, sides: list[IR]) -> IR:
         both = (_spread(context, builder, *side) for side in zip(sides, signature.args, strict=True))
         return getattr(builder, instruction)(*both)
 
@@ -72,9 +69,7 @@ for _names in ("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("truediv", "fd
     _arithmetic(*_names)
 
 
-def _place(
-    context: BaseContext, builder: ir.IRBuilder, signature: Signature, table: ir.Value, at: ir.Value
-) -> ir.Value:
+def _place(context: IR, builder: IR, signature: IR, table: IR, at: IR) -> IR:
     data = builder.bitcast(array_data(context, builder, signature.args[0], table), _VECTOR.as_pointer())
     return builder.gep(data, [context.cast(builder, at, signature.args[1], types.intp)])
 
@@ -85,7 +80,7 @@ def load(table: Floats, at: Index) -> Row:
     return table[at].copy()  # type: ignore[no-any-return]
 
 
-def _store(context: BaseContext, builder: ir.IRBuilder, signature: Signature, *values: ir.Value) -> ir.Value:
+def _store(context: IR, builder: IR, signature: IR, *values: IR) -> IR:
     row = _spread(context, builder, values[2], signature.args[2])
     builder.store(row, _place(context, builder, signature, *values[:2]), align=8)
     return context.get_dummy_value()
@@ -101,7 +96,7 @@ def everywhere(number: float) -> Row:
     return np.full(WIDTH, float(number))
 
 
-def _if_above(context: BaseContext, builder: ir.IRBuilder, signature: Signature, *values: ir.Value) -> ir.Value:
+def _if_above(context: IR, builder: IR, signature: IR, *values: IR) -> IR:
     row, bar, yes, no = (_spread(context, builder, *one) for one in zip(values, signature.args, strict=True))
     return builder.select(builder.fcmp_ordered(">", row, bar), yes, no)
 
@@ -114,10 +109,10 @@ def if_above(row: Row, bar: Row | float, yes: Row | float, no: Row | float) -> R
 @compiled(lambda row: _ROW, lambda c, b, _, row: _shuffled(b, row, [lane ^ 1 for lane in range(WIDTH)]))
 def mirrored(row: Row) -> Row:
     """Lanes 0 and 1 change places, and so do 2 and 3, and so on."""
-    return row[np.arange(WIDTH) ^ 1]
+    return row.reshape(-1, 2)[:, ::-1].ravel()
 
 
-def _greatest(context: BaseContext, builder: ir.IRBuilder, signature: Signature, row: ir.Value) -> ir.Value:
+def _greatest(context: IR, builder: IR, signature: IR, row: IR) -> IR:
     for distance in 4, 2, 1:
         other = _shuffled(builder, row, [lane ^ distance for lane in range(WIDTH)])
         row = builder.select(builder.fcmp_ordered(">", other, row), other, row)
@@ -129,7 +124,7 @@ def greatest(row: Row) -> float:
     return float(row.max())
 
 
-def _picked(context: BaseContext, builder: ir.IRBuilder, signature: Signature, *values: ir.Value) -> ir.Value:
+def _picked(context: IR, builder: IR, signature: IR, *values: IR) -> IR:
     table, places = (array_data(context, builder, signature.args[at], values[at]) for at in (0, 2))
     table, row = builder.gep(table, [context.cast(builder, values[1], signature.args[1], types.intp)]), _VECTOR(None)
     for lane in map(_INDEX, range(WIDTH)):

@@ -9,6 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from volleysim.core.errors import NotSolvableError
+from volleysim.core.race import Race
 from volleysim.derived.exact.lanes import WIDTH
 from volleysim.derived.nodes import SECRET
 from volleysim.derived.space import Space
@@ -25,6 +26,12 @@ BATCH_BYTES = 1e9
 MAX_STATES, MAX_STEPS = 20_000_000, 30_000_000
 #: About how many sweeps a loop takes to settle, or to empty; and how many passes standings take that go in circles.
 _SETTLING, _EMPTYING, _CIRCLING = 8, 10, 15
+
+
+def standings_of(race: Race) -> float:
+    """Roughly how many there will be, before any phase has been run. With no target, a round is put at two points."""
+    scores = (race.score_cap or race.score_count if race.target else 2 * race.round_limit) - race.lowest_score
+    return scores**2 * (1 + race.round_limit / (1 if race.target else 3))
 
 
 def option_type(space: Space) -> np.dtype[np.unsignedinteger]:

@@ -12,9 +12,9 @@ from volleysim.core.chain import MAX_LENGTH, TAIL, Chain
 from volleysim.core.progress import Progress
 from volleysim.core.race import NOBODY, Race
 from volleysim.core.records import last_leader
+from volleysim.derived.distinct import distinct_rows
 from volleysim.derived.exact import limits
 from volleysim.derived.exact.following import Beginnings, Course, Follower, Scores
-from volleysim.derived.tables.strategy import distinct_rows
 
 MAX_STATES = 200_000
 #: A state with less chance than this is not followed.
@@ -42,11 +42,9 @@ def course_of(follower: Follower, either_seat: bool, drama: bool) -> Course:
             sources, waits = np.flatnonzero(totals >= _NOTHING), totals[waiting.round] >= _NOTHING
             if not len(sources) or count > MAX_STATES:
                 break
-            (state, entry, player, chance), (first, second) = (one[waits] for one in waiting), wave[sources, :_CALLED].T
-            rounds, standings = (
-                np.searchsorted(sources, state),
-                space.playing.standing_of[space.grid.cell(first, second, played)],
-            )
+            (state, entry, player, chance), (first, second) = waiting.some(waits), wave[sources, :_CALLED].T
+            rounds = np.searchsorted(sources, state)
+            standings = space.playing.standing_of[space.grid.cell(first, second, played)]
             np.add.at(begun, (standings[rounds], entry, player), chance)
             endings = follower.follow(standings, Beginnings(rounds, entry, player, chance / totals[state]))
             events.append((count + sources, endings.events))
@@ -65,9 +63,8 @@ def course_of(follower: Follower, either_seat: bool, drama: bool) -> Course:
             keys, which = np.unique(
                 np.ravel_multi_index((target[on], onward.entry[on], onward.player[on]), shape), return_inverse=True
             )
-            waiting = Beginnings(
-                *np.unravel_index(keys, shape), np.bincount(which, (totals[source] * endings.chance)[on])
-            )
+            state, entry, player = np.unravel_index(keys, shape)
+            waiting = Beginnings(state, entry, player, 1.0 * np.bincount(which, (totals[source] * endings.chance)[on]))
             count, wave, is_on = count + len(wave), following[distinct], on[distinct]
             bar.advance(len(sources))
     if len(sources):
@@ -89,9 +86,8 @@ def course_of(follower: Follower, either_seat: bool, drama: bool) -> Course:
         called=found[:, _CALLED].astype(np.uint8) if found[:, _CALLED].any() else None,
     )
     # They are all put down to the first state, which a match visits just once if it begins there.
-    beginnings = csr_array(starts * begun.reshape(1, -1))
-    beginnings.resize((len(found), begun.size))
-    return Course(chain, beginnings)
+    keys = np.flatnonzero(begun)
+    return Course(chain, csr_array((starts * begun.flat[keys], (0 * keys, keys)), shape=(len(found), begun.size)))
 
 
 def _with_leaders(race: Race, states: Scores, played: int) -> Scores:

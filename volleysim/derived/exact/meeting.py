@@ -20,7 +20,7 @@ from volleysim.derived.exact.players import Players, players_of
 from volleysim.derived.exact.solver import Solved
 from volleysim.derived.exact.tallying import MATTERING, Sums, Twins
 from volleysim.derived.exploring.pieces import Piece
-from volleysim.derived.nodes import ROLL, Ints, Strategy
+from volleysim.derived.nodes import ROLL, Indexes, Ints, Strategy
 from volleysim.derived.places import Walker
 from volleysim.derived.space import Space
 from volleysim.phases.game import PhasedGame
@@ -36,12 +36,12 @@ class Meeting:
     def __init__(self, game: PhasedGame, space: Space, players: tuple[Strategy, Strategy], either_seat: bool) -> None:
         self._game, self._space = game, space
         self._follower = Follower(space, players, len(game.event_names()))
-        course = course_of(space, players, len(game.event_names()), either_seat, drama=False)
+        course = course_of(space, players, len(game.event_names()), either_seat, in_full=False)
         found = followed(game, course.chain)
         wins, _, draws = found.lengths.sum(axis=0)
         #: Player 0's chance to win.
         self.chance = min(float(wins + draws / 2), 1.0)
-        self._begun = (found.visits @ course.beginnings).reshape(space.count, -1, 2)
+        self._begun = np.asarray(found.visits @ course.beginnings).reshape(space.count, -1, 2)
 
     def batches(self) -> Iterator[Flows]:
         """With the mean `times` a match that each decision is made, at the standings that play reaches."""
@@ -50,7 +50,7 @@ class Meeting:
         beginnings = Beginnings(rounds, entry, player, self._begun[standing, entry, player])
         return (batch for _, batch in self._follower.batches(standings, beginnings, timed=True))
 
-    def visits(self, player: int, groups: Ints, valued_by: Solved | None, best: tuple[Strategy, Strategy]) -> Visits:
+    def visits(self, player: int, groups: Indexes, valued_by: Solved | None, best: tuple[Strategy, Strategy]) -> Visits:
         """`groups` is by standing. `best` are the strategies that the values hold for."""
         explored, count = self._space.explored, int(groups.max()) + 1
         room = min(int(explored.widths.sum(dtype=np.int64)) * count, MAX_SUMS)
@@ -103,7 +103,7 @@ class Meeting:
         numbers = [shown.setdefault(self._game.show_held(held), len(shown)) for held in self._space.explored.held]
         return shown, np.array(numbers, np.int32)
 
-    def _met(self, sums: Sums, view: int, decisions: Ints) -> Met:
+    def _met(self, sums: Sums, view: int, decisions: Indexes) -> Met:
         explored, (shown, numbers) = self._space.explored, self._holdings
         decision = explored.decisions[view]
         held = numbers[explored.pairs[explored.decision_numbers.pairs[decisions]]][:, :: -1 if decision.side else 1]
@@ -143,7 +143,7 @@ def first_round(game: PhasedGame, space: Space, players: tuple[Strategy, Strateg
         follower, seat = _AfterAThrow(space, players, events, walker, thrown), walker.seat
     else:
         raise InputError(f"a match of {game.title} does not open with a throw.")
-    beginnings = Beginnings(*np.array([[0], [space.explored.whole.first_entry], [seat]]), np.ones(1))
+    beginnings = Beginnings(np.array([0]), np.array([space.explored.whole.first_entry]), np.array([seat]), np.ones(1))
     endings, points = follower.follow(np.array([space.start]), beginnings), defaultdict[tuple[int, int], float](float)
     gains = [*graph.points.tolist(), *[(0, 0)] * 3]
     for ending, player, chance in zip(*(one.tolist() for one in endings[1:4]), strict=True):

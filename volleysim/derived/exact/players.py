@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from volleysim.compiled.jit import inlined
-from volleysim.derived.exact.lanes import WIDTH, Index
-from volleysim.derived.nodes import Floats, Ints, Strategy
+from volleysim.derived.exact.lanes import WIDTH
+from volleysim.derived.nodes import Floats, Index, Ints, Strategy
 
 
 class Players(NamedTuple):

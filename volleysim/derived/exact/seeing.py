@@ -6,16 +6,18 @@ from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from volleysim.core.errors import NotSolvableError
+from volleysim.derived.distinct import distinct_rows
 from volleysim.derived.exact import limits
 from volleysim.derived.exact.meeting import Meeting
 from volleysim.derived.exact.solver import solved
 from volleysim.derived.exploring.explored import Explored
 from volleysim.derived.exploring.tracing import Stores
-from volleysim.derived.nodes import SECRET, Floats, Ints, Strategy
+from volleysim.derived.nodes import SECRET, Floats, Indexes, Ints, Strategy
 from volleysim.derived.space import Latest, Space
-from volleysim.derived.tables.strategy import distinct_rows, first_options, mix_of, with_mistakes
+from volleysim.derived.tables.strategy import first_options, mix_of, with_mistakes
 from volleysim.phases.game import PhasedGame
 from volleysim.phases.values import identity
 
@@ -49,7 +51,8 @@ def _unshown(game: PhasedGame, space: Space) -> tuple[str, ...]:
             for (one, choice), (other, other_choice) in combinations(zip(calls, choices, strict=True), 2)
             if choice != other_choice
         ]
-        names |= dict.fromkeys(min(filter(None, differences), key=len, default=[]))
+        fewest = min([some for some in differences if some] or [[]], key=len)
+        names |= dict.fromkeys(fewest)
     return tuple(names)
 
 
@@ -71,8 +74,8 @@ def _known_at(explored: Explored, decision: int) -> dict[str, object]:
 
 
 def _told_apart(
-    game: PhasedGame, space: Space, best: Strategy, suspects: Ints, looks: Ints
-) -> Iterator[tuple[Ints, Floats]]:
+    game: PhasedGame, space: Space, best: Strategy, suspects: Indexes, looks: Ints
+) -> Iterator[tuple[Indexes, Floats]]:
     """Decisions that look alike and can come up at one score, with a number for what is chosen at each."""
     explored, firsts = space.explored, np.flatnonzero(np.diff(looks, prepend=-1))
     rows, row_of = np.unique(best.row_of[suspects], return_inverse=True)
@@ -96,7 +99,7 @@ def _told_apart(
             return
 
 
-def _reached(game: PhasedGame, space: Space, decisions: Ints) -> Iterator[tuple[int, np.ndarray]]:
+def _reached(game: PhasedGame, space: Space, decisions: Indexes) -> Iterator[tuple[int, NDArray[np.bool_]]]:
     """Cells, each with which of these decisions can come up there. An argument may only repeat what the score says."""
     anything = with_mistakes(space.explored.widths, first_options(len(space.explored.widths), len(space.in_play)), 1.0)
     try:

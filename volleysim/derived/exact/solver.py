@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from collections.abc import Iterator
 
 import numpy as np
 
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.progress import Progress
 from volleysim.core.zerosum import Workspace
+from volleysim.derived.distinct import distinct_rows
 from volleysim.derived.exact import limits, sweeps
 from volleysim.derived.exact.hastening import Hastener, history_for
 from volleysim.derived.exact.lanes import WIDTH, rows
@@ -22,10 +22,8 @@ from volleysim.derived.exploring.pieces import EXIT, Piece
 from volleysim.derived.exploring.product import FIRST_PART, Product
 from volleysim.derived.nodes import Floats, Ints, Strategy
 from volleysim.derived.space import Latest, Space
-from volleysim.derived.tables.strategy import compact, distinct_rows, first_options
-
-#: What a round is worth to side 0, from 0 to 1, given arrays of its points and the other side's.
-RoundWorth: TypeAlias = Callable[[Ints, Ints], Floats]
+from volleysim.derived.tables.strategy import compact, first_options
+from volleysim.phases.view import RoundGoal
 
 #: A kernel cannot be interrupted, so a call goes through about this many moves at most.
 _MOVES_A_CALL = 2_000_000
@@ -41,22 +39,22 @@ _WON, _LOST, _DRAWN = range(3)
 class Solved:
     """Best play for both sides or, with a `mode` and a `given` strategy, for the hero. See `sweeps`.
 
-    With `round_worth`, each round is played for that alone.
+    With a `goal`, each round is played for that alone.
     """
 
     def __init__(
-        self, space: Space, mode: int = FREE, given: Strategy | None = None, round_worth: RoundWorth | None = None
+        self, space: Space, mode: int = FREE, given: Strategy | None = None, goal: RoundGoal | None = None
     ) -> None:
         explored, graph = space.explored, space.graph
-        self.space, self._by_round = space, round_worth is not None
-        self._cells = space.alike(*[given] if given and mode != FREE else []) if round_worth else space.playing
+        self.space, self._by_round = space, goal is not None
+        self._cells = space.alike(*[given] if given and mode != FREE else []) if goal else space.playing
         count = len(self._cells.cells)
         limits.check_solving(space, self._by_round)
         self.product, given = product, given = _product_for(explored, given)
         mix_starts, secret_widths = np.zeros(len(product.widths), np.int32), product.widths[product.secret]
         mix_starts[product.secret] = np.cumsum(secret_widths) - secret_widths
         # The columns are the standings with the hero as side 0, those with the hero as side 1, and then fixed values.
-        fixed = np.concatenate([[1.0, 0.0, 0.5], round_worth(*graph.points.T) if round_worth else []])
+        fixed = np.concatenate([[1.0, 0.0, 0.5], goal.worth(*graph.points.T) if goal else []])
         stored = np.zeros((product.entry_count, 2 * count + len(fixed)))
         stored[:, 2 * count :] = fixed
         self._task = sweeps.Task(
@@ -179,7 +177,7 @@ class Solved:
         def go_over(before: Floats, job: int) -> Floats:
             stored[block] = before
             self._run(piece, lanes, job, scratch)
-            return stored[block]
+            return np.array(stored[block])
 
         def settled(values: Floats, job: int, passes: int, hastener: Hastener | None = None) -> Floats | None:
             for done in range(passes):

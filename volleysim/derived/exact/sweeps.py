@@ -19,7 +19,6 @@ from volleysim.core.zerosum import Workspace, solve_matrix
 from volleysim.derived.exact.hastening import BEFORE, MEMORY, hasten, largest_change
 from volleysim.derived.exact.lanes import (
     WIDTH,
-    Index,
     Row,
     everywhere,
     greatest,
@@ -31,7 +30,7 @@ from volleysim.derived.exact.lanes import (
 )
 from volleysim.derived.exact.players import Players, look_up
 from volleysim.derived.exploring.pieces import EXIT, Piece
-from volleysim.derived.nodes import CHOICE, END, OTHER_CHOICE, ROLL, SCORE, SECRET, SWAP, Floats, Graph, Ints
+from volleysim.derived.nodes import CHOICE, END, OTHER_CHOICE, ROLL, SCORE, SECRET, SWAP, Floats, Graph, Index, Ints
 
 #: Both sides play their best; the hero's opponent plays the given strategy; the hero keeps to that strategy's options.
 FREE, AGAINST, WITHIN = range(3)
@@ -190,7 +189,7 @@ def _sweep(
         elif kind > SWAP:
             value = load(values, children[first])
         else:
-            _work_out(graph, piece, task, lanes, chunk, job, scratch, np.int64(node))
+            _work_out(graph, piece, task, lanes, chunk, job, scratch, int(np.int64(node)))
             continue
         store(values, node, value)
 
@@ -291,7 +290,7 @@ def _secret(
 ) -> float:
     """The value of the matrix game at a node. It notes the hero's mix too."""
     decision, payoffs, mixes, hero = piece.details[node], scratch.matrix.payoffs, scratch.matrix.mixes, lane & 1
-    rows, columns = np.int64(task.widths[decision]), np.int64(task.widths[decision + 1])
+    rows, columns = int(np.int64(task.widths[decision])), int(np.int64(task.widths[decision + 1]))
     bound = 1 - hero if task.mode == AGAINST else hero
     chances = task.given.chances[scratch.places[bound, lane] :]
     # An option that is barred stands in for one that is allowed, and then hands its share over.

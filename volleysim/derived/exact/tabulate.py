@@ -39,7 +39,7 @@ def behaviour_of(game: PhasedGame, policy: Policy) -> Behaviour:
         return policy.table.as_function(policy.game)  # type: ignore[no-any-return]
     if isinstance(policy, ByScore):
         policy = policy.for_rules(game)
-    return RoundGoal(net_points) if isinstance(policy, Lookahead) else game._behaviour(policy)  # type: ignore[no-any-return]
+    return RoundGoal(net_points) if isinstance(policy, Lookahead) else game._behaviour(policy)
 
 
 def allowed_by(game: PhasedGame, space: Space, policy: Restricted, progress: bool | None = None) -> Strategy:
@@ -78,7 +78,7 @@ def _built_in(game: PhasedGame, space: Space, policy: Policy) -> Strategy:
     if behaviour is None:
         return with_mistakes(widths, firsts, 1.0)
     if isinstance(behaviour, RoundGoal):
-        return Solved(space, AGAINST if behaviour.against_first_options else FREE, firsts, behaviour.worth).strategy
+        return Solved(space, AGAINST if behaviour.against_first_options else FREE, firsts, behaviour).strategy
     return tabulated(game, space, Function(behaviour), None)
 
 
@@ -120,4 +120,4 @@ def _restricted(game: PhasedGame, space: Space, policy: Restricted, progress: bo
 
 def _kept_within(chances: Floats, allowed: Floats) -> Floats:
     kept = chances * (allowed > 0)
-    return kept / kept.sum() if kept.any() else 1.0 * (np.arange(len(kept)) == np.argmax(allowed > 0))
+    return kept / kept.sum() if kept.any() else np.eye(1, len(kept), int(np.argmax(allowed > 0))).ravel()

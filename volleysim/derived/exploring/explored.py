@@ -35,7 +35,7 @@ class Explored:
             root=template.root,
         )
         #: By node, whether it can come up.
-        self.live = (shape.kinds < LINK) & live.any(axis=1)[shape.places]
+        self.live = (shape.kinds < LINK) & (live.max(axis=1) > 0)[shape.places]
         self.decision_numbers = numbering(shape, live, shape.kinds <= SECRET, secrets=2)
         #: What the solver works on. It leaves out the events.
         self.lean = self.whole if len(self.pairs) == 1 else self._lean()

@@ -118,7 +118,7 @@ def surveyed(shape: Shape, live: Marks, root: int) -> Survey:
     opening[order_of(starts, children, children[shape.kinds[parents] == END]).nodes] = False
 
     crossing, marked = np.isin(shape.kinds, (END, SWAP, WRITE)) | opening, 0
-    while marked < (marked := np.count_nonzero(crossing)):
+    while marked < (marked := int(crossing.sum())):
         crossing[parents[crossing[children] & (shape.kinds[children] >= LINK)]] = True
     nodes, none = np.flatnonzero(shape.kinds < LINK).astype(np.int32), np.zeros(0, np.int64)
     edges = (

@@ -169,7 +169,7 @@ def _mark(marks: Marks, place: np.int32, pair: np.int32) -> bool:
 def numbering(shape: Shape, all_marks: Marks, wanted: NDArray[np.bool_] | bool = True, secrets: int = 1) -> Numbering:
     """Of the marks of the `wanted` nodes. A secret choice takes `secrets` numbers."""
     kinds, pair_count = shape.kinds, len(shape.pairs)
-    nodes = np.flatnonzero((kinds < LINK) & wanted & all_marks.any(axis=1)[shape.places]).astype(np.int32)
+    nodes = np.flatnonzero((kinds < LINK) & wanted & (all_marks.max(axis=1) > 0)[shape.places]).astype(np.int32)
     marks = all_marks[shape.places[nodes]]
     spans = np.where(kinds[nodes] == SECRET, secrets, 1)
     count, slots = int(np.bitwise_count(marks).sum(axis=1, dtype=np.int64) @ spans), np.zeros(len(nodes), np.int32)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from volleysim.compiled.jit import inlined, kernel
 from volleysim.derived.exploring.marking import Shape, resolved
 from volleysim.derived.exploring.order import Order, along_the_turns, order_of
-from volleysim.derived.nodes import END, FINISH, LINK, ROLL, SECRET, SWAP, Ints, Numbering
+from volleysim.derived.nodes import END, FINISH, LINK, ROLL, SECRET, SWAP, Index, Ints, Numbering
 
 Flags: TypeAlias = NDArray[np.bool_]
 EXIT = LINK
@@ -48,7 +48,7 @@ class Piece(NamedTuple):
     landings: Ints
 
 
-class Layout(NamedTuple):
+class Traits(NamedTuple):
     #: By node, as in `marking.Survey`.
     opening: Flags
     crossing: Flags
@@ -64,16 +64,16 @@ class _Found(NamedTuple):
     numbers: Ints
 
 
-def piece_of(shape: Shape, numbers: Numbers, layout: Layout, parts: Ints, nodes: int, edges: int) -> Piece:
+def piece_of(shape: Shape, numbers: Numbers, traits: Traits, parts: Ints, nodes: int, edges: int) -> Piece:
     """These parts have so many nodes and edges."""
     row_of = np.full(2 * len(shape.pairs), -1, np.int32)
     row_of[parts] = np.arange(len(parts))
-    found = _Found(layout.opening, row_of, np.zeros((len(parts), shape.places[-1] + 1), np.int32))
-    entries, landings = (_roots(some, layout.opening, parts) for some in (numbers.entries, numbers.landings))
+    found = _Found(traits.opening, row_of, np.zeros((len(parts), shape.places[-1] + 1), np.int32))
+    entries, landings = (_roots(some, traits.opening, parts) for some in (numbers.entries, numbers.landings))
     # Any edge may need an exit. Memory that is never written to costs nothing.
     most, none = nodes + edges, np.zeros(0, np.int32)
     rough = Piece(*_arrays(most, edges), none[:, None], none, entries, landings)
-    count = _expand(shape, numbers, layout, found, rough)
+    count = _expand(shape, numbers, traits, found, rough)
 
     order = order_of(rough.starts[: count + 1], rough.children, np.concatenate([entries[:, 0], landings[:, 0]]))
     turns, heads = np.full(count, -1, np.int32), rough.children[rough.starts[:count][rough.kinds[:count] == SWAP]]
@@ -98,7 +98,7 @@ def _arrays(nodes: int, edges: int) -> tuple[NDArray[np.uint8], Ints, Ints, Ints
 
 
 @kernel
-def _expand(shape: Shape, numbers: Numbers, layout: Layout, found: _Found, piece: Piece) -> int:
+def _expand(shape: Shape, numbers: Numbers, traits: Traits, found: _Found, piece: Piece) -> int:
     """Fill in the nodes as they are found, and return how many there are."""
     count = edges = done = 0
     for roots, numbering in (piece.entries, numbers.entries), (piece.landings, numbers.landings):
@@ -114,14 +114,14 @@ def _expand(shape: Shape, numbers: Numbers, layout: Layout, found: _Found, piece
         elif kind <= SECRET:
             detail = _number(numbers.decisions, node, pair)
         elif kind in (END, FINISH):
-            last = last if kind == END and layout.scoreless[detail] else first
+            last = last if kind == END and traits.scoreless[detail] else first
             kind, detail = np.uint8(END), _number(numbers.endings, node, pair)
         piece.kinds[done], piece.details[done], piece.starts[done] = kind, detail, edges
         swaps = int(kind == SWAP)
         own, other = shape.pairs[pair, swaps], shape.pairs[pair, 1 - swaps]
         for edge in range(uint64(first), uint64(last)):
             child, held, other_held = resolved(shape, shape.children[edge], own, other)
-            if layout.crossing[uint64(node)]:
+            if traits.crossing[uint64(node)]:
                 following = shape.pair_of[uint64(held), uint64(other_held)]
                 row = _row(found, child, following)
             if kind != END or row >= 0:
@@ -133,12 +133,14 @@ def _expand(shape: Shape, numbers: Numbers, layout: Layout, found: _Found, piece
 
 
 @inlined
-def _row(found: _Found, node: int, pair: int) -> np.int32:
+def _row(found: _Found, node: Index, pair: Index) -> np.int32:
     return np.int32(found.row_of[uint64(2 * pair + found.opening[uint64(node)])])
 
 
 @inlined
-def _local(shape: Shape, found: _Found, piece: Piece, node: int, pair: int, row: int, count: int) -> tuple[int, int]:
+def _local(
+    shape: Shape, found: _Found, piece: Piece, node: Index, pair: Index, row: Index, count: int
+) -> tuple[int, int]:
     """A node's number in the piece, and how many the piece then has."""
     place = uint64(shape.places[uint64(node)])
     if row >= 0:
@@ -150,7 +152,7 @@ def _local(shape: Shape, found: _Found, piece: Piece, node: int, pair: int, row:
 
 
 @inlined
-def _number(numbering: Numbering, node: int, pair: int) -> np.int32:
+def _number(numbering: Numbering, node: Index, pair: Index) -> np.int32:
     return np.int32(numbering.at[pair, numbering.slot_of[node]])
 
 

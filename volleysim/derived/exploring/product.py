@@ -37,7 +37,7 @@ class Product:
         """`stand_in` is, by node of the graph, the one that stands for it in this shape."""
         self._graph, self._shape, self.stand_in = graph, shape, stand_in
         survey = surveyed(shape, live, graph.root)
-        self._layout = pieces.Layout(survey.opening, survey.crossing, ~graph.points.any(axis=1))
+        self._traits = pieces.Traits(survey.opening, survey.crossing, abs(graph.points).sum(axis=1) == 0)
         endings = numbering(shape, live, np.isin(shape.kinds, (END, FINISH)))
         entries, landings = (numbering(shape, marks) for marks in (survey.entries, survey.landings))
         self.numbers = pieces.Numbers(decisions, endings, entries, landings)
@@ -67,9 +67,9 @@ class Product:
         """The decisions that are made in secret."""
         return np.flatnonzero((self._graph.kinds == SECRET)[self.numbers.decisions.nodes])
 
-    def parts(self, nodes: Ints, pairs: Ints) -> Ints:
+    def parts(self, nodes: Ints, pairs: Ints | int) -> Ints:
         """See `marking.Survey`."""
-        return 2 * pairs + self._layout.opening[nodes]
+        return 2 * pairs + self._traits.opening[nodes]
 
     def pieces(self, part: int = FIRST_PART) -> Iterator[Piece]:
         """Those that this part leads to, and maybe more. Each comes after all that it leads to."""
@@ -105,4 +105,4 @@ class Product:
                 f"and the limit is {MAX_PIECE_MOVES:,}.",
                 advice="Let the sides hold fewer different things.",
             )
-        return pieces.piece_of(self._shape, self.numbers, self._layout, parts, nodes, edges)
+        return pieces.piece_of(self._shape, self.numbers, self._traits, parts, nodes, edges)

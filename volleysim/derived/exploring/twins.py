@@ -15,6 +15,7 @@ from volleysim.derived.nodes import COUNT, LINK, READ, Ints
 
 #: If nodes are still being told apart by what lies so many steps ahead, none are made one.
 _DEPTH = 64
+_HALF = np.uint64(32)
 
 
 def without_twins(shape: Shape, live: Marks) -> tuple[Shape, Marks, Ints]:
@@ -38,11 +39,15 @@ def _firsts(shape: Shape) -> NDArray[np.intp]:
     """Each node gets a hash of itself and of its children's hashes, over and over, until no more are told apart."""
     starts, children, labels = edges_of(shape)
     details = np.where(shape.kinds == READ, shape.details & 1, shape.details)
-    hashes, salts, count = _mixed(details.astype(np.uint64) << 8 | shape.kinds), _mixed(labels.astype(np.uint64) + 1), 0
+    hashes, salts, count = (
+        _mixed(details.astype(np.uint64) * 256 + shape.kinds),
+        _mixed(labels.astype(np.uint64) + 1),
+        0,
+    )
     for _ in range(_DEPTH):
         totals = np.cumsum(np.append(np.uint64(0), _mixed(hashes[children] + salts)))
         hashes = _mixed(hashes + np.diff(totals[starts]))
-        if count == (count := np.count_nonzero(np.diff(np.sort(hashes))) + 1):
+        if count == (count := int(np.count_nonzero(np.diff(np.sort(hashes)))) + 1):
             _, firsts, family = np.unique(hashes, return_index=True, return_inverse=True)
             return firsts[family]
     return np.arange(len(hashes))
@@ -50,5 +55,5 @@ def _firsts(shape: Shape) -> NDArray[np.intp]:
 
 def _mixed(numbers: NDArray[np.uint64]) -> NDArray[np.uint64]:
     for factor in 0xBF58476D1CE4E5B9, 0x94D049BB133111EB:
-        numbers = (numbers ^ numbers >> 31) * np.uint64(factor)
-    return numbers ^ numbers >> 31
+        numbers = (numbers ^ numbers >> _HALF) * np.uint64(factor)
+    return numbers ^ numbers >> _HALF

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from volleysim.compiled.splitmix import WORD_CAPACITY
 from volleysim.compiled.vectors import LANES
+from volleysim.derived.distinct import distinct_rows
 from volleysim.derived.kernel import lanes
 from volleysim.derived.kernel.lanes import Steps, Throws
 from volleysim.derived.nodes import (
@@ -29,7 +30,6 @@ from volleysim.derived.nodes import (
     Ints,
     Strategy,
 )
-from volleysim.derived.tables.strategy import distinct_rows
 
 #: The most entries of each kind of table. What does not fit is left to be walked, which gives the same matches.
 MAX_ENTRIES = 1 << 23

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from volleysim.core.policy import Function
 from volleysim.core.progress import Progress
 from volleysim.core.tabulation import ByScore, Choice, Explorer, Mixes
-from volleysim.derived.nodes import Ints, Strategy
+from volleysim.derived.nodes import Indexes, Ints, Strategy
 from volleysim.derived.space import Space
 from volleysim.derived.tables.strategy import MAX_CHOICES, compact, with_mixes
 from volleysim.phases.game import PhasedGame
@@ -46,7 +46,7 @@ def tabulated(game: PhasedGame, space: Space, policy: Function | ByScore, progre
 class _Axes(Mapping[str, Sequence[Any]]):
     """The values of each field that costs more calls, at the decisions of one view. Hands are listed only if read."""
 
-    def __init__(self, tabulation: _Tabulation, side: int, decisions: Ints) -> None:
+    def __init__(self, tabulation: _Tabulation, side: int, decisions: Indexes) -> None:
         self._tabulation, self._side, self._decisions = tabulation, side, decisions
 
     @cached_property
@@ -86,7 +86,7 @@ class _Tabulation:
         asked = Function(self._forgiving(policy)) if isinstance(policy, Function) else _AtOnce.of(policy, space)
         self._explorer = Explorer(asked, game.view_type)
 
-    def rows(self, view: Decision, decisions: Ints) -> Ints | int:
+    def rows(self, view: Decision, decisions: Indexes) -> Ints | int:
         """The row of each of a view's decisions."""
         self._axes = axes = _Axes(self, view.side, decisions)
         numbers = np.zeros((1,) * len(axes), np.int32)
@@ -105,7 +105,7 @@ class _Tabulation:
         own, other = (
             np.searchsorted(axes.hands[at], axes.pairs[:, at]) if rows.shape[at] > 1 else 0 for at in range(2)
         )
-        return rows[own, other]
+        return np.asarray(rows[own, other], np.int32)
 
     def strategy(self, row_of: Ints) -> Strategy:
         rows = [np.frombuffer(row, np.int32).reshape(shape) for shape, row in self._rows]

@@ -94,7 +94,7 @@ class _ByView:
         grid, score = self.book.grid, (view.score, view.other_score)[:: -1 if view.side else 1]
         if not grid.lowest <= min(score) <= max(score) < grid.lowest + grid.size or min(score) > grid.fold:
             raise LookupError
-        cell = int(grid.cell(*score, view.round if grid.rounds > 1 else 0))
+        cell = int(grid.cell(score[0], score[1], view.round if grid.rounds > 1 else 0))
         if not self.book.in_play[cell]:
             raise LookupError
         return cell

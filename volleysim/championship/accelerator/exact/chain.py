@@ -36,8 +36,6 @@ class Rallies:
     ends: Floats
     #: Axes: rally, event.
     events: Floats
-    #: Axes: rally, cell. How often any card is played there.
-    played: Floats
 
 
 class Flow:
@@ -45,8 +43,6 @@ class Flow:
         self.cases, self.strategies, self.positions = cases, strategies, Positions(cases)
         self.moves = self.positions.moves
         self.columns = {name: at for at, name in enumerate(cases.rules.event_names())}
-        #: How often any card was played in the set that `chain` followed: by cell, and by the seats' folded scores.
-        self.played_by_cell, self.played_by_score = np.zeros(cases.cell_count), np.zeros(cases.in_play.shape)
         self._followed, self._at_once = 0, min(self.positions.scores_at_once, _COLUMNS)
         self._mixes = [np.array(strategy.mixes, np.float64, order="C") for strategy in strategies]
         #: Axes: rally, pair, receiver, node. The chance that comes in from the start or from a larger hand.
@@ -60,16 +56,16 @@ class Flow:
         chances[np.ix_(*(hands.openings for hands in self.cases.hands))] = np.outer(*picks)
         return chances.ravel()
 
-    def rallies(self, scores: NDArray[Any], servers: NDArray[Any], nodes: NDArray[Any], chances: Floats) -> Rallies:
-        """Play rallies out, each from its folded scores (by seat), its server, a node, and each pair's chance."""
+    def rallies(self, scores: NDArray[Any], servers: NDArray[Any], chances: Floats) -> Rallies:
+        """Play rallies out, each from its folded scores (by seat), its server, and each pair's chance."""
         count, positions, graph = len(servers), self.positions, _graph(self.cases)
         ends = np.zeros((count, 2, positions.count))
-        counts = np.zeros((count, len(self.columns) + self.cases.cell_count))
+        counts = np.zeros((count, len(self.columns)))
         for first in range(0, count, self._at_once):
             group = slice(first, first + self._at_once)
             reached = chances[group] > 0
             at, pair = np.nonzero(reached)
-            self._arriving[at, pair, 1 - servers[group][at], nodes[group][at]] = chances[group][at, pair]
+            self._arriving[at, pair, 1 - servers[group][at], self.moves.serve] = chances[group][at, pair]
             for layer in reversed(positions.layers):
                 every_at, in_layer = np.nonzero(reached[:, layer])
                 for start in range(0, len(every_at), _COLUMNS):
@@ -83,7 +79,7 @@ class Flow:
             if self._followed > MAX_POSITIONS:
                 raise too_large(f"a set passes through over {MAX_POSITIONS:,} positions (the limit)")
         counts[:, self.columns["server_won"]] = ends[np.arange(count), servers].sum(axis=1)
-        return Rallies(ends, *np.hsplit(counts, [len(self.columns)]))
+        return Rallies(ends, counts)
 
     def _seat(self, seat: int, scores: NDArray[Any], pair: NDArray[Any]) -> Seat:
         strategy, hands = self.strategies[seat], self.positions.hands[:, pair]
@@ -95,7 +91,7 @@ class Flow:
     def _refreshed(self, scores: NDArray[Any], servers: NDArray[Any], chances: Floats) -> Rallies:
         """The same from a serve, if each pair of hands comes back. Scores that are played alike are followed once."""
         picked, tables = np.flatnonzero(self.opening()), [self.strategies[seat].tables[seat] for seat in range(2)]
-        ends, events, played = np.zeros((len(servers), 2, self.positions.count)), [], []
+        ends, events = np.zeros((len(servers), 2, self.positions.count)), []
         for at, (score, server) in enumerate(zip(scores.T, servers, strict=True)):
             key = server, tables[0].phase(*score), tables[1].phase(*score[::-1])
             if key not in self._by_pick:
@@ -103,16 +99,15 @@ class Flow:
             known, weights = self._by_pick[key], chances[at, picked]
             ends[at][:, picked] = known.ends.T * weights
             events.append(weights @ known.events)
-            played.append(weights @ known.played)
-        return Rallies(ends, np.array(events), np.array(played))
+        return Rallies(ends, np.array(events))
 
     def _each_pick(self, score: NDArray[Any], server: int, picked: NDArray[Any]) -> Rallies:
         """One rally for each pair of hands, with the hands that are left summed out."""
         parts = []
         for pairs in np.array_split(picked, -(-len(picked) // self._at_once)):
             each, certain = np.ones(len(pairs), np.intp), 1.0 * (pairs[:, None] == np.arange(self.positions.count))
-            found = self.rallies(score[:, None] * each, server * each, self.moves.serve * each, certain)
-            parts.append((found.ends.sum(axis=2), found.events, found.played))
+            found = self.rallies(score[:, None] * each, server * each, certain)
+            parts.append((found.ends.sum(axis=2), found.events))
         return Rallies(*map(np.concatenate, zip(*parts, strict=True)))
 
     def chain(self) -> Chain:
@@ -142,9 +137,7 @@ class Flow:
             if self.cases.refreshes:
                 found = self._refreshed(shown, states[2], chances)
             else:
-                found = self.rallies(shown, states[2], np.full(len(numbers), self.moves.serve), chances)
-            self.played_by_cell += found.played.sum(axis=0)
-            np.add.at(self.played_by_score, tuple(shown), found.played.sum(axis=1))
+                found = self.rallies(shown, states[2], chances)
             bar.advance()
             wins = found.ends.sum(axis=2)
             wins[wins.sum(axis=1) == 0] = 0.5  # A state too rare for a float to hold must still lead somewhere.
@@ -198,7 +191,7 @@ def _graph(cases: Cases) -> Graph:
     for zero in moves.over, moves.blocked:
         lands[zero + balls[1:]], crosses[zero + balls[1:]] = moves.reception + balls[1:], 1
     lands[moves.blocked - balls] = moves.reception + balls
-    counted = columns.index("exchange"), columns.index("block_return"), len(columns) - len(cases.skills), len(columns)
+    counted = columns.index("exchange"), columns.index("block_return"), len(columns) - len(cases.skills)
     steps = (np.array(some, STEP) for some in (holds, loop, cards))
     flat, lost = np.concatenate(chances, axis=None), np.array(moves.lost, np.int64)
     return Graph(*steps, flat, lands, crosses, lost, moves.reception, len(balls), counted)  # type: ignore[call-arg, arg-type]

@@ -26,7 +26,7 @@ from volleysim.championship.accelerator.exact.positions import COLUMNS, Position
 from volleysim.championship.accelerator.exact.products import Floats, multiply, product
 from volleysim.championship.accelerator.exact.transitions import SERVE, Move
 from volleysim.championship.accelerator.tables.numbering import Cases
-from volleysim.championship.accelerator.tables.strategy import Strategy, Table
+from volleysim.championship.accelerator.tables.strategy import SeatChoices, Strategy
 from volleysim.championship.rolls import Stage, roller
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.policy import TIE
@@ -61,7 +61,7 @@ class Induction:
         self._rows: dict[bytes, int] = {}
         self._row_of: dict[int, NDArray[np.int32]] = {}
 
-    def run(self, progress: bool | None = None) -> dict[int, Table]:
+    def run(self, progress: bool | None = None) -> dict[int, SeatChoices]:
         """Fill `values`, and return the table of each seat that is free to choose."""
         cases, hands = self.cases, self.cases.hands
         for seat in {0, 1} - set(self.fixed):
@@ -74,7 +74,7 @@ class Induction:
                 bar.advance(scores.shape[1])
         rows = np.frombuffer(b"".join(self._rows), np.uint8).reshape(-1, cases.cell_count).copy()
         phases = np.arange(cases.score_count**2, dtype=np.int32).reshape(cases.in_play.shape)
-        tables = {seat: Table(phases, row_of, rows) for seat, row_of in self._row_of.items()}
+        tables = {seat: SeatChoices(phases, row_of, rows) for seat, row_of in self._row_of.items()}
         return dict.fromkeys(tables, tables[0]) if self._mirrored else tables
 
     def deuce(self) -> NDArray[np.intp]:

@@ -41,8 +41,8 @@ class Graph(NamedTuple):
     #: The node of ball 0, and how many balls there are.
     reception: int
     balls: int
-    #: The columns of events: exchanges, blocks that come back, the first skill, and cards played in the first cell.
-    columns: tuple[int, int, int, int]
+    #: The columns of events: exchanges, blocks that come back, and the first skill.
+    columns: tuple[int, int, int]
 
 
 class Seat(NamedTuple):
@@ -243,7 +243,6 @@ def _play(
         if played > 0:
             chances = graph.chances[card["start"] + at * card["targets"] :][: card["targets"]]
             _add(after, chances, played)
-            events[uint64(graph.columns[3]) + cell] += played
             if card["failure"] != NO_EVENT:
                 events[card["failure"]] += played * chances[0]
             total += played

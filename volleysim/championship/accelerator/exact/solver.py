@@ -15,7 +15,7 @@ from volleysim.championship.accelerator.exact.positions import check_size
 from volleysim.championship.accelerator.exact.refreshing import set_chances
 from volleysim.championship.accelerator.exact.transitions import moves_of
 from volleysim.championship.accelerator.tables.numbering import Cases, cases_of
-from volleysim.championship.accelerator.tables.strategy import Strategy, Table
+from volleysim.championship.accelerator.tables.strategy import SeatChoices, Strategy
 from volleysim.championship.rolls import Stage, roller
 from volleysim.championship.view import ChampionshipView, Hand, spell
 from volleysim.core.errors import NotSolvableError
@@ -37,7 +37,7 @@ class Solved:
     #: The first seat's chance to win. Axes: first score, second score, server, first hand, second hand.
     values: NDArray[np.float64]
     #: By seat.
-    tables: dict[int, Table]
+    tables: dict[int, SeatChoices]
 
     def draft(self, start: tuple[int, int]) -> NDArray[np.float64]:
         """The first seat's chance, by the two opening hands."""

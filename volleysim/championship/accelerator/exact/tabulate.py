@@ -13,7 +13,7 @@ from volleysim.championship.accelerator.exact import solver
 from volleysim.championship.accelerator.exact.positions import check_size
 from volleysim.championship.accelerator.tables.functions import tabulated
 from volleysim.championship.accelerator.tables.numbering import Cases, cases_of
-from volleysim.championship.accelerator.tables.strategy import Strategy, Table, presented
+from volleysim.championship.accelerator.tables.strategy import SeatChoices, Strategy, presented
 from volleysim.championship.policies import Habit, Never, habit_of
 from volleysim.core.errors import NotSolvableError, PolicyError
 from volleysim.core.policy import TIE, Function, Optimal, Policy, Random, Tabulated, apart_from_mistakes, not_for
@@ -102,7 +102,7 @@ def _heuristic(cases: Cases, policy: Policy, habit: Habit) -> Strategy:
                 choice = np.argmax(offered >= best[:, None] - TIE, axis=1)
                 rows[:, :, cell] = np.where(best > bars[:, None], choice, 0)[:, kind.ravel()]
         row_of = np.arange(len(bars) * len(hands), dtype=np.int32).reshape(len(bars), len(hands), 1)
-        tables.append(Table(phase[leader].astype(np.int32), row_of, rows.reshape(-1, cases.cell_count)))
+        tables.append(SeatChoices(phase[leader].astype(np.int32), row_of, rows.reshape(-1, cases.cell_count)))
         if habit.strength is None or len(hands.openings) == 1:
             picks.append(np.full(len(hands.openings), 1 / len(hands.openings)))
         else:

@@ -14,7 +14,7 @@ from volleysim.championship.accelerator.kernel.carded import CARD, CHANGE, Carde
 from volleysim.championship.accelerator.kernel.lanes import ROLL_SHIFT, VALUE_SHIFT
 from volleysim.championship.accelerator.kernel.plain import Plain
 from volleysim.championship.accelerator.tables.numbering import Cases, Hands
-from volleysim.championship.accelerator.tables.strategy import Strategy, Table
+from volleysim.championship.accelerator.tables.strategy import SeatChoices, Strategy
 from volleysim.championship.rolls import ROLLS, Roll, Stage, boosted, rolled
 from volleysim.championship.view import Words
 from volleysim.core.dice import Keys
@@ -129,13 +129,15 @@ def _cards(cases: Cases) -> tuple[NDArray[Any], NDArray[np.int32]]:
     return cards, np.concatenate(boosts).astype(np.int32) << VALUE_SHIFT
 
 
-def _stride(tables: Sequence[Table], seat: int) -> int:
+def _stride(tables: Sequence[SeatChoices], seat: int) -> int:
     """What a step from one of a seat's hands to the next adds to PLACES."""
     own, other = tables[seat].row_of.shape[2], int(tables[1 - seat].row_of.shape[2] > 1)
     return int(own << 32 * seat | other << 32 * (1 - seat))
 
 
-def _hands(cases: Cases, tables: Sequence[Table], kept: Sequence[Any], seat: int) -> tuple[NDArray[Any], NDArray[Any]]:
+def _hands(
+    cases: Cases, tables: Sequence[SeatChoices], kept: Sequence[Any], seat: int
+) -> tuple[NDArray[Any], NDArray[Any]]:
     """The changes that spending each card of each hand makes, and those that taking each opening hand makes."""
     hands, first, stride = cases.hands[seat], seat * len(kept[0]), _stride(tables, seat)
     left, openings = (np.searchsorted(kept[seat], some) for some in (hands.without[kept[seat]], hands.openings))
@@ -143,7 +145,7 @@ def _hands(cases: Cases, tables: Sequence[Table], kept: Sequence[Any], seat: int
     return _changes(first + left, steps * stride), _changes(first + openings, openings * stride)
 
 
-def _points(cases: Cases, tables: Sequence[Table], second_start: int) -> NDArray[Any]:
+def _points(cases: Cases, tables: Sequence[SeatChoices], second_start: int) -> NDArray[Any]:
     """The change that each point makes, and last the one from nothing to the starting score."""
     size, (start, other_start) = cases.score_count, cases.rules.start
     first, second = (np.broadcast_to(table.phases, (size, size)) * table.row_of[0].size for table in tables)

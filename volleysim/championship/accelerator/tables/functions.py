@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.championship.accelerator.tables.numbering import Cases
-from volleysim.championship.accelerator.tables.strategy import Strategy, Table
+from volleysim.championship.accelerator.tables.strategy import SeatChoices, Strategy
 from volleysim.championship.rolls import Stage
 from volleysim.championship.view import ChampionshipView, possible_hands
 from volleysim.core.errors import PolicyError
@@ -94,11 +94,11 @@ class _Sheet:
             if not read & {"score", "other_score"}:
                 break
 
-    def table(self) -> Table:
+    def table(self) -> SeatChoices:
         scores, other_scores, others, hands, cells = self._numbers.shape
         phases = np.arange(scores * other_scores, dtype=np.int32).reshape(scores, other_scores)
         row_of = np.arange(phases.size * others * hands, dtype=np.int32).reshape(-1, others, hands)
-        return Table(phases, np.ascontiguousarray(row_of.transpose(0, 2, 1)), self._numbers.reshape(-1, cells))
+        return SeatChoices(phases, np.ascontiguousarray(row_of.transpose(0, 2, 1)), self._numbers.reshape(-1, cells))
 
     def _score_ranges(self) -> Iterator[tuple[range, range]]:
         """The scores that a view can show, as rectangles, so that no function is asked about a finished set."""

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class SeatChoices:
     """One seat's choices on the rolls. An axis of length 1 is one that makes no difference."""
 
     #: Axes: score, other score. Scores that are played alike share a phase.
@@ -37,18 +37,18 @@ class Table:
     def row(self, score: Any, other_score: Any, hand: Any, other_hand: Any) -> Any:
         return _broadcast_index(self.row_of, self.phase(score, other_score), hand, other_hand)
 
-    def only(self, hands: NDArray[np.intp], other_hands: NDArray[np.intp]) -> Table:
+    def only(self, hands: NDArray[np.intp], other_hands: NDArray[np.intp]) -> SeatChoices:
         """The table for some of the hands, numbered afresh, with no row that they do not use."""
         row_of = self.row_of[:, hands][:, :, other_hands if self.row_of.shape[2] > 1 else [0]]
         used = np.zeros(len(self.rows), bool)
         used[row_of] = True
-        return Table(self.phases, (np.cumsum(used, dtype=np.int32) - 1)[row_of], self.rows[used])
+        return SeatChoices(self.phases, (np.cumsum(used, dtype=np.int32) - 1)[row_of], self.rows[used])
 
 
 @dataclass(frozen=True, eq=False)
 class Strategy:
     #: By seat.
-    tables: tuple[Table, ...]
+    tables: tuple[SeatChoices, ...]
     #: By seat, the chance of each opening hand.
     picks: tuple[NDArray[np.float64], ...]
     #: Axes: number, option.
