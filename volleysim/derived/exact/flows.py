@@ -10,7 +10,7 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from volleysim.compiled.jit import helper, inlined, kernel
-from volleysim.derived.exact.lanes import WIDTH, Row, greatest, load, mirrored, picked, store
+from volleysim.derived.exact.lanes import WIDTH, ZERO, Row, greatest, load, mirrored, picked, store
 from volleysim.derived.exact.players import Players, look_up
 from volleysim.derived.exploring.pieces import EXIT, Piece
 from volleysim.derived.nodes import COUNT, END, OTHER_CHOICE, ROLL, SCORE, SECRET, SWAP, Floats, Graph, Index, Ints
@@ -74,17 +74,17 @@ def follow_chunks(
                     if sweeps > MAX_SWEEPS and goes_on:
                         return int(piece.closers[at])
             done = start
-        _sweep(graph, piece, players, flows, chunk, scratch, 0, done)
+        _sweep(graph, piece, players, flows, chunk, scratch, ZERO, done)
     return -1
 
 
 @helper
 def _sweep(
-    graph: Graph, piece: Piece, players: Players, flows: Flows, chunk: int, scratch: Scratch, start: int, stop: int
+    graph: Graph, piece: Piece, players: Players, flows: Flows, chunk: int, scratch: Scratch, start: Index, stop: int
 ) -> None:
     """Hand each node's chance to its children."""
     children, one, work = piece.children, uint64(1), uint64(0)
-    for signed in range(stop - 1, start - 1, -1):
+    for signed in range(stop - 1, int(start) - 1, -1):
         node = uint64(signed)
         if not scratch.busy[node]:
             continue
@@ -131,7 +131,7 @@ def _add(scratch: Scratch, node: Index, chance: Row) -> None:
 def _decide(piece: Piece, players: Players, cells: Ints, scratch: Scratch, node: uint64, chance: Row) -> None:
     """Most often each lane takes one option for certain, or all take the same mix. Either is quicker than the rest."""
     first, places, spare = piece.starts[node], scratch.places[0], uint64(len(scratch.busy))
-    look_up(players, piece.details[node], int(piece.kinds[node] == OTHER_CHOICE), cells, places)
+    look_up(players, np.int64(piece.details[node]), int(piece.kinds[node] == OTHER_CHOICE), cells, places)
     store(scratch.chances, spare, chance)  # From there, single lanes can be read.
     low, high, options = len(players.chances), 0, piece.starts[node + uint64(1)] - first
     for lane in range(WIDTH):

@@ -20,6 +20,8 @@ from volleysim.derived.nodes import Floats, Index, Ints
 
 Row: TypeAlias = Floats
 WIDTH = 8
+#: Passed a plain 0, a helper would be compiled a second time, for that constant.
+ZERO = np.int64(0)
 _INDEX, _VECTOR = ir.IntType(32), ir.VectorType(ir.DoubleType(), WIDTH)
 
 

@@ -19,6 +19,7 @@ from volleysim.core.zerosum import Workspace, solve_matrix
 from volleysim.derived.exact.hastening import BEFORE, MEMORY, hasten, largest_change
 from volleysim.derived.exact.lanes import (
     WIDTH,
+    ZERO,
     Row,
     everywhere,
     greatest,
@@ -30,7 +31,7 @@ from volleysim.derived.exact.lanes import (
 )
 from volleysim.derived.exact.players import Players, look_up
 from volleysim.derived.exploring.pieces import EXIT, Piece
-from volleysim.derived.nodes import CHOICE, END, OTHER_CHOICE, ROLL, SCORE, SECRET, SWAP, Floats, Graph, Index, Ints
+from volleysim.derived.nodes import CHOICE, END, OTHER_CHOICE, ROLL, SCORE, SWAP, Floats, Graph, Index, Ints
 
 #: Both sides play their best; the hero's opponent plays the given strategy; the hero keeps to that strategy's options.
 FREE, AGAINST, WITHIN = range(3)
@@ -103,7 +104,7 @@ def solve_chunks(
                 store(values, piece.closers[at], load(scratch.memory[chunk], at))
             elif task.stalls:
                 store(values, piece.closers[at], load(scratch.spare, 0))
-        done = 0
+        done = ZERO
         for loop in range(len(piece.loops) + 1):
             start = piece.loops[loop, 0] if loop < len(piece.loops) else len(piece.kinds)
             _sweep(graph, piece, task, lanes, chunk, job, scratch, done, start)
@@ -126,7 +127,7 @@ def solve_chunks(
                     if lanes.alike or player == lane & 1:
                         task.stored[entry, player * standings + lanes.standings[chunk, lane]] = values[node, lane]
         if job >= CHOOSE:
-            _choose(piece, task, lanes, chunk, job == IMPROVE, scratch, 0, len(piece.kinds))
+            _choose(piece, task, lanes, chunk, job == IMPROVE, scratch, ZERO, len(piece.kinds))
     return -1
 
 
@@ -136,11 +137,11 @@ def _settle(
 ) -> bool:
     """Sweep a loop until nothing moves."""
     closers = piece.closers[piece.loops[loop, 2] : piece.loops[loop, 3]]
-    known, last_size = -1, np.inf
+    start, stop, known, last_size = piece.loops[loop, 0], piece.loops[loop, 1], -1, np.inf
     for sweeps in range(MAX_SWEEPS):
         for at in range(len(closers)):
             store(scratch.history[BEFORE], at, load(scratch.values, closers[at]))
-        _sweep(graph, piece, task, lanes, chunk, job, scratch, piece.loops[loop, 0], piece.loops[loop, 1])
+        _sweep(graph, piece, task, lanes, chunk, job, scratch, start, stop)
         sizes = largest_change(scratch.values, closers, scratch.history)
         size = greatest(sizes)
         if size <= tolerance(sweeps):
@@ -160,12 +161,21 @@ def tolerance(sweeps: int) -> float:
 
 @helper
 def _sweep(
-    graph: Graph, piece: Piece, task: Task, lanes: Lanes, chunk: int, job: int, scratch: Scratch, start: int, stop: int
+    graph: Graph,
+    piece: Piece,
+    task: Task,
+    lanes: Lanes,
+    chunk: int,
+    job: int,
+    scratch: Scratch,
+    start: Index,
+    stop: int,
 ) -> None:
     """Unsigned indexes spare Numba's test for negative ones."""
     values, children, weights, one = scratch.values, piece.children, graph.weights, uint64(1)
     is_plain = task.mode == FREE and not task.stalls
-    for node in range(uint64(start), uint64(stop)):
+    for signed in range(start, stop):
+        node = uint64(signed)
         kind, detail = piece.kinds[node], uint64(piece.details[node])
         first, last = uint64(piece.starts[node]), uint64(piece.starts[node + one])
         if kind == ROLL:
@@ -184,12 +194,19 @@ def _sweep(
             for edge in range(first + one, last):
                 other = load(values, children[edge])
                 value = if_above(value, other, other, value)
+        elif kind <= OTHER_CHOICE:
+            # A tie between waiting and winning goes to winning, which was worth it first.
+            if task.stalls and job == IMPROVE:
+                _choose(piece, task, lanes, chunk, task.stalls, scratch, signed, signed + 1)
+            best, mean = _weigh(piece, task, lanes, chunk, scratch, signed)
+            value = best if kind == CHOICE else 0 - best
+            value = if_above(_is_heros(scratch, kind), 0, value, mean) if task.mode == AGAINST else value
         elif kind == SWAP:
             value = 1 - mirrored(load(values, children[first]))
         elif kind > SWAP:
             value = load(values, children[first])
         else:
-            _work_out(graph, piece, task, lanes, chunk, job, scratch, int(np.int64(node)))
+            _work_out(graph, piece, task, lanes, chunk, job, scratch, signed)
             continue
         store(values, node, value)
 
@@ -209,19 +226,11 @@ def _work_out(
     elif kind == SCORE:
         for lane in range(WIDTH):
             values[node, lane] = values[piece.children[first + graph.branches[detail, lanes.cells[chunk, lane]]], lane]
-    elif kind == SECRET:
+    else:
         for side in range(2 if task.mode != FREE else 0):
             look_up(task.given, detail + side, side, lanes.cells[chunk], scratch.places[side])
         for lane in range(WIDTH):
             values[node, lane] = _secret(piece, task, lanes, chunk, job, scratch, node, lane)
-    else:
-        if (
-            task.stalls and job == IMPROVE
-        ):  # A tie between waiting and winning goes to winning, which was worth it first.
-            _choose(piece, task, lanes, chunk, True, scratch, node, node + 1)
-        best, mean = _weigh(piece, task, lanes, chunk, scratch, node)
-        value = best if kind == CHOICE else 0 - best
-        store(values, node, if_above(_is_heros(scratch, kind), 0, value, mean) if task.mode == AGAINST else value)
 
 
 @inlined
@@ -234,7 +243,13 @@ def _is_heros(scratch: Scratch, kind: Index) -> Row:
 def _weigh(piece: Piece, task: Task, lanes: Lanes, chunk: int, scratch: Scratch, node: int) -> tuple[Row, Row]:
     """The most that a choice's decider can get, which is negative for side 1, and the given strategy's mean."""
     if task.mode != FREE:
-        look_up(task.given, piece.details[node], piece.kinds[node], lanes.cells[chunk], scratch.places[0])
+        look_up(
+            task.given,
+            np.int64(piece.details[node]),
+            np.int64(piece.kinds[node]),
+            lanes.cells[chunk],
+            scratch.places[0],
+        )
     best, mean = everywhere(-2), everywhere(0)
     for option in range(piece.starts[node + 1] - piece.starts[node]):
         worth = _worth(piece, task, scratch, node, option)
@@ -257,7 +272,7 @@ def _worth(piece: Piece, task: Task, scratch: Scratch, node: int, option: int) -
 
 @helper
 def _choose(
-    piece: Piece, task: Task, lanes: Lanes, chunk: int, keeps: bool, scratch: Scratch, start: int, stop: int
+    piece: Piece, task: Task, lanes: Lanes, chunk: int, keeps: bool, scratch: Scratch, start: Index, stop: int
 ) -> None:
     for node in range(start, stop):
         if piece.kinds[uint64(node)] <= OTHER_CHOICE:

@@ -40,7 +40,7 @@ class Piece(NamedTuple):
     #: Axes: node, and its node in the graph then its pair.
     sources: Ints
     #: Axes: loop. Its first node and the one past its last, and likewise where its own stand in `closers`.
-    loops: Ints
+    loops: NDArray[np.int64]
     #: The nodes that their loop reads before it works them out.
     closers: Ints
     #: Rows of a node and its number as an entry, or as a landing.
@@ -72,7 +72,7 @@ def piece_of(shape: Shape, numbers: Numbers, traits: Traits, parts: Ints, nodes:
     entries, landings = (_roots(some, traits.opening, parts) for some in (numbers.entries, numbers.landings))
     # Any edge may need an exit. Memory that is never written to costs nothing.
     most, none = nodes + edges, np.zeros(0, np.int32)
-    rough = Piece(*_arrays(most, edges), none[:, None], none, entries, landings)
+    rough = Piece(*_arrays(most, edges), np.zeros((0, 4), np.int64), none, entries, landings)
     count = _expand(shape, numbers, traits, found, rough)
 
     order = order_of(rough.starts[: count + 1], rough.children, np.concatenate([entries[:, 0], landings[:, 0]]))
@@ -82,7 +82,7 @@ def piece_of(shape: Shape, numbers: Numbers, traits: Traits, parts: Ints, nodes:
     piece, closes = Piece(*_arrays(count, rough.starts[count]), *rough[5:]), np.zeros(count, np.bool_)
     _renumber(rough, order, np.empty(count, np.int32), closes, piece)
     closers = np.flatnonzero(closes).astype(np.int32)
-    loops = np.column_stack([order.loops, np.searchsorted(closers, order.loops)]).astype(np.int32)
+    loops = np.column_stack([order.loops, np.searchsorted(closers, order.loops)]).astype(np.int64)
     return piece._replace(loops=loops, closers=closers)
 
 
