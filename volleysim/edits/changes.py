@@ -56,7 +56,7 @@ def differences(before: Game, after: Game) -> list[Change]:
 
 def from_published(game: Game) -> list[Change]:
     """How a game differs from the one that it is named after, with every field at its default."""
-    own = game._rules_class()
+    own: type[Any] = game._rules_class()
     named = namesake(own)
     playable = not isabstract(named) and not any(field.is_required() for field in named.model_fields.values())
     return differences(named() if playable else own(), game)

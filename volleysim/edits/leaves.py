@@ -203,8 +203,9 @@ def _flattened(annotation: object) -> tuple[list[object], list[object]]:
 def _part_type(annotation: object, key: object) -> object:
     for option in _flattened(annotation)[0]:
         if get_origin(option) is not Literal and (arguments := [one for one in get_args(option) if one is not ...]):
-            in_place = get_origin(option) is tuple and isinstance(key, int) and key < len(arguments)
-            return arguments[key if in_place else -1]
+            if get_origin(option) is tuple and isinstance(key, int) and key < len(arguments):
+                return arguments[key]
+            return arguments[-1]
     return object
 
 
@@ -215,9 +216,9 @@ def _kind(value: object, options: list[object]) -> str:
 
 
 def _choices(options: list[object]) -> tuple[object, ...]:
-    named = [option for option in options if isinstance(option, type) and issubclass(option, Enum)]
+    named: list[type[Enum]] = [option for option in options if isinstance(option, type) and issubclass(option, Enum)]
     literal = [get_args(option) for option in options if get_origin(option) is Literal]
-    return tuple(choice for choices in (*literal, *named) for choice in choices)
+    return tuple(choice for choices in (*literal, *map(tuple, named)) for choice in choices)
 
 
 def _limits(marks: list[object], gap: int) -> tuple[float | None, float | None]:

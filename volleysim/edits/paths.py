@@ -153,7 +153,7 @@ def _rebuilt(node: object, edits: Mapping[Keys, object], above: str) -> Any:
         kept = {key: part for key, part in parts.items() if part is not None or not is_card(old.get(key))}
         return kept if isinstance(node, Mapping) else tuple(kept.values())
     try:
-        if not has_sets(node):
+        if not (isinstance(node, Game) and has_sets(node)):
             return type(node)(**parts)
         sets = parts.pop(SETS)
         return best_of(node._rules_class()(**parts), sets)

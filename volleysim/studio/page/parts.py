@@ -88,7 +88,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], classes: str = "
                 with box(tag="tr"):
                     explained(words(first, tag="th").props("scope=row"), meanings.get(first, ""))
                     for at, cell in enumerate(cells, 1):
-                        found = re.fullmatch(r"([-+<>\d]\S*) (\([^)]*\)(?:, .*)?)", cell)
+                        found = re.fullmatch(r"([-+<>\d][^(]*) (\([^)]*\)(?:, .*)?)", cell)
                         with words(found[1] if found else cell, tag="td") as made:
                             if found:
                                 words(f" {found[2]}", tag="small")
