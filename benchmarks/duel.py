@@ -59,10 +59,13 @@ def rates():
 
 def against_the_release():
     """Each version plays in a process of its own, from an empty kernel cache. They take turns."""
-    with tempfile.TemporaryDirectory() as folder:
-        with _player(release("b85cc24"), f"{folder}/then") as then, _player(ROOT, f"{folder}/now") as now:
-            first_then, first_now = (_play(player, 1)[0] for player in (then, now))
-            rounds = [(_play(then, 10_000), _play(now, 10_000)) for _ in range(ROUNDS)]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        _player(release("b85cc24"), f"{folder}/then") as then,
+        _player(ROOT, f"{folder}/now") as now,
+    ):
+        first_then, first_now = (_play(player, 1)[0] for player in (then, now))
+        rounds = [(_play(then, 10_000), _play(now, 10_000)) for _ in range(ROUNDS)]
     if any(old[1:] != new[1:] for old, new in rounds):
         raise AssertionError("the seed no longer plays the release's matches.")
     yield at_least("Duel `tactician`, against 0.1.0", statistics.median(old[0] / new[0] for old, new in rounds), 1.5)

@@ -106,7 +106,8 @@ class Survey:
 
     def _players(self, named: str | None, before: Game, full: bool) -> tuple[str, dict[str, int]]:
         """The main policy, and the usual number of matches for each one that is quick and can play these rules."""
-        paces, problems = {}, {}
+        paces: dict[str, int] = {}
+        problems = {}
         leading = named or engine_of(self.game).usual_policy()
         for name in dict.fromkeys([leading, *reversed(self.game.policies())]):
             if paces and not full:

@@ -14,7 +14,7 @@ from volleysim.core.replay import Replay
 from volleysim.core.study import Study
 
 # Each registers its charts as it is imported.
-from volleysim.views.charts import briefs, matches, playtests, variants, workbench  # noqa: F401
+from volleysim.views.charts import briefs, matches, playtests, rebalancing, variants, workbench  # noqa: F401
 from volleysim.views.charts.hooks import Kinds, kinds
 from volleysim.views.charts.studies import study_chart
 from volleysim.views.drawing import figures

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from volleysim.studies.results import Rebalanced
 from volleysim.views.charts.hooks import Kinds, beside, kinds
+from volleysim.views.drawing.axes import BLUE, GREY, Scale
 from volleysim.views.drawing.bars import Bars
-from volleysim.views.drawing.canvas import BLUE, GREY, Scale
-from volleysim.views.drawing.chart import Chart, Table
+from volleysim.views.drawing.chart import Chart, TextTable
 
 #: The chart shows so many of the players that were best, and of those that were worst.
 _EACH_END = 6
@@ -39,5 +39,5 @@ def _kinds(found: Rebalanced) -> Kinds:
 
 
 @beside.register
-def _changes(found: Rebalanced) -> Table | None:
-    return Table(found.columns, found.rows) if found.steps else None
+def _changes(found: Rebalanced) -> TextTable | None:
+    return TextTable(found.columns, found.rows) if found.steps else None
