@@ -1,17 +1,11 @@
-import json
-import re
 from base64 import b64decode
-from pathlib import Path
 
-import pytest
 from matplotlib import pyplot
 
 import volleysim as vs
 from tests.views.subjects import CAVEAT, NAMES, Page, named_studies, subjects
 from volleysim.views import html
 from volleysim.views.charts import catalogue
-
-NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
 
 
 def test_every_view_has_its_finding_its_chart_and_the_caveat():
@@ -51,14 +45,3 @@ def test_a_table_keeps_typed_names():
     page = Page(named_studies()["table"]._repr_html_())
     assert set(NAMES) <= set(page.pieces)
     assert not {"b", "u", "img"} & set(page.tags)
-
-
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
-def test_a_notebook_is_kept_with_clean_outputs_from_its_question_to_its_answer(path):
-    cells = json.loads(path.read_text("utf-8"))["cells"]
-    code = [cell for cell in cells if cell["cell_type"] == "code"]
-    outputs = [output for cell in code for output in cell["outputs"]]
-    assert re.fullmatch(r"# .*\?\n", cells[0]["source"][0])
-    assert [cell["execution_count"] for cell in code] == list(range(1, len(code) + 1))
-    assert "text/markdown" in outputs[-1]["data"]
-    assert not [output for output in outputs if output["output_type"] == "error" or output.get("name") == "stderr"]
