@@ -140,7 +140,7 @@ def _part(context: IR, builder: IR, signature: IR, lanes: IR, *place: IR) -> IR:
 
 
 @compiled(lambda lanes, row, at: _Vector(lanes.dtype), lambda c, b, *place: b.load(_part(c, b, *place), align=4))
-def load(lanes: Wide | Narrow, row: Number, at: int) -> Vector:
+def load(lanes: NDArray[np.integer], row: Number, at: int) -> Vector:
     return lanes[row, at : at + PART].copy()
 
 
@@ -151,7 +151,7 @@ def _store(context: IR, builder: IR, signature: IR, lanes: IR, row: IR, at: IR, 
 
 
 @compiled(lambda lanes, row, at, vector: types.none, _store)
-def store(lanes: Wide | Narrow, row: Number, at: int, vector: Vector) -> None:
+def store(lanes: NDArray[np.integer], row: Number, at: int, vector: Vector) -> None:
     lanes[row, at : at + PART] = vector
 
 

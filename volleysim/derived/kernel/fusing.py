@@ -118,7 +118,7 @@ def fused(graph: Graph, throws: Throws, slot_of: Ints, deciding: Ints, seats: Se
     blocks[0] = _Block(blocks[0].nodes, np.hstack([blocks[0].landings, effects]))
     for (nodes, entries), register in zip(blocks, registers, strict=True):
         runs.append(np.column_stack([nodes.astype(np.int32), entries]))
-        starts = start + runs[-1].shape[1] * np.arange(len(nodes))
+        starts = start + (1 + entries.shape[1]) * np.arange(len(nodes))
         places[nodes], start = waits_for[nodes] | register << lanes.REGISTER_SHIFT | starts, start + runs[-1].size
     states, holds = places.view(np.uint32).astype(np.uint64) << np.uint64(32) | details.view(np.uint32), WRITE in kinds
     all_runs = np.concatenate(runs, axis=None, dtype=np.int32)
@@ -134,12 +134,16 @@ def fused(graph: Graph, throws: Throws, slot_of: Ints, deciding: Ints, seats: Se
     )
 
 
-def _changes(graph: Graph, at: NDArray[np.intp]) -> tuple[Ints, Ints, Ints]:
+def _changes(graph: Graph, nodes: NDArray[np.intp]) -> tuple[Ints, Ints, Ints]:
     """From each of these nodes, up to one count, one write, one end and the swaps around them: the change's DETAIL,
     the rest of its run, and the node that follows.
     """
-    change, event, side, value = np.zeros((4, len(at)), np.int32)
-    points, at, written = graph.points & (1 << lanes.POINT_BITS) - 1, at.astype(np.int32), np.zeros(len(at), np.bool_)
+    change, event, side, value = np.zeros((4, len(nodes)), np.int32)
+    points, at, written = (
+        graph.points & (1 << lanes.POINT_BITS) - 1,
+        nodes.astype(np.int32),
+        np.zeros(len(nodes), np.bool_),
+    )
     for _ in range(_LONGEST_RUN):
         kind, detail, round_is_on = graph.kinds[at], graph.details[at], change & lanes.ENDS == 0
         counts, ends = (kind == COUNT) & (event == 0) & round_is_on, (kind == END) & round_is_on
@@ -226,7 +230,7 @@ def _by_layer(graph: Graph, deciding: Ints, seats: Seats) -> tuple[Ints, _Regist
     reading, row_of = np.flatnonzero(graph.kinds == SCORE), np.full(len(graph.kinds), -1, np.int32)
     decisions = np.zeros(0, np.intp)
     if WRITE not in graph.kinds:
-        sure = np.logical_or.reduce([(seat.rows >= 0).any(axis=1)[seat.row_of] for seat in seats])
+        sure = np.max([seat.rows.max(axis=1)[seat.row_of] for seat in seats], axis=0) >= 0
         # Those that always go one way have been passed already, so no edge leads to them.
         reached = np.isin(deciding, np.append(graph.children, graph.reads))
         decisions = np.flatnonzero(sure & reached & (graph.kinds[deciding] != SECRET))

@@ -95,9 +95,9 @@ def play(keys: Keys, first: int, step: int, records: Records, drama: bool, rules
             return ALL_ENDED
         patience -= 1
         if not patience:
-            patience, row = _PATIENCE, _stuck(narrow)
-            if row >= 0:
-                return int(row)
+            patience, stuck = _PATIENCE, _stuck(narrow)
+            if stuck >= 0:
+                return stuck
         advance(wide, narrow, started - ended, tables)
         make_changes(wide, narrow, 0 if drama else rules.last_round, rules, steps)
         count_and_go_on(wide, narrow, flat_counts, flat_narrow, steps)

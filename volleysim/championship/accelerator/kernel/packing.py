@@ -155,7 +155,7 @@ def _points(cases: Cases, tables: Sequence[SeatChoices], second_start: int) -> N
     before = np.ravel_multi_index(scores, (size, size))
     # A point that ends the set leads nowhere, so any score will do for it.
     scored = cases.race.folded(scores[0] + receiver, scores[1] + 1 - receiver)
-    after = np.ravel_multi_index(scored, (size, size), mode="clip")
+    after = np.asarray(np.ravel_multi_index(scored, (size, size), mode="clip"))
     opening = start * size + other_start
     return np.append(
         _changes(2 * after, places[after] - places[before]), _changes(np.full(2, 2 * opening), places[opening])
