@@ -53,7 +53,6 @@ class PackedPairing:
 def unpacked(token: str, contents: bytes) -> Seating:
     if packed := _packed_here.get(token):
         return packed.seating  # On a pool of threads. Unpickling a class here would replace its methods with copies.
-    seating: Seating
     seating, sample = _loaded(contents)
     if _sample_of(seating[0]) != sample:
         raise InputError(
@@ -63,12 +62,13 @@ def unpacked(token: str, contents: bytes) -> Seating:
     return seating
 
 
-def _loaded(contents: bytes) -> Any:
+def _loaded(contents: bytes) -> tuple[Seating, list[object]]:
     try:
-        return pickle.loads(zlib.decompress(contents))
+        loaded: tuple[Seating, list[object]] = pickle.loads(zlib.decompress(contents))
     except Exception as error:
         problem = f"a worker cannot load the game or a policy: {error}."
         raise InputError(problem, advice="Install the same code on every worker.") from error
+    return loaded
 
 
 def _sample_of(game: Game) -> list[object]:

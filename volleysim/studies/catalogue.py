@@ -57,6 +57,12 @@ def studies_of(
     return found
 
 
+def separate_studies(game: Game) -> list[str]:
+    """The names of a game's studies, if each can be worked out without the others."""
+    rules = one_set(game)
+    return list(_questions(rules, 0, None)) if isinstance(rules, PhasedGame) and not _brings_its_own(rules) else []
+
+
 def essential_studies(game: Game, rng: int, progress: bool | None, policy: PolicyLike = None) -> dict[str, Study]:
     """Those of the short report, without working out the rest. A game that brings its own studies shows them all."""
     if _brings_its_own(one_set(game)):

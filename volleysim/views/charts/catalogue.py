@@ -12,6 +12,7 @@ from volleysim.core.errors import InputError, NotSolvableError
 from volleysim.core.game import Game, is_users
 from volleysim.core.replay import Replay
 from volleysim.core.study import Study
+from volleysim.studies.catalogue import separate_studies
 
 # Each registers its charts as it is imported.
 from volleysim.views.charts import briefs, matches, playtests, rebalancing, variants, workbench  # noqa: F401
@@ -47,6 +48,8 @@ def chart(subject: object, kind: str | None = None) -> Chart:
 
 @kinds.register
 def _of_game(game: Game) -> Kinds:
+    if names := separate_studies(game):
+        return {name: partial(_named_study, name) for name in names} | {"balance": _balance}
     studies = (_studies if is_users(game) else _kept_studies)(game)
     return {name: partial(_study, study) for name, study in studies.items()} | {"balance": _balance}
 
@@ -57,8 +60,12 @@ def _studies(game: Game) -> dict[str, Study]:
     return {}
 
 
-#: A game works out all of its studies at once, and each is plotted by a call of its own.
+#: Such a game works out all of its studies at once, and each is plotted by a call of its own.
 _kept_studies = lru_cache(maxsize=4)(_studies)
+
+
+def _named_study(name: str, game: Game) -> Chart:
+    return _study(game.studies(name)[name], game)
 
 
 def _study(study: Study, game: Game) -> Chart:
