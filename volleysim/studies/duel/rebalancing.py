@@ -101,11 +101,9 @@ def rebalance(
         goal = goal or max(before["card_spread"].value / 2, EVEN)
         rosters, values, spreads = [strengths_of(game)], [_means(values_before)], [before["card_spread"].value]
         while len(rosters) <= rounds and min(spreads) > (goal * _MARGIN if len(rosters) > 1 else goal):
-            plan, nearest = (
-                _Plan(Forecast(game.roster, rosters, values), rosters[0], least, most, max_changes),
-                np.argmin(spreads),
-            )
-            planned = plan.steps_from(rosters[nearest], values[nearest], per_round, goal * _MARGIN**3)
+            plan = _Plan(Forecast(game.roster, rosters, values), rosters[0], least, most, max_changes)
+            # It goes on even from a worse roster: with one great server left, the next step is often the best of all.
+            planned = plan.steps_from(rosters[-1], values[-1], per_round, goal * _MARGIN**3)
             if any(np.array_equal(planned, earlier) for earlier in rosters):
                 break
             metrics, found = measured(_with(game, planned), hasty.retrained(dice.word()), False)
