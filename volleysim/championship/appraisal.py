@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache, lru_cache, reduce
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -91,7 +91,8 @@ class _Exchange(NamedTuple):
         blacks, black_chances = _sums(rules.black_die, effect.black_dice)
         moved = np.arange(-self.of.boost, len(values) + self.of.boost)
         by_moved = self._after(stage.skipping(effect.skips), rolled(stage.roll, moved[:, None], totals)) @ chances
-        return by_moved[boosted(stage.roll, values[:, None], blacks + effect.bonus) + self.of.boost] @ black_chances
+        by_black: Floats = by_moved[boosted(stage.roll, values[:, None], blacks + effect.bonus) + self.of.boost]
+        return by_black @ black_chances
 
     def _after(self, stage: Stage, values: NDArray[np.int64]) -> Floats:
         following = None if stage.roll == "serve" else stage.following()
@@ -106,5 +107,7 @@ class _Exchange(NamedTuple):
 def _sums(faces: Sequence[int], count: int) -> tuple[NDArray[np.int64], Floats]:
     """Each total of `count` dice, and its chance."""
     one = np.bincount(np.subtract(faces, min(faces))) / len(faces)
-    chances = reduce(np.convolve, [one] * count, np.ones(1))
+    chances: Floats = np.ones(1)
+    for _ in range(count):
+        chances = np.convolve(chances, one).astype(np.float64)
     return count * min(faces) + np.arange(len(chances)), chances

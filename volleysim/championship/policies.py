@@ -131,7 +131,8 @@ def _margins(game: _Fields, policy: Clutch | Threshold) -> NDArray[np.float64]:
     leader = np.arange(game.target + game.win_by - 1)
     if isinstance(policy, Clutch):
         return np.where(leader >= game.target - policy.within, 0, np.inf)
-    return policy.margin * np.maximum(game.target - 1 - leader, 0) / max(game.target - 1, 1)
+    to_go: NDArray[np.float64] = np.maximum(game.target - 1 - leader, 0).astype(np.float64)
+    return policy.margin * to_go / float(max(game.target - 1, 1))
 
 
 def _any_play(stage: Stage, value: int, play: Play) -> float:

@@ -196,8 +196,9 @@ def _listed(name: str, value: object, depth: int = 0) -> object:
         value = list(islice(value, _MAX_ITEMS + 1))
         if len(value) > _MAX_ITEMS:
             raise RulesError(f"{name} has more than {_MAX_ITEMS:,} items (the limit).")
-    if type(value) in (list, tuple) and not depth:
-        return type(value)(_listed(name, item, 1) for item in value)
+    if (type(value) is list or type(value) is tuple) and not depth:
+        items = [_listed(name, item, 1) for item in value]
+        return items if type(value) is list else tuple(items)
     return value
 
 

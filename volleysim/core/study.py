@@ -106,7 +106,7 @@ class Study(Saved):
 
 def frame_to_data(frame: pd.DataFrame) -> dict[str, Any]:
     """JSON has no infinity and no NaN, so such a cell is written as ["inf"] or ["nan"]."""
-    data: dict[str, Any] = frame.to_dict("tight")  # type: ignore[assignment]
+    data: dict[str, Any] = frame.to_dict("tight")
     rows = [
         [[str(cell)] if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in row]
         for row in data["data"]
