@@ -128,7 +128,8 @@ class Flow:
         states = self._with_halfway(np.array([*rules.start, 0, NOBODY])[:, None])
         chances, numbers, count = self.opening()[None], np.zeros(1, np.intp), 1
         scores, events, steps = [states[:2]], [], list[tuple[Any, Any, Any]]()
-        while len(numbers) and chances.sum() > TAIL / 100:
+        # What is left of deuce is not cut off at a tie, which would pass for a draw.
+        while len(numbers) and (chances.sum() > TAIL / 100 or (states[0] == states[1]).any()):
             if len(steps) > MAX_LENGTH:
                 raise NotSolvableError(
                     f"some sets go on past {MAX_LENGTH:,} rallies (the limit).", advice="Use simulate."
