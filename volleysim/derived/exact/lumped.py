@@ -64,7 +64,8 @@ def course_of(follower: Follower, either_seat: bool, drama: bool) -> Course:
                 np.ravel_multi_index((target[on], onward.entry[on], onward.player[on]), shape), return_inverse=True
             )
             state, entry, player = np.unravel_index(keys, shape)
-            waiting = Beginnings(state, entry, player, 1.0 * np.bincount(which, (totals[source] * endings.chance)[on]))
+            chance = np.bincount(which, (totals[source] * endings.chance)[on]).astype(np.float64)
+            waiting = Beginnings(state, entry, player, chance)
             count, wave, is_on = count + len(wave), following[distinct], on[distinct]
             bar.advance(len(sources))
     if len(sources):
