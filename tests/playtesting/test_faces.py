@@ -18,7 +18,10 @@ def test_a_saved_log_of_any_die_gets_the_same_grade(die, tmp_path):
         assert (read.score, read.slips, read.log) == (played.score, played.slips, played.log)
 
 
-@pytest.mark.parametrize("faces", [*DICE.values(), (object(), object()), ("a", "A")], ids=str)
+@pytest.mark.parametrize(
+    "faces",
+    [*DICE.values(), (object(), object()), ("a", "A")],
+)
 def test_each_face_is_found_again_by_its_name(faces):
     die = Faces(list(faces))
     found = die.all_in(", ".join(map(die.name, faces)))
