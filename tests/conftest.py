@@ -33,3 +33,15 @@ def close_figures():
 def tactician_by_default(monkeypatch):
     """For tests that play Duel and are not about the coach, which takes seconds to train for each set of rules."""
     monkeypatch.setattr("volleysim.Duel.default_policy", "tactician")
+
+
+@pytest.fixture
+def import_only(monkeypatch):
+    """Tests share one process, and some of their games a name. After this, a file can mean only this game's class."""
+    from volleysim import registry
+    from volleysim.core.game import Game
+
+    def only(game, every=registry.subclasses):
+        monkeypatch.setattr(registry, "subclasses", lambda base: [type(game)] if base is Game else every(base))
+
+    return only

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -175,7 +177,9 @@ def test_the_solution_by_score_starts_from_its_value():
 
 def test_rules_too_large_to_solve_are_refused_at_once_and_still_simulate():
     game = PUBLISHED.replace(target=1000)
-    for exact in vs.solve, vs.simulate, lambda game: vs.evaluate(game, "never", "never"):
+    for exact in vs.solve, partial(vs.simulate, a="optimal"), partial(vs.evaluate, a="never", b="never"):
         with pytest.raises(vs.NotSolvableError, match=r"limit is 10,000,000.*simulate"):
             exact(game)
-    assert vs.simulate(game, "threshold", "clutch", matches=100, rng=0).length.mean.value > 1000
+    stood_in = vs.simulate(game, matches=100, rng=0)
+    assert stood_in.length.mean.value > 1000
+    assert stood_in.policies == ("threshold", "threshold")

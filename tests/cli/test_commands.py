@@ -9,7 +9,7 @@ from tests.cli.scripts import POLICY, SHORT, keep_distinct
 from volleysim.cli import commands
 
 
-@pytest.mark.parametrize("command", [module.name for module in iter_modules(commands.__path__)])
+@pytest.mark.parametrize("command", [module.name.replace("_", "-") for module in iter_modules(commands.__path__)])
 def test_help_lists_each_command_and_gives_examples(run, command):
     assert re.search(rf"\b{command}  ", run("--help"))
     assert f"  volleysim {command}" in run(f"{command} --help")

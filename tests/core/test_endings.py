@@ -51,8 +51,9 @@ def test_a_class_that_uses_one_of_the_names_otherwise_is_told_so(name, members):
 
 
 @pytest.mark.parametrize("game", [vs.Trolley, vs.Championship, Pig])
-def test_rules_with_no_target_survive_a_save_and_a_load(game, tmp_path):
+def test_rules_with_no_target_survive_a_save_and_a_load(game, tmp_path, import_only):
     rules = game(target="None", round_limit=10, on_tie="draw")
+    import_only(rules)
     vs.save_rules(rules, tmp_path / "rules.toml")
     assert 'target = "none"' in (tmp_path / "rules.toml").read_text("utf-8")
     loaded = vs.load_rules(tmp_path / "rules.toml")

@@ -113,6 +113,7 @@ def test_every_kind_of_workbook_reads_the_same(read, kind):
         (lambda: xlsx(("<v>2</v>", "<f>1+1</f><v>0</v>")), "no saved value"),
         (lambda: xlsx(("<v>2</v>", "<f>1+1</f>"), *STRICT), "no saved value"),
         (lambda: xlsx(('t="n"><v>2</v>', 't="e"><v>#REF!</v>')), "#REF!"),
+        (lambda: xls((0x205, struct.pack("<3HBB", 1, 1, 0, 0x17, 1))), "#REF!"),
         (lambda: ods(text("Owl") + '<table:table-cell table:formula="of:=1+1"/>'), "no saved value"),
         (lambda: ods(text("Owl") + text("#DIV/0!", 'office:string-value="" calcext:value-type="error"')), "#DIV/0!"),
     ],
@@ -125,11 +126,6 @@ def test_a_cell_with_no_value_is_neither_zero_nor_blank(read, book, why):
 
 def test_a_zero_that_was_computed_is_a_zero(read):
     assert read(xlsx(("<v>2</v>", "<f>1-1</f><v>0</v>"), ('fullCalcOnLoad="1"', ""))).rows[2] == ["Owl", "0"]
-
-
-def test_an_error_in_an_old_workbook_is_refused(read):
-    with pytest.raises(InputError, match="shows an error"):
-        read(xls((0x205, struct.pack("<3HBB", 1, 1, 0, 0x17, 1))))
 
 
 def test_merged_cells_in_ods_hold_what_they_show(read):

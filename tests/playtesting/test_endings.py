@@ -23,7 +23,8 @@ def judged(game, rows, columns=("first score", "second score")):
 
 
 @pytest.mark.parametrize("game", GAMES, ids=repr)
-def test_a_sheet_of_the_games_own_matches_fits_it(game, tmp_path):
+def test_a_sheet_of_the_games_own_matches_fits_it(game, tmp_path, import_only):
+    import_only(game)
     (frame,) = frames(game, 1, 30)
     blank_sheet(path := tmp_path / "tests.csv")
     for first, second, rounds, winner in frame.itertuples(index=False):

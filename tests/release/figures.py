@@ -110,7 +110,8 @@ def flags(command):
 
 def parameters(name):
     """Each parameter of a public function: its place if it has one, and its default."""
-    listed = inspect.signature(attrgetter(name)(vs)).parameters.values()
+    every = inspect.signature(attrgetter(name)(vs)).parameters.values()
+    listed = [one for one in every if one.kind is not one.VAR_KEYWORD]
     return {
         one.name: [None if one.kind is one.KEYWORD_ONLY else at, repr(one.default)] for at, one in enumerate(listed)
     }

@@ -11,7 +11,8 @@ TROLLEY = vs.Trolley(target=3, sides=4, offense_dice=2, defense_dice=1, points={
 CHAMPIONSHIP = vs.Championship(target=2, sides=3, skills=["setter_dump", "power_spike", "double_block"], hand_size=2)
 
 
-def test_any_phased_game_has_studies_that_save_and_draw(tmp_path):
+def test_any_phased_game_has_studies_that_save_and_draw(tmp_path, import_only):
+    import_only(Pig())
     studies = Pig(target=50).studies()
     assert list(studies) == ["cheat_sheet", "choices", "round_points"]
     for study in studies.values():

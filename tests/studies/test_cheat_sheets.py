@@ -65,7 +65,8 @@ def test_its_figures_are_those_of_any_policy(sheet):
     assert vs.evaluate(PIG, "optimal", sheet, swap_seats=True).win_rate.value == pytest.approx(0.5 + sheet.loss)
 
 
-def test_it_is_still_a_policy_when_it_has_been_saved(sheet, tmp_path):
+def test_it_is_still_a_policy_when_it_has_been_saved(sheet, tmp_path, import_only):
+    import_only(PIG)
     sheet.save(tmp_path / "sheet.json")
     for copy in vs.load_result(tmp_path / "sheet.json"), pickle.loads(pickle.dumps(sheet)):
         assert repr(copy) == repr(sheet)

@@ -20,9 +20,14 @@ def test_it_agrees_with_solving_a_copy_that_lacks_the_options(game):
     assert vs.worth(game, never=red_in_odd_rooms).value == pytest.approx(0.5 - (first + 1 - second) / 2, abs=1e-9)
 
 
-def test_barring_nothing_or_everything_costs_nothing():
-    for barred in False, True:
-        assert vs.worth(Maze(), never=lambda view, option, barred=barred: barred) == vs.Estimate.exactly(0)
+def test_barring_everything_costs_nothing():
+    assert vs.worth(Maze(), never=lambda view, option: True) == vs.Estimate.exactly(0)
+
+
+def test_a_predicate_that_bars_nothing_is_pointed_out():
+    with pytest.warns(UserWarning, match="true of no option") as caught:
+        assert vs.worth(Maze(), never=lambda view, option: option == "rde") == vs.Estimate.exactly(0)
+    assert caught[0].filename == __file__
 
 
 def test_a_predicate_that_raises_shows_its_error_and_the_view():

@@ -86,7 +86,7 @@ def _wrong_chain(matchup):
 @pytest.mark.parametrize(
     ("method", "spoil", "message"),
     [
-        ("matchup", _wrong_chain, "by the chain, but"),
+        ("pair", _wrong_chain, "by the chain, but"),
         ("solve", lambda solution: replace(solution, value=0.5), "solve gives 0.5, but"),
         ("best_response", lambda policy: vs.policies.Stay(), "more often than best_response"),
         ("option_values", lambda values: [-value for value in values], "option_values says that optimal's"),
@@ -94,12 +94,13 @@ def _wrong_chain(matchup):
     ],
 )
 def test_a_wrong_exact_answer_is_caught(method, spoil, message, monkeypatch):
-    sound = getattr(vs.Trolley, method)
-    game = vs.Trolley(**SMALL, start=(0, int(method == "matchup")))  # Matchups are kept, so that one has its own.
+    game = vs.Trolley(**SMALL, start=(0, int(method == "pair")))  # Matchups are kept, so that one has its own.
+    engine = type(engine_of(game))
+    sound = getattr(engine, method)
 
     def spoilt(self, *arguments):
-        return spoil(sound(self, *arguments)) if self == game else sound(self, *arguments)
+        return spoil(sound(self, *arguments)) if self.game == game else sound(self, *arguments)
 
-    monkeypatch.setattr(vs.Trolley, method, spoilt)
+    monkeypatch.setattr(engine, method, spoilt)
     with pytest.raises(AssertionError, match=message):
         check_game(game, ["greedy", "optimal"])

@@ -1,4 +1,4 @@
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
 
 import numpy as np
@@ -122,10 +122,11 @@ def test_solutions_are_kept_within_a_bound():
 
 def test_rules_too_large_to_solve_can_still_be_simulated():
     game = GAME.replace(target=1000)
-    for question in vs.solve, vs.simulate, lambda game: vs.evaluate(game, "stay", "stay"):
+    for question in vs.solve, partial(vs.simulate, a="optimal"), partial(vs.evaluate, a="stay", b="stay"):
         with pytest.raises(vs.NotSolvableError, match=r"limit.*simulate"):
             question(game)
     assert vs.simulate(game, "expected_points", "stay", matches=20, rng=0).wins == 20
+    assert 'too large for "optimal", so "expected_points" stands in' in str(vs.simulate(game, matches=20, rng=0))
 
 
 def test_matches_too_long_to_evaluate_are_refused():

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from volleysim.core.checks import titled
 from volleysim.core.estimates import counted
 from volleysim.core.phrases import Phrase
-from volleysim.edits.words import listed, titled
+from volleysim.edits.words import listed
 
 
 def _amount(effect: Any) -> str:
@@ -12,22 +13,25 @@ def _amount(effect: Any) -> str:
     if not effect.black_dice:
         return str(effect.bonus or "nothing")
     dice = "the Black die" if effect.black_dice == 1 else f"{effect.black_dice} Black dice"
-    return dice + f" {'plus' if effect.bonus > 0 else 'less'} {abs(effect.bonus)}" * bool(effect.bonus)
+    if not effect.bonus:
+        return dice
+    return f"{dice} {'plus' if effect.bonus > 0 else 'less'} {abs(effect.bonus)}"
+
+
+def _way(effect: Any) -> str:
+    way = f"{_amount(effect)} to the {effect.roll}"
+    return f"{way}, with no {listed(effect.skips, 'or')}" if effect.skips else way
 
 
 def _does(skill: Any) -> str:
-    ways = [
-        f"{_amount(effect)} to the {effect.roll}" + f", with no {listed(effect.skips, 'or')}" * bool(effect.skips)
-        for effect in skill.effects
-    ]
-    return f"adds {', or '.join(ways)}" if ways else "adds to no roll"
+    return f"adds {', or '.join(map(_way, skill.effects))}" if skill.effects else "adds to no roll"
 
 
 def _adds(_: Any, __: Any, skill: Any) -> str:
     rolls: dict[str, dict[str, None]] = {}
     for effect in skill.effects:
         rolls.setdefault(_amount(effect), {})[effect.roll] = None
-    amounts = [amount + f" to the {listed([*own], 'or')}" * (len(rolls) > 1) for amount, own in rolls.items()]
+    amounts = [f"{amount} to the {listed([*own], 'or')}" if len(rolls) > 1 else amount for amount, own in rolls.items()]
     return f"{titled(skill.name)} adds {', and '.join(amounts)}"
 
 
@@ -36,8 +40,9 @@ def _effects(_: Any, __: Any, skill: Any) -> str:
 
 
 def _new_card(_: Any, skill: Any, __: Any) -> str:
-    cost, uses = skill.cost, skill.uses
-    notes = f", costs {cost}" * (cost != 1) + f", can be played {uses} times" * (uses != 1)
+    notes = f", costs {skill.cost}" if skill.cost != 1 else ""
+    if skill.uses != 1:
+        notes += f", can be played {skill.uses} times"
     return f"A new card, {titled(skill.name)}{notes}{', and' if notes else ','} {_does(skill)}"
 
 

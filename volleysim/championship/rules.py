@@ -5,26 +5,15 @@ Side 0 has the ball. Throughout a rally, `served` is whether side 0 served it.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from volleysim.championship.fields import ChampionshipFields
 from volleysim.championship.rolls import FAILURES, Roll, Stage, boosted, rolled
 from volleysim.championship.skills import Play
-from volleysim.championship.view import (
-    Hand,
-    plays,
-    possible_hands,
-    spell,
-    spent,
-    taken_back,
-    told,
-)
+from volleysim.championship.view import Hand, plays, possible_hands, spell, spent, taken_back, told
 from volleysim.core.errors import InputError
 from volleysim.core.game import checked_game
 from volleysim.phases.table import Call, Table, phase
-
-if TYPE_CHECKING:
-    pass
 
 BALL_HOLDER, BLOCKER = range(2)
 

@@ -11,7 +11,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from volleysim.championship.rolls import ROLLS, Roll, roller
 from volleysim.championship.skills import Play, Skill
 from volleysim.compiled.splitmix import WORD_CAPACITY
-from volleysim.edits.words import listed, titled
+from volleysim.core.checks import titled
+from volleysim.edits.words import listed
 from volleysim.phases.view import PhaseView
 
 #: Names of skills, in the order of the rules' `skills`. A card stands once for each use that it has left.

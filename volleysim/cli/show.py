@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from volleysim.cli.terminal import fits, say, table, tell
+from volleysim.core.checks import capital
 from volleysim.core.estimates import counted, figure
 from volleysim.core.game import Game
 from volleysim.core.results import Result
@@ -74,7 +75,7 @@ def advice(game: Game, header: Sequence[str], rows: Sequence[Sequence[str | floa
 
 def study(found: Study) -> None:
     tell(found.title, _changes(found.game) if found.game else "")
-    table([heading[:1].upper() + heading[1:] for heading in found.columns], found.rows)
+    table([capital(heading) for heading in found.columns], found.rows)
     _close([*filter(None, [found.note, "" if found.caveat in found.note else found.caveat])])
 
 

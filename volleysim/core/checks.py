@@ -70,3 +70,8 @@ def titled(name: str) -> str:
     if name != plain_name(name):
         return name
     return re.sub(r"(?<=\w['’])\w\b", lambda letter: letter[0].lower(), name.replace("_", " ").title())
+
+
+def capital(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]

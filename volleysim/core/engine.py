@@ -30,7 +30,7 @@ class Reply(Tabulated):
 
 
 class Engine(Protocol):
-    """An engine is cheap to make, and is made afresh for each call. One that subclasses this inherits the refusals below."""
+    """An engine is cheap, and is made afresh for each call. One that subclasses this inherits the refusals below."""
 
     @property
     @abstractmethod

@@ -91,6 +91,11 @@ def interval(estimate: Estimate, spec: str) -> str:
     return f"{low} or more" if estimate.low > 0 else "too few matches to tell"
 
 
+def points_of_chance(change: float, spec: str = "z.1f") -> str:
+    """A difference between two chances, such as "4.2 points"."""
+    return f"{100 * change:{spec}} points"
+
+
 def counted(count: float, plural: str) -> str:
     """A count with its noun, which is given in the plural: "1 match", "1 rally", "2,000 volleys"."""
     if count != 1:

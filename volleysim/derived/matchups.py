@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeAlias
 
 from volleysim.core.chain import Chain
+from volleysim.core.checks import capital
 from volleysim.core.dice import Keys, Stream
 from volleysim.core.errors import NotSolvableError, PolicyError
 from volleysim.core.game import Matchup, Player
@@ -63,7 +64,7 @@ class DerivedMatchup(_OnThePhases):
             try:
                 limits.check_solving(space)
             except NotSolvableError as error:
-                cause = error.cause[:1].upper() + error.cause[1:]
+                cause = capital(error.cause)
                 self.notice = f"{cause} They were simulated at the kernel's full speed."
 
     def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from volleysim.core.checks import titled
 from volleysim.core.estimates import counted
 from volleysim.core.phrases import Phrase
 from volleysim.duel.cards import BonusCard
 from volleysim.duel.fields import invented_roster
 from volleysim.duel.roster import Player
-from volleysim.edits.words import listed, reordered, titled
+from volleysim.edits.words import listed, reordered
 
 _SKILLS = ("serve", "pass", "hit", "block")
 

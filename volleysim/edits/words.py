@@ -13,7 +13,7 @@ from fnmatch import fnmatchcase
 from string import Formatter
 from typing import Any
 
-from volleysim.core.checks import titled as titled
+from volleysim.core.checks import capital, titled
 from volleysim.core.estimates import counted
 from volleysim.core.game import Game
 from volleysim.core.phrases import Phrase
@@ -56,7 +56,7 @@ class Vocabulary:
         text = title or " ".join(own).replace("_", " ")
         if card and not title:  # A card's first effect is `effects.0`.
             text = re.sub(r"s (\d+)\b", lambda place: f" {int(place[1]) + 1}", text, count=1)
-        return f"{titled(card)}'s {text}" if card and own else titled(card) or text[:1].upper() + text[1:]
+        return f"{titled(card)}'s {text}" if card and own else titled(card) or capital(text)
 
     def help(self, names: Sequence[str]) -> str:
         return self._phrase(names).help

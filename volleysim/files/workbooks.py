@@ -1,15 +1,15 @@
 """The cells of an .xlsx, .ods or .xls workbook.
 
-python-calamine reads the values. It lays each sheet out whole in memory, and gives an error or a formula with no result
-as an empty cell, so the workbook's XML is first surveyed for its size and for such cells.
+python-calamine reads the values. It lays each sheet out whole in memory, and gives a formula with no result as an
+empty cell, so the workbook's XML is first surveyed for its size and for such cells.
 """
 
 from __future__ import annotations
 
 import io
-import re
 import zipfile
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from posixpath import basename
@@ -18,11 +18,11 @@ from xml.etree.ElementTree import Element, fromstring
 
 from volleysim.files.errors import InputError
 from volleysim.files.paths import PathLike
-from volleysim.files.sheets import MAX_CELLS, MAX_ROWS, TOO_MANY_ROWS, Sheet, Unreadable, cell_of, too_many_cells
+from volleysim.files.sheets import MAX_CELLS, MAX_ROWS, TOO_MANY_ROWS, Cell, Sheet, Unreadable, cell_of, too_many_cells
 from volleysim.files.text import MEGABYTE
 
 if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
+    from python_calamine import CalamineWorkbook
 
 T = TypeVar("T")
 
@@ -32,10 +32,6 @@ XLSX_ROWS = 1_048_576
 ZIP, OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 _UNCOMPUTED = Unreadable("its formula has no saved value. Open the file in a spreadsheet, recalculate it and save it")
-# The records of an .xls file that hold an error: one typed in, and one that a formula gave.
-_XLS_ERROR = re.compile(
-    rb"\x05\x02\x08\x00.{6}[\0\7\x0f\x17\x1d$*]\x01|\x06\0.{8}\x02\0[\0\7\x0f\x17\x1d$*]\0{3}\xff\xff", re.S
-)
 
 
 @dataclass
@@ -47,7 +43,8 @@ class _Survey:
     #: Characters in text that the file holds once and calamine copies to every cell that shows it.
     copied: int = 0
     unreadable: dict[tuple[int, int], Unreadable] = field(default_factory=dict)
-    merged: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)
+    #: Only of an .ods sheet, whose merged cells calamine cannot read.
+    merged: list[tuple[tuple[int, int], tuple[int, int]]] | None = None
 
     def reach(self, height: int, width: int, copied: int) -> None:
         self.height, self.width = max(self.height, height), max(self.width, width)
@@ -64,7 +61,7 @@ def read_workbook(content: bytes, path: PathLike) -> list[Sheet]:
         book = load_workbook(io.BytesIO(content))
         tabs = [tab for tab in _few(book.sheets_metadata, path) if tab.typ == SheetTypeEnum.WorkSheet]
         return [
-            _sheet(book.get_sheet_by_name(tab.name), surveys[tab.name], path)
+            _sheet(book, tab.name, surveys[tab.name], path)
             if tab.visible == SheetVisibleEnum.Visible
             else Sheet(tab.name, {}, hidden=True)
             for tab in tabs
@@ -89,12 +86,13 @@ def _check_size(cells: int, path: PathLike) -> None:
         raise too_many_cells(path)
 
 
-def _sheet(sheet: CalamineSheet, survey: _Survey, path: PathLike) -> Sheet:
-    merged = [*survey.merged, *(sheet.merged_cell_ranges or ())]
+def _sheet(book: CalamineWorkbook, name: str, survey: _Survey, path: PathLike) -> Sheet:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=survey.merged is None)
+    merged = sheet.merged_cell_ranges if survey.merged is None else survey.merged
     _check_size(sum((bottom - top + 1) * (right + 1) for (top, _), (bottom, right) in merged), path)
     _check_size(sheet.total_height * sheet.total_width, path)
-    grid = enumerate(sheet.to_python(skip_empty_area=False))
-    cells = {(row, at): cell_of(value) for row, values in grid for at, value in enumerate(values) if value != ""}
+    grid: Iterable[tuple[int, Sequence[object]]] = enumerate(sheet.to_python(False, preserve_errors=True))
+    cells = {(row, at): _cell(value) for row, values in grid for at, value in enumerate(values) if value != ""}
     cells = {place: cell for place, cell in (cells | survey.unreadable).items() if cell}
     filled = {row for row, _ in cells}
     for (top, left), (bottom, right) in merged:
@@ -106,13 +104,16 @@ def _sheet(sheet: CalamineSheet, survey: _Survey, path: PathLike) -> Sheet:
     return Sheet(sheet.name, rows, damage=f"row {max(rows)}: {TOO_MANY_ROWS}" if len(rows) > MAX_ROWS else "")
 
 
+def _cell(value: object) -> Cell:
+    from python_calamine import CellError
+
+    return Unreadable(f"it shows the error {value.value}") if isinstance(value, CellError) else cell_of(value)
+
+
 def _surveys(content: bytes, path: PathLike) -> dict[str, _Survey]:
     """By the sheet's name."""
     surveys: dict[str, _Survey] = defaultdict(_Survey)
     if content.startswith(OLD_OFFICE):
-        if _XLS_ERROR.search(content):
-            advice = "Save it as .xlsx, where such a cell can be told from an empty one."
-            raise InputError(f"{path} has a cell that shows an error, such as #REF!.", advice=advice)
         return surveys
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         # zipfile never unpacks more than the size that an entry declares.
@@ -161,15 +162,14 @@ def _survey_xlsx(sheet: Element, lengths: list[int], stale: bool) -> _Survey:
             kind, value = cell.get("t"), cell.findtext("{*}v")
             if len(cell) or kind not in (None, "n"):
                 survey.reach(max(row + 1, number), column + 1, lengths[int(value)] if kind == "s" and value else 0)
-            if kind == "e":
-                survey.unreadable[row, column] = Unreadable(f"it shows the error {value}")
-            elif cell.find("{*}f") is not None and ((value == "0" and stale) or (not value and kind != "str")):
+            if cell.find("{*}f") is not None and ((value == "0" and stale) or (not value and kind != "str")):
                 survey.unreadable[row, column] = _UNCOMPUTED
     return survey
 
 
 def _survey_ods(table: Element) -> _Survey:
-    survey, top = _Survey(), 0
+    merged: list[tuple[tuple[int, int], tuple[int, int]]] = []
+    survey, top = _Survey(merged=merged), 0
     for line in table.iterfind(".//{*}table-row"):
         rows, left = range(top, top + int(_attributes(line).get("number-rows-repeated", 1))), 0
         for cell in line:
@@ -184,7 +184,7 @@ def _survey_ods(table: Element) -> _Survey:
                     survey.unreadable |= dict.fromkeys(product(rows, columns), why)
                 down, across = (int(marks.get(f"number-{axis}-spanned", 1)) - 1 for axis in ("rows", "columns"))
                 if down or across:
-                    survey.merged.append(((top, left), (top + down, left + across)))
+                    merged.append(((top, left), (top + down, left + across)))
             left = columns.stop
         top = rows.stop
     return survey

@@ -117,7 +117,9 @@ class PhasedGame(Endings):
         usual = ("options", "score", "other_score", "decision", "side", "secret")
         shown = {name: getattr(view, name) for name in view.fields if name not in usual}
         said = [f"{name.replace('_', ' ')}: {spelt(value)}" for name, value in shown.items() if value is not None]
-        heading = view.decision.replace("_", " ").capitalize() + ", in secret" * view.secret
+        heading = view.decision.replace("_", " ").capitalize()
+        if view.secret:
+            heading += ", in secret"
         return f"{heading} ({'; '.join(said)})." if said else f"{heading}."
 
     # The words of the studies.

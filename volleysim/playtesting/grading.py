@@ -10,16 +10,16 @@ from volleysim.analysis.findings import Row, table_lines
 from volleysim.core.checks import whole
 from volleysim.core.dice import Rng, keys_of, seed_of
 from volleysim.core.errors import InputError, NotSolvableError
-from volleysim.core.estimates import counted, figure
+from volleysim.core.estimates import counted, figure, points_of_chance
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import PolicyLike
 from volleysim.core.race import NOBODY, ending_of, winning_seat
-from volleysim.core.replay import Log, seat_names
+from volleysim.core.replay import Log, seat_names, spell_score
 from volleysim.core.saved import GameLoader, Saved
 from volleysim.engines import engine_of
 from volleysim.files.paths import PathLike
 from volleysim.playtesting import logs
-from volleysim.playtesting.sources import Source, spelt_score
+from volleysim.playtesting.sources import Source
 from volleysim.running.jobs import MAX_MATCHES
 from volleysim.running.pairing import Pairing
 
@@ -108,9 +108,9 @@ class Grade(Saved):
         counts = [sum(slip.seat == side for slip in self.slips) for side in (seat, 1 - seat)]
         return [
             ("At the start, under best play", figure(abs(seat - self.start), ".1%")),
-            (f"{own} ({counts[0]})", f"{-self.mistakes[seat]:+z.1%}"),
-            (f"{other} ({counts[1]})", f"{self.mistakes[1 - seat]:+.1%}"),
-            ("Luck", f"{-self.luck if seat else self.luck:+z.1%}"),
+            (f"{own} ({counts[0]})", points_of_chance(-self.mistakes[seat], "+z.1f")),
+            (f"{other} ({counts[1]})", points_of_chance(self.mistakes[1 - seat], "+.1f")),
+            ("Luck", points_of_chance(-self.luck if seat else self.luck, "+z.1f")),
             ("At the end", f"{abs(seat - self.result):.1%}"),
         ]
 
@@ -122,11 +122,12 @@ class Grade(Saved):
         """Who won, and whether luck or play did more for them."""
         winner = self.winner
         if winner is None:
-            given = " and ".join(f"{name} {cost:.1%}" for name, cost in zip(self.players, self.mistakes, strict=True))
+            costs = zip(self.players, map(points_of_chance, self.mistakes), strict=True)
+            given = " and ".join(f"{name} {cost}" for name, cost in costs)
             how = f"Mistakes cost {given}" if self.slips else "Nobody made a mistake"
-            return f"The match was drawn {spelt_score(*self.score)}, which counts as half a win. {how}."
+            return f"The match was drawn {spell_score(self.score)}, which counts as half a win. {how}."
         luck, play = -self.luck if winner else self.luck, self.mistakes[1 - winner] - self.mistakes[winner]
-        won = f"{self.players[winner]} won {spelt_score(self.score[winner], self.score[1 - winner])}"
+        won = f"{self.players[winner]} won {spell_score((self.score[winner], self.score[1 - winner]))}"
         if not self.slips:
             return f"{won}, and nobody made a mistake."
         return f"{won}, thanks more to {'better play than to luck' if play > luck else 'luck than to better play'}."
@@ -147,7 +148,8 @@ class Grade(Saved):
             slips, made = self.costliest(seat), counted(self.decisions[seat], "decisions")
             lines.append(f"{name}'s costliest of {made}:" if slips else f"{name} made no mistake in {made}.")
             for slip in slips:
-                where = f"{-slip.cost:.2%} in round {slip.round}, at {spelt_score(slip.score, slip.other_score)}."
+                cost, score = points_of_chance(slip.cost, ".2f"), spell_score((slip.score, slip.other_score))
+                where = f"{cost} in round {slip.round}, at {score}."
                 lines.append(f"  {where} {' '.join(slip.position.split())}")
                 lines.append(f"    Chose: {slip.chosen}. Better: {slip.better}.")
         return tuple(filter(None, [*lines, self.note, self.game.caveat()]))

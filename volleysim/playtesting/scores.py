@@ -12,10 +12,10 @@ import numpy as np
 
 from volleysim.core.policy import Random
 from volleysim.core.race import Race, ending_of
+from volleysim.core.replay import spell_score
 from volleysim.playtesting.columns import SCORES
 from volleysim.playtesting.model import OVERSHOOT, UNPLAYABLE, Model, features
 from volleysim.playtesting.sheets import PlayedMatch
-from volleysim.playtesting.sources import spelt_score
 from volleysim.running.exact import evaluate
 
 #: For each final score, the endings that it comes with.
@@ -42,7 +42,7 @@ class FinalScores:
     def objection(self, match: PlayedMatch) -> tuple[str, str] | None:
         """Why no match can end so, after the column that is most likely wrong."""
         first, second, race, unit = match.first, match.second, self._race, self._game.length_unit
-        score = spelt_score(first, second)
+        score = spell_score((first, second))
         if not (endings := self._endings_at(first, second)):
             return self._why_not(first, second)
         if not match.called and len(endings) > 1:
@@ -98,7 +98,7 @@ class FinalScores:
         return None
 
     def _why_not(self, first: int, second: int) -> tuple[str, str]:
-        race, column, score = self._race, SCORES[second > first], spelt_score(first, second)
+        race, column, score = self._race, SCORES[second > first], spell_score((first, second))
         if below := self._below(first, second):
             return below
         if race.round_limit and first == second and not (race.draws or self._calls):

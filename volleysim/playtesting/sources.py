@@ -89,11 +89,6 @@ def number_in(typed: str, wanted: str, least: float = 0) -> float:
     return number
 
 
-def spelt_score(own: int, other: int) -> str:
-    """A hyphen would run into a minus sign."""
-    return f"{own}-{other}" if min(own, other) >= 0 else f"{own} to {other}"
-
-
 def refusal(problems: Mapping[int, Sequence[InputError]], usage: str = "") -> InputError:
     """One error for the problems of every bad row."""
     rows = list(problems)

@@ -27,6 +27,8 @@ class Pairing:
     policies: tuple[Policy, Policy]
     #: Indexed by the seat of `a`. With two, `a` has the second seat in odd-numbered matches.
     matchups: tuple[Matchup, ...]
+    #: Why a policy that was not named is not the game's default, or nothing.
+    stand_in: str = ""
 
     @classmethod
     def of(cls, game: Game, a: PolicyLike, b: PolicyLike, swap_seats: bool, progress: bool | None = None) -> Pairing:
@@ -38,7 +40,8 @@ class Pairing:
         pair = _kept_matchup if first.reusable and second.reusable and not is_users(game) else _matchup
         first = engine.prepare(first, progress)
         policies = first, first if b is a else engine.prepare(second, progress)
-        return cls(game, policies, tuple(pair(game, *policies[::order]) for order in seatings))
+        stand_in = stand_in_notice(game) if a is None or b is None else ""
+        return cls(game, policies, tuple(pair(game, *policies[::order]) for order in seatings), stand_in)
 
     @property
     def names(self) -> tuple[str, str]:
@@ -55,7 +58,7 @@ class Pairing:
     def result(self, seed: int | None, figures: Tally | Expectation, notice: str = "") -> Result:
         """What was found, with what the matchups say of themselves. Why play is slow matters only if it was played."""
         notices = [seating.notice for seating in self.matchups if seed is not None]
-        notice = " ".join(dict.fromkeys(filter(None, [*notices, notice])))
+        notice = " ".join(dict.fromkeys(filter(None, [self.stand_in, *notices, notice])))
         engine = " and ".join(dict.fromkeys(seating.engine for seating in self.matchups))
         sees = tuple(dict.fromkeys(name for seating in self.matchups for name in seating.sees))
         can_draw = bool(figures.draw_rate().value) or engine_of(self.game).can_draw()
@@ -73,6 +76,13 @@ class Pairing:
                 records = np.zeros((len(own), width), np.int32)
                 seating.play(keys, own, records, drama)
                 yield a_seat, own, records
+
+
+def stand_in_notice(game: Game) -> str:
+    usual = engine_of(game).usual_policy()
+    if usual == game.default_policy:
+        return ""
+    return f'These rules are too large for "{game.default_policy}", so "{usual}" stands in.'
 
 
 def _matchup(game: Game, first: Policy, second: Policy) -> Matchup:

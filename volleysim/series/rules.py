@@ -13,9 +13,6 @@ from volleysim.core.game import Game, checked_game
 from volleysim.edits.paths import MAX_SETS, SETS
 from volleysim.series.sets import SetView
 
-if TYPE_CHECKING:
-    pass
-
 _AS_IN_A_SET = ("name", "length_unit", "built_ins", "default_policy")
 _RACE = ("target", "start", "win_by", "score_cap", "round_limit", "on_tie", "lowest_score")
 

@@ -9,6 +9,7 @@ from functools import partial
 from typing import TypeVar
 
 from volleysim.championship.rules import Championship
+from volleysim.core.checks import capital
 from volleysim.core.errors import InputError, NotSolvableError, unknown
 from volleysim.core.game import Game, is_users, one_set
 from volleysim.core.policy import PolicyLike
@@ -23,7 +24,6 @@ from volleysim.studies.asking import Question, check_patience
 from volleysim.studies.championship import cards
 from volleysim.studies.championship import report as championship
 from volleysim.studies.trolley import report as trolley
-from volleysim.studies.wording import capital
 from volleysim.trolley.rules import Trolley
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.core.checks import whole
+from volleysim.core.checks import capital, whole
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.estimates import counted, figure
 from volleysim.core.game import Game, checked_game
@@ -25,7 +25,6 @@ from volleysim.engines import engine_of
 from volleysim.phases.game import PhasedGame
 from volleysim.studies.fitting import MAX_SLOTS, Case, Rules, Search
 from volleysim.studies.positions import Condition, Floats, Position, Scores, clauses, phased, positions_in, score_groups
-from volleysim.studies.wording import capital
 
 #: Names of options, each with its weight. With several, one of them is drawn.
 Action: TypeAlias = tuple[tuple[str, int], ...]

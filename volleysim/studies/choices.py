@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from volleysim.core.checks import flag, whole
+from volleysim.core.checks import capital, flag, whole
 from volleysim.core.dice import Rng, keys_of, seed_of
 from volleysim.core.errors import NotSolvableError
-from volleysim.core.estimates import counted, mean_count
+from volleysim.core.estimates import counted, mean_count, points_of_chance
 from volleysim.core.game import Game, Player, checked_game, one_set
 from volleysim.core.policy import Mistakes, Optimal, Policy, PolicyLike
 from volleysim.core.progress import Progress, hushable
@@ -26,7 +26,7 @@ from volleysim.running.pairing import Pairing
 from volleysim.studies import worth as handicaps
 from volleysim.studies.fitting import Case, Search
 from volleysim.studies.positions import Floats, Position, asked, clauses, phased, positions_in, score_groups
-from volleysim.studies.wording import capital, match_name, points_of_chance
+from volleysim.studies.wording import match_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -279,6 +279,7 @@ def _result(
         chart="bars",
         measure="chance to win that is lost without it" if valued else f"times taken in a {unit}",
         percent=valued,
+        reference=0.0 if valued else None,
         note=f"The counts are for both sides together, in one {unit}. {note}",
         game=game,
         frame=frame,

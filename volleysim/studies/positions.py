@@ -10,13 +10,14 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from volleysim.core.checks import titled
 from volleysim.core.engine import Engine, not_solvable
 from volleysim.core.errors import RulesError
 from volleysim.core.game import Game, one_set
 from volleysim.core.race import Race
 from volleysim.core.tabulation import View
 from volleysim.core.visits import Visits
-from volleysim.edits.words import spelt, titled
+from volleysim.edits.words import spelt
 from volleysim.phases.game import PhasedGame
 
 T = TypeVar("T")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from volleysim.core.checks import whole
+from volleysim.core.checks import capital, whole
 from volleysim.core.dice import Rng, keys_of, seed_of
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.estimates import Estimate, counted, figure, student, wilson
@@ -21,7 +21,7 @@ from volleysim.core.saved import GameLoader
 from volleysim.core.study import Study, frame_from_data, frame_to_data
 from volleysim.engines import engine_of
 from volleysim.running.pairing import Pairing
-from volleysim.studies.wording import capital, round_name
+from volleysim.studies.wording import round_name
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,15 +6,6 @@ from volleysim.core.estimates import counted
 from volleysim.core.game import Game, one_set
 
 
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def points_of_chance(chance: float) -> str:
-    """A difference between two chances, such as "4.2 points"."""
-    return f"{100 * chance:z.1f} points"
-
-
 def round_name(game: Game) -> str:
     """Such as "volley"."""
     return counted(1, game.length_unit).removeprefix("1 ")

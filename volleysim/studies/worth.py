@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from volleysim.core.estimates import Estimate
@@ -21,5 +23,16 @@ def worth(game: Game, *, never: Callable[[Any, Any], object], progress: bool | N
     """
     restrict("optimal", never=never)  # It checks the function.
     engine_of(checked_game(game)).check_limits(Optimal())
-    lost = 0.5 - sum(engine_of(game).restricted_chances(never)) / 2
+    barred_any = False
+
+    @wraps(never)
+    def watched(view: Any, option: object) -> bool:
+        nonlocal barred_any
+        is_barred = bool(never(view, option))
+        barred_any |= is_barred
+        return is_barred
+
+    lost = 0.5 - sum(engine_of(game).restricted_chances(watched)) / 2
+    if not barred_any:
+        warnings.warn("never is true of no option that these rules offer. Is a name misspelt?", stacklevel=3)
     return Estimate.exactly(lost if lost > 10 * TIE else 0)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 
+from volleysim.core.checks import capital
 from volleysim.core.errors import InputError
 from volleysim.edits import typed
 from volleysim.edits.leaves import Leaf
@@ -97,7 +98,7 @@ def limits_of(leaf: Leaf) -> str:
     said = ", or ".join(limits)
     if leaf.kind == "list":
         return f"A list, each {said}" if said else "A list"
-    return said[:1].upper() + said[1:]
+    return capital(said)
 
 
 def sweep_text(leaf: Leaf) -> str:

@@ -20,7 +20,8 @@ def _rerolls(old: int, new: int, _: Any) -> str:
 def _catch_up(old: int, new: int, _: Any) -> str:
     if not new:
         return "Offense gets no extra die when it is behind"
-    return f"Offense rolls one more die when it is {new} or more behind" + f", not {old}" * bool(old)
+    rule = f"Offense rolls one more die when it is {new} or more behind"
+    return f"{rule}, not {old}" if old else rule
 
 
 PHRASES = {

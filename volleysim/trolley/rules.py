@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from volleysim.core.errors import InputError
 from volleysim.phases.table import Call, Table, phase
 from volleysim.trolley.fields import TrolleyFields
 from volleysim.trolley.scoring import Hand
 from volleysim.trolley.view import DEFENSE, OFFENSE, ROLES, keeps
-
-if TYPE_CHECKING:
-    pass
 
 
 class Trolley(TrolleyFields):

@@ -20,7 +20,7 @@ def first_option(view):
 
 def review(shown):
     """The start, the two sides' mistakes, the luck and the end, in percent."""
-    return [float(figure) for figure in re.findall(r"^(?:At the|Your|Luck).* ([-+]?[\d.]+)%$", shown, re.M)]
+    return [float(figure) for figure in re.findall(r"^(?:At the|Your|Luck).* ([-+]?[\d.]+)(?:%| points)$", shown, re.M)]
 
 
 @pytest.mark.parametrize("seat", ["first", "second"])
@@ -94,7 +94,7 @@ def test_two_people_throw_real_dice_and_keep_the_log_and_the_result(run):
     assert shown.count("Type 4 of those faces") == 2
     assert re.findall(r"(\w+) chose: (.*)", shown) == [("Red", "keep 2 3 4 5"), ("Blue", "keep 5")]
     assert "Red wins 3-0." in shown
-    luck = f"{grade(vs.Trolley(target=3), 'match.csv').luck:+.1%}"
+    luck = f"{100 * grade(vs.Trolley(target=3), 'match.csv').luck:+.1f} points"
     assert luck in shown
     assert luck in run("grade trolley match.csv --set target=3")
     assert re.fullmatch(r"3,0,1,[\d.]+,Red,Blue,quick,", Path("tests.csv").read_text().splitlines()[1])

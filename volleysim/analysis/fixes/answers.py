@@ -12,10 +12,11 @@ from volleysim.analysis.goals import KEPT, Goal, all_met, verdicts
 from volleysim.analysis.metrics import ALL_METRICS, quoted
 from volleysim.analysis.saving import Data
 from volleysim.analysis.trials import DRAMA
+from volleysim.core.checks import titled
 from volleysim.core.estimates import Estimate, counted
 from volleysim.core.game import Game
 from volleysim.edits.paths import SETS
-from volleysim.edits.words import listed, titled
+from volleysim.edits.words import listed
 from volleysim.engines import engine_of
 
 if TYPE_CHECKING:

@@ -28,6 +28,7 @@ from volleysim.derived.accelerating import Accelerator
 from volleysim.phases.game import PhasedGame
 from volleysim.phases.live import LiveTable
 from volleysim.phases.table import Call, Throw
+from volleysim.phases.view import PhaseView
 
 if TYPE_CHECKING:
     from volleysim.core.chain import Chain
@@ -140,7 +141,7 @@ class ChampionshipAccelerator(Accelerator):
     def option_values(self, view: Any) -> Sequence[float]:
         return solver.option_win_chances(self.game, view)
 
-    def find_view(self, score: tuple[int, int], shown: Mapping[str, Any]) -> ChampionshipView:
+    def find_view(self, score: tuple[int, int], shown: Mapping[str, Any]) -> PhaseView:
         """A whole position needs no search."""
         game, roll = self.game, shown.get("roll")
         known = {"score": score[0], "other_score": score[1], "value": None, "skips": ()}
@@ -153,8 +154,7 @@ class ChampionshipAccelerator(Accelerator):
             if all(hand == tuple(skill.name for skill in game.skills if skill.name in hand) for hand in held):
                 _check_cell(Cases(game, held), Stage(roll, shown["skips"]), shown.get("value"))
                 return ChampionshipView(**known | dict(shown), options=(None, *plays(game, roll, held[0])))
-        found: ChampionshipView = super().find_view(score, shown)
-        return found
+        return super().find_view(score, shown)
 
     def pick_matrix(self) -> Pick | None:
         hands = possible_hands(self.game)

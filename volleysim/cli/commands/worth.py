@@ -29,8 +29,8 @@ def worth(
     import pandas as pd
 
     from volleysim.cli import inputs, show
+    from volleysim.core.estimates import points_of_chance
     from volleysim.core.study import Study
-    from volleysim.studies.wording import points_of_chance
 
     rules, (barred,) = inputs.game_of(game, settings or ()), inputs.policies_of(never)
     if not callable(barred):

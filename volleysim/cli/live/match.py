@@ -13,16 +13,15 @@ from volleysim.cli.live.keyboard import Keyboard, LeftError, RealDice, UndoError
 from volleysim.cli.terminal import note, say, table, tell
 from volleysim.core.dice import keys_of, seed_of
 from volleysim.core.errors import InputError, NotSolvableError
-from volleysim.core.estimates import counted
+from volleysim.core.estimates import counted, points_of_chance
 from volleysim.core.game import Game, Matchup, Player
 from volleysim.core.policy import PolicyLike
 from volleysim.core.race import Race
-from volleysim.core.replay import Log
+from volleysim.core.replay import Log, spell_score
 from volleysim.engines import engine_of, resolve
 from volleysim.playtesting import Grade, add_match
 from volleysim.playtesting.grading import graded
 from volleysim.playtesting.logs import Recording, save_log
-from volleysim.playtesting.sources import spelt_score
 from volleysim.playtesting.writing import WINNERS
 
 #: What the story calls a person who gave no name.
@@ -142,7 +141,7 @@ class Sitting:
 
     def _ending(self, log: Log, finished: bool) -> str:
         seat = self.bot[0] if self.bot else int(finished and log.winner == 1)
-        score = spelt_score(log.score[seat], log.score[1 - seat])
+        score = spell_score((log.score[seat], log.score[1 - seat]))
         if not finished:
             return f"\nYou left the match at {score}."
         if log.winner is None:
@@ -167,5 +166,6 @@ def _review(grade: Grade, seat: int) -> None:
     table(["What decided it", "Your chance to win"], grade.account(seat, "Your mistakes", "Your opponent's mistakes"))
     say("\nYour costliest decisions:" if grade.costliest(seat) else "\nYou made no mistakes.")
     for slip in grade.costliest(seat):
-        say(f"\n{-slip.cost:.2%} at {spelt_score(slip.score, slip.other_score)}. {slip.position}")
+        cost, score = points_of_chance(slip.cost, ".2f"), spell_score((slip.score, slip.other_score))
+        say(f"\n{cost} at {score}. {slip.position}")
         tell(f"You chose: {slip.chosen}. Better: {slip.better}.")

@@ -57,7 +57,7 @@ def advise(
         position["value"] = value
     if skipped := tuple(map(plain_name, _names("skips", skips))):
         position["skips"] = tuple(sorted(skipped, key=lambda later: [*ROLLS, later].index(later)))
-    if serving is not None and game.scoring == "side_out":
+    if serving is not None and (game.scoring == "side_out" or name not in ("pick", *ROLLS)):
         position["serving"] = flag("serving", serving)
     if name == "pick":
         if game.hands or skipped or value is not None or (game.pick == "secret" and (own or other)):

@@ -11,17 +11,17 @@ import pandas as pd
 from volleysim.championship.rolls import FAILURES, ROLLS
 from volleysim.championship.rules import Championship
 from volleysim.championship.view import hand_name, possible_hands
-from volleysim.core.estimates import figure
+from volleysim.core.checks import capital, titled
+from volleysim.core.estimates import figure, points_of_chance
 from volleysim.core.policy import Optimal
 from volleysim.core.study import Study
 from volleysim.core.zerosum import equilibrium
-from volleysim.edits.words import listed, titled
+from volleysim.edits.words import listed
 from volleysim.engines import engine_of, resolve
 from volleysim.studies.asking import Question
 from volleysim.studies.championship.cards import RealHands
 from volleysim.studies.championship.deals import with_hands
 from volleysim.studies.championship.questions import rally
-from volleysim.studies.wording import capital, points_of_chance
 
 _MOST_HANDS = 6
 #: Chances closer than this look the same in a title.
@@ -71,6 +71,7 @@ def _skill_values(game: Championship, real: Callable[[], RealHands]) -> Study:
         chart="bars",
         measure="chance to win that it adds",
         percent=True,
+        reference=0.0,
         note=f"What a hand would lose without the card. {_held(real())} Exact, under best play.",
     )
 

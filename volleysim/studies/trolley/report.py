@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from volleysim.core.checks import capital
 from volleysim.core.errors import InputError, NotSolvableError
 from volleysim.core.estimates import figure
 from volleysim.core.study import Study
@@ -67,7 +68,7 @@ def _expected_points(first_volleys: Callable[[], pd.DataFrame], game: Trolley) -
     volleys = first_volleys()
     points = (volleys @ volleys.columns.to_numpy()).sort_values(ascending=False)
     return Study(
-        title=f"The best re-rolls score {points.iloc[0]:.2f} points a volley; "
+        title=f"{capital(points.index[0])} scores {points.iloc[0]:.2f} points a volley; "
         f"never re-rolling scores {points[_HABITS['stay']]:.2f}",
         table=points.to_frame("expected points"),
         chart="bars",

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 from nicegui import events, ui
 
 from volleysim.analysis import ALL_METRICS
+from volleysim.core.checks import capital
 from volleysim.files.tables import write_table
 from volleysim.files.text import MAX_FILE, MEGABYTE
 from volleysim.studio.transfers import Upload, written
@@ -38,7 +39,7 @@ def words(text: str, classes: str = "", tag: str = "p") -> ui.element:
 
 def sentence(text: str) -> str:
     """With a capital, unless it starts with the name of a file or a field."""
-    return text[:1].upper() + text[1:] if text.partition(" ")[0].replace("'", "").isalpha() else text
+    return capital(text) if text.partition(" ")[0].replace("'", "").isalpha() else text
 
 
 def heading(path: str) -> str:

@@ -18,6 +18,7 @@ from volleysim.core.tabulation import thresholds
 from volleysim.derived.accelerating import Accelerator
 from volleysim.phases.live import LiveTable
 from volleysim.phases.table import Call, Throw
+from volleysim.phases.view import PhaseView
 from volleysim.trolley.accelerator.exact import solver
 from volleysim.trolley.accelerator.exact.odds import Floats, odds_of
 from volleysim.trolley.accelerator.exact.tabulate import check_limits, strategy_of
@@ -79,7 +80,7 @@ class TrolleyMatchup(Matchup):
     def volleys(self, offense: int) -> Floats:
         """The chance of each outcome with this seat on offense. Axes: its score, the other score, outcome."""
         odds, attack, guard = odds_of(self.game._volley()), self.seats[offense], self.seats[1 - offense]
-        scores, guard_layers = (self.game.target, self.game.target), len(guard.defense.layers)
+        scores, guard_layers = (Race.of(self.game).target,) * 2, len(guard.defense.layers)
         layer_pairs = attack.offense.layer_at.astype(np.int64) * guard_layers + guard.defense.layer_at.T
         pairs, which = np.unique(layer_pairs.ravel(), return_inverse=True)
         chances = [
@@ -92,7 +93,7 @@ class TrolleyMatchup(Matchup):
         """A state is the seat on offense, its score, and the other score. The states in which it has won come last."""
         from scipy.sparse import csr_array
 
-        target, gains = self.game.target, tables_of(self.game._volley()).gains
+        target, gains = Race.of(self.game).target, tables_of(self.game._volley()).gains
         check_limits(self.game, Random(), exact=True)
         score, seat, other = np.indices((target + gains.max(), 2, target)).reshape(3, -1)
         playing = 2 * target * target
@@ -148,10 +149,10 @@ class TrolleyAccelerator(Accelerator):
     def option_values(self, view: Any) -> Sequence[float]:
         return solver.option_win_chances(self.game, view)
 
-    def option_points(self, view: TrolleyView) -> Sequence[float]:
+    def option_points(self, view: Any) -> Sequence[float]:
         return solver.option_worths(self.game, view, np.array(self.game._volley().gains, np.float64))
 
-    def find_view(self, score: tuple[int, int], shown: Mapping[str, Any]) -> TrolleyView:
+    def find_view(self, score: tuple[int, int], shown: Mapping[str, Any]) -> PhaseView:
         """A whole position needs no search."""
         if shown.keys() == {"role", "dice", "other_dice", "rerolls_left"} and shown["rerolls_left"] == 1:
             tables = tables_of(self.game._volley())
@@ -159,8 +160,7 @@ class TrolleyAccelerator(Accelerator):
             for role, own, seen in zip(ROLES, (attacks, guards), (guards, tables.offense.keeps), strict=True):
                 if shown["role"] == role and shown["dice"] in own and shown["other_dice"] in seen:
                     return view_of(role, shown["dice"], shown["other_dice"], *score)
-        found: TrolleyView = super().find_view(score, shown)
-        return found
+        return super().find_view(score, shown)
 
     def pick_matrix(self) -> None:
         return None

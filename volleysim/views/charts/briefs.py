@@ -8,6 +8,7 @@ from functools import partial
 
 from volleysim.analysis import ALL_METRICS, Goal, Suggestions, Verdict
 from volleysim.analysis.checking import DEFAULT_BRIEF, judged
+from volleysim.core.checks import capital
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.views.charts.hooks import Kinds, Section, beside, kinds, section
@@ -23,10 +24,6 @@ def _against_goal(game: Game, goal: Goal, figures: Mapping[str, Estimate]) -> Ba
     return Bars.of(
         figures, Scale(measure, ALL_METRICS[goal.metric].percent, marks=lines), dots=goal.metric == "first_seat"
     )
-
-
-def _sentence(headline: str) -> str:
-    return headline[:1].upper() + headline[1:]
 
 
 def _first_missed(goals: Mapping[str, Goal], metrics: Mapping[str, Estimate]) -> list[str]:
@@ -89,6 +86,6 @@ def _answers_table(found: Suggestions) -> TextTable:
 @section.register
 def _suggestions_section(found: Suggestions) -> Section:
     lead = " ".join(
-        [_sentence(found.headline), *(each for each in found.caveats if each not in (DEFAULT_BRIEF, found.caveat))]
+        [capital(found.headline), *(each for each in found.caveats if each not in (DEFAULT_BRIEF, found.caveat))]
     )
     return Section("try", "What to try", [], lead, table=_answers_table(found) if found.answers[0].changes else None)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from volleysim.core.estimates import Estimate, figure
+from volleysim.core.checks import capital
+from volleysim.core.estimates import Estimate, figure, points_of_chance
 from volleysim.playtesting import Grade, Playtests, wording
 from volleysim.playtesting.figures import FIGURES
+from volleysim.playtesting.variants import VariantFindings
 from volleysim.views.charts.hooks import Kinds, Section, beside, kinds, section
 from volleysim.views.drawing.axes import BLUE, GREY, Scale
 from volleysim.views.drawing.bars import Bars
@@ -14,14 +16,18 @@ from volleysim.views.drawing.chart import Chart, TextTable
 
 
 def _title(sentence: str) -> str:
-    return sentence[:1].upper() + sentence[1:].removesuffix(".")
+    return capital(sentence.removesuffix("."))
 
 
 def _side_by_side(found: Playtests, shares: bool, scale: Scale) -> Bars:
+    def label(name: str, variant: VariantFindings) -> str:
+        words = wording.label(name, variant.game)
+        if len(found.variants) > 1:
+            words += f", {wording.named(variant.name)}"
+        return f"{words} (off)" if name in variant.off else words
+
     rows = {
-        wording.label(name, variant.game)
-        + f", {wording.named(variant.name)}" * (len(found.variants) > 1)
-        + " (off)" * (name in variant.off): (variant.seen[name], variant.expected[name])
+        label(name, variant): (variant.seen[name], variant.expected[name])
         for name in FIGURES
         for variant in found.variants.values()
         if FIGURES[name].is_share == shares and name in wording.shown(variant)
@@ -85,7 +91,7 @@ def _grade_kinds(grade: Grade) -> Kinds:
 @beside.register
 def _costliest(grade: Grade) -> TextTable | None:
     rows = [
-        (grade.players[seat], str(slip.round), slip.position, slip.chosen, slip.better, f"{slip.cost:.2%}")
+        (grade.players[seat], str(slip.round), slip.position, slip.chosen, slip.better, points_of_chance(slip.cost))
         for seat in (0, 1)
         for slip in grade.costliest(seat)
     ]

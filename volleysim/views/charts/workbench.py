@@ -10,6 +10,7 @@ import numpy as np
 from volleysim.analysis import ALL_METRICS, METRICS, Balance, Comparison, Tournament
 from volleysim.analysis.findings import Finding
 from volleysim.analysis.metrics import NO_FIGURE
+from volleysim.core.checks import capital
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.edits import changes
@@ -79,7 +80,7 @@ def _metrics(balance: Balance, names: Sequence[str], scale: Scale) -> Bars:
 
 
 def chances(balance: Balance) -> Chart:
-    title = _opening(balance.headline.removesuffix("."))
+    title = capital(balance.headline.removesuffix("."))
     return chart_of(
         balance, "How does it play?", title, _metrics(balance, CHANCES, Scale("share of matches", True, 0.5))
     )
@@ -125,10 +126,6 @@ def _length_moves(comparison: Comparison) -> str:
     return f"a match {change} {comparison.game.length_unit}"
 
 
-def _opening(words: str) -> str:
-    return words[:1].upper() + words[1:]
-
-
 def _pairs(comparison: Comparison, names: Sequence[str], scale: Scale) -> Bars:
     sides, names = {"before": comparison.before, "after": comparison.after}, _applying(comparison.after, names)
     series = {key: [side.metrics[name] for name in names] for key, side in sides.items()}
@@ -149,13 +146,13 @@ def comparison_table(comparison: Comparison) -> TextTable:
 
 def before_and_after(comparison: Comparison) -> Chart:
     drawing = _pairs(comparison, CHANCES, Scale("share of matches", True, 0.5))
-    title = _opening(verdict(comparison))
+    title = capital(verdict(comparison))
     return chart_of(comparison, "What does the change do?", title, drawing, comparison_table(comparison))
 
 
 def lengths(comparison: Comparison) -> Chart:
     unit = comparison.game.length_unit
-    title = _opening(_length_moves(comparison))
+    title = capital(_length_moves(comparison))
     return chart_of(comparison, "Are matches longer?", title, _pairs(comparison, _LENGTHS, Scale(f"length in {unit}")))
 
 

@@ -58,7 +58,8 @@ def wrapped(text: str, room: float, size: float = SIZE) -> str:
     for word in one_line(text).split():
         if lines[-1] and width_of(f"{lines[-1]} {word}", size) > room:
             lines.append("")
-        lines[-1] += " " * bool(lines[-1])
+        elif lines[-1]:
+            lines[-1] += " "
         for letter in word:  # Some scripts have no spaces to break at.
             if lines[-1] and width_of(lines[-1] + letter, size) > room:
                 lines.append("")

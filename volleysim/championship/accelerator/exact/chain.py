@@ -20,7 +20,8 @@ from volleysim.championship.rolls import FAILURES, roller
 from volleysim.core.chain import MAX_LENGTH, TAIL, Chain
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.progress import Progress
-from volleysim.core.records import NOBODY, halfway_leader, halfway_score
+from volleysim.core.race import NOBODY, Race
+from volleysim.core.records import halfway_leader
 
 #: A position this rare is dropped. All that a set may pass through then add up to less than 1e-13.
 _RARE = 1e-20
@@ -164,7 +165,7 @@ class Flow:
 
     def _with_halfway(self, states: NDArray[Any]) -> NDArray[Any]:
         rules = self.cases.rules
-        states[3] = halfway_leader(states[3], states[0], states[1], halfway_score(rules.target, *rules.start))
+        states[3] = halfway_leader(states[3], states[0], states[1], Race.of(rules).halfway_score)
         return states
 
 

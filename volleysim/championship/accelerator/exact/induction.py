@@ -81,7 +81,7 @@ class Induction:
         """Axes: seat, score. The scores that can come round again, which must be solved together."""
         scores = np.argwhere(self.cases.in_play).T
         return (
-            scores[:, scores.min(axis=0) == self.cases.rules.target - 1]
+            scores[:, scores.min(axis=0) == self.cases.race.target - 1]
             if self.cases.rules.win_by > 1 and not self.cases.refreshes
             else scores[:, :0]
         )
@@ -163,7 +163,7 @@ class _Batch:
 
     def solve(self) -> Floats:
         moves, nodes, rules = self.moves, self.nodes, self.cases.rules
-        in_deuce = rules.win_by > 1 and self.scores.min() == rules.target - 1 and not self.cases.refreshes
+        in_deuce = rules.win_by > 1 and self.scores.min() == self.cases.race.target - 1 and not self.cases.refreshes
         self._look_ahead()
         balls = nodes[:, moves.reception : moves.reception + moves.plain_top + 1]
         balls[:] = nodes[:, moves.over].mean(axis=0)

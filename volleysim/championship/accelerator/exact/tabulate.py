@@ -17,6 +17,7 @@ from volleysim.championship.accelerator.tables.strategy import SeatChoices, Stra
 from volleysim.championship.policies import Habit, Never, habit_of
 from volleysim.core.errors import NotSolvableError, PolicyError
 from volleysim.core.policy import TIE, Function, Optimal, Policy, Random, Tabulated, apart_from_mistakes, not_for
+from volleysim.core.race import Race
 
 if TYPE_CHECKING:
     from volleysim.championship.rules import Championship
@@ -43,7 +44,7 @@ def check_limits(rules: Championship, policy: Policy, exact: bool | str = False)
     base, cases = apart_from_mistakes(policy)[0], cases_of(rules)
     if exact or base == Optimal():
         check_size(cases)
-    if exact and (scores := prod(rules.target - score for score in rules.start)) > MAX_SCORES:
+    if exact and (scores := prod(Race.of(rules).target - score for score in rules.start)) > MAX_SCORES:
         raise NotSolvableError(
             f"a set can pass through {scores:,} scores, and exact results stop at {MAX_SCORES:,} (the limit).",
             advice="Lower the target, or use simulate.",

@@ -102,7 +102,7 @@ class _Sheet:
 
     def _score_ranges(self) -> Iterator[tuple[range, range]]:
         """The scores that a view can show, as rectangles, so that no function is asked about a finished set."""
-        target, win_by = self._cases.rules.target, self._cases.rules.win_by
+        target, win_by = self._cases.race.target, self._cases.race.win_by
         yield range(target), range(target)
         for leader in range(target, self._cases.score_count):
             ahead, behind = range(leader, leader + 1), range(max(leader - win_by + 1, 0), target)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.progress import Progress
+from volleysim.core.race import Race
 from volleysim.trolley.accelerator.exact.odds import Floats, Odds, Volleyed, odds_of
 from volleysim.trolley.accelerator.tables.numbering import tables_of
 from volleysim.trolley.accelerator.tables.strategy import Layers, Plan, Role, Strategy
@@ -50,18 +51,18 @@ _solutions: dict[Volley, _Solved] = {}
 
 def win_chances(game: Trolley) -> Floats:
     """The chance that the side on offense wins under optimal play. Axes: its score, the other side's score."""
-    return _by_score(_solved(game).chances, game.target)
+    return _by_score(_solved(game).chances, Race.of(game).target)
 
 
 def optimal(game: Trolley, progress: bool | None = None) -> Strategy:
-    solved = _solved(game, progress)
-    offense = Role(_by_score(solved.offense.layer_at, game.target), solved.offense.layers)
-    defense = Role(_by_score(solved.defense.layer_at, game.target).T, solved.defense.layers)
+    solved, target = _solved(game, progress), Race.of(game).target
+    offense = Role(_by_score(solved.offense.layer_at, target), solved.offense.layers)
+    defense = Role(_by_score(solved.defense.layer_at, target).T, solved.defense.layers)
     return Strategy.pure(offense, defense, tables_of(game._volley()).width, solved=True)
 
 
 def first_seat_chance(game: Trolley, score: tuple[int, int], offense: int) -> float:
-    if max(score) >= game.target:
+    if max(score) >= Race.of(game).target:
         return float(score[0] > score[1])
     chance = float(win_chances(game)[score[offense], score[1 - offense]])
     return 1 - chance if offense else chance
@@ -70,7 +71,7 @@ def first_seat_chance(game: Trolley, score: tuple[int, int], offense: int) -> fl
 def outcome_worth(game: Trolley, offense_score: int, defense_score: int) -> Floats:
     """Offense's chance to win the match after each outcome of this volley."""
     chances, gains = _solved(game).chances, tables_of(game._volley()).gains
-    need, other_need = game.target - offense_score, game.target - defense_score
+    need, other_need = (Race.of(game).target - score for score in (offense_score, defense_score))
     worth: Floats = chances[np.maximum(need - gains, 0), other_need]
     worth[gains == 0] = 1 - chances[other_need, need]
     return worth
@@ -93,7 +94,7 @@ def option_win_chances(game: Trolley, view: TrolleyView) -> list[float]:
 
 
 def best_response(game: Trolley, other: Strategy) -> Strategy:
-    odds, target = _odds_within_limits(game), game.target
+    odds, target = _odds_within_limits(game), Race.of(game).target
     # Both are indexed by what the side on offense needs, then what the side on defense needs.
     mine, theirs = _unsolved(target), _unsolved(target)
     offense, defense, layer_at = Layers(), Layers(), np.zeros((2, target, target), np.int32)
@@ -117,8 +118,9 @@ def _solved(game: Trolley, progress: bool | None = None) -> _Solved:
     """The kept solution for this volley, extended to the game's target if it falls short."""
     rules = game._volley()
     solved = _solutions.get(rules)
-    if solved is None or solved.target < game.target:
-        solved = _solutions[rules] = _extended(_odds_within_limits(game), solved, game.target, progress)
+    target = Race.of(game).target
+    if solved is None or solved.target < target:
+        solved = _solutions[rules] = _extended(_odds_within_limits(game), solved, target, progress)
         # The oldest go first. A list, because another thread may be adding one.
         kept = list(_solutions.items())
         while len(kept) > _KEPT_SOLUTIONS or (len(kept) > 1 and sum(_size(s) for _, s in kept) > MAX_DECISIONS / 4):
@@ -202,7 +204,7 @@ def decisions(game: Trolley) -> int:
     """The size of a solution: both roles' positions at every score."""
     offense, defense, sides = game.offense_dice, game.defense_dice, game.sides
     hands, keeps = comb(offense + sides - 1, offense), comb(offense + sides, offense)
-    return game.target**2 * (hands + keeps) * comb(defense + sides - 1, defense)
+    return Race.of(game).target ** 2 * (hands + keeps) * comb(defense + sides - 1, defense)
 
 
 def check_size(game: Trolley) -> None:

@@ -11,6 +11,7 @@ import numpy as np
 
 from volleysim.core.errors import NotSolvableError, PolicyError
 from volleysim.core.policy import Function, Optimal, Policy, Random, Tabulated, apart_from_mistakes, not_for
+from volleysim.core.race import Race
 from volleysim.core.tabulation import Choice, Mixes
 from volleysim.trolley.accelerator.exact import solver
 from volleysim.trolley.accelerator.exact.odds import odds_of
@@ -38,13 +39,13 @@ def check_limits(game: Trolley, policy: Policy, exact: bool | str = False) -> No
     """Refuse at once what would be refused after some work: `policy`'s tables and, if `exact`, its chain."""
     if apart_from_mistakes(policy)[0] == Optimal():
         solver.check_size(game)
-    if exact and game.target > MAX_EXACT_TARGET:
+    if exact and Race.of(game).target > MAX_EXACT_TARGET:
         raise NotSolvableError(f"exact results stop at target={MAX_EXACT_TARGET} (the limit).", advice="Use simulate.")
 
 
 def _without_mistakes(game: Trolley, policy: Policy, progress: bool | None) -> Strategy:
     if isinstance(policy, Function):
-        return tabulated(tables_of(game._volley()), game.target, policy, progress)
+        return tabulated(tables_of(game._volley()), Race.of(game).target, policy, progress)
     if isinstance(policy, Tabulated) and isinstance(policy.table, Strategy):
         return _fitted(game, policy)
     if isinstance(policy, Optimal):
@@ -58,7 +59,7 @@ def _fitted(game: Trolley, policy: Tabulated) -> Strategy:
     """A table that was made for other rules, if it holds every case of these."""
     table: Strategy = policy.table
     fields = ["offense_dice", "defense_dice", "sides"]
-    if table.reads_score and (table.solved or policy.game.target < game.target):
+    if table.reads_score and (table.solved or Race.of(policy.game).target < Race.of(game).target):
         fields.append("target")
     for field in fields:
         made_for, here = getattr(policy.game, field), getattr(game, field)
@@ -84,7 +85,8 @@ def _heuristic(rules: Volley, policy: Policy) -> Strategy:
         return _rulebook(rules)
     odds = odds_of(rules)
     goal = GOALS[policy]
-    keep_values = odds.keep_values(goal.worth(odds.tables.gains.astype(np.float64), 0))
+    gains = odds.tables.gains.astype(np.int64)
+    keep_values = odds.keep_values(np.asarray(goal.worth(gains, 0 * gains), np.float64))
     defense, values = odds.best_defense(keep_values)
     if goal.against_first_options:
         # Whole hands are the first keeps, so these rows have defense standing pat.
