@@ -37,3 +37,8 @@ def test_examples(page, tmp_path, monkeypatch):
                 words = [sys.executable, "-m", *shlex.split(line, comments=True)]
                 done = subprocess.run(words, capture_output=True, text=True, timeout=900, check=False, input="")
                 assert done.returncode == 0, f"{line}\n{done.stderr}"
+
+
+def test_the_pig_of_the_manual_is_the_example():
+    _, code = BLOCK.findall((ROOT / "docs/new-game.md").read_text("utf-8"))[0]
+    assert code in (ROOT / "examples/pig.py").read_text("utf-8")

@@ -13,7 +13,7 @@ from typing import Any, get_args
 from volleysim.core.checks import plain_name
 from volleysim.core.errors import InputError, RulesError, VolleysimError, unknown
 from volleysim.core.game import Game, checked_game
-from volleysim.core.saved import RESULT_FORMAT, Saved
+from volleysim.core.saved import RESULT_FORMAT, Data, Saved
 from volleysim.edits.leaves import data_of, fields_of
 from volleysim.edits.paths import SETS
 from volleysim.files import toml
@@ -109,7 +109,7 @@ def load_result(path: PathLike, *, encoding: str | None = None) -> Any:
     return result
 
 
-def _json(path: PathLike) -> dict[str, Any]:
+def _json(path: PathLike) -> Data:
     def refuse(constant: str) -> None:
         raise ValueError(constant)
 
@@ -120,7 +120,7 @@ def _json(path: PathLike) -> dict[str, Any]:
     if text.count("[") + text.count("{") > _MAX_LISTS:
         raise InputError(f"{path} has more than {_MAX_LISTS:,} lists and tables (the limit).")
     try:
-        data: dict[str, Any] = json.loads(text, parse_constant=refuse)
+        data: Data = json.loads(text, parse_constant=refuse)
     except json.JSONDecodeError as error:
         raise InputError(f"{path}, line {error.lineno}: the JSON is damaged or cut short ({error.msg}).") from None
     except (RecursionError, ValueError):
@@ -162,7 +162,7 @@ def _by_plain_name(fields: Mapping[str, Any]) -> dict[str, Any]:
     return plain
 
 
-def _game(data: dict[str, Any], folder: Path | None) -> Game:
+def _game(data: Data, folder: Path | None) -> Game:
     """The inverse of `Game.to_data`. Paths are relative to `folder`."""
     fields = dict(data)
     if "game" not in fields:

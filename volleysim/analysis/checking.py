@@ -22,12 +22,11 @@ from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, count_of_picks
 from volleysim.analysis.metrics import ALL_METRICS, DOES_NOT_APPLY, NO_FIGURE, quoted
 from volleysim.analysis.options import RunOptions, takes_run_options
-from volleysim.analysis.saving import Data
 from volleysim.analysis.wording import sentences
 from volleysim.core.estimates import Estimate, counted
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import Policy, PolicyLike
-from volleysim.core.saved import GameLoader
+from volleysim.core.saved import Data, GameLoader
 from volleysim.edits.words import listed
 
 if TYPE_CHECKING:

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import ClassVar, Literal, Self, TypeAlias
 
-from volleysim.analysis.saving import Data, as_data, fields_from
+from volleysim.analysis.saving import as_data, fields_from
 from volleysim.analysis.trials import Reading
 from volleysim.core.dice import STREAM_VERSION
 from volleysim.core.estimates import counted
 from volleysim.core.game import Game
-from volleysim.core.saved import GameLoader, Saved
+from volleysim.core.saved import Data, GameLoader, Saved
 from volleysim.core.tally import BATCHES
 
 Row: TypeAlias = tuple[str, ...]

@@ -11,7 +11,6 @@ import numpy as np
 
 from volleysim.analysis.options import Method, RunOptions
 from volleysim.analysis.probes import Sampling, count_decisions, read_card_spread, read_solution
-from volleysim.analysis.saving import Data
 from volleysim.analysis.trials import Reading, Readings, Trial
 from volleysim.core.checks import plain_name, whole
 from volleysim.core.dice import seed_of
@@ -22,6 +21,7 @@ from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import Mistakes, Policy, PolicyLike, Tabulated
 from volleysim.core.progress import Progress
 from volleysim.core.race import Race
+from volleysim.core.saved import Data
 from volleysim.core.tally import Tally
 from volleysim.edits.paths import parts_of
 from volleysim.engines import engine_of, resolve

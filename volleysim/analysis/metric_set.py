@@ -9,13 +9,13 @@ from typing import NamedTuple, TypeAlias
 from volleysim.analysis.findings import basis_of
 from volleysim.analysis.goals import Pace, checked_pace
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, MISTAKE_RATE, metric_named, rescaled
-from volleysim.analysis.saving import Data
 from volleysim.analysis.trials import DRAMA, Reading, Trial
 from volleysim.core.errors import InputError, NotSolvableError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import Mistakes, Optimal, Policy, Random
 from volleysim.core.race import Race
+from volleysim.core.saved import Data
 from volleysim.engines import engine_of
 
 #: "all", or the names of some metrics.

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
 from itertools import islice
-from typing import Any, TypeAlias, get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 from pydantic_core import to_jsonable_python
@@ -17,10 +17,9 @@ from volleysim.analysis.goals import Goal
 from volleysim.analysis.metrics import NO_FIGURE, metric_named
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
-from volleysim.core.saved import GameLoader, Saved
+from volleysim.core.saved import Data, GameLoader, Saved
 
 #: Values of many types by name: an object in JSON, or the fields of a result.
-Data: TypeAlias = dict[str, Any]
 
 _LONGEST_LIST = 10_000
 _hints = cache(get_type_hints)

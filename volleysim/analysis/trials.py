@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.analysis.metrics import NO_FIGURE
-from volleysim.analysis.saving import Data, as_data, estimates_from
+from volleysim.analysis.saving import as_data, estimates_from
 from volleysim.core import errors, tally
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy
 from volleysim.core.race import Race
+from volleysim.core.saved import Data
 from volleysim.core.tally import Expectation, Tally
 from volleysim.engines import engine_of
 from volleysim.running.fingerprint import rules_of

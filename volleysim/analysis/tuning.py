@@ -16,7 +16,6 @@ from volleysim.analysis.metric_set import MetricSet
 from volleysim.analysis.metrics import ALL_METRICS, NO_FIGURE, Metric
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.sampling import Point, load_optuna, search
-from volleysim.analysis.saving import Data
 from volleysim.analysis.trials import Reading
 from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, nearest_in_words, variants_frame
 from volleysim.core.checks import whole
@@ -24,6 +23,7 @@ from volleysim.core.errors import RulesError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
+from volleysim.core.saved import Data
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 import numpy as np
 
 from volleysim.analysis.metrics import Metric
-from volleysim.analysis.saving import Data, as_data, plain
+from volleysim.analysis.saving import as_data, plain
 from volleysim.analysis.trials import Reading
 from volleysim.core.errors import InputError, VolleysimError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
+from volleysim.core.saved import Data
 from volleysim.edits.changes import differences, told
 from volleysim.edits.paths import checked_paths, parts_of
 

@@ -27,6 +27,7 @@ from volleysim.core.fields import Added, Word, between
 from volleysim.core.game import Target
 from volleysim.core.phrases import Phrase
 from volleysim.phases.game import PhasedGame
+from volleysim.phases.view import PhaseView
 
 if TYPE_CHECKING:
     from volleysim.core.policy import Policy
@@ -40,9 +41,9 @@ class ChampionshipFields(PhasedGame):
     length_unit: ClassVar[str] = "rallies"
     built_ins: ClassVar[Mapping[Policy, str]] = BUILT_INS
     _phrases: ClassVar[Mapping[str, Phrase]] = {**PhasedGame._phrases, **PHRASES}
-    view_type: ClassVar[type[Any]] = ChampionshipView
+    view_type: ClassVar[type[PhaseView]] = ChampionshipView
     held_names: ClassVar[tuple[str, str]] = ("hand", "other_hand")
-    unclear_rules: ClassVar[Mapping[str, tuple[Any, ...]]] = {
+    unclear_rules: ClassVar[Mapping[str, tuple[str, ...]]] = {
         "block": ("return", "point"),
         "refresh": ("never", "rally"),
     }

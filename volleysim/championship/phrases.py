@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from volleysim.championship.skills import Effect, Skill
+from volleysim.championship.view import Hand
 from volleysim.core.checks import titled
 from volleysim.core.estimates import counted
 from volleysim.core.phrases import Phrase
 from volleysim.edits.words import listed
 
 
-def _amount(effect: Any) -> str:
+def _amount(effect: Effect) -> str:
     """Such as "the Black die less 2"."""
     if not effect.black_dice:
         return str(effect.bonus or "nothing")
@@ -18,16 +20,16 @@ def _amount(effect: Any) -> str:
     return f"{dice} {'plus' if effect.bonus > 0 else 'less'} {abs(effect.bonus)}"
 
 
-def _way(effect: Any) -> str:
+def _way(effect: Effect) -> str:
     way = f"{_amount(effect)} to the {effect.roll}"
     return f"{way}, with no {listed(effect.skips, 'or')}" if effect.skips else way
 
 
-def _does(skill: Any) -> str:
+def _does(skill: Skill) -> str:
     return f"adds {', or '.join(map(_way, skill.effects))}" if skill.effects else "adds to no roll"
 
 
-def _adds(_: Any, __: Any, skill: Any) -> str:
+def _adds(_: object, __: object, skill: Skill) -> str:
     rolls: dict[str, dict[str, None]] = {}
     for effect in skill.effects:
         rolls.setdefault(_amount(effect), {})[effect.roll] = None
@@ -35,11 +37,11 @@ def _adds(_: Any, __: Any, skill: Any) -> str:
     return f"{titled(skill.name)} adds {', and '.join(amounts)}"
 
 
-def _effects(_: Any, __: Any, skill: Any) -> str:
+def _effects(_: object, __: object, skill: Skill) -> str:
     return f"{titled(skill.name)} {_does(skill)}"
 
 
-def _new_card(_: Any, skill: Any, __: Any) -> str:
+def _new_card(_: object, skill: Skill, __: object) -> str:
     notes = f", costs {skill.cost}" if skill.cost != 1 else ""
     if skill.uses != 1:
         notes += f", can be played {skill.uses} times"
@@ -52,14 +54,14 @@ def _hand_size(old: int, new: int, game: Any) -> str:
     return f"Each side picks {counted(new, 'cards')}, not {old}"
 
 
-def _hands(_: Any, hands: Any, __: Any) -> str:
+def _hands(_: object, hands: tuple[Hand, Hand] | None, __: object) -> str:
     if hands is None:
         return "Each side picks its cards"
     first, second = (listed([titled(name) for name in hand]) for hand in hands)
     return f"Both seats hold {first}" if first == second else f"The first seat holds {first}, and the second {second}"
 
 
-def _black_die(old: Any, new: Any, _: Any) -> str:
+def _black_die(old: tuple[int, ...], new: tuple[int, ...], _: object) -> str:
     changed = [(was, now) for was, now in zip(old, new, strict=False) if was != now]
     if len(old) == len(new) and len(changed) == 1:
         return f"One face of the Black die is {changed[0][1]}, not {changed[0][0]}"

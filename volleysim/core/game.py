@@ -17,6 +17,7 @@ from volleysim.core.fields import Rules, between, namesake, stored_name
 from volleysim.core.phrases import Phrase
 from volleysim.core.policy import PolicyLike, is_ours
 from volleysim.core.race import Race
+from volleysim.core.saved import Data
 from volleysim.core.upward import Shown
 
 if TYPE_CHECKING:
@@ -95,7 +96,7 @@ class Game(Rules, Shown):
         """The game's questions, or those named, each answered as a table with a chart. `policy` plays any matches."""
         return upward.studies(self, names, rng, progress, policy)
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         """The game's name under "game" and every field, as JSON types. The constructor takes the fields back."""
         return {"game": stored_name(type(self)), **self.model_dump(mode="json")}
 

@@ -25,7 +25,7 @@ class Policy:
     def name(self) -> str:
         """The class's name in snake case, with any parameter that is not at its default."""
         name = re.sub(r"(?<!^)(?=[A-Z])", "_", type(self).__name__).lower()
-        defaults: dict[str, Any] = {own.name: own.default for own in fields(self)} if is_dataclass(self) else {}
+        defaults: dict[str, object] = {own.name: own.default for own in fields(self)} if is_dataclass(self) else {}
         changed = [f"{key}={getattr(self, key)!r}" for key, usual in defaults.items() if getattr(self, key) != usual]
         return f"{name}({', '.join(changed)})" if changed else name
 

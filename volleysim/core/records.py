@@ -38,7 +38,7 @@ def endless_match(index: int) -> RulesError:
 
 
 @also_inlined
-def halfway_score(target: int, first_start: Any, second_start: Any) -> Any:
+def halfway_score(target: int, first_start: int, second_start: int) -> int:
     """The score that is half the way from the lower starting score to the target, rounded up."""
     return (target + min(first_start, second_start) + 1) // 2
 
@@ -62,7 +62,7 @@ def is_overtaken(leader: Any, first: Any, second: Any) -> Any:
 
 
 @also_inlined
-def note_lead(records: Records, row: Any, first: Any, second: Any, past_halfway: Any) -> None:
+def note_lead(records: Records, row: int, first: int, second: int, past_halfway: bool) -> None:
     """Follow the lead. When drama is asked for, call this with the starting score and after every round."""
     notes = records[row, COMEBACK]
     records[row, LEAD_CHANGES] += is_overtaken(notes & _SEAT, first, second)
@@ -73,7 +73,7 @@ def note_lead(records: Records, row: Any, first: Any, second: Any, past_halfway:
 
 
 @also_inlined
-def note_score(records: Records, row: Any, first: Any, second: Any, target: int) -> None:
+def note_score(records: Records, row: int, first: int, second: int, target: int) -> None:
     """`note_lead` for a plain race, which needs calling only when the score has changed."""
     if not records[row, COMEBACK]:
         records[row, COMEBACK] = halfway_score(target, int32(first), int32(second)) << _HALFWAY
@@ -81,14 +81,14 @@ def note_score(records: Records, row: Any, first: Any, second: Any, target: int)
 
 
 @also_inlined
-def close_drama_as(records: Records, row: Any, ending: Any) -> None:
+def close_drama_as(records: Records, row: int, ending: int) -> None:
     """After the last `note_lead`: leave 1 in COMEBACK if the side that led at halfway lost."""
     at_halfway = records[row, COMEBACK] >> _AT_HALFWAY & _SEAT
     records[row, COMEBACK] = (at_halfway != NOBODY) & (at_halfway + ending == FIRST + SECOND)
 
 
 @also_inlined
-def close_drama(records: Records, row: Any) -> None:
+def close_drama(records: Records, row: int) -> None:
     """`close_drama_as` for a plain race, which the last leader has won."""
     close_drama_as(records, row, records[row, COMEBACK] & _SEAT)
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from volleysim.core.estimates import counted
 from volleysim.core.race import DRAW, FIRST, NOBODY, Race, ending_of, winning_seat
 from volleysim.core.records import MAX_STEPS, endless_match, record_of
+from volleysim.core.saved import Data
 from volleysim.core.upward import Shown
 
 if TYPE_CHECKING:
@@ -147,7 +148,7 @@ class Replay(Shown):
     def __repr__(self) -> str:
         return f"<Replay of match {self.match}, seed {self.seed}: {spell_score(self.score)}; print it to read>"
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         return {
             "rules": self.game.to_data(),
             "policies": list(self.policies),

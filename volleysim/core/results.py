@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from dataclasses import astuple, dataclass, field
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from volleysim.core.dice import STREAM_VERSION
 from volleysim.core.estimates import Distribution, Estimate, counted, figure, interval
-from volleysim.core.saved import GameLoader, Saved
+from volleysim.core.saved import Data, GameLoader, Saved
 from volleysim.core.solution import seeing
 from volleysim.core.tally import EVENTS, WINS, Expectation, Tally
 
@@ -139,7 +139,7 @@ class Result(Saved):
         length = f"A match lasts {self.length.mean:.2f} {self.game.length_unit} on average."
         return "\n".join([f"{self.game.title}: {self.headline}", length, *self.caveats])
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         return {
             "rules": self.game.to_data(),
             "caveat": self.game.caveat(),
@@ -158,7 +158,7 @@ class Result(Saved):
         }
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Self:
+    def from_data(cls, data: Data, load_game: GameLoader) -> Self:
         figures = (Expectation if data["matches"] is None else Tally).from_data(data["figures"])
         a, b = data["policies"]
         game = load_game(data["rules"])

@@ -17,11 +17,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 RESULT_FORMAT = 1
+#: What JSON can hold, by name.
+Data: TypeAlias = dict[str, Any]
 #: Turns `game.to_data()` back into a game. Only the registry knows every game, so it is handed in.
-GameLoader: TypeAlias = Callable[[dict[str, Any]], Any]
+GameLoader: TypeAlias = Callable[[Data], Any]
 
 
-def envelope(kind: str, data: dict[str, Any]) -> dict[str, Any]:
+def envelope(kind: str, data: Data) -> Data:
     """`data` under the header that says what wrote it."""
     versions = {"volleysim": __version__, "streams": STREAM_VERSION}
     return {"format": RESULT_FORMAT, "kind": kind, "versions": versions, **data}
@@ -37,12 +39,12 @@ class Saved(Shown, ABC):
         """The main figures as a table."""
 
     @abstractmethod
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         """Everything that it holds, as JSON types."""
 
     @classmethod
     @abstractmethod
-    def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Self:
+    def from_data(cls, data: Data, load_game: GameLoader) -> Self:
         """The inverse of `to_data`. It may raise KeyError, TypeError or ValueError on damaged data."""
 
     def to_json(self) -> str:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from volleysim.core import upward
 from volleysim.core.estimates import figure
 from volleysim.core.policy import Policy
-from volleysim.core.saved import GameLoader, Saved
+from volleysim.core.saved import Data, GameLoader, Saved
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,7 +62,7 @@ class Solution(Saved):
         finding = f"under best play the first seat wins {figure(self.value, '.4%')} of matches (exact)"
         return f"{self.game.title}: {finding}{seeing(self.sees)}."
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         return {
             "rules": self.game.to_data(),
             "value": self.value,
@@ -72,7 +72,7 @@ class Solution(Saved):
         } | ({"sees": list(self.sees)} if self.sees else {})
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Self:
+    def from_data(cls, data: Data, load_game: GameLoader) -> Self:
         picks = {hand: (float(first), float(second)) for hand, (first, second) in data["picks"].items()}
         by_score = np.array(data["by_score"], np.float64, ndmin=2)
         sees = tuple(map(str, data.get("sees", ())))

@@ -8,7 +8,7 @@ from textwrap import wrap
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, get_args
 
 from volleysim.core.estimates import figure
-from volleysim.core.saved import GameLoader, Saved
+from volleysim.core.saved import Data, GameLoader, Saved
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -82,13 +82,13 @@ class Study(Saved):
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         plain = "question", "title", "chart", "measure", "percent", "reference", "note", "essential", "applies"
         rules = self.game.to_data() if self.game else None
         return {"rules": rules, **{name: getattr(self, name) for name in plain}, "table": frame_to_data(self.table)}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], load_game: GameLoader, **more: Any) -> Self:
+    def from_data(cls, data: Data, load_game: GameLoader, **more: Any) -> Self:
         """`more` has the fields that a subclass adds."""
         if data["chart"] not in get_args(ChartKind):
             raise ValueError(f"there is no chart {data['chart']!r}")
@@ -104,9 +104,9 @@ class Study(Saved):
         )
 
 
-def frame_to_data(frame: pd.DataFrame) -> dict[str, Any]:
+def frame_to_data(frame: pd.DataFrame) -> Data:
     """JSON has no infinity and no NaN, so such a cell is written as ["inf"] or ["nan"]."""
-    data: dict[str, Any] = frame.to_dict("tight")
+    data: Data = frame.to_dict("tight")
     rows = [
         [[str(cell)] if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in row]
         for row in data["data"]
@@ -114,7 +114,7 @@ def frame_to_data(frame: pd.DataFrame) -> dict[str, Any]:
     return data | {"data": rows}
 
 
-def frame_from_data(data: dict[str, Any]) -> pd.DataFrame:
+def frame_from_data(data: Data) -> pd.DataFrame:
     import pandas as pd
 
     rows = [[float(cell[0]) if isinstance(cell, list) else cell for cell in row] for row in data["data"]]

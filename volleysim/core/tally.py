@@ -25,6 +25,7 @@ from volleysim.core.estimates import (
 )
 from volleysim.core.race import DRAW, FIRST, SECOND, Race, ending_of, margin
 from volleysim.core.records import CALLED, FIRST_SCORE, LENGTH, SECOND_SCORE, Records
+from volleysim.core.saved import Data
 
 Weight = TypeVar("Weight", int, float)
 
@@ -200,13 +201,13 @@ class Tally:
         """How many matches ended with each score of `a` and `b`."""
         return _by_score(self.finishes)
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         draws = {"draws": self.draws.tolist()} if self.draws.any() else {}
         parts = {"by_training": [part.to_data() for part in self.by_training]} if self.by_training else {}
         return {"target": self.target, "batches": self.batches.tolist(), **draws, **_histogram_data(self), **parts}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], rows: int = BATCHES) -> Tally:
+    def from_data(cls, data: Data, rows: int = BATCHES) -> Tally:
         target, batches = int(data["target"]), np.array(data["batches"], np.int64)
         draws = np.array(data.get("draws", [0] * rows), np.int64)
         finishes = _finishes_from(data["scores"])
@@ -280,11 +281,11 @@ class Expectation:
     def final_scores(self) -> dict[tuple[int, int], float]:
         return _by_score(self.finishes)
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         return {"means": self.means.tolist(), **_histogram_data(self)}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> Expectation:
+    def from_data(cls, data: Data) -> Expectation:
         finishes = {finish: float(chance) for finish, chance in _finishes_from(data["scores"]).items()}
         return cls(np.array(data["means"], np.float64), _lengths_from(data["lengths"], np.float64), finishes)
 
@@ -325,7 +326,7 @@ def _by_score(finishes: Mapping[Finish, Weight]) -> dict[tuple[int, int], Weight
     return scores
 
 
-def _histogram_data(figures: Tally | Expectation) -> dict[str, Any]:
+def _histogram_data(figures: Tally | Expectation) -> Data:
     """A row of scores has its ending too where they do not tell it."""
     scores = [
         [a, b, weight] if ending == ending_of(a, b) else [a, b, weight, ending]

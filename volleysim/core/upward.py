@@ -36,7 +36,7 @@ class Shown:
         return views.html(self)
 
 
-def replaced(rules: R, changes: Mapping[str, Any]) -> R:
+def replaced(rules: R, changes: Mapping[str, object]) -> R:
     """For `rules.replace`."""
     from volleysim.edits.paths import edited
 
@@ -58,7 +58,7 @@ def studies(game: Game, names: Sequence[str], rng: int, progress: bool | None, p
     return studies_of(game, rng, progress, policy, names)
 
 
-def advice(game: Game, decision: str | None, score: Sequence[int] | None, shown: Mapping[str, Any]) -> pd.DataFrame:
+def advice(game: Game, decision: str | None, score: Sequence[int] | None, shown: Mapping[str, object]) -> pd.DataFrame:
     """For `game.advise`."""
     from volleysim.studies.advising import advise
 

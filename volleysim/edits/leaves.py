@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field
 from pydantic.fields import FieldInfo
 
 from volleysim.core.game import Game, one_set
+from volleysim.core.saved import Data
 from volleysim.edits import paths
 from volleysim.edits.paths import MAX_SETS, SETS, Keys
 from volleysim.edits.words import Vocabulary
@@ -82,9 +83,9 @@ def fields_of(rules: BaseModel) -> dict[str, FieldInfo]:
     return type(game).model_fields | ({SETS: _SETS} if paths.has_sets(rules) else {})
 
 
-def data_of(rules: Game) -> dict[str, Any]:
+def data_of(rules: Game) -> Data:
     """Each of `fields_of` as JSON types, with those that `to_data` leaves out at their defaults."""
-    data: dict[str, Any] = one_set(rules).model_dump(mode="json", context="every field")
+    data: Data = one_set(rules).model_dump(mode="json", context="every field")
     return data | ({SETS: paths.value_at(rules, SETS)} if paths.has_sets(rules) else {})
 
 

@@ -49,7 +49,7 @@ class PhasedGame(Endings):
     solvable: ClassVar[bool] = True
     #: False has even the published rules run on the engine that is derived from the phases.
     accelerated: ClassVar[bool] = True
-    view_type: ClassVar[type[Any]] = PhaseView
+    view_type: ClassVar[type[PhaseView]] = PhaseView
     #: What a view calls the deciding side's `table.held`, and the other side's.
     held_names: ClassVar[tuple[str, str]] = ("held", "other_held")
     #: Of one of our games: the parts of its play as they were written, so that a later patch to one is noticed.

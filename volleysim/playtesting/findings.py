@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import astuple, dataclass, fields
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from volleysim.analysis.findings import Row, table_lines
 from volleysim.core.checks import plain_name, real
@@ -12,7 +12,7 @@ from volleysim.core.errors import InputError, PolicyError, unknown
 from volleysim.core.estimates import Z95, Estimate, counted
 from volleysim.core.game import Game
 from volleysim.core.policy import Mistakes, Policy
-from volleysim.core.saved import GameLoader, Saved
+from volleysim.core.saved import Data, GameLoader, Saved
 from volleysim.engines import resolve
 from volleysim.playtesting import wording
 from volleysim.playtesting.figures import FIGURES
@@ -204,19 +204,19 @@ class Playtests(Saved):
         table = table_lines([self.columns, *self.rows])
         return "\n".join([f"{self.game.title}: {self.headline}", *table, *self.caveats])
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         told = {"caveat": self.caveat, "matches": self.matches, "consistent": self.consistent}
         own = {"base": self.base_name, "variants": [_fields(variant) for variant in self.variants.values()]}
         return {**_fields(self), **told, **own, "sentences": self.sentences}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Self:
-        def shared(data: dict[str, Any]) -> dict[str, Any]:
-            read: dict[str, Any] = {"game": load_game(data["rules"])}
+    def from_data(cls, data: Data, load_game: GameLoader) -> Self:
+        def shared(data: Data) -> Data:
+            read: Data = {"game": load_game(data["rules"])}
             read |= {key: {name: Estimate.from_data(own) for name, own in data[key].items()} for key in _BY_FIGURE}
             return read | {PACE: data[PACE] and Estimate.from_data(data[PACE])}
 
-        def variant(data: dict[str, Any]) -> VariantFindings:
+        def variant(data: Data) -> VariantFindings:
             ranges = {name: (float(low), float(high)) for name, (low, high) in data["ranges"].items()}
             plain = {name: data[name] for name in ("name", "matches", "closest", "p_value", "equal_players")}
             return VariantFindings(

@@ -15,7 +15,7 @@ from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import PolicyLike
 from volleysim.core.race import NOBODY, ending_of, winning_seat
 from volleysim.core.replay import Log, seat_names, spell_score
-from volleysim.core.saved import GameLoader, Saved
+from volleysim.core.saved import Data, GameLoader, Saved
 from volleysim.engines import engine_of
 from volleysim.files.paths import PathLike
 from volleysim.playtesting import logs
@@ -163,7 +163,7 @@ class Grade(Saved):
         table = table_lines([self.columns, *self.rows])
         return "\n".join([f"{self.game.title}: {self.headline}", *table, *self.caveats])
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         return {
             "rules": self.game.to_data(),
             **{name: getattr(self, name) for name in ("start", "luck", "result", "seed", "called")},
@@ -173,7 +173,7 @@ class Grade(Saved):
         }
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Self:
+    def from_data(cls, data: Data, load_game: GameLoader) -> Self:
         lists: dict[str, Any] = {name: tuple(data[name]) for name in _LISTS}
         return cls(
             game=load_game(data["rules"]),

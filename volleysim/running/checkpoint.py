@@ -15,6 +15,7 @@ from volleysim.core.dice import STREAM_VERSION, Rng, seed_of
 from volleysim.core.errors import InputError
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy, PolicyLike, policy_for
+from volleysim.core.saved import Data
 from volleysim.core.tally import Tally
 from volleysim.engines import engine_of
 from volleysim.files.atomic import check_writable, write_text
@@ -49,11 +50,11 @@ class Played:
         starts, stops = [0, *(span.stop for span in self.spans)], [*(span.start for span in self.spans), count]
         return list(filter(None, map(range, starts, stops)))
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         return {"matches": [[span.start, span.stop] for span in self.spans], "tally": self.tally.to_data()}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any]) -> Played:
+    def from_data(cls, data: Data) -> Played:
         played = cls(Tally.from_data(data["tally"]), tuple(range(start, stop) for start, stop in data["matches"]))
         ends = [0, *(end for span in played.spans for end in (span.start, span.stop))]
         if ends != sorted(ends) or sum(map(len, played.spans)) != played.tally.matches:
@@ -69,10 +70,10 @@ class Checkpoint:
         question: Returns what the job is, by aspect, as JSON types. A file that differs in any aspect is refused.
     """
 
-    def __init__(self, path: PathLike | None, rng: Rng, question: Callable[[], dict[str, Any]]) -> None:
+    def __init__(self, path: PathLike | None, rng: Rng, question: Callable[[], Data]) -> None:
         self._path, self.seed = path, seed_of(rng)
         self._played: dict[str, Played] = {}
-        self._finished: dict[str, Any] = {}
+        self._finished: Data = {}
         self._unsaved, self._due = False, math.inf
         if path is not None:
             check_writable(path)
@@ -203,7 +204,7 @@ def stored_policies(game: Game, path: PathLike | None) -> list[str]:
     return []
 
 
-def _had_tables(data: dict[str, Any], policies: list[str]) -> bool:
+def _had_tables(data: Data, policies: list[str]) -> bool:
     """Version 0.2 knew a derived table by a layout that is gone. Its name and the digest of its code must do."""
     return len(stored := data["question"]["policies"]) == len(policies) and all(
         then == now or then.rpartition(" (behaviour ")[0] == now.rpartition(" (play ")[0] != ""

@@ -34,6 +34,7 @@ from volleysim.core.policy import (
     layers,
 )
 from volleysim.core.records import CALLED
+from volleysim.core.saved import Data
 from volleysim.core.tabulation import DerivedTable
 from volleysim.running.pairing import Pairing
 
@@ -58,7 +59,7 @@ def fingerprint(game: Game, policy: Policy, prepared: Policy) -> str:
     return f"{prepared.name} (behaviour {_digest(parts)})"
 
 
-def rules_of(game: Game) -> dict[str, Any]:
+def rules_of(game: Game) -> Data:
     """The rules as a checkpoint knows them. As in version 0.1, a subclass goes by its game's name, unless it is a house
     rule: that version played those by the published rules, so what it counted must not be added to.
     """

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from volleysim.core.race import DRAW, FIRST, ending_of
 from volleysim.core.records import CALLED, EVENTS, FIRST_SCORE, LENGTH, SECOND_SCORE
 from volleysim.core.replay import Log, Replay, seat_names
 from volleysim.core.results import Result
+from volleysim.core.saved import Data
 from volleysim.core.tally import WINS
 from volleysim.engines import engine_of, resolve
 from volleysim.files.atomic import check_writable
@@ -72,7 +73,7 @@ def simulate(
         a, b = (resumed_policy(game, policy, checkpoint, seat) for seat, policy in enumerate((a, b)))
     pairing = Pairing.of(game, a, b, swap_seats, progress)
 
-    def question() -> dict[str, Any]:
+    def question() -> Data:
         given = resolve(game, a), resolve(game, b)
         return {
             "command": "simulate",

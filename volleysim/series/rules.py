@@ -10,6 +10,7 @@ from pydantic import InstanceOf, SerializeAsAny
 from volleysim.core.checks import whole
 from volleysim.core.errors import RulesError
 from volleysim.core.game import Game, checked_game
+from volleysim.core.saved import Data
 from volleysim.edits.paths import MAX_SETS, SETS
 from volleysim.series.sets import SetView
 
@@ -73,7 +74,7 @@ class BestOf(Game):
 
     __str__ = __repr__
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         return self.game.to_data() | {SETS: self.sets}
 
     def changes(self) -> dict[str, Any]:

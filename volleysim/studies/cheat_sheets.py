@@ -17,7 +17,7 @@ from volleysim.core.estimates import counted, figure
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import Optimal, Policy
 from volleysim.core.progress import Progress, hushable
-from volleysim.core.saved import GameLoader
+from volleysim.core.saved import Data, GameLoader
 from volleysim.core.study import Study
 from volleysim.core.tabulation import ByScore, View
 from volleysim.core.visits import Visits
@@ -133,11 +133,11 @@ class CheatSheet(Rulings, Study):
             lines += [f"{capital(kind)}:", *(f"  {number}. {rule}" for number, rule in enumerate(rules, 1))]
         return lines
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         return super().to_data() | {"loss": self.loss, "exploitability": self.exploitability, "advice": self.advice}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], load_game: GameLoader, **more: Any) -> Self:
+    def from_data(cls, data: Data, load_game: GameLoader, **more: Any) -> Self:
         advice = tuple(
             Advice(kind, dice, tuple(Condition(*one) for one in conditions), tuple(map(tuple, action)))
             for kind, dice, conditions, action in data["advice"]

@@ -18,7 +18,7 @@ from volleysim.core.game import Game, Player, checked_game, one_set
 from volleysim.core.policy import Mistakes, Optimal, Policy, PolicyLike
 from volleysim.core.progress import Progress, hushable
 from volleysim.core.replay import Log
-from volleysim.core.saved import GameLoader
+from volleysim.core.saved import Data, GameLoader
 from volleysim.core.study import Study, frame_from_data, frame_to_data
 from volleysim.edits.words import listed
 from volleysim.engines import engine_of, resolve
@@ -84,11 +84,11 @@ class Choices(Study):
         names = [name.lower() for name in self.columns[1:]]
         return [[row["decision"], *(cell(row, name) for name in names)] for row in self.frame.to_dict("records")]
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         return super().to_data() | {"frame": frame_to_data(self.frame), "never_taken": self.never_taken}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], load_game: GameLoader, **more: Any) -> Self:
+    def from_data(cls, data: Data, load_game: GameLoader, **more: Any) -> Self:
         never = tuple((decision, option) for decision, option in data["never_taken"])
         return super().from_data(data, load_game, frame=frame_from_data(data["frame"]), never_taken=never)
 

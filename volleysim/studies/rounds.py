@@ -17,7 +17,7 @@ from volleysim.core.game import Game, Matchup, checked_game, one_set
 from volleysim.core.policy import PolicyLike
 from volleysim.core.progress import Progress, hushable
 from volleysim.core.replay import Log
-from volleysim.core.saved import GameLoader
+from volleysim.core.saved import Data, GameLoader
 from volleysim.core.study import Study, frame_from_data, frame_to_data
 from volleysim.engines import engine_of
 from volleysim.running.pairing import Pairing
@@ -46,12 +46,12 @@ class RoundPoints(Study):
         """`points` of the side that begins, `other_points`, and their `chance`, with `low` and `high` if simulated."""
         return self.frame.copy()
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         means = {"mean": self.mean.to_data(), "other_mean": self.other_mean.to_data()}
         return super().to_data() | means | {"frame": frame_to_data(self.frame)}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], load_game: GameLoader, **more: Any) -> Self:
+    def from_data(cls, data: Data, load_game: GameLoader, **more: Any) -> Self:
         means = {name: Estimate.from_data(data[name]) for name in ("mean", "other_mean")}
         return super().from_data(data, load_game, frame=frame_from_data(data["frame"]), **means)
 

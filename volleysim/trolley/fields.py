@@ -16,6 +16,7 @@ from volleysim.core.game import MAX_TARGET, Target
 from volleysim.core.phrases import Phrase
 from volleysim.phases.endings import MAX_WIN_BY
 from volleysim.phases.game import PhasedGame
+from volleysim.phases.view import PhaseView
 from volleysim.trolley import words
 from volleysim.trolley.phrases import PHRASES
 from volleysim.trolley.policies import BUILT_INS, behaviour
@@ -40,8 +41,8 @@ class TrolleyFields(PhasedGame):
     length_unit: ClassVar[str] = "volleys"
     built_ins: ClassVar[Mapping[Policy, str]] = BUILT_INS
     _phrases: ClassVar[Mapping[str, Phrase]] = {**PhasedGame._phrases, **PHRASES}
-    view_type: ClassVar[type[Any]] = TrolleyView
-    unclear_rules: ClassVar[Mapping[str, tuple[Any, ...]]] = {"link": ("shown", "needed")}
+    view_type: ClassVar[type[PhaseView]] = TrolleyView
+    unclear_rules: ClassVar[Mapping[str, tuple[str, ...]]] = {"link": ("shown", "needed")}
 
     target: Target | None = Field(default=25, description="Points that win.")
     win_by: Annotated[int, between(1, MAX_WIN_BY), Added] = Field(default=1, description="The lead needed to win.")

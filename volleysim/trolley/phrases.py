@@ -7,17 +7,17 @@ from volleysim.core.phrases import Phrase
 
 
 def _faces(role: str) -> Phrase:
-    def says(_: Any, faces: tuple[int, ...] | None, game: Any) -> str:
+    def says(_: object, faces: tuple[int, ...] | None, game: Any) -> str:
         return f"{role}'s dice show {', '.join(map(str, faces)) if faces else f'1 to {game.sides}'}"
 
     return Phrase(f"{role}'s die faces", says)
 
 
-def _rerolls(old: int, new: int, _: Any) -> str:
+def _rerolls(old: int, new: int, _: object) -> str:
     return f"Each side has {counted(new, 're-rolls')}, not {old}" if new else "The first roll stands, with no re-roll"
 
 
-def _catch_up(old: int, new: int, _: Any) -> str:
+def _catch_up(old: int, new: int, _: object) -> str:
     if not new:
         return "Offense gets no extra die when it is behind"
     rule = f"Offense rolls one more die when it is {new} or more behind"

@@ -10,11 +10,11 @@ from volleysim.analysis.comparison import within_noise
 from volleysim.analysis.findings import Finding, Row
 from volleysim.analysis.goals import KEPT, Goal, all_met, verdicts
 from volleysim.analysis.metrics import ALL_METRICS, quoted
-from volleysim.analysis.saving import Data
 from volleysim.analysis.trials import DRAMA
 from volleysim.core.checks import titled
 from volleysim.core.estimates import Estimate, counted
 from volleysim.core.game import Game
+from volleysim.core.saved import Data
 from volleysim.edits.paths import SETS
 from volleysim.edits.words import listed
 from volleysim.engines import engine_of

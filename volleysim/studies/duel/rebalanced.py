@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.estimates import Estimate, counted, difference
-from volleysim.core.saved import GameLoader, Saved
+from volleysim.core.saved import Data, GameLoader, Saved
 from volleysim.duel.cards import SKILLS
 from volleysim.duel.roster_file import save_roster
 from volleysim.duel.rules import Duel
@@ -130,13 +130,13 @@ class Rebalanced(Saved):
         else:
             super().save(path)
 
-    def to_data(self) -> dict[str, Any]:
+    def to_data(self) -> Data:
         figures = {part: {name: own.to_data() for name, own in getattr(self, part).items()} for part in _FIGURES}
         about = {"policy": self.policy, "seed": self.seed, "goal": self.goal, "caveat": self.game.caveat()}
         return {"rules": self.game.to_data(), "changes": self.changes, **about, **figures}
 
     @classmethod
-    def from_data(cls, data: dict[str, Any], load_game: GameLoader) -> Self:
+    def from_data(cls, data: Data, load_game: GameLoader) -> Self:
         game = load_game(data["rules"])
         metrics, players = ("card_spread", "first_seat"), [card.name for card in game.roster]
         figures = (

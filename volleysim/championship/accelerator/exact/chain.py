@@ -57,7 +57,7 @@ class Flow:
         chances[np.ix_(*(hands.openings for hands in self.cases.hands))] = np.outer(*picks)
         return chances.ravel()
 
-    def rallies(self, scores: NDArray[Any], servers: NDArray[Any], chances: Floats) -> Rallies:
+    def rallies(self, scores: NDArray[np.integer], servers: NDArray[np.integer], chances: Floats) -> Rallies:
         """Play rallies out, each from its folded scores (by seat), its server, and each pair's chance."""
         count, positions, graph = len(servers), self.positions, _graph(self.cases)
         ends = np.zeros((count, 2, positions.count))
@@ -82,14 +82,14 @@ class Flow:
         counts[:, self.columns["server_won"]] = ends[np.arange(count), servers].sum(axis=1)
         return Rallies(ends, counts)
 
-    def _seat(self, seat: int, scores: NDArray[Any], pair: NDArray[Any]) -> Seat:
+    def _seat(self, seat: int, scores: NDArray[np.integer], pair: NDArray[np.integer]) -> Seat:
         strategy, hands = self.strategies[seat], self.positions.hands[:, pair]
         table = strategy.tables[seat]
         numbers = table.rows[table.row(scores[seat], scores[1 - seat], hands[seat], hands[1 - seat])]
         left = np.ascontiguousarray(self.positions.without[seat][pair], np.int64)
         return Seat(numbers.astype(np.uint32), self._mixes[seat], float(strategy.noise), left)
 
-    def _refreshed(self, scores: NDArray[Any], servers: NDArray[Any], chances: Floats) -> Rallies:
+    def _refreshed(self, scores: NDArray[np.integer], servers: NDArray[np.integer], chances: Floats) -> Rallies:
         """The same from a serve, if each pair of hands comes back. Scores that are played alike are followed once."""
         picked, tables = np.flatnonzero(self.opening()), [self.strategies[seat].tables[seat] for seat in range(2)]
         ends, events = np.zeros((len(servers), 2, self.positions.count)), []
@@ -102,7 +102,7 @@ class Flow:
             events.append(weights @ known.events)
         return Rallies(ends, np.array(events))
 
-    def _each_pick(self, score: NDArray[Any], server: int, picked: NDArray[Any]) -> Rallies:
+    def _each_pick(self, score: NDArray[np.integer], server: int, picked: NDArray[np.integer]) -> Rallies:
         """One rally for each pair of hands, with the hands that are left summed out."""
         parts = []
         for pairs in np.array_split(picked, -(-len(picked) // self._at_once)):
@@ -163,7 +163,7 @@ class Flow:
         matrix = csr_array((chance, (source, target)), shape=(count, count))
         return Chain(1.0 * (np.arange(count) == 0), np.concatenate(scores, axis=1).T, matrix, means)
 
-    def _with_halfway(self, states: NDArray[Any]) -> NDArray[Any]:
+    def _with_halfway(self, states: NDArray[np.integer]) -> NDArray[np.integer]:
         rules = self.cases.rules
         states[3] = halfway_leader(states[3], states[0], states[1], Race.of(rules).halfway_score)
         return states

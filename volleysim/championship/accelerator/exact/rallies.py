@@ -29,9 +29,9 @@ _HASTY_ROUNDS = 100
 class Graph(NamedTuple):
     """`Moves`, flattened. Each move's chances have the axes source and target."""
 
-    holds: NDArray[Any]
-    loop: NDArray[Any]
-    cards: NDArray[Any]
+    holds: NDArray[np.void]
+    loop: NDArray[np.void]
+    cards: NDArray[np.void]
     chances: Floats
     #: Axis: node. The reception that a ball which lands there leads to, or 0; and 1 if it is the other side's.
     lands: Indexes
@@ -138,7 +138,7 @@ def _add(total: Floats, row: Floats, weight: float) -> None:
 
 
 @helper
-def _exchange(graph: Graph, holds: NDArray[Any], nodes: Floats, holding: Floats, held: Floats) -> None:
+def _exchange(graph: Graph, holds: NDArray[np.void], nodes: Floats, holding: Floats, held: Floats) -> None:
     """Carry one receiver's chances through the rolls, as far as no card is played."""
     for hold in holds:
         for at in range(hold["sources"]):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,7 +56,7 @@ class _Sheet:
         self._lengths = cases.score_count, cases.score_count, len(self._others)
         self._check_size(len(self._hands) * cases.cell_count)
         #: Axes: those of `_AXES`, hand, cell.
-        self._numbers: NDArray[Any] = np.zeros((1, 1, 1, len(self._hands), cases.cell_count), np.uint8)
+        self._numbers: NDArray[np.integer] = np.zeros((1, 1, 1, len(self._hands), cases.cell_count), np.uint8)
 
     def decisions(self) -> Iterator[tuple[Stage, list[int], NDArray[np.intp]]]:
         """Each stage with each choice of options: their numbers, and the hands that have just those."""

@@ -29,7 +29,7 @@ class SeatChoices:
     #: Axes: phase, hand, other hand.
     row_of: NDArray[np.int32]
     #: Axes: row, cell. The number of an option or, from the cases' `width` on, of a mix.
-    rows: NDArray[Any]
+    rows: NDArray[np.integer]
 
     def phase(self, score: Any, other_score: Any) -> Any:
         return _broadcast_index(self.phases, score, other_score)
@@ -145,5 +145,5 @@ def presented(cases: Cases, with_score: bool) -> dict[str, Hashable]:
     return shared
 
 
-def _broadcast_index(array: NDArray[Any], *indexes: Any) -> Any:
+def _broadcast_index(array: NDArray[np.integer], *indexes: Any) -> Any:
     return array[tuple(index * (size > 1) for index, size in zip(indexes, array.shape, strict=True))]

@@ -86,7 +86,7 @@ def _stepwise(tables: Tables, seats: Seats, target: int) -> volleys.Stepwise:
     mixes = np.concatenate([first.mixes, second.mixes[width:]])
     renumbered = np.r_[:width, len(first.mixes) : len(mixes)].astype(np.uint8 if len(mixes) <= 256 else np.uint32)
 
-    def roller(side: Side, layer_at: NDArray[Any], firsts: Role, seconds: Role) -> volleys.Roller:
+    def roller(side: Side, layer_at: NDArray[np.integer], firsts: Role, seconds: Role) -> volleys.Roller:
         layers = np.concatenate([firsts.layers.astype(renumbered.dtype), renumbered[seconds.layers]])
         counts, starts = side.option_counts.astype(np.int32), (layer_at * layers[0].size).astype(np.int32)
         rerolls = (side.starts << 32 | side.rolls).astype(np.uint64)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,10 +33,10 @@ class Role:
     #: Axes: score, other score. An axis that does not matter has length 1.
     layer_at: NDArray[np.int32]
     #: Axes: layer, then as in `Plan.choices`.
-    layers: NDArray[Any]
+    layers: NDArray[np.integer]
 
     @classmethod
-    def of(cls, choices: NDArray[Any]) -> Role:
+    def of(cls, choices: NDArray[np.integer]) -> Role:
         """From choices with the axes of `Plan.choices`, after those of `layer_at` if the score matters."""
         pile = Layers()
         numbers = [pile.number(layer) for layer in choices.reshape(-1, *choices.shape[-2:])]
@@ -49,20 +49,20 @@ class Role:
 class Layers:
     """Numbers the distinct layers of a role."""
 
-    def __init__(self, layers: Iterable[NDArray[Any]] = ()) -> None:
-        self._layers: list[NDArray[Any]] = []
+    def __init__(self, layers: Iterable[NDArray[np.integer]] = ()) -> None:
+        self._layers: list[NDArray[np.integer]] = []
         self._numbers: dict[bytes, int] = {}
         for layer in layers:
             self.number(layer)
 
-    def number(self, layer: NDArray[Any]) -> int:
+    def number(self, layer: NDArray[np.integer]) -> int:
         key = layer.tobytes()
         if key not in self._numbers:
             self._numbers[key] = len(self._layers)
             self._layers.append(np.frombuffer(key, layer.dtype).reshape(layer.shape))
         return self._numbers[key]
 
-    def role(self, layer_at: NDArray[Any]) -> Role:
+    def role(self, layer_at: NDArray[np.integer]) -> Role:
         layers = np.stack(self._layers)
         return Role(layer_at.astype(np.int32), layers.astype(np.uint8 if layers.max() < 256 else np.uint32, copy=False))
 
