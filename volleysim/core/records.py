@@ -16,6 +16,8 @@ from volleysim.core.race import FIRST, NOBODY, SECOND, Race, ending_of
 
 #: Axes: match, column. The engine zeroes it before play.
 Records: TypeAlias = NDArray[np.int32]
+#: Kernels pick a number's width for speed.
+Whole: TypeAlias = int | np.integer
 
 #: The columns. The game's event `i` is counted in column `EVENTS + i`. `CALLED` is `NOBODY` where the scores say who
 #: won, and `FIRST`, `SECOND` or `DRAW` where a phase ended the match.
@@ -38,7 +40,7 @@ def endless_match(index: int) -> RulesError:
 
 
 @also_inlined
-def halfway_score(target: int, first_start: int, second_start: int) -> int:
+def halfway_score(target: int, first_start: Whole, second_start: Whole) -> Whole:
     """The score that is half the way from the lower starting score to the target, rounded up."""
     return (target + min(first_start, second_start) + 1) // 2
 
@@ -62,7 +64,7 @@ def is_overtaken(leader: Any, first: Any, second: Any) -> Any:
 
 
 @also_inlined
-def note_lead(records: Records, row: int, first: int, second: int, past_halfway: bool) -> None:
+def note_lead(records: Records, row: Whole, first: int, second: int, past_halfway: bool) -> None:
     """Follow the lead. When drama is asked for, call this with the starting score and after every round."""
     notes = records[row, COMEBACK]
     records[row, LEAD_CHANGES] += is_overtaken(notes & _SEAT, first, second)
@@ -73,7 +75,7 @@ def note_lead(records: Records, row: int, first: int, second: int, past_halfway:
 
 
 @also_inlined
-def note_score(records: Records, row: int, first: int, second: int, target: int) -> None:
+def note_score(records: Records, row: Whole, first: int, second: int, target: int) -> None:
     """`note_lead` for a plain race, which needs calling only when the score has changed."""
     if not records[row, COMEBACK]:
         records[row, COMEBACK] = halfway_score(target, int32(first), int32(second)) << _HALFWAY
@@ -81,14 +83,14 @@ def note_score(records: Records, row: int, first: int, second: int, target: int)
 
 
 @also_inlined
-def close_drama_as(records: Records, row: int, ending: int) -> None:
+def close_drama_as(records: Records, row: Whole, ending: int) -> None:
     """After the last `note_lead`: leave 1 in COMEBACK if the side that led at halfway lost."""
     at_halfway = records[row, COMEBACK] >> _AT_HALFWAY & _SEAT
     records[row, COMEBACK] = (at_halfway != NOBODY) & (at_halfway + ending == FIRST + SECOND)
 
 
 @also_inlined
-def close_drama(records: Records, row: int) -> None:
+def close_drama(records: Records, row: Whole) -> None:
     """`close_drama_as` for a plain race, which the last leader has won."""
     close_drama_as(records, row, records[row, COMEBACK] & _SEAT)
 
