@@ -171,7 +171,7 @@ def test_editing_what_a_cached_kernel_calls_recompiles_it(install):
     (first, cold), (second, warm) = (run(install, code).stdout.split() for _ in range(2))
     assert (second, cold, warm) == (first, "0", "1")
     # Two imports away from the kernel.
-    dice = install / "volleysim" / "core" / "dice.py"
+    dice = install / "volleysim" / "compiled" / "splitmix.py"
     dice.write_text(dice.read_text().replace("0x9E3779B97F4A7C15", "0x1234567"))
     assert run(install, code).stdout.split()[0] != first
 

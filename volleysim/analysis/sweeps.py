@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Unpack
@@ -151,7 +151,7 @@ def sweep(
         raise InputError(
             "the metrics of balance are for one policy on both sides.", advice="Leave out b and swap_seats."
         )
-    stand_ins = dict(_stand_ins(games, first)) if a is None and b is None else {}
+    stand_ins: dict[Game, Policy] = {}
 
     def trials_of(variant: Game) -> dict[str, Trial]:
         one, other = stand_ins.get(variant, first), stand_ins.get(variant, second)
@@ -163,6 +163,11 @@ def sweep(
         "sweep", [first, second], count, metric_set.settings(()), fields=grid.to_data(), swap_seats=swap_seats
     ):
         measured = measurer.measure_each(list(rules.values()), trials_of, go_on=True)
+        for at, each in enumerate(rules.values() if a is None and b is None else ()):
+            was_stopped = any(reading.problem for reading in measured[at].values())
+            if was_stopped and isinstance(each, Game) and (stand_in := _stand_in(each, first)):
+                stand_ins[each] = stand_in
+                (measured[at],) = measurer.measure_each([each], trials_of, go_on=True)
     variants = []
     for point, readings in zip(rules, measured, strict=True):
         played = not any(reading.problem for reading in readings.values())
@@ -185,11 +190,11 @@ def sweep(
     )
 
 
-def _stand_ins(games: Iterable[Game], usual: Policy) -> Iterator[tuple[Game, Policy]]:
-    """The games that are too large for the usual policy, each with the one that `simulate` would play."""
-    for game in games:
-        with suppress(RulesError, PolicyError):  # Its row will say why.
-            try:
-                engine_of(game).check_limits(usual)
-            except NotSolvableError:
-                yield game, resolve(game, None)
+def _stand_in(game: Game, usual: Policy) -> Policy | None:
+    """If the game is too large for the usual policy, the one that `simulate` would play."""
+    with suppress(RulesError, PolicyError):  # Its row will say why.
+        try:
+            engine_of(game).check_limits(usual)
+        except NotSolvableError:
+            return resolve(game, None)
+    return None

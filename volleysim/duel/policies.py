@@ -85,10 +85,11 @@ class Coach(Policy):
         return upward.trained_coach(game, self, threads, executor, progress)
 
 
+#: `playtests` plays every one up to the default, so the slow one comes after it.
 BUILT_INS = {
     Random(): "Takes any legal option.",
     Greedy(): "Drafts by total strength, takes the best contest, and spends any card that turns one.",
     Tactician(): "Drafts for roles, looks through the rally, and prices its cards by the score.",
-    Search(): "Improves on tactician by rollouts over the cards that it cannot see. Slow.",
     Coach(): "Learns the roster by self-play, in a few seconds, and plans against the very team that it meets.",
+    Search(): "Improves on tactician by rollouts over the cards that it cannot see. Slow.",
 }

@@ -18,8 +18,9 @@ _CLOCK = re.compile(r"(?:([0-9]{1,6}):)?([0-9]{1,3}):([0-5][0-9](?:[.,][0-9]{1,9
 _ROUGHLY = re.compile(r"^(['~≈]|ca?\b\.?|about|around|approx\.?) ?", re.I)
 #: In minutes. A clock that shows more may tell the time of day.
 _LONG = 180
-#: A doubtful time is believed if a sure one is within this factor of it. A misreading is out by 60 or more.
-_ALIKE = 4
+#: A doubtful time is believed if a sure one is within this factor of it. A misreading is out by 60 or more,
+#: and this is about the square root of that.
+_ALIKE = 7
 _AS_A_NUMBER = "Write the minutes as a number, such as 12.5, or with their units, as in 12m 30s."
 
 
