@@ -151,3 +151,16 @@ def test_the_accelerators_table_for_unequal_hands_plays_on_the_derived_engine():
         vs.evaluate(game(**fields), reply, "eager", swap_seats=True) for game in (vs.Championship, Derived)
     )
     assert derived.win_rate.value == pytest.approx(tuned.win_rate.value, abs=1e-9)
+
+
+def test_many_holdings_are_refused_early_only_if_both_sides_have_them(monkeypatch):
+    class Derived(vs.Championship):
+        accelerated = False
+
+    monkeypatch.setattr("volleysim.derived.exploring.growth._MANY_RUNS", 0)
+    monkeypatch.setattr("volleysim.derived.exploring.growth.MAX_POSITIONS", 500_000)
+    every, small = [skill.name for skill in vs.Championship().skills], {"sides": 3, "target": 2}
+    lopsided = vs.solve(Derived(hands=(every, ()), **small)).value
+    assert lopsided == pytest.approx(vs.solve(vs.Championship(hands=(every, ()), **small)).value)
+    with pytest.raises(vs.NotSolvableError, match="each side can hold"):
+        vs.solve(Derived(hands=(every, every), **small | {"sides": 4}))

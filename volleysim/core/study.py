@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from textwrap import wrap
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, get_args
 
-from volleysim.core.estimates import figure
+from volleysim.core.estimates import figure, points_of_chance
 from volleysim.core.saved import Data, GameLoader, Saved
 
 if TYPE_CHECKING:
@@ -67,11 +67,14 @@ class Study(Saved):
     @property
     def rows(self) -> list[list[str]]:
         """Its figures as text."""
-        spec = ".1%" if self.percent else "z.3f"
-        return [
-            [str(name), *(figure(cell, spec) if isinstance(cell, float) else str(cell) for cell in row)]
-            for name, *row in self.table.itertuples()
-        ]
+        return [[str(name), *map(self._cell, row)] for name, *row in self.table.itertuples()]
+
+    def _cell(self, cell: object) -> str:
+        if not isinstance(cell, float):
+            return str(cell)
+        if self.percent and self.reference == 0:
+            return points_of_chance(cell)
+        return figure(cell, ".1%" if self.percent else "z.3f")
 
     def __repr__(self) -> str:
         caveat = "" if self.caveat in self.note else self.caveat

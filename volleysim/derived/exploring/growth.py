@@ -18,6 +18,7 @@ MAX_RUNS, MAX_CALLS = 4_000_000, 300_000
 MAX_VALUES, MAX_HELD, MAX_BYTES = 20_000, 2_000, 4_000
 #: Where the phases have taken so many runs, the most that nodes times pairs of holdings may come to.
 _MANY_RUNS, MAX_POSITIONS = 100_000, 12_000_000_000
+_FEW_PARTNERS = 4
 #: Calls that are yet to be explored may take this many times fewer runs than those so far.
 _DOUBT = 3
 _ADVICE = "Cap it, as in min(total, self.target), or leave it out."
@@ -66,9 +67,12 @@ def check_held(value: object, count: int, call: Call) -> None:
         )
 
 
-def check_positions(runs: int, nodes: int, held: int) -> None:
-    """Holdings turn up long before all of them have been read, so this refuses much sooner than the runs would."""
-    if runs > _MANY_RUNS and nodes * held**2 > MAX_POSITIONS:
+def check_positions(runs: int, nodes: int, held: int, pairs: int) -> None:
+    """Holdings turn up long before all of them have been read, so this refuses much sooner than the runs would.
+
+    In the end each is taken to meet every other, unless the `pairs` so far show that one side's hardly vary.
+    """
+    if runs > _MANY_RUNS and pairs > _FEW_PARTNERS * held and nodes * held**2 > MAX_POSITIONS:
         raise NotSolvableError(
             f"each side can hold {held:,} different things or more, which makes over {MAX_POSITIONS:,} positions "
             "(the limit).",

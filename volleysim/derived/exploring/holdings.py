@@ -45,6 +45,7 @@ class HeldSearch:
         self._search.live[shape.places[template.root], 0] = 1
         stuck = self._spread(shape, np.array([[template.root, 0]], np.int32))
         while len(stuck):
+            template.pairs = int(self._search.counts[PAIRS])
             readers = np.flatnonzero(shape.kinds == READ).tolist()
             for row, value in np.argwhere(self._reads == marking.WANTED).tolist():
                 self._reads[row, value] = template.read_with(readers[row], value)

@@ -116,6 +116,8 @@ class Template(Nodes):
         #: For the last of the calls, which are yet to be explored: the identity of its arguments, and its link.
         self._waiting = deque[tuple[Identity, int]]()
         self._reported = 0
+        #: How many pairs of holdings have been found to meet so far.
+        self.pairs = 1
 
     @property
     def reads_round(self) -> bool:
@@ -258,7 +260,7 @@ class Template(Nodes):
             self._reported += 4096
             if self.bar:
                 self.bar.advance(4096)
-            growth.check_positions(self.runner.runs, len(self.kinds), len(self.holdings))
+            growth.check_positions(self.runner.runs, len(self.kinds), len(self.holdings), self.pairs)
             growth.check_runs(self.notes, self.runner.runs, self._calls, len(self._waiting), len(self.holdings))
 
     # Making nodes.

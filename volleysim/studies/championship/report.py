@@ -122,7 +122,7 @@ def _timing(game: Championship, real: Callable[[], RealHands]) -> Study:
     rows = {}
     for skill in game.skills:
         played, kind, when = real().when(skill.name)
-        when = "whenever you may" if when == "always" else when
+        when = {"always": "whenever you may", "almost always": "almost whenever you may"}.get(when, when)
         rows[titled(skill.name)] = played, f"on the {kind}, {when}" if played and kind in ROLLS else when
     card = max(rows, key=lambda card: round(rows[card][0], 9))
     return Study(
