@@ -51,6 +51,12 @@ def test_what_to_try_holds_when_it_is_measured_apart():
     assert length < vs.evaluate(game).length.mean.value
 
 
+def test_the_least_head_start_that_meets_the_goals_is_tried_before_the_fairest():
+    found = survey_of(Pig(target=20), {"first_seat": "44%..56%"})
+    enough = [start for start, rate in found.head_starts.rates.items() if rate.value <= 0.56]
+    assert [tried.game.start for tried in found.tries] == [enough[0], found.head_starts.fairest]
+
+
 def test_a_search_is_run_when_it_is_asked_for(tmp_path):
     game = Pig(target=4, start=(0, 0))
     goals = {"mean_length": ">=1.6"}

@@ -212,8 +212,11 @@ class Survey:
         yield from (Verdict.of(reading.after, goals, None, self._pace) for reading in self.readings)
         missed = [name for name, met in self.verdict.by_goal.items() if met is False]
         changes: list[dict[str, object]] = []
-        if "first_seat" in missed and self.head_starts and self.head_starts.fairest != self.head_starts.present:
-            changes.append({"start": self.head_starts.fairest})
+        if "first_seat" in missed and (tried := self.head_starts):
+            # The least that is enough spoils least.
+            enough = [start for start, rate in tried.rates.items() if not goals["first_seat"].miss(rate.value)]
+            starts = dict.fromkeys([*enough[:1], tried.fairest])
+            changes += [{"start": start} for start in starts if start != tried.present]
         for name in [name for name in missed if name in _LENGTHS][:1]:
             goal, now = goals[name], self.verdict.metrics[name].value
             wanted = min(max(now, goal.low), goal.high) if goal.aim is None else goal.aim

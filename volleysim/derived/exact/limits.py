@@ -31,7 +31,8 @@ _SETTLING, _EMPTYING, _CIRCLING = 8, 10, 15
 def standings_of(race: Race) -> float:
     """Roughly how many there will be, before any phase has been run. With no target, a round is put at two points."""
     scores = (race.score_cap or race.score_count if race.target else 2 * race.round_limit) - race.lowest_score
-    return scores**2 * (1 + race.round_limit / (1 if race.target else 3))
+    # Early rounds cannot reach the high scores.
+    return scores**2 * (1 + race.round_limit / (2 if race.target else 3))
 
 
 def option_type(space: Space) -> np.dtype[np.unsignedinteger]:

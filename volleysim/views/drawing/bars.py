@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass
+from functools import cached_property
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -28,7 +29,7 @@ from volleysim.views.drawing.axes import (
     write,
 )
 from volleysim.views.drawing.chart import Drawing
-from volleysim.views.drawing.lettering import SIZE, SMALL, one_line, shortened, widest, width_of
+from volleysim.views.drawing.lettering import SIZE, SMALL, one_line, shortened, widest, width_of, wrapped
 
 _AXIS, _BAR, _GAP, _NAME = 52.0, 13.0, 7.0, 14.0
 
@@ -42,15 +43,22 @@ class _Rows:
     width: float
     bars: int = 1
 
-    @property
+    @cached_property
     def name_room(self) -> float:
         """The points that the names take on the left."""
         needed = max(widest(map(one_line, self.names)), width_of(self.heading, SMALL))
         return needed if needed <= 0.37 * self.width else 0.0
 
+    @cached_property
+    def above(self) -> list[list[str]]:
+        """The lines of each name that stands above its bar. There are two at most."""
+        room = self.width - 24
+        lines = [wrapped(name, room).split("\n") for name in self.names if not self.name_room]
+        return [[first, shortened(" ".join(rest), room)] if rest else [first] for first, *rest in lines]
+
     @property
     def pitch(self) -> float:
-        return _BAR * self.bars + _GAP + (0 if self.name_room else _NAME)
+        return _BAR * self.bars + _GAP + _NAME * max(map(len, self.above), default=0)
 
     @property
     def height(self) -> float:
@@ -67,9 +75,9 @@ class _Rows:
             write(ax, one_line(self.heading), (0, 1), "xy", (-4, 1), ha="right", va="bottom", color=tint(ax, MUTED))
             return
         ax.set_yticks([])
-        for name, centre in zip(names, self.centres(0), strict=True):
-            text, at = shortened(name, self.width - 24), (0, centre - (_BAR + _NAME) / 2)
-            write(ax, text, at, "x", size=SIZE, bbox=backing(ax))
+        for lines, centre in zip(self.above, self.centres(0), strict=True):
+            for at, line in enumerate(reversed(lines)):
+                write(ax, line, (0, centre - (_BAR + _NAME) / 2 - _NAME * at), "x", size=SIZE, bbox=backing(ax))
 
 
 @dataclass(frozen=True)

@@ -141,7 +141,9 @@ def game_chapter(survey: Survey, request: Request) -> Chapter:
 
 
 def _finding(study: Study) -> Finding:
-    items = [" ".join(row[1:]) for row in study.rows] if study.chart == "table" and len(study.columns) == 2 else []
+    is_list = study.chart == "table" and len(study.columns) == 2
+    has_kinds = is_list and len({kind for kind, _ in study.rows}) > 1
+    items = [f"{kind}: {words}" if has_kinds else words for kind, words in (study.rows if is_list else ())]
     return Finding("studies", study.question, f"{study.title}.", items)
 
 
@@ -152,9 +154,11 @@ def _unfooted(*charts: Chart) -> list[Chart]:
 
 def _how_it_plays(survey: Survey, full: bool) -> Section:
     balance, mirror = survey.balance, survey.mirrors[survey.policy]
-    charts = _unfooted(workbench.chances(balance), matches.length(mirror))
+    first_seat, skill = (share(balance.metrics[name]) for name in ("first_seat", "skill"))
+    title = f"The first seat wins {first_seat} of matches, and good play beats random play in {skill}"
+    charts = _unfooted(replace(workbench.chances(balance), title=title), matches.length(mirror))
     if Race.of(survey.game).has_drama:
-        charts += _unfooted(workbench.drama(balance), matches.margins(mirror))
+        charts += _unfooted(*([workbench.drama(balance)] if full else ()), matches.margins(mirror))
     if full:
         charts.append(catalogue.chart(survey.replay))
     return Section("play", "How it plays", charts, " ".join(balance.sentences[name] for name in _SAID))

@@ -40,7 +40,7 @@ def what_to_try(survey: Survey) -> Section:
     lead, table = "None of the few changes that this report tried comes nearer to the goals.", None
     if helpful:
         changes = {told(differences(now.game, each.game)): each for each in helpful}
-        lead = f"{next(iter(changes))}. That {_outcome(helpful[0])}, and is the best of the few changes tried here."
+        lead = f"{next(iter(changes))}. That {_outcome(helpful[0])}. It is the best of the few changes tried here."
         rows = [
             [name, *briefs.judged_cells(now.goals, each.metrics)] for name, each in ({"Now": now} | changes).items()
         ]
