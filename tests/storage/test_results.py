@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 import volleysim as vs
 from tests.files.strategies import altered, damaged, odd_values
 from tests.formats.test_samples import RESULTS
+from volleysim.core.study import Study
 
 
 @pytest.fixture(scope="module")
@@ -77,5 +78,6 @@ def test_a_damaged_result_is_usable_or_an_input_error(load, sample, data):
     except vs.InputError as error:
         outcome = "run.json" in str(error)
     else:
-        outcome = result.game.title in repr(result) and result.to_frame().ndim == 2
+        heading = result.title if isinstance(result, Study) else result.game.title
+        outcome = heading in repr(result) and result.to_frame().ndim == 2
     assert outcome

@@ -95,8 +95,11 @@ class Study(Saved):
         """`more` has the fields that a subclass adds."""
         if data["chart"] not in get_args(ChartKind):
             raise ValueError(f"there is no chart {data['chart']!r}")
+        words = {name: data[name] for name in ("question", "title", "chart", "measure", "note")}
+        if not all(isinstance(text, str) for text in words.values()):
+            raise ValueError("its words are not all text")
         return cls(
-            **{name: data[name] for name in ("question", "title", "chart", "measure", "note")},
+            **words,
             table=frame_from_data(data["table"]),
             percent=bool(data["percent"]),
             reference=None if data["reference"] is None else float(data["reference"]),

@@ -112,7 +112,8 @@ class Rebalanced(Saved):
         return tuple(filter(None, [self.shortfall, self.note, self.game.caveat()]))
 
     def __repr__(self) -> str:
-        return "\n".join([self.headline, *(f"  {sentence}" for sentence in self.sentences), *self.caveats])
+        changes = (f"  {sentence}" for sentence in self.sentences)
+        return "\n".join([f"{self.game.title}. {self.headline}", *changes, *self.caveats])
 
     def to_frame(self) -> pd.DataFrame:
         """By player, the best first: its value `before` and `after`, each with `_low` and `_high`."""
