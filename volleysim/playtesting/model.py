@@ -42,7 +42,7 @@ def features(game: Game, matches: Floats) -> Floats:
     first, second, rounds, called = matches.T
     ending, race = ending_of(first, second, called), Race.of(game)
     won, lost, drawn = ending == FIRST, ending == SECOND, ending == DRAW
-    needed = np.maximum(race.target, np.where(won, second, first) + race.win_by).clip(max=race.score_cap or None)
+    needed = np.maximum(race.target, np.where(won, second, first) + race.win_by).clip(max=race.score_cap or np.inf)
     overshoot = (np.where(won, first, second) - needed) * ~drawn
     scores = [first * lost, second * won, overshoot, first + second]
     return np.column_stack([np.ones(len(won)), won + drawn / 2, *scores, drawn, rounds])

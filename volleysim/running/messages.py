@@ -116,7 +116,9 @@ def _pickled(value: object, game: Game, a: Policy, b: Policy) -> bytes:
 
 
 def _uninstalled_modules() -> set[str]:
-    files = {name: vars(module).get("__file__") for name, module in sys.modules.copy().items() if ismodule(module)}
+    # By their own names: older Numbas also list standard modules under names of theirs.
+    modules = [vars(module) for module in sys.modules.copy().values() if ismodule(module)]
+    files = {own["__name__"]: own.get("__file__") for own in modules if own.get("__name__") in sys.modules}
     return {
         name
         for name, file in files.items()
