@@ -1,5 +1,6 @@
 import importlib
 import multiprocessing
+import operator
 import os
 import signal
 import sys
@@ -319,3 +320,11 @@ def test_a_pool_that_is_used_again_plays_the_rules_as_they_are_now(tmp_path, mon
         monkeypatch.setenv("COIN_BIAS", "40")
         with pytest.raises(vs.InputError, match="a worker plays Coin otherwise"):
             vs.simulate(game, executor=pool, **played)
+
+
+def test_a_standard_module_under_other_names_is_not_left_to_be_sent_by_value(monkeypatch):
+    for alias in "one.operator", "another.operator":
+        monkeypatch.setitem(sys.modules, alias, operator)
+    stay = vs.policies.Stay()
+    PackedPairing.of(GAME, (stay, stay), swap_seats=False)
+    assert "operator" not in cloudpickle.list_registry_pickle_by_value()

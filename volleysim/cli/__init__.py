@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import io
 import os
@@ -16,10 +17,15 @@ from volleysim.files.errors import VolleysimError
 __all__ = ["main"]
 
 _BAD_INPUT, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
+_OBJECTS_PER_COLLECTION = 100_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status. With no `arguments`, the process is the command's own."""
+    if arguments is None:
+        # Importing makes many objects that last. Looking through them, then and at the exit, frees nothing.
+        gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        atexit.register(gc.freeze)
     try:
         with terminal.taken_over():
             from volleysim.cli.app import run

@@ -107,7 +107,8 @@ class Function(Policy):
             return self._index(view, answer)
         weights = [0.0] * len(view.options)
         for option, weight in answer.items():
-            if not isinstance(weight, Real) or weight < 0 or not weight < sys.float_info.max:
+            # Asking for `Real` alone is several times slower.
+            if not isinstance(weight, (float, int, Real)) or weight < 0 or not weight < sys.float_info.max:
                 raise self._refusal(
                     view, f"gave {option!r} the weight {weight!r}. Weights must be finite and at least 0"
                 )

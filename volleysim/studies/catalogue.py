@@ -22,8 +22,6 @@ from volleysim.phases.game import PhasedGame
 from volleysim.studies import cheat_sheets, choices, rounds
 from volleysim.studies.asking import Question, check_patience
 from volleysim.studies.championship import cards
-from volleysim.studies.championship import report as championship
-from volleysim.studies.trolley import report as trolley
 from volleysim.trolley.rules import Trolley
 
 T = TypeVar("T")
@@ -97,6 +95,10 @@ def _among(known: dict[str, T], names: Sequence[str]) -> dict[str, T]:
 
 
 def _questions(game: PhasedGame, rng: int, policy: PolicyLike) -> dict[str, Question]:
+    # These import pandas, which the workbench should not wait for.
+    from volleysim.studies.championship import report as championship
+    from volleysim.studies.trolley import report as trolley
+
     own: dict[str, Question] = {}
     if isinstance(game, Trolley):
         own = trolley.questions(game)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from math import comb, prod
 
 import numpy as np
@@ -73,6 +73,7 @@ def _by_habit(rules: Volley, policy: Policy, view: TrolleyView) -> object:
     return rulebook_defense(view.dice, view.other_dice)
 
 
+@lru_cache(maxsize=1 << 14)
 def coin_flips(dice: Hand) -> tuple[float, ...]:
     """The chance of each keep when every die is kept on a coin flip."""
     counts = Counter(dice)

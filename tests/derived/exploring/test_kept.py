@@ -5,10 +5,12 @@ import subprocess
 import sys
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 
 import volleysim as vs
 from tests.derived.exploring.test_explored import racing
+from volleysim.derived.exploring import kept
 from volleysim.derived.exploring.kept import explored
 from volleysim.trolley import scoring
 
@@ -166,6 +168,19 @@ def test_our_games_graphs_are_kept_on_disk_where_damage_does_no_harm(tmp_path):
     largest = max((tmp_path / "graphs").iterdir(), key=lambda file: file.stat().st_size)
     largest.write_bytes(largest.read_bytes()[:-1] + b"?")
     assert in_a_new_process(2) == (runs, changed[1])
+
+
+def test_a_graph_with_hands_comes_back_from_the_disk_as_it_was(monkeypatch, tmp_path):
+    monkeypatch.setenv("VOLLEYSIM_CACHE_DIR", str(tmp_path))
+    game = vs.Championship(sides=3, target=2, hand_size=2, scoring="side_out")
+    monkeypatch.setattr(kept, "_WORTH_STORING", 0)
+    monkeypatch.setattr(kept, "_kept", [])
+    first = kept.explored(game)
+    kept._kept.clear()
+    again = kept.explored(game)
+    assert first.template.runner.runs > again.template.runner.runs == 0
+    assert (again.held, again.decisions) == (first.held, first.decisions)
+    assert all(map(np.array_equal, again.graph, first.graph))
 
 
 def test_rules_that_must_pass_the_limit_are_refused_early_with_what_multiplies():

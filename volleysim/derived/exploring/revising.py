@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from volleysim.derived.exploring.runs import PhaseNotes
-from volleysim.derived.exploring.template import Nodes, Setting, Template
-from volleysim.derived.nodes import END, LINK, READ, ROLL, SCORE, SECRET, WRITE
+from volleysim.derived.exploring.template import Nodes, Setting, Template, held_in
+from volleysim.derived.nodes import END, LINK, READ, ROLL, SCORE, SECRET, START, WRITE
 from volleysim.phases.game import PhasedGame
 from volleysim.phases.table import Call
 from volleysim.phases.values import Identity, identity
@@ -36,6 +36,17 @@ class Revised(Template):
             noted = old.notes[phase]
             self.notes[phase] = replace(noted, read={*noted.read}, sample={**noted.sample})
             self.score_readers[phase] = [*old.score_readers.get(phase, ())]
+
+    def begin(self) -> None:
+        """A template from the disk belongs to nobody else, so if nothing has changed it need not be copied."""
+        old, call = self._old, self.runner.opening()
+        is_whole = self._kept == old.notes.keys() - {None} and old.links.get((call[0], identity(call[1]))) == 0
+        if isinstance(old, Template) or not is_whole:
+            return super().begin()
+        vars(self).update(vars(old), values=self.values, notes=self.notes, score_readers=self.score_readers)
+        self.held = list(map(held_in, self.holdings))
+        self.call = self.first_call = call
+        self._first, self.root = 0, self.kinds.index(START)
 
     def release(self) -> None:
         """Let go of the earlier template, and of the runs from it that these rules never come to."""

@@ -97,6 +97,10 @@ def values_of(game: PhasedGame, setting: Setting) -> dict[str, Hashable]:
     return field_values(game) | {EVENTS: game.event_names(), CELLS: cells, STORES: setting.has_stores}
 
 
+def held_in(holding: Hashable) -> Hashable:
+    return dict(holding).get("") if isinstance(holding, Stores) else holding
+
+
 class Template(Nodes):
     def __init__(self, game: PhasedGame, setting: Setting, wary: bool) -> None:
         super().__init__(values=values_of(game, setting))
@@ -278,7 +282,7 @@ class Template(Nodes):
         if number == len(self.holdings):
             growth.check_held(holding, number, self.call)
             self.holdings.append(holding)
-            self.held.append(dict(holding).get("") if isinstance(holding, Stores) else holding)
+            self.held.append(held_in(holding))
         return int(2 * number + side)
 
     def _roll(self, throw: Throw, children: Sequence[int]) -> int:
