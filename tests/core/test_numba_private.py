@@ -1,13 +1,15 @@
-"""If one of these fails after an upgrade of Numba, mend volleysim/core/compiled/numba_private.py or keep the cap."""
+"""If one of these fails after an upgrade of Numba, mend volleysim/compiled/numba_private.py or keep the cap."""
 
 import importlib.util
 import re
 import threading
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import numba
 import numpy as np
 import pytest
+from filelock import FileLock
 from llvmlite.binding import ffi
 from numba.core.errors import NumbaError
 
@@ -74,6 +76,20 @@ def test_a_damaged_file_in_the_cache_is_compiled_again(damage, fresh_kernel, tmp
     for hits in 0, 1:
         double = fresh_kernel()
         assert (double(4), len(double.stats.cache_hits)) == (8, hits)
+
+
+@compiled
+def test_a_kernel_waits_for_whoever_is_compiling_it_already(fresh_kernel, tmp_path):
+    fresh_kernel()(2)
+    (file,) = tmp_path.rglob("*.nbc")
+    code, double = file.read_bytes(), fresh_kernel()
+    file.unlink()
+    with ThreadPoolExecutor() as pool:
+        with FileLock(f"{file}.lock"):
+            call = pool.submit(double, 4)
+            assert not wait([call], 0.5).done, f"{CHANGED} Dispatcher.compile or _index_key"
+            file.write_bytes(code)
+        assert (call.result(), len(double.stats.cache_hits)) == (8, 1)
 
 
 @compiled

@@ -86,7 +86,7 @@ class Survey:
         advance()
         #: By policy, how it fares against itself.
         self.mirrors = self._mirrors(list(paces))
-        self.replay = replay(game, self.policy, self.policy, rng=self.seed)
+        self.replay = replay(game, self.policy, self.policy, rng=self.seed) if full else None
         advance()
         self.head_starts = HeadStarts.until_even(self.balance, self._options)
         self.suggestions = self._suggestions() if search else None

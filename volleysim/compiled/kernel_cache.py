@@ -9,13 +9,14 @@ import pickle
 import re
 import warnings
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 _ROOT = Path(__file__).parents[2]
+_TURN_SECONDS = 120
 _IMPORT = re.compile(rb"^(?:from (volleysim[\w.]*) import (\([^)]*\)|.*)|import (volleysim[\w.]*))", re.MULTILINE)
 #: Modules that hold nothing that a kernel could compile in.
 _NEVER_COMPILED = re.compile(
@@ -41,10 +42,21 @@ class KernelFiles:
 
     def save(self, key: object, compiled: object) -> None:
         content = self._dumps(compiled)
-        for file in self._folder.glob(f"{self._name}.*.nbc"):
+        for file in self._folder.glob(f"{self._name}.*.nbc*"):
             if file == self._file(key) or not file.name.startswith(self._current):
                 file.unlink(missing_ok=True)
         self._file(key).write_bytes(_checksum(content) + content)
+
+    @contextmanager
+    def turn(self, key: object) -> Iterator[None]:
+        """Processes that all lack this code take turns, so that one compiles it and the others load it."""
+        with ExitStack() as held:
+            if not self._file(key).exists():
+                from filelock import FileLock
+
+                with suppress(OSError, NotImplementedError):  # Without a turn it is only compiled twice.
+                    held.enter_context(FileLock(f"{self._file(key)}.lock", _TURN_SECONDS))
+            yield
 
     def _file(self, key: object) -> Path:
         digest = hashlib.sha256(repr((key, self._settings)).encode()).hexdigest()

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from types import SimpleNamespace
 from typing import Any, TypeAlias
 
@@ -57,6 +58,10 @@ class Dispatcher(CPUDispatcher):  # type: ignore[misc]
         except (RuntimeError, OSError):
             warn_of_no_cache()
 
+    def compile(self, signature: object) -> Any:
+        with self._cache.turn(signature, self.targetctx) if isinstance(self._cache, _Cache) else nullcontext():
+            return super().compile(signature)
+
     def _compile_for_args(self, *arguments: Any) -> Any:
         return self.run_compiler(super()._compile_for_args, *arguments)
 
@@ -69,6 +74,9 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         super().__init__(function)
         settings = numba.__version__, bool(numba.config.BOUNDSCHECK), sys.implementation.cache_tag
         self._cache_file = KernelFiles(self.cache_path, function, settings, dumps)
+
+    def turn(self, signature: object, context: Any) -> AbstractContextManager[None]:
+        return self._cache_file.turn(self._index_key(signature, context.codegen()))
 
     def load_overload(self, signature: object, context: Any) -> Any:
         """Numba would first import its whole compiler, and SciPy's BLAS. Loaded code needs only the runtime."""

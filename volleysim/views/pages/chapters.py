@@ -159,7 +159,7 @@ def _how_it_plays(survey: Survey, full: bool) -> Section:
     charts = _unfooted(replace(workbench.chances(balance), title=title), matches.length(mirror))
     if Race.of(survey.game).has_drama:
         charts += _unfooted(*([workbench.drama(balance)] if full else ()), matches.margins(mirror))
-    if full:
+    if survey.replay:
         charts.append(catalogue.chart(survey.replay))
     return Section("play", "How it plays", charts, " ".join(balance.sentences[name] for name in _SAID))
 
