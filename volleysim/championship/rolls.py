@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 Roll: TypeAlias = Literal["serve", "reception", "pass", "attack", "block"]
@@ -24,7 +25,7 @@ class Stage(NamedTuple):
     skips: tuple[Roll, ...] = ()
 
     def skipping(self, rolls: tuple[Roll, ...]) -> Stage:
-        return Stage(self.roll, tuple(roll for roll in ROLLS if roll in self.skips or roll in rolls))
+        return _stage(self.roll, (*self.skips, *rolls))
 
     def following(self) -> Stage | None:
         """The next roll of the exchange, if there is one."""
@@ -32,6 +33,12 @@ class Stage(NamedTuple):
             if roll not in self.skips:
                 return Stage(roll, tuple(skip for skip in self.skips if skip in later_rolls(roll)))
         return None
+
+
+@lru_cache(maxsize=1024)
+def _stage(roll: Roll, skips: tuple[Roll, ...]) -> Stage:
+    """Exploring asks for the same few a great many times, and knows the very same object soonest."""
+    return Stage(roll, tuple(later for later in ROLLS if later in skips))
 
 
 def later_rolls(roll: Roll) -> tuple[Roll, ...]:
