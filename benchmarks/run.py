@@ -78,11 +78,12 @@ def table(header, rows):
 
 
 def machine():
-    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    about = Path("/proc/cpuinfo").read_text()
+    processor, vectors = re.search(r"model name\s*: (.*)", about), "with" if "avx512f" in about else "without"
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numba", "numpy", "icepool"))
     cores = len(os.sched_getaffinity(0))
     model = processor[1] if processor else platform.machine()
-    return f"{model}, {cores} cores; Python {platform.python_version()}, {libraries}."
+    return f"{model} {vectors} AVX-512, {cores} cores; Python {platform.python_version()}, {libraries}."
 
 
 def race_table(rate):
@@ -108,7 +109,7 @@ def main():
     for name in options.only or SECTIONS:
         began = time.monotonic()
         for row in SECTIONS[name]():
-            print("{:<84}{:>16}  {}".format(*row.cells()), flush=True)
+            print("{:<84} {:>15}  {}".format(*row.cells()), flush=True)
             rows.append(row)
         print(race_table(race.rates()) + "\n" if name == "race" else "", end="")
         print(f"({name} took {time.monotonic() - began:.0f} s)\n", flush=True)
