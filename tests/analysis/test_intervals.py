@@ -14,6 +14,8 @@ SEEDS = range(400)
 FEWEST, MOST = 0.917, 0.983
 BEFORE, AFTER = vs.Trolley(target=10), vs.Trolley(target=11)
 
+pytestmark = pytest.mark.slow
+
 
 def coverage(estimates, exact):
     return np.mean([estimate.low <= exact.value <= estimate.high for estimate in estimates])

@@ -9,6 +9,8 @@ import volleysim as vs
 from tests.release.pig import Pig
 from tests.views.subjects import NAMES
 
+pytestmark = pytest.mark.slow
+
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
