@@ -191,6 +191,7 @@ def test_one_match_is_enough_to_run_on():
     ],
     ids=str,
 )
+@pytest.mark.usefixtures("tactician_by_default")
 def test_the_models_own_sheets_are_seldom_doubted(game, a, b):
     assert sum(not playtests(game, frame).consistent for frame in sheets(game, a, b, count=100)) <= 5
 
@@ -215,3 +216,10 @@ def test_the_intervals_of_the_pace_and_the_mistake_rate_cover():
     # 95% of 300 is 285, with a standard deviation of 3.8.
     assert 274 <= sum(own.seconds_per_round.low <= 20 <= own.seconds_per_round.high for own in found) <= 296
     assert 274 <= sum(own.mistake_rate.low <= 0.35 <= own.mistake_rate.high for own in found) <= 296
+
+
+@pytest.mark.slow
+def test_duel_is_modelled_by_the_coach_and_never_by_the_slow_search(monkeypatch):
+    monkeypatch.setattr("volleysim.duel.engine.improved", lambda *arguments: pytest.fail("search played"))
+    (frame,) = sheets(vs.Duel(target=5), "greedy", "greedy", count=1)
+    assert playtests(vs.Duel(target=5), frame, matches=1000).base_name == "coach"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import gc
 import io
 import os
@@ -23,9 +22,8 @@ _OBJECTS_PER_COLLECTION = 100_000
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit status. With no `arguments`, the process is the command's own."""
     if arguments is None:
-        # Importing makes many objects that last. Looking through them, then and at the exit, frees nothing.
+        # Importing makes many objects that last. Looking through them again and again frees nothing.
         gc.set_threshold(_OBJECTS_PER_COLLECTION)
-        atexit.register(gc.freeze)
     try:
         with terminal.taken_over():
             from volleysim.cli.app import run

@@ -16,9 +16,6 @@ class Remedied(Protocol):
     @property
     def best(self) -> Game: ...
 
-    @property
-    def headline(self) -> str: ...
-
 
 class Remedy(NamedTuple):
     name: str

@@ -99,7 +99,7 @@ def studies_panel(view: View) -> None:
 def _remedied(view: View, found: Remedied, markup: str) -> None:
     with box("study"):
         with box("bar"):
-            words(view.reword(found.headline), "spring", "h3")
+            words("What it found", "spring", "h3")
             apply = partial(view.do, "the rebalancing", partial(State.changed, game=found.best))
             button("Apply these changes", apply, main=True).set_visibility(found.best != view.state.game)
         parts.chart(markup)
