@@ -19,6 +19,7 @@ from weakref import WeakValueDictionary
 
 from volleysim.core.dice import Stream, keys_of
 from volleysim.core.errors import InputError, PolicyError, VolleysimError
+from volleysim.core.fields import Rules
 from volleysim.core.game import Game, is_users
 from volleysim.core.policy import Policy, functions_in
 from volleysim.core.replay import Log
@@ -138,6 +139,8 @@ def _dumps(value: object) -> bytes:
                 return _memoised, (value.__wrapped__, value.cache_parameters())
             if isinstance(value, cached_property):
                 return cached_property, (value.func,), {"attrname": value.attrname}
+            if isinstance(value, type) and issubclass(value, Rules) and value.__module__ in by_value:
+                value.model_rebuild(raise_errors=False)  # Pydantic 2.11 cannot unpickle a class that was never used.
             return super().reducer_override(value)
 
     file = io.BytesIO()
