@@ -51,8 +51,8 @@ class _Process:
     def __init__(self, pipe: Connection) -> None:
         self._pipe, self._sending = pipe, threading.Lock()
         self._questions: SimpleQueue[tuple[int, bytes]] = SimpleQueue()
-        #: The numbers of the question in hand and of the last that was told to stop. 0 is none.
-        self._running = self._stopping = 0
+        #: The numbers of the question in hand, of the last that was told to stop, and of the last that was stopped.
+        self._running = self._stopping = self._interrupted = 0
         self._began = 0.0
 
     def run(self) -> None:
@@ -72,11 +72,12 @@ class _Process:
                 return Ending("done", pickle.loads(question)())
             finally:
                 self._running = 0
-        except KeyboardInterrupt:
-            return Ending("cancelled")
-        except VolleysimError as error:
-            return Ending("failed", problem=error)
-        except Exception as error:
+        except (KeyboardInterrupt, Exception) as error:
+            # A library may wrap the interrupt in an error of its own, as Pydantic does.
+            if isinstance(error, KeyboardInterrupt) or self._interrupted == number:
+                return Ending("cancelled")
+            if isinstance(error, VolleysimError):
+                return Ending("failed", problem=error)
             traceback.print_exc()
             return Ending("failed", problem=VolleysimError(f"{error!r}. The terminal has the details."))
 
@@ -84,7 +85,7 @@ class _Process:
         """Once for each stop, and never inside an import, which would be left half done. Ctrl-C is the server's."""
         importing = any("importlib" in each.f_code.co_filename for each, _ in traceback.walk_stack(frame))
         if self._running and self._running == self._stopping and not importing:
-            self._stopping = 0
+            self._stopping, self._interrupted = 0, self._running
             raise KeyboardInterrupt
 
     def _listen(self) -> None:
