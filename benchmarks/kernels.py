@@ -3,28 +3,22 @@
 Each side plays in a process of its own, since a process compiles for one processor and imports one release.
 """
 
+import inspect
 import os
 import subprocess
 import sys
 from contextlib import ExitStack
 
+from exploring import Consolation
 from measuring import ROOT, at_least
 from releases import release
 
-PLAYER = """
+PLAYER = f"""
 import sys, time
 from typing import ClassVar
 import volleysim as vs
 
-class Consolation(vs.Trolley):
-    def settle(self, table, offense, defense):
-        if self.outcome(offense, defense)[0] != "derail":
-            return super().settle(offense, defense)
-        table.count("derail")
-        table.end_round(0, 1)
-        table.swap()
-        return self.volley()
-
+{inspect.getsource(Consolation)}
 class Derived(vs.Championship):
     accelerated: ClassVar[bool] = False
 

@@ -19,8 +19,6 @@ from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.saved import Data, GameLoader, Saved
 
-#: Values of many types by name: an object in JSON, or the fields of a result.
-
 _LONGEST_LIST = 10_000
 _hints = cache(get_type_hints)
 

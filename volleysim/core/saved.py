@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 RESULT_FORMAT = 1
-#: What JSON can hold, by name.
+#: Values of many types by name: an object in JSON, or the fields of a result.
 Data: TypeAlias = dict[str, Any]
 #: Turns `game.to_data()` back into a game. Only the registry knows every game, so it is handed in.
 GameLoader: TypeAlias = Callable[[Data], Any]

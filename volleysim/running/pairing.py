@@ -35,12 +35,12 @@ class Pairing:
         engine = engine_of(game)
         seatings = (1, -1) if flag("swap_seats", swap_seats) else (1,)
         first, second = resolve(game, a), resolve(game, b)
+        stand_in = _stand_in_notice(game, first if a is None else second) if a is None or b is None else ""
         for policy in first, second:
             engine.check_limits(policy)
         pair = _kept_matchup if first.reusable and second.reusable and not is_users(game) else _matchup
         first = engine.prepare(first, progress)
         policies = first, first if b is a else engine.prepare(second, progress)
-        stand_in = stand_in_notice(game) if a is None or b is None else ""
         return cls(game, policies, tuple(pair(game, *policies[::order]) for order in seatings), stand_in)
 
     @property
@@ -78,11 +78,10 @@ class Pairing:
                 yield a_seat, own, records
 
 
-def stand_in_notice(game: Game) -> str:
-    usual = engine_of(game).usual_policy()
-    if usual == game.default_policy:
+def _stand_in_notice(game: Game, usual: Policy) -> str:
+    if usual.name == game.default_policy:
         return ""
-    return f'These rules are too large for "{game.default_policy}", so "{usual}" stands in.'
+    return f'These rules are too large for "{game.default_policy}", so "{usual.name}" stands in.'
 
 
 def _matchup(game: Game, first: Policy, second: Policy) -> Matchup:

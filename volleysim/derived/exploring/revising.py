@@ -39,9 +39,11 @@ class Revised(Template):
 
     def begin(self) -> None:
         """A template from the disk belongs to nobody else, so if nothing has changed it need not be copied."""
-        old, call = self._old, self.runner.opening()
-        is_whole = self._kept == old.notes.keys() - {None} and old.links.get((call[0], identity(call[1]))) == 0
-        if isinstance(old, Template) or not is_whole:
+        old = self._old
+        if isinstance(old, Template) or self._kept != old.notes.keys() - {None}:
+            return super().begin()
+        call = self.runner.opening()
+        if old.links.get((call[0], identity(call[1]))) != 0:  # The match opens with another call.
             return super().begin()
         vars(self).update(vars(old), values=self.values, notes=self.notes, score_readers=self.score_readers)
         self.held = list(map(held_in, self.holdings))
