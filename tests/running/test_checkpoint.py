@@ -104,6 +104,11 @@ def test_the_file_is_kept_up_to_date_in_case_of_a_kill(path, counter, monkeypatc
     assert json.loads(path.read_text())["played"]["run"]["matches"][0][1] >= 100
 
 
+def test_a_stand_in_is_announced_with_a_checkpoint_too(path):
+    for matches in 5, 10:
+        assert "stands in" in vs.simulate(vs.Trolley(target=300), matches=matches, checkpoint=path).notice
+
+
 def test_a_finished_run_can_be_taken_further_but_not_cut_short(path):
     vs.simulate(GAME, matches=500, rng=0, checkpoint=path)
     assert vs.simulate(GAME, matches=900, checkpoint=path) == vs.simulate(GAME, matches=900, rng=0)

@@ -67,7 +67,7 @@ class Measurer:
 
     def player(self, policy: PolicyLike, *others: Game, seat: int = 0) -> Policy:
         """Who plays this game and the `others`. If none is named and one is too large for the default, its stand-in."""
-        player = resumed_policy(self._game, policy, self._path, seat)
+        player = resolve(self._game, resumed_policy(self._game, policy, self._path, seat))
         for game in others:
             if policy is None and (usual := engine_of(game).usual_policy()) != game.default_policy:
                 return resolve(game, usual)

@@ -14,7 +14,7 @@ from volleysim._version import __version__
 from volleysim.core.dice import STREAM_VERSION, Rng, seed_of
 from volleysim.core.errors import InputError
 from volleysim.core.game import Game
-from volleysim.core.policy import Policy, PolicyLike, policy_for
+from volleysim.core.policy import PolicyLike, policy_for
 from volleysim.core.saved import Data
 from volleysim.core.tally import Tally
 from volleysim.engines import engine_of
@@ -186,13 +186,15 @@ class Checkpoint:
         )
 
 
-def resumed_policy(game: Game, policy: PolicyLike, path: PathLike | None, seat: int = 0) -> Policy:
-    """`resolve`, except that where none is named, a stored checkpoint goes on with the built-in that it began with."""
+def resumed_policy(game: Game, policy: PolicyLike, path: PathLike | None, seat: int = 0) -> PolicyLike:
+    """Where none is named, a stored checkpoint goes on with the built-in that it began with.
 
-    def usual() -> str:
-        return next(iter(stored_policies(game, path)[seat:]), "") or engine_of(game).usual_policy()
-
-    return policy_for(game, policy, usual)
+    If that is the usual one it stays unnamed, so that a result still says when it is a stand-in.
+    """
+    stored = next(iter(stored_policies(game, path)[seat:]), "")
+    if not stored or (policy is None and stored == engine_of(game).usual_policy()):
+        return policy
+    return policy_for(game, policy, lambda: stored)
 
 
 def stored_policies(game: Game, path: PathLike | None) -> list[str]:
