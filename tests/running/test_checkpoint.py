@@ -109,6 +109,11 @@ def test_a_stand_in_is_announced_with_a_checkpoint_too(path):
         assert "stands in" in vs.simulate(vs.Trolley(target=300), matches=matches, checkpoint=path).notice
 
 
+def test_a_sweep_with_no_policy_named_goes_on_with_both_that_were_stored(path):
+    begun = vs.sweep(GAME, {"target": [5]}, "greedy", "stay", checkpoint=path)
+    assert vs.sweep(GAME, {"target": [5]}, checkpoint=path) == begun
+
+
 def test_a_finished_run_can_be_taken_further_but_not_cut_short(path):
     vs.simulate(GAME, matches=500, rng=0, checkpoint=path)
     assert vs.simulate(GAME, matches=900, checkpoint=path) == vs.simulate(GAME, matches=900, rng=0)

@@ -146,7 +146,8 @@ def sweep(
     drawn = [each for each in games if Race.of(each).draws]
     first = measurer.player(a)
     metric_set = MetricSet.of([game, *drawn[:1]], first, (), metrics, seconds_per_round, varied=True)
-    second = first if b is a or (metric_set.sources and b is None) else measurer.player(b, seat=1)
+    is_mirror = bool(metric_set.sources) if b is None else b is a
+    second = first if is_mirror else measurer.player(b, seat=1)
     if metric_set.sources and (second != first or swap_seats):
         raise InputError(
             "the metrics of balance are for one policy on both sides.", advice="Leave out b and swap_seats."
