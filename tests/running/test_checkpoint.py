@@ -114,6 +114,12 @@ def test_a_sweep_with_no_policy_named_goes_on_with_both_that_were_stored(path):
     assert vs.sweep(GAME, {"target": [5]}, checkpoint=path) == begun
 
 
+def test_a_stand_in_plays_its_row_of_a_sweep_with_a_checkpoint_too(path):
+    call = partial(vs.sweep, GAME, {"target": [5, 300]}, method="simulate", matches=10, rng=0)
+    assert "expected_points plays that row" in call(checkpoint=path).notice
+    assert call(checkpoint=path) == call()
+
+
 def test_a_finished_run_can_be_taken_further_but_not_cut_short(path):
     vs.simulate(GAME, matches=500, rng=0, checkpoint=path)
     assert vs.simulate(GAME, matches=900, checkpoint=path) == vs.simulate(GAME, matches=900, rng=0)

@@ -157,7 +157,8 @@ def sweep(
     def trials_of(variant: Game) -> dict[str, Trial]:
         one, other = stand_ins.get(variant, first), stand_ins.get(variant, second)
         own = MetricSet(one, metric_set.sources, metric_set.pace)
-        return {"itself": Trial("sweep", variant, one, other, swap_seats)} | own.trials(variant)
+        suffix = " with a stand-in" if variant in stand_ins else ""  # A checkpoint has kept the first refusal.
+        return {"itself": Trial(f"sweep{suffix}", variant, one, other, swap_seats)} | own.trials(variant, suffix)
 
     count = len(games) * len(trials_of(game))
     with measurer.session(
