@@ -85,5 +85,5 @@ def balance(
     player = measurer.player(policy)
     metric_set = MetricSet.of([game], player, usual_metrics(game), metrics, seconds_per_round)
     with measurer.session("balance", [player], len(metric_set.trials(game)), metric_set.settings(METRICS)):
-        (readings,) = measurer.measure_each([game], metric_set.trials)
+        (readings,) = measurer.measure([metric_set.trials(game)])
     return Balance.of(game, metric_set, readings, measurer.seed)

@@ -3,21 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 from typing import TYPE_CHECKING, ClassVar, Self, Unpack
 
 from volleysim.analysis.balancing import Balance
 from volleysim.analysis.findings import Finding, Row
-from volleysim.analysis.goals import (
-    KEPT,
-    Goal,
-    Goals,
-    Pace,
-    all_met,
-    default_brief,
-    read_brief,
-    verdicts,
-)
+from volleysim.analysis.goals import KEPT, Goal, Goals, Pace, all_met, default_brief, read_brief, verdicts
 from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, count_of_picks
 from volleysim.analysis.metrics import ALL_METRICS, DOES_NOT_APPLY, NO_FIGURE, quoted
@@ -26,6 +17,7 @@ from volleysim.analysis.wording import sentences
 from volleysim.core.estimates import Estimate, counted
 from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import Policy, PolicyLike
+from volleysim.core.results import estimates_frame
 from volleysim.core.saved import Data, GameLoader
 from volleysim.edits.words import listed
 
@@ -148,12 +140,9 @@ class Verdict(Finding):
 
     def to_frame(self) -> pd.DataFrame:
         """By metric: the `goal` in words, the `value` with its `low` and `high`, and the `verdict`."""
-        import pandas as pd
-
-        rows = [(goal, *astuple(self.metrics[name]), words.partition(":")[0]) for name, goal, _, words in self.rows]
-        return pd.DataFrame(
-            rows, pd.Index(list(self.goals), name="metric"), ["goal", "value", "low", "high", "verdict"]
-        )
+        frame = estimates_frame(self.metrics, "metric")
+        frame.insert(0, "goal", list(map(str, self.goals.values())))
+        return frame.assign(verdict=[words.partition(":")[0] for *_, words in self.rows])
 
     @classmethod
     def from_data(cls, data: Data, load_game: GameLoader) -> Self:
@@ -211,7 +200,7 @@ def check(
     player = measurer.player(policy, *games[1:])
     wanted = metrics_for(game, player, brief, pace)
     with measurer.session("check", [player], len(games) * len(wanted.trials(game)), wanted.settings(()), games[1:]):
-        readings = measurer.measure_each(games, wanted.trials)
+        readings = measurer.measure([wanted.trials(each) for each in games])
     found = [Balance.of(each, wanted, own, measurer.seed) for each, own in zip(games, readings, strict=True)]
     return Verdict.of(found[0], brief, found[-1], pace)
 

@@ -18,7 +18,6 @@ from volleysim.analysis.metric_set import MetricSet, MoreMetrics, Source, usual_
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, NO_FIGURE, rescaled
 from volleysim.analysis.options import RunOptions, takes_run_options
 from volleysim.analysis.trials import COLUMNS, Reading, Readings
-from volleysim.analysis.variants import changes_between
 from volleysim.core.claims import beyond_noise, p_value
 from volleysim.core.errors import InputError
 from volleysim.core.estimates import Z95, Estimate, jackknife
@@ -26,6 +25,7 @@ from volleysim.core.game import Game, checked_game
 from volleysim.core.policy import PolicyLike
 from volleysim.core.tally import BATCHES, MATCHES, aligned
 from volleysim.edits.changes import differences, from_published, told
+from volleysim.edits.paths import parts_of
 from volleysim.running.fingerprint import rules_of
 
 if TYPE_CHECKING:
@@ -68,8 +68,16 @@ class Comparison(Finding):
 
     @property
     def changes(self) -> dict[str, tuple[object, object]]:
-        """Each field that differs, or entry such as "deck.ouch", with its value before and after."""
-        return changes_between(self.game, self.after.game)
+        """Each field that differs, or entry such as "deck.ouch", with its value before and after, or None if absent."""
+        changes: dict[str, tuple[object, object]] = {}
+        was, now = parts_of(self.game), parts_of(self.after.game)
+        for name in was | now:
+            old, new = was.get(name), now.get(name)
+            if isinstance(old, Mapping) and isinstance(new, Mapping):
+                changes |= {f"{name}.{key}": (old.get(key), new.get(key)) for key in {**old, **new}}
+            else:
+                changes[name] = old, new
+        return {name: (old, new) for name, (old, new) in changes.items() if old != new}
 
     @property
     def within_noise(self) -> dict[str, bool]:
@@ -180,11 +188,9 @@ def compare(
     metric_set = MetricSet.of([before, after], player, usual_metrics(before, after), metrics, seconds_per_round)
     trials, aspects = 2 * len(metric_set.trials(before)), {"changed rules": rules_of(after)}
     with measurer.session("compare", [player], trials, metric_set.settings(METRICS), [after], **aspects):
-        old, new = measurer.measure_each([before, after], metric_set.trials, paired=True)
-    first, second = (
-        Balance.of(before, metric_set, old, measurer.seed),
-        Balance.of(after, metric_set, new, measurer.seed),
-    )
+        old, new = measurer.measure([metric_set.trials(before), metric_set.trials(after)], paired=True)
+    first = Balance.of(before, metric_set, old, measurer.seed)
+    second = Balance.of(after, metric_set, new, measurer.seed)
     basis = metric_set.basis([*old.values(), *new.values()], measurer.seed)
     return Comparison(game=before, before=first, after=second, differences=gaps_between(metric_set, old, new), **basis)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from volleysim.analysis.findings import basis_of
 from volleysim.analysis.goals import Pace, checked_pace
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, MISTAKE_RATE, metric_named, rescaled
-from volleysim.analysis.trials import DRAMA, Reading, Trial
+from volleysim.analysis.trials import DRAMA, Reading, Trial, Trials
 from volleysim.core.errors import InputError, NotSolvableError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
@@ -84,7 +84,7 @@ class MetricSet:
         names = [name for name in self.sources if name not in ("draws", "card_spread")]
         return {} if names == list(usual) else {"metrics": names}
 
-    def trials(self, game: Game, suffix: str = "", most: int | None = None) -> dict[str, Trial]:
+    def trials(self, game: Game, suffix: str = "", most: int | None = None) -> Trials:
         """By role, the quickest first. `suffix` sets a repeat apart from the first go."""
         policy, drama = self.policy, not self.sources.keys().isdisjoint(DRAMA)
         trials = {

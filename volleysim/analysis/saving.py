@@ -26,6 +26,8 @@ _hints = cache(get_type_hints)
 def as_data(value: object) -> object:
     if isinstance(value, Game | Estimate | Goal | Saved):
         return value.to_data()
+    if isinstance(value, np.ndarray):
+        return value.tolist()
     if is_dataclass(value):
         return {field.name: as_data(getattr(value, field.name)) for field in fields(value)}
     if isinstance(value, Mapping):

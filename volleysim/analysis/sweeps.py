@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, ClassVar, Unpack
 
 from volleysim.analysis.findings import Finding, Row
@@ -14,15 +14,16 @@ from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, MoreMetrics
 from volleysim.analysis.metrics import ALL_METRICS, METRICS, Metric
 from volleysim.analysis.options import RunOptions, takes_run_options
-from volleysim.analysis.trials import Trial
-from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, nearest_in_words, variants_frame
+from volleysim.analysis.saving import plain
+from volleysim.analysis.trials import Trial, Trials
+from volleysim.analysis.variants import MAX_VARIANTS, Grid, Point, Variant, nearest_in_words, variants_frame
 from volleysim.core.checks import flag
-from volleysim.core.errors import InputError, NotSolvableError, PolicyError, RulesError
+from volleysim.core.errors import InputError, NotSolvableError
 from volleysim.core.estimates import figure
 from volleysim.core.game import Game
 from volleysim.core.policy import Policy, PolicyLike
 from volleysim.core.race import Race
-from volleysim.engines import engine_of, resolve
+from volleysim.running.pairing import stand_in_for
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -141,9 +142,8 @@ def sweep(
         raise InputError(
             f"the sweep has {grid.size:,} variants, and the limit is {MAX_VARIANTS:,}. Try fewer values, or use tune."
         )
-    rules = {point: grid.rules(point) for point in grid.points()}
-    games = [each for each in rules.values() if isinstance(each, Game)]
-    drawn = [each for each in games if Race.of(each).draws]
+    valid = grid.lay_out(grid.points())
+    drawn = [each for each in grid.games.values() if Race.of(each).draws]
     first = measurer.player(a)
     metric_set = MetricSet.of([game, *drawn[:1]], first, (), metrics, seconds_per_round, varied=True)
     is_mirror = bool(metric_set.sources) if b is None else b is a
@@ -152,51 +152,39 @@ def sweep(
         raise InputError(
             "the metrics of balance are for one policy on both sides.", advice="Leave out b and swap_seats."
         )
-    stand_ins: dict[Game, Policy] = {}
 
-    def trials_of(variant: Game) -> dict[str, Trial]:
-        one, other = stand_ins.get(variant, first), stand_ins.get(variant, second)
-        own = MetricSet(one, metric_set.sources, metric_set.pace)
-        suffix = " with a stand-in" if variant in stand_ins else ""  # A checkpoint has kept the first refusal.
-        return {"itself": Trial(f"sweep{suffix}", variant, one, other, swap_seats)} | own.trials(variant, suffix)
+    def trials_of(variant: Game, stand_in: Policy | None = None) -> Trials:
+        one, other = stand_in or first, stand_in or second
+        suffix = " with a stand-in" if stand_in else ""  # A checkpoint has kept the first refusal.
+        own = MetricSet(one, metric_set.sources, metric_set.pace).trials(variant, suffix)
+        return {"itself": Trial(f"sweep{suffix}", variant, one, other, swap_seats)} | own
 
-    count = len(games) * len(trials_of(game))
-    with measurer.session(
-        "sweep", [first, second], count, metric_set.settings(()), fields=grid.to_data(), swap_seats=swap_seats
-    ):
-        measured = measurer.measure_each(list(rules.values()), trials_of, go_on=True)
-        for at, each in enumerate(rules.values() if a is None and b is None else ()):
-            was_stopped = any(reading.problem for reading in measured[at].values())
-            if was_stopped and isinstance(each, Game) and (stand_in := _stand_in(each, first)):
-                stand_ins[each] = stand_in
-                (measured[at],) = measurer.measure_each([each], trials_of, go_on=True)
-    variants = []
-    for point, readings in zip(rules, measured, strict=True):
-        played = not any(reading.problem for reading in readings.values())
-        figures = {name: readings["itself"].figures[name] for name in _FIGURES if played} | metric_set.read(readings)
-        variants.append(Variant.of(grid.changes(point), figures, list(readings.values())))
-    _, evenest = min(zip(variants, rules.values(), strict=True), key=lambda pair: _unevenness(pair[0]))
-    basis = metric_set.basis((reading for readings in measured for reading in readings.values()), measurer.seed)
-    for variant, each in zip(variants, rules.values(), strict=True):
-        if isinstance(each, Game) and each in stand_ins and not variant.problem:
-            words = f"With {variant.label} it is too large for {first.name}, so {stand_ins[each].name} plays that row."
+    count, settings = len(valid) * len(trials_of(game)), metric_set.settings(())
+    stand_ins: dict[Point, Policy] = {}
+    with measurer.session("sweep", [first, second], count, settings, fields=plain(grid.values), swap_seats=swap_seats):
+        grid.measure(measurer, valid, trials_of)
+        for point in valid if a is None and b is None else ():
+            stand_in = stand_in_for(grid.games[point]) if isinstance(grid.problem(point), NotSolvableError) else None
+            if stand_in and stand_in != first:
+                stand_ins[point] = stand_in
+                grid.measure(measurer, [point], partial(trials_of, stand_in=stand_in))
+    variants: dict[Point, Variant] = {}
+    for point in grid.points():
+        readings = grid.readings[point]
+        figures = {} if grid.problem(point) else {name: readings["itself"].figures[name] for name in _FIGURES}
+        variants[point] = grid.variant(point, figures | metric_set.read(readings))
+    evenest = min(variants, key=lambda point: _unevenness(variants[point]))
+    basis = metric_set.basis((each for point in valid for each in grid.readings[point].values()), measurer.seed)
+    for point, stand_in in stand_ins.items():
+        if not variants[point].problem:
+            words = f"With {variants[point].label} it is too large for {first.name}, so {stand_in.name} plays that row."
             basis["notice"] = f"{basis['notice']} {words}".lstrip()
     return Sweep(
         game=game,
         policies=(first.name, second.name),
         swap_seats=swap_seats,
-        variants=tuple(variants),
+        variants=tuple(variants.values()),
         metrics=tuple(metric_set.sources),
-        words=nearest_in_words(game, evenest) if isinstance(evenest, Game) and any(v.figures for v in variants) else "",
+        words="" if variants[evenest].problem else nearest_in_words(game, grid.games[evenest]),
         **basis,
     )
-
-
-def _stand_in(game: Game, usual: Policy) -> Policy | None:
-    """If the game is too large for the usual policy, the one that `simulate` would play."""
-    with suppress(RulesError, PolicyError):  # Its row will say why.
-        try:
-            engine_of(game).check_limits(usual)
-        except NotSolvableError:
-            return resolve(game, None)
-    return None

@@ -119,18 +119,17 @@ def tournament(
         policies = stored if stored and all(stored) else list(game.policies())
     entrants = _entrants(game, policies)
     names, players = list(entrants), list(entrants.values())
-    pairs = list(combinations(range(len(names)), 2))
-    trials = [Trial(f"{a} v {b}", game, players[a], players[b], swap_seats=True) for a, b in pairs]
+    pairs = {f"{a} v {b}": (a, b) for a, b in combinations(range(len(names)), 2)}
+    trials = {role: Trial(role, game, players[a], players[b], swap_seats=True) for role, (a, b) in pairs.items()}
     with measurer.session("tournament", players, len(trials)):
-        readings = measurer.measure(trials, paired=True)
+        (readings,) = measurer.measure([trials], paired=True)
     win_rates = {name: dict.fromkeys(names, Estimate.exactly(0.5)) for name in names}
-    for (a, b), reading in zip(pairs, readings, strict=True):
-        win_rates[names[a]][names[b]] = reading.figures["win_rate"]
-        win_rates[names[b]][names[a]] = rescaled(reading.figures["win_rate"], 1, -1)
-    elo = dict(
-        sorted(zip(names, ratings(len(names), readings), strict=True), key=lambda each: -round(each[1].value, 6))
-    )
-    return Tournament(game=game, win_rates=win_rates, elo=elo, **basis_of(readings, measurer.seed))
+    for role, (a, b) in pairs.items():
+        win_rates[names[a]][names[b]] = rate = readings[role].figures["win_rate"]
+        win_rates[names[b]][names[a]] = rescaled(rate, 1, -1)
+    rated = zip(names, ratings(len(names), list(readings.values())), strict=True)
+    elo = dict(sorted(rated, key=lambda each: -round(each[1].value, 6)))
+    return Tournament(game=game, win_rates=win_rates, elo=elo, **basis_of(readings.values(), measurer.seed))
 
 
 def _entrants(game: Game, policies: Iterable[PolicyLike] | Mapping[str, PolicyLike]) -> dict[str, Policy]:

@@ -86,7 +86,7 @@ class Reading:
     picks: dict[str, tuple[float, float]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, counts: Tally | Expectation, drama: bool, reason: str = "", paired: bool = False) -> Reading:
+    def of(cls, counts: Tally | Expectation, drama: bool, paired: bool = False) -> Reading:
         figures = {name: counts.estimate(column) for name, column in COLUMNS.items() if drama or name not in DRAMA}
         figures["p95_length"] = counts.length_distribution().quantile_estimate(0.95)
         figures["margin"], figures["draws"] = counts.margin_distribution().mean, counts.draw_rate()
@@ -94,7 +94,7 @@ class Reading:
             return cls(figures)
         batches = counts.independent_batches()[:, : tally.EVENTS].astype(np.float64)
         batches[:, tally.WINS] += counts.draws.reshape(-1, len(batches)).sum(axis=0) / 2
-        return cls(figures, counts.matches, reason, batches if paired else None)
+        return cls(figures, counts.matches, batches=batches if paired else None)
 
     def under(self, game: Game) -> Reading:
         """With what the rules themselves settle: no drama in a race to 1, and no draws where there can be none."""
@@ -114,16 +114,7 @@ class Reading:
     def to_data(self) -> Data:
         if self.problem:
             return {"problem": [type(self.problem).__name__, str(self.problem)]}
-        batches = None if self.batches is None else self.batches.tolist()
-        figures = as_data(self.figures)
-        return {
-            "figures": figures,
-            "matches": self.matches,
-            "reason": self.reason,
-            "batches": batches,
-            "notice": self.notice,
-            "picks": self.picks,
-        }
+        return {name: as_data(value) for name, value in vars(self).items() if name != "problem"}
 
     @classmethod
     def from_data(cls, data: Data) -> Reading:
@@ -144,5 +135,6 @@ class Reading:
         return cls(figures, data["matches"], str(data["reason"]), batches, None, str(data.get("notice", "")), picks)
 
 
-#: One game's readings, by the role of their trial.
+#: One game's trials and their readings, by role.
+Trials: TypeAlias = dict[str, Trial]
 Readings: TypeAlias = dict[str, Reading]

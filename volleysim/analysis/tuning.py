@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, ClassVar, Literal, Unpack
 
 from volleysim.analysis.checking import metrics_for
@@ -15,20 +15,23 @@ from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet
 from volleysim.analysis.metrics import ALL_METRICS, NO_FIGURE, Metric
 from volleysim.analysis.options import RunOptions, takes_run_options
-from volleysim.analysis.sampling import Point, load_optuna, search
+from volleysim.analysis.saving import plain
 from volleysim.analysis.trials import Reading
-from volleysim.analysis.variants import MAX_VARIANTS, Grid, Variant, nearest_in_words, variants_frame
+from volleysim.analysis.variants import MAX_VARIANTS, Grid, Point, Variant, is_number, nearest_in_words, variants_frame
 from volleysim.core.checks import whole
-from volleysim.core.errors import RulesError
+from volleysim.core.errors import InputError, RulesError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
-from volleysim.core.saved import Data
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _RUNNERS_UP = 5
+#: Points are proposed this many at a time. It is fixed, so that the answer does not depend on the executor.
+_ROUND = 8
+#: Optuna proposes points again as it closes in. It is given this many proposals for each point in the budget.
+_PATIENCE = 3
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -148,73 +151,99 @@ def tune(
     measurer = Measurer(game, options)
     grid, budget = Grid(game, fields), whole("budget", budget, 1, MAX_VARIANTS)
     brief, pace = read_brief({} if goals is None else goals, seconds_per_round)
-    optuna = load_optuna(grid.size, budget) if grid.size > budget else None
-    player, tries = measurer.player(policy), min(grid.size, budget)
+    sampled = grid.size > budget
+    if sampled and find_spec("optuna") is None:
+        raise InputError(
+            f"{grid.size:,} variants are more than the budget of {budget:,}, so tune needs Optuna to search them. "
+            'Run pip install optuna (the "tune" extra), or raise budget to try them all.'
+        )
+    player = measurer.player(policy)
     metric_set = metrics_for(game, player, brief, pace, varied=True)
-    judge = _Judge(measurer, grid, brief, metric_set)
-    aspects: Data = {"fields": grid.to_data(), "goals": goals_to_data(brief)}
-    with measurer.session("tune", [player], tries * len(metric_set.trials(game)), **aspects):
-        if optuna:
-            search(optuna, grid, budget, measurer.seed, judge.distances)
+    variants: dict[Point, Variant] = {}
+
+    def distances(points: list[Point]) -> list[float]:
+        grid.measure(measurer, grid.lay_out(points), metric_set.trials)
+        variants.update({point: _judged(grid, point, metric_set, brief) for point in points})
+        return [_rank(variants[point]) for point in points]
+
+    count, fresh_seed = min(grid.size, budget) * len(metric_set.trials(game)), None
+    with measurer.session("tune", [player], count, fields=plain(grid.values), goals=goals_to_data(brief)):
+        if sampled:
+            _sample(grid, budget, measurer.seed, distances)
         else:
-            judge.distances(list(grid.points()))
-        winner, *others = sorted(judge.variants, key=lambda point: (_rank(judge.variants[point]), point))
-        best, fresh_seed = grid.rules(winner), None
-        if not isinstance(best, Game) or judge.variants[winner].problem:
-            problem = next(reading.problem for reading in judge.readings if reading.problem)
+            distances(grid.points())
+        winner, *others = sorted(variants, key=lambda point: (_rank(variants[point]), point))
+        if problem := grid.problem(winner):
             raise type(problem)(f"no variant that was tried can be played. The first: {problem}")
-        if judge.variants[winner].matches:
+        readings = [reading for point in variants for reading in grid.readings[point].values()]
+        if variants[winner].matches:
             # The winner was chosen partly for its luck, so its figures from the search flatter it.
             fresh_seed = measurer.fresh_seed
-            judge.measure_again(winner, best, fresh_seed)
-    basis = metric_set.basis(judge.readings, measurer.seed)
-    if optuna:
+            (again,) = measurer.measure([metric_set.trials(grid.games[winner], " again")], seed=fresh_seed)
+            readings += again.values()
+            grid.readings[winner] = again
+            variants[winner] = _judged(grid, winner, metric_set, brief)
+    basis = metric_set.basis(readings, measurer.seed)
+    if sampled:
         basis["seed"] = measurer.seed  # It steered the search, even where every figure is exact.
     return Tuning(
         game=game,
         policy=player.name,
         goals=goals_to_data(brief),
-        best=best,
-        variants=tuple(judge.variants[point] for point in (winner, *others)),
-        search="optuna" if optuna else "exhaustive",
+        best=grid.games[winner],
+        variants=tuple(variants[point] for point in (winner, *others)),
+        search="optuna" if sampled else "exhaustive",
         size=grid.size,
         fresh_seed=fresh_seed,
         **basis,
     )
 
 
-class _Judge:
-    """Measures variants against the goals, and remembers them."""
-
-    def __init__(self, measurer: Measurer, grid: Grid, goals: dict[str, Goal], metric_set: MetricSet) -> None:
-        self._measurer, self._grid, self._goals, self._metric_set = measurer, grid, goals, metric_set
-        self.variants: dict[Point, Variant] = {}
-        self.readings: list[Reading] = []
-
-    def distances(self, points: list[Point]) -> list[float]:
-        measured = self._measurer.measure_each(list(map(self._grid.rules, points)), self._metric_set.trials, go_on=True)
-        for point, readings in zip(points, measured, strict=True):
-            self._keep(point, readings)
-        return [_rank(self.variants[point]) for point in points]
-
-    def measure_again(self, point: Point, game: Game, seed: int) -> None:
-        self._keep(
-            point, self._measurer.measure_each([game], partial(self._metric_set.trials, suffix=" again"), seed=seed)[0]
-        )
-
-    def _keep(self, point: Point, readings: Mapping[str, Reading]) -> None:
-        figures = self._metric_set.read(readings)
-        if lacking := [name for name, figure in figures.items() if figure is NO_FIGURE]:
-            figures, readings = (
-                {},
-                {"rules": Reading(problem=RulesError(f"{lacking[0]} does not apply in a race to 1."))},
-            )
-        if figures:
-            figures["distance"] = distance(figures, self._goals)
-        self.readings += readings.values()
-        self.variants[point] = Variant.of(self._grid.changes(point), figures, list(readings.values()))
+def _judged(grid: Grid, point: Point, metric_set: MetricSet, goals: Mapping[str, Goal]) -> Variant:
+    """With its distance from the goals. One that lacks a goal's figure counts as not played."""
+    figures = metric_set.read(grid.readings[point])
+    if lacking := [name for name, figure in figures.items() if figure is NO_FIGURE]:
+        grid.readings[point] = {"rules": Reading(problem=RulesError(f"{lacking[0]} does not apply in a race to 1."))}
+    return grid.variant(point, {} if grid.problem(point) else figures | {"distance": distance(figures, goals)})
 
 
 def _rank(variant: Variant) -> float:
     """Rounded, so that variants that tie stay in the order given."""
     return math.inf if variant.problem else round(variant.figures["distance"].value, 10)
+
+
+def _sample(grid: Grid, budget: int, seed: int, distances: Callable[[list[Point]], list[float]]) -> None:
+    """Call `distances` on up to `budget` distinct points in all, led by Optuna's TPE sampler toward the smallest."""
+    import optuna
+
+    # Numbers are searched by rank, so that neighbours count as near. Other values have no order.
+    ranked = {
+        name: sorted(range(len(values)), key=values.__getitem__)
+        for name, values in grid.values.items()
+        if all(map(is_number, values))
+    }
+    space = {
+        name: optuna.distributions.IntDistribution(0, len(values) - 1)
+        if name in ranked
+        else optuna.distributions.CategoricalDistribution(range(len(values)))
+        for name, values in grid.values.items()
+    }
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.WARNING)  # It would announce the study.
+    try:
+        study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed % 2**32), study_name="volleysim")
+    finally:
+        optuna.logging.set_verbosity(verbosity)
+    known: dict[Point, float] = {}
+    for _ in range(-(-_PATIENCE * budget // _ROUND)):
+        if len(known) == budget:
+            break
+        asked = [study.ask(space) for _ in range(min(_ROUND, budget - len(known)))]
+        points = [
+            tuple(ranked[name][trial.params[name]] if name in ranked else trial.params[name] for name in space)
+            for trial in asked
+        ]
+        fresh = [point for point in dict.fromkeys(points) if point not in known]
+        known.update(zip(fresh, distances(fresh), strict=True))
+        for trial, point in zip(asked, points, strict=True):
+            study.tell(trial, known[point])

@@ -3,25 +3,29 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeGuard
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard
 
 import numpy as np
 
+from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metrics import Metric
-from volleysim.analysis.saving import as_data, plain
-from volleysim.analysis.trials import Reading
+from volleysim.analysis.saving import plain
+from volleysim.analysis.trials import Reading, Readings, Trials
 from volleysim.core.errors import InputError, VolleysimError
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
 from volleysim.core.saved import Data
 from volleysim.edits.changes import differences, told
-from volleysim.edits.paths import checked_paths, parts_of
+from volleysim.edits.paths import checked_paths
 
 if TYPE_CHECKING:
     import pandas as pd
+
+#: A combination of values, as an index for each field.
+Point: TypeAlias = tuple[int, ...]
 
 MAX_VARIANTS = 10_000
 _LONGEST_VALUE = 48
@@ -39,12 +43,6 @@ class Variant:
     matches: int | None = None
     #: Why it is invalid or cannot be played, or nothing.
     problem: str = ""
-
-    @classmethod
-    def of(cls, changes: Mapping[str, object], figures: dict[str, Estimate], readings: Sequence[Reading]) -> Variant:
-        counts = [reading.matches for reading in readings if reading.matches]
-        problem = next((str(reading.problem) for reading in readings if reading.problem), "")
-        return cls({name: plain(value) for name, value in changes.items()}, figures, min(counts, default=None), problem)
 
     @property
     def label(self) -> str:
@@ -70,24 +68,41 @@ class Grid:
         checked_paths(game, fields)
         self.values = {name: _values(name, values) for name, values in fields.items()}
         self.size = math.prod(map(len, self.values.values()))
+        #: The rules at each valid point that has been laid out.
+        self.games: dict[Point, Game] = {}
+        #: By point, once it is measured or known to be invalid.
+        self.readings: dict[Point, Readings] = {}
 
-    def points(self) -> Iterator[tuple[int, ...]]:
-        """Every combination, as an index for each field. The last field changes fastest."""
-        return np.ndindex(*map(len, self.values.values()))
+    def points(self) -> list[Point]:
+        """Every combination. The last field changes fastest."""
+        return list(np.ndindex(*map(len, self.values.values())))
 
-    def changes(self, point: Sequence[int]) -> Data:
+    def lay_out(self, points: Iterable[Point]) -> list[Point]:
+        """Make the rules at these points. Returns those that are valid."""
+        valid = []
+        for point in points:
+            try:
+                # All at once, since a lower target may be valid only with a lower start.
+                self.games[point] = self._game.replace(**self._changes(point))
+                valid.append(point)
+            except VolleysimError as error:
+                self.readings[point] = {"rules": Reading.stopped(error)}
+        return valid
+
+    def measure(self, measurer: Measurer, points: Sequence[Point], trials_of: Callable[[Game], Trials]) -> None:
+        measured = measurer.measure([trials_of(self.games[point]) for point in points], go_on=True)
+        self.readings.update(zip(points, measured, strict=True))
+
+    def problem(self, point: Point) -> VolleysimError | None:
+        return next((reading.problem for reading in self.readings[point].values() if reading.problem), None)
+
+    def variant(self, point: Point, figures: dict[str, Estimate]) -> Variant:
+        changes = {name: plain(value) for name, value in self._changes(point).items()}
+        counts = [reading.matches for reading in self.readings[point].values() if reading.matches]
+        return Variant(changes, figures, min(counts, default=None), str(self.problem(point) or ""))
+
+    def _changes(self, point: Point) -> Data:
         return {name: values[at] for (name, values), at in zip(self.values.items(), point, strict=True)}
-
-    def rules(self, point: Sequence[int]) -> Game | Reading:
-        """The rules at a point, or a reading that says why they are invalid."""
-        try:
-            # All at once, since a lower target may be valid only with a lower start.
-            return self._game.replace(**self.changes(point))
-        except VolleysimError as error:
-            return Reading.stopped(error)
-
-    def to_data(self) -> Data:
-        return {name: as_data(plain(values)) for name, values in self.values.items()}
 
 
 def _values(name: str, values: object) -> list[Any]:
@@ -107,19 +122,6 @@ def _values(name: str, values: object) -> list[Any]:
 
 def is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, int | float | np.number) and not isinstance(value, bool)
-
-
-def changes_between(before: Game, after: Game) -> dict[str, tuple[object, object]]:
-    """What differs, with both values. A table's changed entries are named one by one; a missing one is None."""
-    changes: dict[str, tuple[object, object]] = {}
-    was, now = parts_of(before), parts_of(after)
-    for name in was | now:
-        old, new = was.get(name), now.get(name)
-        if isinstance(old, Mapping) and isinstance(new, Mapping):
-            changes |= {f"{name}.{key}": (old.get(key), new.get(key)) for key in {**old, **new}}
-        else:
-            changes[name] = old, new
-    return {name: (old, new) for name, (old, new) in changes.items() if old != new}
 
 
 def nearest_in_words(before: Game, nearest: Game) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar
@@ -18,7 +18,7 @@ from volleysim.core.policy import PolicyLike, policy_for
 from volleysim.core.saved import Data
 from volleysim.core.tally import Tally
 from volleysim.engines import engine_of
-from volleysim.files.atomic import check_writable, write_text
+from volleysim.files.atomic import write_text
 from volleysim.files.paths import PathLike, as_path
 from volleysim.files.text import MEGABYTE, read_text
 
@@ -66,6 +66,7 @@ class Checkpoint:
     """What a job has done so far. It is saved every few seconds and on leaving; with no path, nothing is kept.
 
     Args:
+        path: The caller checks that it can be written, before it tabulates or solves.
         rng: None adopts the stored seed, if there is one.
         question: Returns what the job is, by aspect, as JSON types. A file that differs in any aspect is refused.
     """
@@ -76,7 +77,6 @@ class Checkpoint:
         self._finished: Data = {}
         self._unsaved, self._due = False, math.inf
         if path is not None:
-            check_writable(path)
             self._question = json.loads(json.dumps(question()))
             # An empty file is what a temporary-file helper hands over.
             if as_path(path).exists() and as_path(path).stat().st_size:
@@ -217,8 +217,7 @@ def _had_tables(data: Data, policies: list[str]) -> bool:
 def _difference(then: Any, now: Any) -> str:
     """The first thing that changed, where it is short enough to show."""
     if isinstance(then, dict) and isinstance(now, dict):
-        names: Iterable[str] = now | then
-        name = next(name for name in names if then.get(name, ...) != now.get(name, ...))
+        name = next(name for name in now | then if then.get(name, ...) != now.get(name, ...))
         return f": {name}{_difference(then.get(name), now.get(name))}"
     shown = f" (then {json.dumps(then)}, now {json.dumps(now)})"
     return shown if len(shown) <= 120 else ""

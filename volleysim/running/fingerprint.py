@@ -1,6 +1,6 @@
 """Telling whether a policy or a game is still the one that a checkpoint was made with. Its name is not enough.
 
-Stored checkpoints hold what `fingerprint` gave, so what it reads, bytecode and all, must stay as it is.
+Stored checkpoints hold what `question` gave, so what it reads, bytecode and all, must stay as it is.
 """
 
 from __future__ import annotations
@@ -43,7 +43,17 @@ PROBE_MATCHES = 32
 _GAME_PROBE_MATCHES = 256
 
 
-def fingerprint(game: Game, policy: Policy, prepared: Policy) -> str:
+def question(command: str, game: Game, policies: Sequence[Policy], prepared: Iterable[Policy], *rivals: Game) -> Data:
+    """What every checkpoint knows of its job. `rivals` are the other rules that it plays."""
+    return {
+        "command": command,
+        "rules": rules_of(game),
+        "policies": [_fingerprint(game, *pair) for pair in zip(policies, prepared, strict=True)],
+        "code": _own_code(game, policies, *rivals),
+    }
+
+
+def _fingerprint(game: Game, policy: Policy, prepared: Policy) -> str:
     """A built-in's name. For a function or a table, a digest of what it does follows the name.
 
     A function's digest covers its code and the constants that it reads, with those of the functions that it calls.
@@ -66,8 +76,8 @@ def rules_of(game: Game) -> Data:
     return game.to_data() | ({} if game._is_house_rule() else {"game": game.name})
 
 
-def own_code(game: Game, policies: Sequence[Policy], *rivals: Game) -> dict[str, str]:
-    """Digests of what `fingerprint` and the rules leave out: a user's games, and policies' classes and packages."""
+def _own_code(game: Game, policies: Sequence[Policy], *rivals: Game) -> dict[str, str]:
+    """Digests of what `_fingerprint` and the rules leave out: a user's games, and policies' classes and packages."""
     own = [*functions_in(*policies), *(type(layer) for policy in policies for layer in layers(policy))]
     parts: list[Any] = []
     for rules in game, *rivals:

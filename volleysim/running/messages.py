@@ -9,8 +9,8 @@ import pickle
 import sys
 import threading
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from inspect import ismodule
@@ -54,22 +54,18 @@ class PackedPairing:
 def unpacked(token: str, contents: bytes) -> Seating:
     if packed := _packed_here.get(token):
         return packed.seating  # On a pool of threads. Unpickling a class here would replace its methods with copies.
-    seating, sample = _loaded(contents)
+    try:
+        loaded: tuple[Seating, list[object]] = pickle.loads(zlib.decompress(contents))
+    except Exception as error:
+        problem = f"a worker cannot load the game or a policy: {error}."
+        raise InputError(problem, advice="Install the same code on every worker.") from error
+    seating, sample = loaded
     if _sample_of(seating[0]) != sample:
         raise InputError(
             f"a worker plays {seating[0].title} otherwise than the caller does, with the same dice and choices.",
             advice="The rules read something that has changed since the workers started. Start new ones.",
         )
     return seating
-
-
-def _loaded(contents: bytes) -> tuple[Seating, list[object]]:
-    try:
-        loaded: tuple[Seating, list[object]] = pickle.loads(zlib.decompress(contents))
-    except Exception as error:
-        problem = f"a worker cannot load the game or a policy: {error}."
-        raise InputError(problem, advice="Install the same code on every worker.") from error
-    return loaded
 
 
 def _sample_of(game: Game) -> list[object]:
@@ -104,11 +100,10 @@ def _pickled(value: object, game: Game, a: Policy, b: Policy) -> bytes:
     functions = _modules_of_functions(a, b)
     # What uses something that cannot travel, such as a lock, must be imported by the worker.
     for modules in functions | _uninstalled_modules(), functions - {game._rules_class().__module__}:
-        with suppress(Exception), _by_value(modules):
-            return _dumps(value)
+        with suppress(Exception):
+            return _dumps(value, modules)
     try:
-        with _by_value(set()):
-            return _dumps(value)
+        return _dumps(value, set())
     except Exception as error:  # Each object chooses what to raise.
         raise PolicyError(
             f'{game.title} with "{a.name}" against "{b.name}" cannot be sent to a worker: {error}.',
@@ -127,10 +122,9 @@ def _uninstalled_modules() -> set[str]:
     }
 
 
-def _dumps(value: object) -> bytes:
+def _dumps(value: object, modules: set[str]) -> bytes:
+    """With the code that it uses from these modules, and not only their names."""
     import cloudpickle
-
-    by_value = {"__main__", *cloudpickle.list_registry_pickle_by_value()}
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, value: Any) -> Any:
@@ -144,7 +138,14 @@ def _dumps(value: object) -> bytes:
             return super().reducer_override(value)
 
     file = io.BytesIO()
-    Pickler(file).dump(value)
+    with _pickling, ExitStack() as registered:
+        for name in modules - cloudpickle.list_registry_pickle_by_value():
+            module = sys.modules[name]
+            if sys.modules.get(module.__name__) is module:
+                cloudpickle.register_pickle_by_value(module)
+                registered.callback(cloudpickle.unregister_pickle_by_value, module)
+        by_value = {"__main__", *cloudpickle.list_registry_pickle_by_value()}
+        Pickler(file).dump(value)
     return file.getvalue()
 
 
@@ -156,22 +157,6 @@ def _modules_of_functions(*policies: Policy) -> set[str]:
     """A worker may lack the modules of the user's functions, or hold an older copy of their globals."""
     names = {getattr(getattr(function, "func", function), "__module__", "") for function in functions_in(*policies)}
     return {name for name in names & sys.modules.keys() if name.split(".")[0] != "volleysim"}
-
-
-@contextmanager
-def _by_value(names: set[str]) -> Iterator[None]:
-    import cloudpickle
-
-    with _pickling:
-        modules = [sys.modules[name] for name in names - cloudpickle.list_registry_pickle_by_value()]
-        modules = [module for module in modules if sys.modules.get(module.__name__) is module]
-        try:
-            for module in modules:
-                cloudpickle.register_pickle_by_value(module)
-            yield
-        finally:
-            for module in modules:
-                cloudpickle.unregister_pickle_by_value(module)
 
 
 def _after_a_fork() -> None:

@@ -27,15 +27,16 @@ class Pairing:
     policies: tuple[Policy, Policy]
     #: Indexed by the seat of `a`. With two, `a` has the second seat in odd-numbered matches.
     matchups: tuple[Matchup, ...]
-    #: Why a policy that was not named is not the game's default, or nothing.
-    stand_in: str = ""
+    #: Who took the place of the game's default, for a policy that was not named.
+    stand_in: Policy | None = None
 
     @classmethod
     def of(cls, game: Game, a: PolicyLike, b: PolicyLike, swap_seats: bool, progress: bool | None = None) -> Pairing:
         engine = engine_of(game)
         seatings = (1, -1) if flag("swap_seats", swap_seats) else (1,)
-        first, second = resolve(game, a), resolve(game, b)
-        stand_in = _stand_in_notice(game, first if a is None else second) if a is None or b is None else ""
+        stand_in = stand_in_for(game) if a is None or b is None else None
+        usual = stand_in or game.default_policy
+        first, second = (resolve(game, usual if policy is None else policy) for policy in (a, b))
         for policy in first, second:
             engine.check_limits(policy)
         pair = _kept_matchup if first.reusable and second.reusable and not is_users(game) else _matchup
@@ -58,7 +59,10 @@ class Pairing:
     def result(self, seed: int | None, figures: Tally | Expectation, notice: str = "") -> Result:
         """What was found, with what the matchups say of themselves. Why play is slow matters only if it was played."""
         notices = [seating.notice for seating in self.matchups if seed is not None]
-        notice = " ".join(dict.fromkeys(filter(None, [self.stand_in, *notices, notice])))
+        if self.stand_in:
+            too_large = f'These rules are too large for "{self.game.default_policy}"'
+            notices.insert(0, f'{too_large}, so "{self.stand_in.name}" stands in.')
+        notice = " ".join(dict.fromkeys(filter(None, [*notices, notice])))
         engine = " and ".join(dict.fromkeys(seating.engine for seating in self.matchups))
         sees = tuple(dict.fromkeys(name for seating in self.matchups for name in seating.sees))
         can_draw = bool(figures.draw_rate().value) or engine_of(self.game).can_draw()
@@ -78,10 +82,10 @@ class Pairing:
                 yield a_seat, own, records
 
 
-def _stand_in_notice(game: Game, usual: Policy) -> str:
-    if usual.name == game.default_policy:
-        return ""
-    return f'These rules are too large for "{game.default_policy}", so "{usual.name}" stands in.'
+def stand_in_for(game: Game) -> Policy | None:
+    """Who plays where none is named, if the rules are too large for the game's default."""
+    usual = engine_of(game).usual_policy()
+    return None if usual == game.default_policy else resolve(game, usual)
 
 
 def _matchup(game: Game, first: Policy, second: Policy) -> Matchup:

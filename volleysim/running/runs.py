@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import time
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import closing
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from volleysim.core.errors import PolicyError, RulesError, VolleysimError
 from volleysim.core.progress import Progress
@@ -20,9 +19,8 @@ from volleysim.running.pairing import Pairing
 from volleysim.running.precision import enough_matches, is_precise, next_look
 from volleysim.running.workers import Workers
 
-if TYPE_CHECKING:
-    #: Each run's key as it ends, with its tally or with what stopped it.
-    Endings: TypeAlias = Generator[tuple[str, Tally | VolleysimError]]
+#: Each run as it ends, with its tally or with what stopped it.
+Endings: TypeAlias = "Generator[tuple[Run, Tally | VolleysimError]]"
 
 #: A task is sized to take this long: enough to hide the scheduler, and little to lose with a worker.
 _TASK_SECONDS = 0.25
@@ -32,31 +30,25 @@ _LONGEST_TASK_SECONDS = 0.5
 _MORE_OPEN_RUNS = 16
 
 
-@dataclass(frozen=True)
 class Run:
-    """The first `matches` matches of a job, and its name in a checkpoint."""
+    """The first `matches` matches of a job. Its count is kept under `key` in a checkpoint, and on a progress bar.
 
-    key: str
-    job: Job
-    matches: int
-    #: If given, the run ends sooner, once the win rate's interval is within this on each side.
-    precision: float | None = None
+    With a `precision` it ends sooner, once the win rate's interval is within that on each side.
+    """
 
-
-class _Underway:
-    """A run's count so far, kept in step with its checkpoint and its progress bar."""
-
-    def __init__(self, run: Run, checkpoint: Checkpoint, progress: bool | None) -> None:
-        self.run, self._checkpoint = run, checkpoint
-        self.played = checkpoint.played(run.key, run.matches, run.job.pairing.empty_tally())
+    def __init__(
+        self, key: str, job: Job, matches: int, precision: float | None, checkpoint: Checkpoint, progress: bool | None
+    ) -> None:
+        self.key, self.job = key, job
+        self._most, self._precision, self._checkpoint = matches, precision, checkpoint
+        self.played = checkpoint.played(key, matches, job.pairing.empty_tally())
         self._aim(self.played.spans[-1].stop if self.played.spans else 0)
-        most = min(run.matches, enough_matches(run.precision)) if run.precision else run.matches
-        self.bar = Progress(progress, max(most - self.played.tally.matches, 0), run.job.pairing.game.title, "matches")
+        most = min(matches, enough_matches(precision)) if precision else matches
+        self.bar = Progress(progress, max(most - self.played.tally.matches, 0), job.pairing.game.title, "matches")
 
     def _aim(self, least: int) -> None:
         """Set out the matches to play before the next look at whether the run is over."""
-        precision, most = self.run.precision, self.run.matches
-        self.goal = min(next_look(self._rarer, least, precision), most) if precision else most
+        self.goal = min(next_look(self._rarer, least, self._precision), self._most) if self._precision else self._most
         self.waiting = deque(self.played.missing(self.goal))
 
     @property
@@ -70,7 +62,7 @@ class _Underway:
         """If the goal is reached and is not precise enough, this sets the next."""
         if self.played.tally.matches < self.goal:
             return False
-        if self.goal == self.run.matches or is_precise(self._rarer, self.goal, self.run.precision or 0):
+        if self.goal == self._most or is_precise(self._rarer, self.goal, self._precision or 0):
             return True
         self._aim(self.goal + 1)
         return False
@@ -79,96 +71,94 @@ class _Underway:
         """Count the consecutive matches from `start`, and return how many they were."""
         count = tally.matches
         self.played = self.played.plus(range(start, start + count), tally)
-        self._checkpoint.keep_played(self.run.key, self.played)
+        self._checkpoint.keep_played(self.key, self.played)
         self.bar.advance(count)
         return count
 
 
-def play(
-    runs: Iterable[Run], threads: int, executor: Executor | None, checkpoint: Checkpoint, progress: bool | None
-) -> Endings:
+def play(runs: Iterable[Run], threads: int, executor: Executor | None) -> Endings:
     """Play every run. `runs` is read only as there is room for more work. Close the iterator to stop."""
-    underway = (_Underway(run, checkpoint, progress) for run in runs)
     if executor is None:
-        return _on_threads(underway, threads)
-    return _Dispatcher(underway, Workers(executor, threads)).endings()
+        return _on_threads(runs, threads)
+    return _Dispatcher(iter(runs), Workers(executor, threads)).endings()
 
 
-def _on_threads(runs: Iterable[_Underway], threads: int) -> Endings:
-    for underway in runs:
+def _on_threads(runs: Iterable[Run], threads: int) -> Endings:
+    for run in runs:
         try:
-            with underway.bar:
-                while not underway.is_over():
-                    matches = underway.waiting.popleft()
+            with run.bar:
+                while not run.is_over():
+                    matches = run.waiting.popleft()
                     start = matches.start
-                    with closing(slices(underway.run.job, matches, threads)) as parts:
+                    with closing(slices(run.job, matches, threads)) as parts:
                         for part in parts:
-                            start += underway.add(start, part)
+                            start += run.add(start, part)
         except (RulesError, PolicyError) as error:
-            yield underway.run.key, error
+            yield run, error
         else:
-            yield underway.run.key, underway.played.tally
+            yield run, run.played.tally
 
 
 class _Dispatcher:
     """Keeps an executor fed. The next run starts while the last one's slices are still out."""
 
-    def __init__(self, runs: Generator[_Underway], workers: Workers[tuple[_Underway, range]]) -> None:
+    def __init__(self, runs: Iterator[Run], workers: Workers[tuple[Run, range]]) -> None:
         self._runs, self._workers = runs, workers
-        self._open: dict[_Underway, PackedPairing] = {}
+        self._open: dict[Run, PackedPairing] = {}
         #: Matches a second on one worker, as last measured.
         self._rate = 0.0
 
     def endings(self) -> Endings:
         try:
             while self._feed():
-                for (underway, matches), answer in self._workers.answers():
-                    if underway not in self._open:
+                for (run, matches), answer in self._workers.answers():
+                    if run not in self._open:
                         continue  # Another of its slices failed.
                     if isinstance(answer, VolleysimError):
-                        yield self._close(underway), answer
+                        self._close(run)
+                        yield run, answer
                         continue
                     tally, self._rate = answer
-                    if rest := matches[underway.add(matches.start, tally) :]:
-                        underway.waiting.appendleft(rest)
-                for underway in list(self._open):
-                    underway.bar.advance(0)
-                    if underway.is_over():
-                        yield self._close(underway), underway.played.tally
+                    if rest := matches[run.add(matches.start, tally) :]:
+                        run.waiting.appendleft(rest)
+                for run in list(self._open):
+                    run.bar.advance(0)
+                    if run.is_over():
+                        self._close(run)
+                        yield run, run.played.tally
         finally:
-            self._workers.cancel()
-            for underway in list(self._open):
-                self._close(underway)
+            self._workers.close()
+            for run in list(self._open):
+                self._close(run)
 
     def _feed(self) -> bool:
         """Fill the executor. False once every run has ended."""
         while self._workers.have_room:
-            underway = next((underway for underway in self._open if underway.waiting), None)
-            if underway is not None:
-                self._submit(underway)
+            run = next((run for run in self._open if run.waiting), None)
+            if run is not None:
+                self._submit(run)
             elif len(self._open) >= 2 * self._workers.count + _MORE_OPEN_RUNS:
                 break
-            elif (underway := next(self._runs, None)) is not None:
-                pairing = underway.run.job.pairing
-                self._open[underway] = PackedPairing.of(pairing.game, pairing.policies, pairing.swap_seats)
-                underway.bar.__enter__()
+            elif (run := next(self._runs, None)) is not None:
+                pairing = run.job.pairing
+                self._open[run] = PackedPairing.of(pairing.game, pairing.policies, pairing.swap_seats)
+                run.bar.__enter__()
             else:
                 return bool(self._open)
         return True
 
-    def _submit(self, underway: _Underway) -> None:
-        job, matches = underway.run.job, underway.waiting.popleft()
-        fair_share = -(-underway.goal // self._workers.count)
+    def _submit(self, run: Run) -> None:
+        job, matches = run.job, run.waiting.popleft()
+        fair_share = -(-run.goal // self._workers.count)
         size = max(1, min(int(self._rate * _TASK_SECONDS), fair_share)) if self._rate else fair_share
         if matches[size:]:
-            underway.waiting.appendleft(matches[size:])
+            run.waiting.appendleft(matches[size:])
         task = matches[:size]
-        self._workers.submit((underway, task), _play_awhile, self._open[underway], job.seed, job.drama, task)
+        self._workers.submit((run, task), _play_awhile, self._open[run], job.seed, job.drama, task)
 
-    def _close(self, underway: _Underway) -> str:
-        del self._open[underway]
-        underway.bar.__exit__()
-        return underway.run.key
+    def _close(self, run: Run) -> None:
+        del self._open[run]
+        run.bar.__exit__()
 
 
 def _play_awhile(pairing: Pairing, pace: Pace, seed: int, drama: bool, matches: range) -> tuple[Tally, float]:
@@ -179,12 +169,3 @@ def _play_awhile(pairing: Pairing, pace: Pace, seed: int, drama: bool, matches: 
         tally += job.play(matches[:size], pace)
         matches = matches[size:]
     return tally, pace.rate
-
-
-def tally_of(run: Run, threads: int, executor: Executor | None, checkpoint: Checkpoint, progress: bool | None) -> Tally:
-    """Play one run, and raise what stops it."""
-    with closing(play([run], threads, executor, checkpoint, progress)) as endings:
-        _, ending = next(endings)
-    if isinstance(ending, VolleysimError):
-        raise ending
-    return ending

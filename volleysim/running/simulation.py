@@ -8,6 +8,7 @@ import numpy as np
 
 from volleysim.core.checks import whole
 from volleysim.core.dice import Rng, keys_of, seed_of
+from volleysim.core.errors import VolleysimError
 from volleysim.core.executors import ExecutorLike, checked_executor, thread_count
 from volleysim.core.game import Game
 from volleysim.core.policy import PolicyLike
@@ -17,16 +18,15 @@ from volleysim.core.records import CALLED, EVENTS, FIRST_SCORE, LENGTH, SECOND_S
 from volleysim.core.replay import Log, Replay, seat_names
 from volleysim.core.results import Result
 from volleysim.core.saved import Data
-from volleysim.core.tally import WINS
 from volleysim.engines import engine_of, resolve
 from volleysim.files.atomic import check_writable
 from volleysim.files.paths import PathLike
 from volleysim.running.checkpoint import Checkpoint, resumed_policy
-from volleysim.running.fingerprint import fingerprint, own_code, rules_of
+from volleysim.running.fingerprint import question
 from volleysim.running.jobs import MAX_MATCHES, Job, Pace
 from volleysim.running.pairing import Pairing
-from volleysim.running.precision import aimed_at, checked_precision, shortfall
-from volleysim.running.runs import Run, tally_of
+from volleysim.running.precision import Extent
+from volleysim.running.runs import Run, play
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,28 +66,23 @@ def simulate(
         precision: Stop once the win rate's interval is within this on each side, as 0.002 for 0.2 points. `matches` is
             then the most to play, and None sets no limit.
     """
-    count = None if matches is None else whole("matches", matches, 1, MAX_MATCHES)
-    workers, pool, precision = thread_count(threads), checked_executor(executor), checked_precision(precision)
+    extent, workers, pool = Extent(matches, precision), thread_count(threads), checked_executor(executor)
     if checkpoint is not None:
         check_writable(checkpoint)  # Before tabulating or solving.
         a, b = (resumed_policy(game, policy, checkpoint, seat) for seat, policy in enumerate((a, b)))
     pairing = Pairing.of(game, a, b, swap_seats, progress)
 
-    def question() -> Data:
+    def aspects() -> Data:
+        settings = {"swap_seats": pairing.swap_seats, **extent.settings}
         given = resolve(game, a), resolve(game, b)
-        return {
-            "command": "simulate",
-            "rules": rules_of(game),
-            "policies": [fingerprint(game, *pair) for pair in zip(given, pairing.policies, strict=True)],
-            "settings": {"swap_seats": pairing.swap_seats} | ({"precision": precision} if precision else {}),
-            "code": own_code(game, given),
-        }
+        return question("simulate", game, given, pairing.policies) | {"settings": settings}
 
-    with Checkpoint(checkpoint, rng, question) as kept:
-        most = count or (MAX_MATCHES if precision else pairing.matchups[0].default_matches)
-        run = Run("run", Job(pairing, kept.seed), most, aimed_at(precision, pairing.trainings))
-        tally = tally_of(run, workers, pool, kept, progress)
-    return pairing.result(kept.seed, tally, shortfall(tally.estimate(WINS), precision, tally.matches, most))
+    with Checkpoint(checkpoint, rng, aspects) as kept:
+        run = Run("run", Job(pairing, kept.seed), *extent.of(pairing), kept, progress)
+        ((_, ending),) = play([run], workers, pool)
+    if isinstance(ending, VolleysimError):
+        raise ending
+    return pairing.result(kept.seed, ending, extent.shortfall(ending))
 
 
 @hushable

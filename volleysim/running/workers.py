@@ -40,7 +40,7 @@ class Workers(Generic[T]):
         self._largest = 1
         self._out: dict[Future[Any], tuple[T, Work, PackedPairing, tuple[Any, ...]]] = {}
 
-    def cancel(self) -> None:
+    def close(self) -> None:
         """Drop every task that is out, without waiting for those that have started."""
         while self._out:
             self._out.popitem()[0].cancel()

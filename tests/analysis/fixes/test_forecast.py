@@ -3,12 +3,14 @@ import pytest
 
 import volleysim as vs
 from volleysim.analysis import Goal
+from volleysim.analysis.fixes.candidates import Candidate, pick_shortfall
 from volleysim.analysis.fixes.dials import Move
-from volleysim.analysis.fixes.forecast import Forecast, Observation, pick_shortfall
+from volleysim.analysis.fixes.forecast import Forecast
 
 
 def observation(moves, length, doubt=0):
-    return Observation(moves, {"mean_length": vs.Estimate(length, length - doubt, length + doubt)}, {})
+    metrics = {"mean_length": vs.Estimate(length, length - doubt, length + doubt)}
+    return Candidate(frozenset(moves), vs.Trolley(), metrics=metrics)
 
 
 def stretches(observations, moves, sets):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,10 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.analysis.fixes.dials import Move
-from volleysim.analysis.fixes.forecast import Floats, Observation, measured_miss
 from volleysim.analysis.goals import Goal, verdicts
 from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, Source
+from volleysim.analysis.metrics import NO_FIGURE
+from volleysim.analysis.probes import VIABLE_GAP
 from volleysim.analysis.trials import DRAMA, Readings
 from volleysim.core.errors import NotSolvableError, VolleysimError
 from volleysim.core.estimates import Estimate
@@ -26,6 +28,7 @@ from volleysim.engines import engine_of
 from volleysim.studies.catalogue import idle_cards
 
 Moves: TypeAlias = frozenset[Move]
+Floats: TypeAlias = NDArray[np.float64]
 
 #: While searching, a simulated pairing gets this many matches at most. The answers get the usual number.
 SEARCH_MATCHES = 20_000
@@ -54,12 +57,22 @@ class Candidate:
         return any(reading.problem for reading in self.readings.values())
 
     @property
-    def observation(self) -> Observation:
-        picks = self.readings["solution"].picks if "solution" in self.readings else {}
-        return Observation(tuple(in_order(self.moves)), self.metrics, picks)
+    def picks(self) -> dict[str, tuple[float, float]]:
+        return self.readings["solution"].picks if "solution" in self.readings else {}
+
+    @property
+    def chances(self) -> Floats:
+        """Those of the picks in one row, as `pick_shortfall` takes them."""
+        return np.ravel(list(self.picks.values()))
 
     def miss(self, goals: Mapping[str, Goal]) -> float:
-        return round(measured_miss(goals, self.observation), 9)
+        """How far it is from the goals that were measured for it."""
+        misses = [
+            pick_shortfall(goal, self.chances) if name == "viable_picks" else shortfall(goal, self.metrics[name].value)
+            for name, goal in goals.items()
+            if self.metrics.get(name, NO_FIGURE) is not NO_FIGURE
+        ]
+        return round(math.hypot(*misses), 9)
 
     def missed(self, goals: Mapping[str, Goal]) -> frozenset[str]:
         """Of the goals that were measured, those that its figure is outside of, however narrowly."""
@@ -76,6 +89,26 @@ class Candidate:
         with suppress(NotSolvableError):
             return idle_cards(self.game)
         return ()
+
+
+def shortfall(goal: Goal, value: Floats | float, doubt: float = 0) -> Floats:
+    """How far `value` is from meeting the goal with `doubt` to spare, on the goal's scale."""
+    spare = min(doubt, (goal.high - goal.low) / 3)
+    return np.asarray(np.maximum(np.maximum(goal.low + spare - value, value - goal.high + spare), 0) / goal.scale)
+
+
+def pick_shortfall(goal: Goal, chances: Floats) -> Floats:
+    """The same for `viable_picks`. A count is no guide, so it is how far the hands are from counting, or from not.
+
+    The last axis of `chances` is each hand's chance in the first seat and in the second, by turns.
+    """
+    ranked = -np.sort(-chances.reshape(*chances.shape[:-1], chances.shape[-1] // 2, 2), axis=-2)
+    gaps = (ranked[..., :1, :] - ranked).max(axis=-1)
+    least, hands = math.ceil(max(goal.low, 0)), gaps.shape[-1]
+    short = np.linalg.norm(np.maximum(gaps[..., :least] - VIABLE_GAP, 0), axis=-1) + 0.25 * (least > hands)
+    if goal.high < hands:
+        short = short + np.maximum(VIABLE_GAP - gaps[..., math.floor(goal.high)], 0)
+    return np.asarray(short / 0.5)
 
 
 def burden_of(moves: Iterable[Move]) -> float:
@@ -143,18 +176,25 @@ class Candidates:
     def measure(self, entries: Sequence[Candidate], metrics: Iterable[str]) -> None:
         """Give the entries what they lack of these metrics. Only the starting rules' problem is raised."""
         roles = {self._metric_set.sources[name].role for name in metrics}
-        wanted = [
-            (entry, role, trial)
-            for entry in entries
-            if roles - entry.readings.keys()
-            for role, trial in self._metric_set.trials(entry.game, most=SEARCH_MATCHES).items()
-            if role in roles and role not in entry.readings
-        ]
-        readings = self._measurer.measure([trial for *_, trial in wanted], go_on=self.base not in entries)
-        for (entry, role, _), reading in zip(wanted, readings, strict=True):
-            self.record(entry, {role: reading})
+        lacking = [entry for entry in entries if roles - entry.readings.keys()]
+        groups = []
+        for entry in lacking:
+            trials = self._metric_set.trials(entry.game, most=SEARCH_MATCHES)
+            groups.append({role: trial for role, trial in trials.items() if role in roles - entry.readings.keys()})
+        measured = self._measurer.measure(groups, go_on=self.base not in entries)
+        for entry, readings in zip(lacking, measured, strict=True):
+            self._record(entry, readings)
 
-    def record(self, entry: Candidate, readings: Readings) -> None:
+    def confirm(self, entry: Candidate, metric_set: MetricSet) -> None:
+        """Give it all these metrics, on dice that did not choose it."""
+        # What is exact stays, unless it may lack the drama.
+        kept = [role for role, reading in entry.readings.items() if not reading.matches and role != "itself"]
+        trials = {role: trial for role, trial in metric_set.trials(entry.game, " again").items() if role not in kept}
+        seed, is_variant = self._measurer.fresh_seed, entry is not self.base
+        (fresh,) = self._measurer.measure([trials], seed=seed, paired=True, go_on=is_variant)
+        self._record(entry, fresh)
+
+    def _record(self, entry: Candidate, readings: Readings) -> None:
         entry.readings |= readings
         entry.metrics = self._metric_set.read(entry.readings)
 

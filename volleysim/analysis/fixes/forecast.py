@@ -13,18 +13,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from volleysim.analysis.fixes.candidates import Candidate, Floats, in_order, pick_shortfall, shortfall
 from volleysim.analysis.fixes.dials import Move
 from volleysim.analysis.goals import Goal
 from volleysim.analysis.metrics import ALL_METRICS, NO_FIGURE
-from volleysim.analysis.probes import VIABLE_GAP
 from volleysim.core.estimates import Z95, Estimate
 
-Floats: TypeAlias = NDArray[np.float64]
 #: Sets of moves, as places in a list of moves. Axes: set, move.
 Sets: TypeAlias = NDArray[np.intp]
 
@@ -34,48 +33,13 @@ _BEND, _PAIRS = 0.3, 0.1
 _SCATTERS = (0, 0.01, 0.03, 0.1, 0.3, 1)
 
 
-class Observation(NamedTuple):
-    """What was measured for one set of moves."""
-
-    moves: tuple[Move, ...]
-    #: Some or all of the goals' metrics.
-    metrics: Mapping[str, Estimate]
-    #: Each hand's chance, from the first seat and from the second.
-    picks: Mapping[str, tuple[float, float]]
-
-    @property
-    def chances(self) -> Floats:
-        """Those of the picks in one row, as `pick_shortfall` takes them."""
-        return np.ravel(list(self.picks.values()))
-
-
-def shortfall(goal: Goal, value: Floats | float, doubt: float = 0) -> Floats:
-    """How far `value` is from meeting the goal with `doubt` to spare, on the goal's scale."""
-    spare = min(doubt, (goal.high - goal.low) / 3)
-    return np.asarray(np.maximum(np.maximum(goal.low + spare - value, value - goal.high + spare), 0) / goal.scale)
-
-
-def pick_shortfall(goal: Goal, chances: Floats) -> Floats:
-    """The same for `viable_picks`. A count is no guide, so it is how far the hands are from counting, or from not.
-
-    The last axis of `chances` is each hand's chance in the first seat and in the second, by turns.
-    """
-    ranked = -np.sort(-chances.reshape(*chances.shape[:-1], chances.shape[-1] // 2, 2), axis=-2)
-    gaps = (ranked[..., :1, :] - ranked).max(axis=-1)
-    least, hands = math.ceil(max(goal.low, 0)), gaps.shape[-1]
-    short = np.linalg.norm(np.maximum(gaps[..., :least] - VIABLE_GAP, 0), axis=-1) + 0.25 * (least > hands)
-    if goal.high < hands:
-        short = short + np.maximum(VIABLE_GAP - gaps[..., math.floor(goal.high)], 0)
-    return np.asarray(short / 0.5)
-
-
 class Forecast:
     """Fitted to `observations`, of which the first is of no moves, for sets drawn from `moves`."""
 
-    def __init__(self, observations: Sequence[Observation], goals: Mapping[str, Goal], moves: Sequence[Move]) -> None:
+    def __init__(self, observations: Sequence[Candidate], goals: Mapping[str, Goal], moves: Sequence[Move]) -> None:
         self._now = observations[0]
         self._goals = goals = {name: goal for name, goal in goals.items() if self._now.metrics[name] is not NO_FIGURE}
-        seen = list(dict.fromkeys(move for observation in observations for move in observation.moves))
+        seen = list(dict.fromkeys(move for observation in observations for move in in_order(observation.moves)))
         held = np.array([[move in observation.moves for observation in observations] for move in seen], np.float64)
         held = held.reshape(len(seen), len(observations))
         # Among a thousand figures on cards, a simulated effect is likelier to be chance than it is for the target.
@@ -107,30 +71,28 @@ class Forecast:
             same_hands = pick_shortfall(self._goals["viable_picks"], chances)
             other_hands = np.maximum(self._pick_miss(self._now) + covariance @ self._by_miss, 0)
             misses.append(np.where(self._other_hands[sets].any(axis=1), other_hands, same_hands))
-        return np.linalg.norm(misses or [np.zeros(len(sets))], axis=0), expected["mean_length"] / now[
-            "mean_length"
-        ].value
+        stretches = expected["mean_length"] / now["mean_length"].value
+        return np.linalg.norm(misses or [np.zeros(len(sets))], axis=0), stretches
 
-    def _fit_metric(self, name: str, observations: Sequence[Observation]) -> Floats:
+    def _fit_metric(self, name: str, observations: Sequence[Candidate]) -> Floats:
         seen = {at: each.metrics[name] for at, each in enumerate(observations) if name in each.metrics}
         values = np.array([_additive(name, figure.value) for figure in seen.values()])
         lows = np.array([_additive(name, max(figure.low, 0)) for figure in seen.values()])
         return self._fit(list(seen), values - values[0], ((values - lows) / Z95) ** 2)
 
-    def _fit_picks(self, observations: Sequence[Observation], moves: Sequence[Move]) -> None:
+    def _fit_picks(self, observations: Sequence[Candidate], moves: Sequence[Move]) -> None:
         """Hand by hand while the hands are those of now. Where a move makes others, only the miss can be followed."""
         solved = {at: each for at, each in enumerate(observations) if "viable_picks" in each.metrics}
         same = {at: each for at, each in solved.items() if list(each.picks) == list(self._now.picks)}
         chances = np.array([each.chances for each in same.values()])
         misses = np.array([self._pick_miss(each) for each in solved.values()])
-        self._by_hand, self._by_miss = (
-            self._fit(list(same), chances - chances[0]),
-            self._fit(list(solved), misses - misses[0]),
-        )
-        reshaping = {each.moves[0].path for at, each in solved.items() if at not in same and len(each.moves) == 1}
+        self._by_hand = self._fit(list(same), chances - chances[0])
+        self._by_miss = self._fit(list(solved), misses - misses[0])
+        others = [each.moves for at, each in solved.items() if at not in same]
+        reshaping = {move.path for alone in others if len(alone) == 1 for move in alone}
         self._other_hands = np.array([move.path in reshaping for move in moves])
 
-    def _pick_miss(self, observation: Observation) -> float:
+    def _pick_miss(self, observation: Candidate) -> float:
         return float(pick_shortfall(self._goals["viable_picks"], observation.chances))
 
     def _fit(self, seen: list[int], effects: Floats, noise: Floats | float = 0) -> Floats:
@@ -147,18 +109,6 @@ class Forecast:
         weights = np.zeros((len(self._covariance), *effects.shape[1:]))
         weights[seen] = np.linalg.solve(covariance, effects)
         return weights
-
-
-def measured_miss(goals: Mapping[str, Goal], observation: Observation) -> float:
-    """How far it is from the goals that were measured for it."""
-    misses = [
-        pick_shortfall(goal, observation.chances)
-        if name == "viable_picks"
-        else shortfall(goal, observation.metrics[name].value)
-        for name, goal in goals.items()
-        if observation.metrics.get(name, NO_FIGURE) is not NO_FIGURE
-    ]
-    return math.hypot(*misses)
 
 
 def _likeness(moves: Sequence[Move], others: Sequence[Move]) -> Floats:

@@ -11,6 +11,7 @@ from volleysim.analysis.fixes.candidates import HARM, Candidate, Candidates, Mov
 from volleysim.analysis.fixes.dials import Dial, Move
 from volleysim.analysis.fixes.forecast import Forecast
 from volleysim.analysis.goals import Goal
+from volleysim.analysis.metric_set import MetricSet
 
 #: Variants are measured this many at a time. It is fixed, so that the answer does not depend on the executor.
 _BATCH = 4
@@ -40,9 +41,23 @@ class Search:
         #: The metrics that every variant is measured for. The others wait until it meets these.
         self._eager: list[str] = []
 
-    def run(self, goals: Mapping[str, Goal], count: int) -> None:
+    def run(self, goals: Mapping[str, Goal], count: int, in_full: MetricSet) -> None:
+        """Search until the starting rules and the shortlist have been measured `in_full`, on fresh dice."""
+        candidates, self._brief, confirmed = self._candidates, goals, set[Candidate]()
+        self._look(goals, count)
+        while not confirmed.issuperset(finalists := [candidates.base, *self.shortlist(goals, count)]):
+            answers = self.answers(goals)
+            for entry in finalists:
+                if entry not in confirmed:
+                    candidates.confirm(entry, in_full)
+                    candidates.note_harms(entry, goals)
+                    confirmed.add(entry)
+            if any(entry.failed or entry.missed(goals) for entry in answers):
+                self._look(goals, count)
+
+    def _look(self, goals: Mapping[str, Goal], count: int) -> None:
         """Look for `count` different answers, or go on looking. If there is none, find out which goals conflict."""
-        candidates, self._brief = self._candidates, goals
+        candidates = self._candidates
         if not candidates.base.missed(goals):
             return
         if not self._eager:
@@ -237,7 +252,7 @@ class Search:
         places, nearest = {move: at for at, move in enumerate(moves)}, self._by_miss(goals)
         singles = [entry for entry in candidates.entries.values() if entry.metrics and len(entry.moves) <= 1]
         fitted = [*dict.fromkeys([*singles, *nearest[:_FITTED]])]
-        forecast = Forecast([entry.observation for entry in fitted], goals, moves)
+        forecast = Forecast(fitted, goals, moves)
         dials = np.unique([move.path for move in moves], return_inverse=True)[1]
         known = [[places[move] for move in in_order(entry.moves) if move in places] for entry in nearest[:6]]
         found, beam = dict[Moves, tuple[float, float]](), list[tuple[int, ...]]([()])

@@ -99,7 +99,7 @@ def suggest(
         judge = player.retrained(measurer.fresh_seed)
         every, stopped = MetricSet(judge, [*shown, "minutes"] if pace else shown, pace), False
         try:
-            _search(measurer, every, candidates, search, brief, count)
+            search.run(brief, count, every)
         except KeyboardInterrupt:
             every, stopped = searched, True
             with suppress(KeyboardInterrupt):
@@ -130,37 +130,6 @@ def suggest(
 def _rounds_of_a_long_set(base: Candidate) -> int:
     sets = value_at(base.game, SETS) if has_sets(base.game) else 1
     return math.ceil(base.readings["itself"].figures["p95_length"].value / sets)
-
-
-def _search(
-    measurer: Measurer,
-    metric_set: MetricSet,
-    candidates: Candidates,
-    search: Search,
-    goals: Mapping[str, Goal],
-    count: int,
-) -> None:
-    """Search until the starting rules and the shortlist have these metrics, on dice that did not choose them."""
-    confirmed: set[Candidate] = set()
-    search.run(goals, count)
-    while waiting := [
-        entry for entry in dict.fromkeys([candidates.base, *search.shortlist(goals, count)]) if entry not in confirmed
-    ]:
-        answers = search.answers(goals)
-        for entry in waiting:
-            # What is exact stays, unless it may lack the drama.
-            kept = [role for role, reading in entry.readings.items() if not reading.matches and role != "itself"]
-            trials = {
-                role: trial for role, trial in metric_set.trials(entry.game, " again").items() if role not in kept
-            }
-            fresh = measurer.measure(
-                list(trials.values()), seed=measurer.fresh_seed, paired=True, go_on=bool(entry.moves)
-            )
-            candidates.record(entry, dict(zip(trials, fresh, strict=True)))
-            candidates.note_harms(entry, goals)
-            confirmed.add(entry)
-        if any(entry.failed or entry.missed(goals) for entry in answers):
-            search.run(goals, count)
 
 
 def _answer(base: Candidate, entry: Candidate, metric_set: MetricSet, goals: Mapping[str, Goal]) -> Answer:
