@@ -120,6 +120,13 @@ def test_the_cache_goes_by_the_rules_and_the_effort_but_not_by_names(trainings):
     assert len(trainings) == 3
 
 
+def test_one_training_serves_every_head_start(cache, trainings):
+    late = learnt(QUICK.train(GAME.replace(start=(4, 3))))
+    assert (learnt(QUICK.train(GAME)), len(trainings)) == (late, 1)
+    forget(cache)
+    assert learnt(QUICK.train(GAME)) == late
+
+
 def test_a_damaged_cache_is_made_again(cache, trainings):
     first = QUICK.train(GAME)
     (file,) = cache.iterdir()

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from volleysim.core.errors import PolicyError
 from volleysim.core.executors import ExecutorLike, checked_executor, task_pool, thread_count
@@ -33,7 +34,7 @@ _unwritten: dict[tuple[Path, str], bytes] = {}
 @dataclass(frozen=True, eq=False)
 class Trained(Policy):
     label: str
-    #: A digest of the rules that it is for. The players' names and roles play no part.
+    #: A digest of the rules that it is for. The start, and the players' names and roles, play no part.
     rules: str = field(repr=False)
     #: They share its matches. A challenger has one.
     trainings: tuple[Training, ...] = field(repr=False)
@@ -59,8 +60,15 @@ class Trained(Policy):
         return [practice.seat(lessons.of(players), weights) for lessons, weights in self.trainings]
 
 
+def _books_to_practise(game: Duel) -> NDArray[np.void]:
+    """It practises whole matches, whatever the head start. The last few points of one teach it too little."""
+    books = Encoding(game).books
+    books["start"] = 0
+    return books
+
+
 def digest_of(game: Duel) -> str:
-    return hashlib.sha256(Encoding(game).books.tobytes()).hexdigest()[:32]
+    return hashlib.sha256(_books_to_practise(game).tobytes()).hexdigest()[:32]
 
 
 def prepared(game: Duel, policy: Policy, progress: bool | None) -> Policy:
@@ -85,7 +93,7 @@ def train(
     threads, executor, rules = thread_count(threads), checked_executor(executor), digest_of(duel)
     key = f"{rules}-{coach.effort!r}-{coach.seed}"
     if (kept := CACHE.load(key) or _unwritten.get((CACHE.folder, key))) is None:
-        practice = Practice(Encoding(duel).books)
+        practice = Practice(_books_to_practise(duel))
         rounds, seeds = rounds_for(practice, coach.effort), range(coach.seed * TRAININGS, (coach.seed + 1) * TRAININGS)
         matches = TRAININGS * matches_to_graduate(practice, rounds)
         with task_pool("Training the coach", matches, threads, executor, progress) as pool:
