@@ -14,7 +14,7 @@ from volleysim.core.own_engine import OwnEngine
 from volleysim.core.policy import Optimal
 from volleysim.engines import engine_of
 from volleysim.views.drawing.chart import Chart, TextTable
-from volleysim.views.pages import chapters, reports
+from volleysim.views.pages import chapters, kept, reports
 from volleysim.views.pages.chapters import game_chapter
 from volleysim.views.pages.rendering import render
 from volleysim.views.pages.request import Request
@@ -23,7 +23,8 @@ from volleysim.views.pages.request import Request
 @pytest.fixture
 def undrawn(monkeypatch):
     """For tests of the words alone."""
-    monkeypatch.setattr(reports, "svg", lambda drawing, width, name: "<svg></svg>")
+    monkeypatch.setattr(kept, "svg", lambda drawing, width, name: "<svg></svg>")
+    monkeypatch.setattr(reports, "keep_chapter", lambda *arguments: None)
 
 
 def text_of(subject, tmp_path, **options):
@@ -209,7 +210,7 @@ def test_an_interrupted_report_leaves_the_old_one(tmp_path, monkeypatch):
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(reports, "svg", interrupt)
+    monkeypatch.setattr(kept, "svg", interrupt)
     (path := tmp_path / "report.html").write_text("old")
     with pytest.raises(KeyboardInterrupt):
         vs.report(Pig(target=4), path)

@@ -96,6 +96,10 @@ class Survey:
         advance()
         self.studies = {} if self.change else self._studies(full, progress)
         advance()
+        rates = self.head_starts.rates.values() if self.head_starts else ()
+        played = self.balance.matches or self.mirrors[self.policy].matches or any(each.matches for each in self.tries)
+        #: Whether another seed would give the same.
+        self.is_exact = not (full or search or played or any(rate.low < rate.high for rate in rates))
 
     @contextmanager
     def _or_omit(self, section: str, what: str) -> Iterator[None]:

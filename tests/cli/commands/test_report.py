@@ -38,6 +38,7 @@ def test_games_measured_side_by_side_give_the_page_that_one_process_gives(run, m
     monkeypatch.setattr(registry, "GAMES", games)
     monkeypatch.setattr(inputs, "game_of", lambda name, settings: games[name])
     run("report --seed 1 -n 200")
+    monkeypatch.setattr("volleysim.views.pages.reports.kept_chapter", lambda *arguments: "")
     alone = vs.report(games.values(), "alone.html", rng=1, matches=200)
     assert Path("volleysim-report.html").read_bytes() == alone.read_bytes()
     assert not multiprocessing.active_children()

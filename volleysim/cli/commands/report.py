@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import threading
@@ -65,7 +66,6 @@ def report(
             "--before and --playtests belong to one game.", advice="Name it, as in volleysim report trolley …."
         )
     jobs.check_output(out, (".html", ".htm"), [playtests, *briefs.files_among(goals or ())])
-    # The workers start first, so that they import while this process does.
     with _workers(len(GAMES) - 1 if game is None else 0) as executor:
         from volleysim.cli import inputs
         from volleysim.core.dice import seed_of
@@ -100,11 +100,14 @@ def _workers(count: int) -> Iterator[Executor | None]:
         yield None
         return
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _settle_in)
+
+    class Pool(ProcessPoolExecutor):
+        def submit(self, *task: Any, **options: Any) -> Any:
+            with interrupts_held():  # A worker starts with its first task.
+                return super().submit(*task, **options)
+
+    pool = Pool(count, multiprocessing.get_context("spawn"), _settle_in)
     try:
-        with interrupts_held():
-            for _ in range(count):
-                pool.submit(int)
         yield pool
     finally:
         for worker in set(multiprocessing.active_children()) - others:
@@ -122,4 +125,4 @@ def _settle_in() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=leave_with, args=[parent_process()], daemon=True).start()
-    import volleysim.views  # noqa: F401
+    gc.set_threshold(100_000)  # As in the command itself.

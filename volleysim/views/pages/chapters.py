@@ -16,6 +16,7 @@ from volleysim.core.solution import seeing
 from volleysim.core.study import Study
 from volleysim.edits.changes import differences, from_published, told
 from volleysim.edits.labels import Labels
+from volleysim.edits.leaves import data_of
 from volleysim.edits.paths import value_at
 from volleysim.files import toml
 from volleysim.views.charts import catalogue, matches, workbench
@@ -71,13 +72,10 @@ class Chapter:
     sections: Sequence[Section]
     #: The rules and the policies, by heading.
     tables: dict[str, TextTable]
-    #: The rules files that the command reads, by name.
+    #: The rules files that repeat it, by name.
     files: dict[str, str]
-    command: str
     #: The user's own classes, without which those files do not open.
     classes: Sequence[str]
-    #: For each drawing, its SVG for a desk and for a phone.
-    pictures: Sequence[Sequence[str]] = ()
 
 
 class _Topic(NamedTuple):
@@ -135,7 +133,6 @@ def game_chapter(survey: Survey, request: Request) -> Chapter:
         sections=[each for each in sections if each.charts or each.lead or each.table or each.omissions],
         tables=tables if request.full else {},
         files={"rules.toml": _rules_file(game)} | ({"before.toml": _rules_file(change.game)} if change else {}),
-        command=f'vs.report(vs.load_rules("rules.toml"), "report.html"{request.arguments})',
         classes=_own_classes(game, request.before or game),
     )
 
@@ -272,11 +269,8 @@ def _before_and_after(comparison: Comparison) -> list[Section]:
     ]
 
 
-def comparison_chapter(comparison: Comparison, request: Request) -> Chapter:
+def comparison_chapter(comparison: Comparison) -> Chapter:
     before, after, sections = comparison.before, comparison.after, _before_and_after(comparison)
-    policy = f'"{comparison.policy}"' if comparison.policy in before.game.policies() else "your_policy"
-    options = f'{policy}, method="{"auto" if comparison.reason or not comparison.matches else "simulate"}"'
-    options += f", matches={comparison.matches}, rng={comparison.seed}" if comparison.matches else ""
     return Chapter(
         title=comparison.game.title,
         subtitle=f"{_change_in_brief(comparison)} Both sides play {comparison.policy}.",
@@ -288,12 +282,11 @@ def comparison_chapter(comparison: Comparison, request: Request) -> Chapter:
         sections=sections,
         tables={},
         files={"before.toml": _rules_file(before.game), "after.toml": _rules_file(after.game)},
-        command='rules = vs.load_rules("before.toml"), vs.load_rules("after.toml")\n'
-        f'vs.report(vs.compare(*rules, {options}), "report.html"{request.words})',
         classes=_own_classes(before.game, after.game),
     )
 
 
 def _rules_file(game: Game) -> str:
-    data = game.to_data() | {"target": value_at(game, "target") or "none"}
+    spelt = data_of(game) | {"target": value_at(game, "target") or "none"}
+    data = {name: spelt.get(name, value) for name, value in game.to_data().items()}
     return "\n".join(toml.assignment(name, value) for name, value in data.items() if value is not None)

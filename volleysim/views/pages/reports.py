@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, Future, wait
@@ -9,8 +10,6 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
-
-from markupsafe import Markup
 
 from volleysim import playtesting
 from volleysim._version import __version__
@@ -29,10 +28,9 @@ from volleysim.files.atomic import check_writable, write_text
 from volleysim.files.paths import PathLike, as_path
 from volleysim.running.jobs import MAX_MATCHES
 from volleysim.running.messages import PackedPairing, unpacked
-from volleysim.views.drawing.axes import PHONE, WIDE
-from volleysim.views.drawing.figures import svg
 from volleysim.views.drawing.lettering import one_line
-from volleysim.views.pages.chapters import Chapter, comparison_chapter, game_chapter
+from volleysim.views.pages.chapters import comparison_chapter, game_chapter
+from volleysim.views.pages.kept import drawn, keep_chapter, kept_chapter
 from volleysim.views.pages.rendering import render
 from volleysim.views.pages.request import Request
 
@@ -96,12 +94,13 @@ def report(
                 "a comparison is shown as it was measured, so it takes only a title and notes.",
                 advice="Report on the new rules, with before= the old ones.",
             )
-        page = _page([_illustrated(comparison_chapter(subject, request), 0)], request, "Rule change", subject.seed)
+        chapter = drawn(comparison_chapter(subject), 0)
+        page = _page([chapter], request, "Rule change", subject.seed, request.command_for(subject))
     else:
         games = _games(subject)
         request = _with_brief(_with_playtests(request, games, playtests), games, goals, seconds_per_round)
         kind = "Balance" if before is None else "Rule change"
-        page = _page(_chapters(games, request, workers, progress), request, kind, request.seed)
+        page = _page(_chapters(games, request, workers, progress), request, kind, request.seed, request.command())
     write_text(path, page)
     return as_path(path)
 
@@ -146,24 +145,22 @@ def _with_brief(request: Request, games: Sequence[Game], goals: Goals | None, gi
     return replace(request, goals=brief, seconds_per_round=pace)
 
 
-def _chapters(
-    games: Sequence[Game], request: Request, workers: Executor | None, progress: bool | None
-) -> list[Chapter]:
+def _chapters(games: Sequence[Game], request: Request, workers: Executor | None, progress: bool | None) -> list[str]:
+    chapters = [kept_chapter(game, request, at) for at, game in enumerate(games)]
     # A game that must be simulated stays here, where it can use every thread and explain a wait for the compiler.
-    stays = next((at for at, game in enumerate(games) if not game.solvable), 0)
-    away: dict[int, Future[Chapter]] = {}
+    waiting = sorted((at for at, kept in enumerate(chapters) if not kept), key=lambda at: games[at].solvable)
+    away: dict[int, Future[str]] = {}
     sent = []  # While it is held, a pool of threads uses the game itself.
     try:
-        for at, game in enumerate(games):
-            if workers and at != stays:
-                packed = PackedPairing.of(game, (Random(), Random()), False)
-                away[at] = submit(workers, _chapter_elsewhere, packed.token, packed.contents, request, at)
-                sent.append(packed)
+        while workers and len(waiting) > 1:
+            at = waiting.pop(1)
+            sent.append(packed := PackedPairing.of(games[at], (Random(), Random()), False))
+            away[at] = submit(workers, _chapter_elsewhere, packed.token, packed.contents, request, at)
         # One bar counts the steps. Another appears only for a step that is long by itself.
         inner = None if progress else progress
-        with Progress(progress, STEPS * len(games), "Measuring", "steps") as bar:
-            here = {at: game for at, game in enumerate(games) if at not in away}
-            chapters = {at: _chapter(game, request, at, bar.advance, progress=inner) for at, game in here.items()}
+        with Progress(progress, STEPS * (len(waiting) + len(away)), "Measuring", "steps") as bar:
+            for at in waiting:
+                chapters[at] = _chapter(games[at], request, at, bar.advance, progress=inner)
             for at, future in away.items():
                 while not wait([future], POLL_SECONDS).done:
                     bar.advance(0)
@@ -172,17 +169,17 @@ def _chapters(
     finally:
         for future in away.values():
             future.cancel()
-    return [chapters[at] for at in range(len(games))]
+    return chapters
 
 
-def _chapter_elsewhere(token: str, contents: bytes, request: Request, number: int) -> Chapter:
+def _chapter_elsewhere(token: str, contents: bytes, request: Request, number: int) -> str:
     return _chapter(unpacked(token, contents)[0], request, number, progress=False)
 
 
 @hushable
 def _chapter(
     game: Game, request: Request, number: int, advance: Callable[[], None] = lambda: None, *, progress: bool | None
-) -> Chapter:
+) -> str:
     survey = Survey(
         game,
         request.policy,
@@ -196,27 +193,19 @@ def _chapter(
         progress=progress,
         advance=advance,
     )
-    return _illustrated(game_chapter(survey, request), number)
+    chapter = drawn(game_chapter(survey, request), number)
+    keep_chapter(game, request, number, chapter, survey.is_exact)
+    return chapter
 
 
-def _illustrated(chapter: Chapter, number: int) -> Chapter:
-    """With each chart drawn for a desk, and again for a phone."""
-    drawings = [chart.drawing for section in chapter.sections for chart in section.charts if chart.drawing]
-    pictures = [
-        [Markup(svg(drawing, width, f"{number} {at} {width}")) for width in (WIDE, PHONE)]
-        for at, drawing in enumerate(drawings)
-    ]
-    return replace(chapter, pictures=pictures)
-
-
-def _page(chapters: Sequence[Chapter], request: Request, kind: str, seed: int | None) -> str:
+def _page(chapters: Sequence[str], request: Request, kind: str, seed: int | None, command: str) -> str:
     return render(
         "report.html",
-        chapters=chapters,
+        chapters=[json.loads(chapter) for chapter in chapters],
         kind=f"{kind} report",
         title=one_line(request.title or ""),
         notes=list(filter(None, map(one_line, re.split(r"\n\s*\n", request.notes or "")))),
         seed=seed,
         version=__version__,
-        pictures=iter([pair for chapter in chapters for pair in chapter.pictures]),
+        command=command,
     )

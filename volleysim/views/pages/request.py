@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from volleysim.analysis import Goal
+from volleysim.analysis import Comparison, Goal
 from volleysim.analysis.goals import goals_to_data
 from volleysim.core.estimates import Estimate
 from volleysim.core.game import Game
@@ -31,14 +31,8 @@ class Request:
     title: str | None = None
     notes: str | None = None
 
-    @property
-    def words(self) -> str:
-        """The arguments of `report` that any page repeats."""
-        return _arguments({"title": self.title, "notes": self.notes})
-
-    @property
-    def arguments(self) -> str:
-        """Those that repeat a game's page."""
+    def command(self) -> str:
+        """What repeats a game's page."""
         given = {"policy": self.policy, "matches": self.matches, "goals": goals_to_data(self.goals)}
         text = f", rng={self.seed}" + _arguments(given | {"suggest": self.suggest, "full": self.full})
         if pace := self.seconds_per_round:
@@ -48,7 +42,20 @@ class Request:
         if self.playtests is not None:
             named = isinstance(self.sheet, str | os.PathLike)
             text += f", playtests={Path(str(self.sheet)).name!r}" if named else ", playtests=your_playtests"
-        return text + self.words
+        return f'vs.report(vs.load_rules("rules.toml"), "report.html"{text}{self._words()})'
+
+    def command_for(self, comparison: Comparison) -> str:
+        """What repeats a comparison's page."""
+        policy = f'"{comparison.policy}"' if comparison.policy in comparison.game.policies() else "your_policy"
+        options = f'{policy}, method="{"auto" if comparison.reason or not comparison.matches else "simulate"}"'
+        options += f", matches={comparison.matches}, rng={comparison.seed}" if comparison.matches else ""
+        return (
+            'rules = vs.load_rules("before.toml"), vs.load_rules("after.toml")\n'
+            f'vs.report(vs.compare(*rules, {options}), "report.html"{self._words()})'
+        )
+
+    def _words(self) -> str:
+        return _arguments({"title": self.title, "notes": self.notes})
 
 
 def _arguments(given: Mapping[str, object]) -> str:
