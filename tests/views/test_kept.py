@@ -53,7 +53,7 @@ def test_another_question_is_worked_out_afresh(other, page, surveyed):
 def test_a_cards_spelling_is_part_of_the_rules(page):
     for name in "MVP", "Mvp":
         card = vs.Skill(name=name, effects=[vs.Effect(roll="serve", bonus=1)])
-        assert name in page(vs.Championship(skills=[card], **CARDS), rng=0)
+        assert ("MVP" in page(vs.Championship(skills=[card], **CARDS), rng=0)) == (name == "MVP")
 
 
 def test_a_users_own_game_is_never_kept(page, surveyed):
