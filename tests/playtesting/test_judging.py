@@ -7,7 +7,9 @@ from scipy import stats
 
 import volleysim as vs
 from tests.playtesting.sheets import SHORT, sheet, sheets
+from volleysim.engines import resolve
 from volleysim.playtesting import playtests
+from volleysim.playtesting.model import RATES, Model
 
 CASUAL = vs.with_mistakes("optimal", 0.35)
 
@@ -223,3 +225,14 @@ def test_duel_is_modelled_by_the_coach_and_never_by_the_slow_search(monkeypatch)
     monkeypatch.setattr("volleysim.duel.engine.improved", lambda *arguments: pytest.fail("search played"))
     (frame,) = sheets(vs.Duel(target=5), "greedy", "greedy", count=1)
     assert playtests(vs.Duel(target=5), frame, matches=1000).base_name == "coach"
+
+
+@pytest.mark.parametrize("policy", [vs.policies.Greedy(), lambda view: view.options[0]], ids=["kernel", "readable"])
+def test_a_built_in_is_left_out_for_being_slow_and_not_for_its_place(policy, monkeypatch):
+    built_ins = dict.fromkeys([vs.policies.Search(), vs.policies.Random(), vs.policies.Tactician()], "")
+    monkeypatch.setattr(vs.Duel, "built_ins", built_ins)
+    monkeypatch.setattr(vs.Duel, "default_policy", "random")
+    monkeypatch.setattr("volleysim.duel.engine.improved", lambda *arguments: pytest.fail("search played"))
+    game = vs.Duel(target=1)
+    model = Model(game, resolve(game, policy), seed=0, matches=2)
+    assert [own.name for own in model.equal][len(RATES) :] == ["random", "tactician"]

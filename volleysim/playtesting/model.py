@@ -31,6 +31,8 @@ Floats: TypeAlias = NDArray[np.float64]
 RATES = (0.0, 0.05, 0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1.0)
 #: The rates of players who are unequally matched.
 _LEVELS = (0.0, 0.2, 0.45, 0.7, 1.0)
+#: A built-in is left out if its usual run is this many times shorter than that of the model's policy.
+_SLOW = 5
 #: Players who are past a limit, or who never finish a match, are left out.
 UNPLAYABLE = (NotSolvableError, PolicyError, RulesError)
 #: The columns of `features`. A draw is half a win, and a seat's losing score is 0 in a match that it did not lose.
@@ -92,9 +94,13 @@ class Model:
 
     def __init__(self, game: Game, policy: Policy, seed: int, matches: int | None) -> None:
         self.game, self.policy, self._seed = game, engine_of(game).prepare(policy), seed
-        usual = Pairing.of(game, self.policy, self.policy, False).matchups[0].default_matches
+        self._usual_run = self._run_of(self.policy)
         #: How many matches each pair of players plays.
-        self.matches = matches or int(np.clip(usual // 20, 1000, 20_000))
+        self.matches = matches or int(np.clip(self._usual_run // 20, 1000, 20_000))
+
+    def _run_of(self, policy: Policy) -> int:
+        """How many matches `simulate` would play, which is fewer for a slower policy."""
+        return Pairing.of(self.game, policy, policy, False).matchups[0].default_matches
 
     def _play(self, first: Policy, second: Policy) -> Floats:
         pairing, keys = Pairing.of(self.game, first, second, False), keys_of(self._seed)
@@ -127,17 +133,17 @@ class Model:
 
     @cached_property
     def equal(self) -> dict[Policy, Floats]:
-        """The matches of each policy against itself: first those of `RATES`, then the built-ins up to the default."""
-        usual = list(self.game.built_ins)[: list(self.game.policies()).index(self.game.default_policy) + 1]
+        """The matches of each policy against itself: first those of `RATES`, then the built-ins that are not slow."""
         played = {self.policy: self.strong_play}
-        with Progress(None, len(RATES) - 2 + len(usual), "Playing the model", "pairings") as bar:
+        with Progress(None, len(RATES) - 2 + len(self.game.built_ins), "Playing the model", "pairings") as bar:
             for policy in map(self.with_mistakes, RATES[1:-1]):
                 played[policy] = self._play(policy, policy)
                 bar.advance()
             played[self.with_mistakes(RATES[-1])] = self.wild_play
-            for policy in usual:
+            for policy in self.game.built_ins:
                 with suppress(*UNPLAYABLE):
-                    played[policy] = played[policy] if policy in played else self._play(policy, policy)
+                    if policy not in played and self._run_of(policy) * _SLOW > self._usual_run:
+                        played[policy] = self._play(policy, policy)
                 bar.advance()
         return played
 
