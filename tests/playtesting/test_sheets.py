@@ -96,6 +96,19 @@ def test_every_bad_row_is_named_at_once_with_its_column(saved):
         assert part in str(refusal.value)
 
 
+@pytest.mark.parametrize("names", ["Average Joes,Bo,", "Ash,Mean Machine,", ",,sum of dice"])
+def test_a_bad_row_is_not_taken_for_a_total_because_of_a_name(names, saved):
+    text = f"first player,second player,variant,first score,second score\nAsh,Bo,,15,3\n{names},12,9\n"
+    with pytest.raises(vs.InputError, match=r"row 3.*nobody has won"):
+        playtests(SHORT, saved(text))
+
+
+@pytest.mark.parametrize("total", ["Average score,,", "Average score,Average score,", ",,Average"])
+def test_a_total_may_be_labelled_under_the_names(total, saved):
+    text = f"first score,second score,first player,second player,variant\n15,3,Ash,Bo,\n11.5,9,{total}\n"
+    assert len(figures(saved(text))) == 1
+
+
 def test_a_long_list_of_bad_rows_still_names_them_all(saved):
     with pytest.raises(vs.InputError, match=r"(?s)25 rows cannot.*row 21,.*Also rows 22, 23, 24, 25, 26\."):
         playtests(SHORT, saved("first score,second score\n" + "3,2\n" * 25))

@@ -138,9 +138,14 @@ class ScoreSheet:
 
     def _is_summary(self, cells: list[Cell]) -> bool:
         """Whether a row that is no match is labelled as a total or gives units. A note on its right is no label."""
-        labels = [*cells[: self.columns[self._score_columns[0]]], *(self._cell(cells, name) for name in self.columns)]
-        units = all(_UNITS.fullmatch(str(self._cell(cells, name))) for name in self._score_columns)
-        return units or any(isinstance(cell, str) and _SUMMARY.match(tidy(cell)) for cell in labels)
+        if all(_UNITS.fullmatch(str(self._cell(cells, name))) for name in self._score_columns):
+            return True
+        first, second = (self._cell(cells, name) for name in PLAYERS)
+        if first and second and first != second:  # A team may be called Average Joes, and a variant "sum of dice".
+            return False
+        places = {*range(self.columns[self._score_columns[0]]), *self.columns.values()} - {self.columns.get("variant")}
+        labels = [tidy(str(cell_at(cells, at))) for at in places]
+        return any(map(_SUMMARY.match, labels)) or bool(_SUMMARY.fullmatch(str(self._cell(cells, "variant"))))
 
     def _is_remark(self, cells: list[Cell]) -> bool:
         """Whether a row is a total, even if it looks like a match, or a lone sentence, or a rule.
