@@ -143,6 +143,7 @@ def test_a_score_is_refused_only_if_the_rules_cannot_end_on_it(game, possible, i
         ("first score,other score\n15,3\n", "must name the columns first score, second score"),
         ("first score,second score,First Score\n15,3,2\n", 'columns 1 and 3 could both be "first score"'),
         ('first score,second score,rounds\n15,3,"2,000"\n', "could be 2 or 2000"),
+        ("first score;second score\n15;12.000\n", "could be 12 or 12000"),
         ("first score,second score,variant\n15,3,targte=4\n", 'row 2, column "variant".*Did you mean "target"'),
         ("first score,second score,variant\n8,3,short\n", 'If "short" has other rules'),
     ],

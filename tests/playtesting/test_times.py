@@ -59,6 +59,13 @@ def test_a_doubtful_time_is_believed_beside_one_like_it():
     assert minutes(timed({"minutes": [0.8125, 1.25]})) == [0.8125, 1.25]
 
 
+@pytest.mark.parametrize(("heading", "cell"), [("Time (s)", "1,250"), ("Time", "1.250"), ("Time", "1,250 s")])
+def test_a_separator_of_thousands_is_not_taken_for_a_decimal_point(heading, cell):
+    sheet = ScoreSheet.of(timed({heading: [cell, "12 min"]}))
+    assert f'"{cell}" could have a decimal point or a separator of thousands' in sheet.notices()[0]
+    assert minutes(timed({"minutes": ["1,250"], "Time (s)": 750})) == [1.25]
+
+
 @pytest.mark.parametrize("shown", ["h:mm:ss", "[mm]:ss"])
 def test_a_workbooks_time_cells_are_read(shown, tmp_path):
     book = openpyxl.Workbook()

@@ -208,8 +208,8 @@ class _Row:
 
     def _whole(self, column: str, typed: str, least: int = -MAX_NUMBER) -> int | None:
         try:
-            if re.fullmatch("[1-9][.,]000", typed):
-                raise InputError(f'"{typed}" could be {typed[0]} or {typed[0]}000. Write digits only.')
+            if re.fullmatch("[1-9][0-9]{0,2}[.,]000", typed):
+                raise InputError(f'"{typed}" could be {typed[:-4]} or {typed[:-4]}000. Write digits only.')
             wanted = "a whole number" if least else "a whole number of 0 or more"
             if not (number := number_in(typed, wanted, least)).is_integer():
                 raise InputError(f'"{typed}" is not {wanted}.')

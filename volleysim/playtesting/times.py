@@ -16,6 +16,7 @@ _AMOUNT = "([0-9]{1,9}(?:[.,][0-9]{1,20})?)"
 _SPELT = re.compile("".join(rf"(?:{_AMOUNT} ?(?:{unit})\.? ?)?" for unit in _UNITS) + "([0-5][0-9])?")
 _CLOCK = re.compile(r"(?:([0-9]{1,6}):)?([0-9]{1,3}):([0-5][0-9](?:[.,][0-9]{1,9})?) ?([a-z]*)\.?")
 _ROUGHLY = re.compile(r"^(['~≈]|ca?\b\.?|about|around|approx\.?) ?", re.I)
+_THOUSANDS = re.compile(r"[1-9][.,][0-9]{3}(?P<seconds> ?s[a-z]*\.?)?")
 #: In minutes. A clock that shows more may tell the time of day.
 _LONG = 180
 #: A doubtful time is believed if a sure one is within this factor of it. A misreading is out by 60 or more,
@@ -71,17 +72,18 @@ def _read(cell: Cell, heading: str) -> _Reading:
     typed = _ROUGHLY.sub("", shown.casefold())
     if clock := _CLOCK.fullmatch(typed):
         return _on_a_clock(clock, unit_of(heading) if ":" in heading else None)
+    doubt = ""
+    if (grouped := _THOUSANDS.fullmatch(typed)) and (grouped["seconds"] or unit_of(heading) not in (1, 60)):
+        doubt = f'"{typed}" could have a decimal point or a separator of thousands.'
     if (spelt := _SPELT.fullmatch(typed)) and any(spelt.groups()[:3]) and not (spelt[3] and spelt[4]):
         hours, minutes, seconds, rest = (float((part or "0").replace(",", ".")) for part in spelt.groups())
-        return _Reading(60 * hours + minutes + seconds / 60 + (rest / 60 if spelt[2] else rest))
+        return _Reading(60 * hours + minutes + seconds / 60 + (rest / 60 if spelt[2] else rest), doubt)
     number, unit = number_in(_ROUGHLY.sub("", shown), "a number of minutes"), unit_of(heading)
     if number < 1 and number != round(number, 2) and unit != 60:
-        return _Reading(
-            number * (unit or 1), f'"{typed}" looks like a fraction of a day, as a spreadsheet keeps a time.'
-        )
+        doubt = f'"{typed}" looks like a fraction of a day, as a spreadsheet keeps a time.'
     if unit is None and number > _LONG:
-        return _Reading(number, f'"{typed}" could be seconds, or a time of day.')
-    return _Reading(number * (unit or 1))
+        doubt = f'"{typed}" could be seconds, or a time of day.'
+    return _Reading(number * (unit or 1), doubt)
 
 
 def _on_a_clock(clock: re.Match[str], unit: float | None) -> _Reading:
