@@ -48,7 +48,7 @@ def rules_from_text(text: str, name: PathLike, folder: Path | None = None) -> Ga
         _check_format(fields.pop("format", RULES_FORMAT), RULES_FORMAT)
         return _game(fields, folder)
     except VolleysimError as error:
-        raise type(error)(f"{name}: {error.cause}", advice=error.advice) from None
+        raise type(error)(f"{name}: {error.cause}", advice=error.advice, usage=error.usage) from None
 
 
 def save_rules(game: Game, path: PathLike) -> None:

@@ -220,3 +220,10 @@ def test_any_file_gives_a_valid_game_or_one_of_our_errors(load, game, data):
     else:
         outcome = {load(rules_text(loaded))} == {loaded}
     assert outcome
+
+
+def test_a_roster_that_is_not_text_says_how_to_name_its_encoding(tmp_path):
+    (tmp_path / "cards.csv").write_bytes(b"name,role\n\x81\x8d\x90,setter\n")
+    (tmp_path / "rules.toml").write_text('game = "duel"\nroster = "cards.csv"\n')
+    with pytest.raises(vs.VolleysimError, match=r"rules\.toml: .*cards\.csv is not text.*--encoding"):
+        vs.load_rules(tmp_path / "rules.toml")
