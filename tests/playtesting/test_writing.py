@@ -13,8 +13,8 @@ from volleysim.playtesting import add_match, blank_sheet
 from volleysim.playtesting.sheets import ScoreSheet
 
 
-def matches(path, encoding=None):
-    read = ScoreSheet.of(path, encoding).matches(lambda match: None)
+def matches(path):
+    read = ScoreSheet.of(path).matches(lambda match: None)
     return [tuple(cell for cell in match[:-1] if cell == cell and cell != "") for match in read]
 
 

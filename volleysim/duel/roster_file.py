@@ -13,8 +13,9 @@ from volleysim.core.errors import InputError, VolleysimError
 from volleysim.duel import roster
 from volleysim.duel.roster import DEFAULT_SET, FACES, MAX_ROSTER, MAX_STRENGTH, Player, X
 from volleysim.files.paths import PathLike
-from volleysim.files.sheets import Unreadable, cell_at
+from volleysim.files.sheets import cell_at
 from volleysim.files.tables import TableRows, column_key, read_table, write_table
+from volleysim.files.text import assumed_encoding
 
 _STRENGTHS = ("serve", "pass", "hit", "block")
 _REQUIRED = ("name", "role", *_STRENGTHS, "serve_zones", "hit_zones")
@@ -46,13 +47,14 @@ def load_roster(path: PathLike, *, encoding: str | None = None) -> tuple[Player,
 
     `encoding`, such as "cp1251", is that of a CSV file that is not Unicode.
     """
-    table = read_table(path, _REQUIRED, encoding)
+    with assumed_encoding(encoding):
+        table = read_table(path, _REQUIRED)
     columns = _columns(table)
     cards: list[Player] = []
     rows_by_name: dict[str, int] = {}
     for number, cells in table.rows.items():
-        if list(map(column_key, cells)) == list(map(column_key, table.header)):
-            continue  # The header again, as when two lists are pasted together.
+        if table.is_header(number):
+            continue
         _check_alignment(table, columns, number)
         if not any(cell_at(cells, at) for at in columns.values()):
             continue
@@ -117,8 +119,8 @@ def _columns(table: TableRows) -> dict[str, int]:
     for at, key in others.items():
         if key not in plain and key == "set":  # "Set #" numbers a set of cards.
             continue
-        cells = [cell_at(row, at) for row in table.rows.values()]
-        if fix := _fix_if_ours(key[:100], [_tidy(cell) if isinstance(cell, str) else "0" for cell in cells], columns):
+        cells = [_tidy(cell) if isinstance(cell, str) else "0" for cell in table.column(at)]
+        if fix := _fix_if_ours(key[:100], cells, columns):
             raise table.error(table.header_row, at, f"unknown column. {fix} If it is your own, name it differently.")
     return columns
 
@@ -173,13 +175,9 @@ def _check_alignment(table: TableRows, columns: dict[str, int], number: int) -> 
 
 
 def _card(table: TableRows, columns: dict[str, int], number: int) -> Player:
-    cells = table.rows[number]
-
     def read(column: str, parse: Callable[[str], object], blank: object = None) -> Any:
-        at = columns.get(column, len(cells))
-        cell = cell_at(cells, at)
-        if isinstance(cell, Unreadable):
-            raise table.error(number, at, f"{cell.why}.")
+        at = columns.get(column)
+        cell = table.text(number, at)
         if not cell and blank is None:
             raise table.error(number, at, "the cell is empty. Every row under the header must be a whole card.")
         try:

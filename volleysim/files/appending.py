@@ -10,18 +10,18 @@ from contextlib import suppress
 from types import UnionType
 
 from volleysim.files.errors import InputError
-from volleysim.files.sheets import FORMULA, MAX_ROWS, Cell, cell_at
+from volleysim.files.sheets import MAX_ROWS, Cell, cell_at, escaped
 from volleysim.files.tables import TableRows, sheets_in
-from volleysim.files.text import assumed_encoding, decode, read_bytes
+from volleysim.files.text import decode, read_bytes
 from volleysim.files.worksheets import NewRow, longer_workbook
 
 
-def with_row(table: TableRows, cells: NewRow, encoding: str | None = None) -> bytes:
+def with_row(table: TableRows, cells: NewRow) -> bytes:
     """The content of the table's file with one more row, which has been read back. Text must be printable."""
     if len(table.rows) + table.header_row >= MAX_ROWS:
         raise InputError(f"{table.path} has {MAX_ROWS:,} rows (the limit).", advice="Start another sheet.")
     content = read_bytes(table.path)
-    with assumed_encoding(encoding), warnings.catch_warnings(action="ignore", category=UnicodeWarning):
+    with warnings.catch_warnings(action="ignore", category=UnicodeWarning):
         if table.separator:
             if _reads_back(longer := _longer_text(table, content, cells), table, cells):
                 return longer
@@ -44,7 +44,7 @@ def _reads_back(longer: bytes, table: TableRows, cells: NewRow) -> bool:
     def filled(row: list[Cell]) -> dict[int, Cell]:
         return {at: cell for at, cell in enumerate(row) if cell}
 
-    sheets = {(sheet.title, sheet.separator): sheet for sheet in sheets_in(longer, table.path, None)}
+    sheets = {(sheet.title, sheet.separator): sheet for sheet in sheets_in(longer, table.path)}
     rows = {at: row for at, row in sheets[table.sheet, table.separator].rows.items() if at > table.header_row}
     changed = [at for at in rows | table.rows if filled(rows.get(at, [])) != filled(table.rows.get(at, []))]
     wanted = {at: _spelt(value, table) for at, value in cells.items() if value is not None}
@@ -59,10 +59,10 @@ def _spelt(value: str | float, table: TableRows) -> str:
 
 
 def _longer_text(table: TableRows, content: bytes, cells: NewRow) -> bytes:
-    row = [""] * len(table.header)
+    row: list[object] = [""] * len(table.header)
     for at, value in cells.items():
         if value is not None:
-            row[at] = f"'{value}" if isinstance(value, str) and FORMULA.match(value) else _spelt(value, table)
+            row[at] = escaped(value) if isinstance(value, str) else _spelt(value, table)
     before, line = decode(content, table.path), io.StringIO()
     end = "\r\n" if b"\r" in content else "\n"
     line.write("" if before.text.endswith("\n") else end)

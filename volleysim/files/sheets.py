@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, time, timedelta
 from typing import TypeAlias
@@ -14,13 +14,10 @@ from volleysim.files.errors import InputError
 from volleysim.files.paths import PathLike
 
 MAX_CELLS = 1_000_000
-#: Reading a sheet stops after this many rows that are not blank.
+#: A table has at most so many rows that are not blank. Reading a sheet stops one row later.
 MAX_ROWS = 2_000
 #: Text that a spreadsheet would run as a formula. An export puts an apostrophe before it, and reading takes one off.
-FORMULA = re.compile(r"'*[\s]*[=+\-@]|'*[\t\r]")
-
-TOO_MANY_ROWS = f"a table has at most {MAX_ROWS:,} rows (the limit)"
-_SEPARATORS = ",;\t|"
+_FORMULA = re.compile(r"'*[\s]*[=+\-@]|'*[\t\r]")
 
 
 @dataclass(frozen=True)
@@ -44,7 +41,7 @@ class Sheet:
     #: Rows that are not blank, by their number in a spreadsheet.
     rows: dict[int, list[Cell]]
     separator: str = ""
-    #: Why the rows stop before the file does.
+    #: Why the rest of a CSV file could not be split.
     damage: str = ""
     hidden: bool = False
 
@@ -67,14 +64,8 @@ def cell_of(value: object) -> Cell:
     return Unreadable(why, f"{minutes // 60:.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".removesuffix(".000"))
 
 
-def split_text(text: str, path: PathLike) -> Iterator[Sheet]:
-    """Each way to split a CSV file."""
-    return (_split(text, separator, path) for separator in _SEPARATORS if separator in text)
-
-
-def _split(text: str, separator: str, path: PathLike) -> Sheet:
-    if text.count(separator) > MAX_CELLS:
-        raise too_many_cells(path)
+def split_text(text: str, separator: str, path: PathLike) -> Sheet:
+    check_cells(text.count(separator), path)
     rows: dict[int, list[Cell]] = {}
     number = 0
     # A closing quote may be followed by padding. Anything else after one is damage, which `strict` reports.
@@ -85,16 +76,23 @@ def _split(text: str, separator: str, path: PathLike) -> Sheet:
             if any(cell.strip() for cell in cells):
                 rows[number] = [_unescaped(cell).strip() for cell in cells]
             if len(rows) > MAX_ROWS:
-                return Sheet("", rows, separator, f"row {number}: {TOO_MANY_ROWS}")
+                break
     except csv.Error as error:
         cause = "a cell is too long, or " if "limit" in str(error) else ""
         return Sheet("", rows, separator, f"row {number + 1}: {cause}a quotation mark is out of place ({error})")
     return Sheet("", rows, separator)
 
 
+def escaped(value: object) -> object:
+    """For a CSV file, in which text must not run as a formula."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
 def _unescaped(text: str) -> str:
-    return text[1:] if text.startswith("'") and FORMULA.match(text) else text
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
-def too_many_cells(path: PathLike) -> InputError:
-    return InputError(f"{path} has more than {MAX_CELLS:,} cells (the limit). Copy the table to a new file.")
+def check_cells(count: int, path: PathLike) -> None:
+    """Blank cells count: a few bytes of a workbook can stand for billions of them."""
+    if count > MAX_CELLS:
+        raise InputError(f"{path} has more than {MAX_CELLS:,} cells (the limit). Copy the table to a new file.")

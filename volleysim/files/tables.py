@@ -14,8 +14,8 @@ from numbers import Integral, Real
 from volleysim.files.atomic import write_bytes, write_text
 from volleysim.files.errors import InputError
 from volleysim.files.paths import PathLike, as_path
-from volleysim.files.sheets import FORMULA, Cell, Sheet, split_text
-from volleysim.files.text import assumed_encoding, decode, read_bytes
+from volleysim.files.sheets import MAX_ROWS, Cell, Sheet, Unreadable, cell_at, escaped, split_text
+from volleysim.files.text import decode, read_bytes
 from volleysim.files.workbooks import OLD_OFFICE, XLSX_ROWS, ZIP, read_workbook
 
 #: What can be written. Reading goes by the content, and takes .ods and .xls too.
@@ -24,6 +24,7 @@ TABLE_SUFFIXES = (".csv", ".xlsx")
 #: The header must be among this many first rows that are not blank.
 _HEADER_DEPTH = 100
 _MAX_HEADINGS = 1_000
+_SEPARATORS = ",;\t|"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -46,6 +47,19 @@ class TableRows:
     #: The worksheet's name. Nothing for a CSV file.
     sheet: str = ""
 
+    def column(self, at: int) -> list[Cell]:
+        return [cell_at(cells, at) for cells in self.rows.values()]
+
+    def text(self, row: int, column: int | None) -> str:
+        """That of a cell which is needed, so one with no value is refused."""
+        if isinstance(cell := cell_at(self.rows[row], column), Unreadable):
+            raise self.error(row, column, f"{cell.why}.")
+        return cell
+
+    def is_header(self, row: int) -> bool:
+        """The header again, as when two lists are pasted together."""
+        return list(filter(None, map(column_key, self.rows[row]))) == list(filter(None, map(column_key, self.header)))
+
     def error(self, row: int, column: int | None, problem: str) -> InputError:
         """A complaint that names the place. `column` counts from 0."""
         where = f"{self.path}, row {row}"
@@ -57,18 +71,13 @@ class TableRows:
 
 
 def read_table(
-    path: PathLike,
-    columns: Sequence[str],
-    encoding: str | None = None,
-    *,
-    key: Callable[[Cell], str] = column_key,
-    otherwise: Sequence[str] = (),
+    path: PathLike, columns: Sequence[str], key: Callable[[Cell], str] = column_key, otherwise: Sequence[str] = ()
 ) -> TableRows:
     """The table whose header has most of `columns`, wherever it starts and whatever separates its cells.
 
     A heading names a column if both have the same `key`. Where no row has the `columns`, those of `otherwise` will do.
     """
-    sheets = sheets_in(read_bytes(path), path, encoding)
+    sheets = sheets_in(read_bytes(path), path)
     for wanted in set(map(key, columns)), set(map(key, otherwise or columns)):
         if found := [(*header, sheet) for sheet in sheets if (header := _header(sheet, wanted, key))]:
             break
@@ -84,17 +93,20 @@ def read_table(
         raise InputError(f"{path}: the sheets {' and '.join(rivals)} each hold such a table. Hide all but one.")
     if sheet.damage:
         raise InputError(f"{path}, {sheet.damage}.")
+    if len(sheet.rows) > MAX_ROWS:
+        raise InputError(f"{path}, row {max(sheet.rows)}: a table has at most {MAX_ROWS:,} rows (the limit).")
     if sum(map(bool, sheet.rows[number])) > _MAX_HEADINGS:
         raise InputError(f"{path}, row {number}: a table has at most {_MAX_HEADINGS:,} columns (the limit).")
     rows = {at: cells for at, cells in sheet.rows.items() if at > number}
     return TableRows(path, number, sheet.rows[number], rows, sheet.separator, sheet.title)
 
 
-def sheets_in(content: bytes, path: PathLike, encoding: str | None) -> list[Sheet]:
-    with assumed_encoding(encoding):
-        if content.startswith((ZIP, OLD_OFFICE)):
-            return read_workbook(content, path)
-        return list(split_text(decode(content, path).text, path))
+def sheets_in(content: bytes, path: PathLike) -> list[Sheet]:
+    """A workbook's worksheets, or each way to split a CSV file."""
+    if content.startswith((ZIP, OLD_OFFICE)):
+        return read_workbook(content, path)
+    text = decode(content, path).text
+    return [split_text(text, separator, path) for separator in _SEPARATORS if separator in text]
 
 
 def _header(sheet: Sheet, wanted: set[str], key: Callable[[Cell], str]) -> tuple[int, int] | None:
@@ -131,9 +143,7 @@ def _plain(value: object) -> str | float | None:
 
 def _csv(grid: list[list[str | float | None]]) -> str:
     file = io.StringIO()
-    csv.writer(file).writerows(
-        [f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value for value in row] for row in grid
-    )
+    csv.writer(file).writerows(map(escaped, row) for row in grid)
     text = file.getvalue()
     return text if text.isascii() else "\ufeff" + text  # Without the mark, Excel reads UTF-8 as Windows-1252.
 

@@ -13,18 +13,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from posixpath import basename
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, fromstring
 
 from volleysim.files.errors import InputError
 from volleysim.files.paths import PathLike
-from volleysim.files.sheets import MAX_CELLS, MAX_ROWS, TOO_MANY_ROWS, Cell, Sheet, Unreadable, cell_of, too_many_cells
+from volleysim.files.sheets import MAX_CELLS, MAX_ROWS, Cell, Sheet, Unreadable, cell_of, check_cells
 from volleysim.files.text import MEGABYTE
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook
-
-T = TypeVar("T")
 
 MAX_UNPACKED = 20 * MEGABYTE
 MAX_SHEETS = 50
@@ -57,9 +55,10 @@ def read_workbook(content: bytes, path: PathLike) -> list[Sheet]:
 
     try:
         surveys = _surveys(content, path)
-        _check_size(sum(each.height * each.width + each.copied // 100 for each in surveys.values()), path)
+        check_cells(sum(each.height * each.width + each.copied // 100 for each in surveys.values()), path)
         book = load_workbook(io.BytesIO(content))
-        tabs = [tab for tab in _few(book.sheets_metadata, path) if tab.typ == SheetTypeEnum.WorkSheet]
+        _check_sheets(len(book.sheets_metadata), path)
+        tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
         return [
             _sheet(book, tab.name, surveys[tab.name], path)
             if tab.visible == SheetVisibleEnum.Visible
@@ -74,23 +73,16 @@ def read_workbook(content: bytes, path: PathLike) -> list[Sheet]:
         raise InputError(f"{path} {problem}.", advice="Save it again as a plain .xlsx or as CSV.") from error
 
 
-def _few(sheets: list[T], path: PathLike) -> list[T]:
-    if len(sheets) > MAX_SHEETS:
+def _check_sheets(count: int, path: PathLike) -> None:
+    if count > MAX_SHEETS:
         raise InputError(f"{path} has more than {MAX_SHEETS} sheets (the limit).")
-    return sheets
-
-
-def _check_size(cells: int, path: PathLike) -> None:
-    """Blank cells count: a few bytes of a workbook can stand for billions of them."""
-    if cells > MAX_CELLS:
-        raise too_many_cells(path)
 
 
 def _sheet(book: CalamineWorkbook, name: str, survey: _Survey, path: PathLike) -> Sheet:
     sheet = book.get_sheet_by_name(name, load_merged_cells=survey.merged is None)
     merged = sheet.merged_cell_ranges if survey.merged is None else survey.merged
-    _check_size(sum((bottom - top + 1) * (right + 1) for (top, _), (bottom, right) in merged), path)
-    _check_size(sheet.total_height * sheet.total_width, path)
+    check_cells(sum((bottom - top + 1) * (right + 1) for (top, _), (bottom, right) in merged), path)
+    check_cells(sheet.total_height * sheet.total_width, path)
     grid: Iterable[tuple[int, Sequence[object]]] = enumerate(sheet.to_python(False, preserve_errors=True))
     cells = {(row, at): _cell(value) for row, values in grid for at, value in enumerate(values) if value != ""}
     cells = {place: cell for place, cell in (cells | survey.unreadable).items() if cell}
@@ -101,7 +93,7 @@ def _sheet(book: CalamineWorkbook, name: str, survey: _Survey, path: PathLike) -
             cells |= dict.fromkeys(product(rows_of_block, range(left, right + 1)), shown)
     columns, numbers = range(max((column + 1 for _, column in cells), default=0)), sorted(filled)
     rows = {row + 1: [cells.get((row, column), "") for column in columns] for row in numbers[: MAX_ROWS + 1]}
-    return Sheet(sheet.name, rows, damage=f"row {max(rows)}: {TOO_MANY_ROWS}" if len(rows) > MAX_ROWS else "")
+    return Sheet(sheet.name, rows)
 
 
 def _cell(value: object) -> Cell:
@@ -130,7 +122,9 @@ def _surveys(content: bytes, path: PathLike) -> dict[str, _Survey]:
     lengths = [len("".join(text.itertext())) for text in fromstring(parts.get("sharedstrings.xml", b"<none/>"))]
     # A script that cannot compute writes 0 for each result, and asks for the workbook to be calculated on opening.
     stale = any(calculation.get("fullCalcOnLoad") in ("1", "true") for calculation in book.iterfind("{*}calcPr"))
-    for tab in map(_attributes, _few(book.findall("{*}sheets/{*}sheet"), path)):
+    tabs = book.findall("{*}sheets/{*}sheet")
+    _check_sheets(len(tabs), path)
+    for tab in map(_attributes, tabs):
         if tab.get("state", "visible") == "visible":
             surveys[tab["name"]] = _survey_xlsx(fromstring(parts[links[tab["id"]]]), lengths, stale)
     return surveys

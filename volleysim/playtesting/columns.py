@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 from difflib import get_close_matches
-from typing import NamedTuple
 
-from volleysim.files.sheets import Cell, Unreadable, cell_at
+from volleysim.files.sheets import Cell, Unreadable
 from volleysim.files.tables import TableRows, column_key
 from volleysim.playtesting.sources import columns_of
 from volleysim.playtesting.times import unit_of
@@ -51,12 +50,6 @@ _OF_TIME = re.compile("time|duration|length|clock|elapsed|minutes|seconds|hours"
 _CLOCK = re.compile("[0-9]{1,2}(:[0-5][0-9]){1,2}( ?[ap]m)?", re.I)
 
 
-class TimeColumn(NamedTuple):
-    at: int
-    #: Whether its heading says minutes. One headed "Time" may hold anything.
-    is_sure: bool
-
-
 def score_key(heading: Cell) -> str:
     """The same for every heading of one score, by which a header is found."""
     key = column_key(heading)
@@ -68,37 +61,33 @@ def score_key(heading: Cell) -> str:
 
 def columns_in(table: TableRows) -> dict[str, int]:
     """Where each column is, but for the times. The scores are by seat, by the players' numbers, or in one cell."""
-    if columns_of(table, _SEAT_SCORES, ()).keys() == set(SCORES):
+    if columns_of(table, _SEAT_SCORES).keys() == set(SCORES):
         return columns_of(table, _SEAT_SCORES | _SEAT_NAMES | _OTHERS, SCORES)
-    if columns_of(table, _NUMBERED_SCORES, ()).keys() == set(SCORES):
+    if columns_of(table, _NUMBERED_SCORES).keys() == set(SCORES):
         scores = _NUMBERED_SCORES
-    elif columns_of(table, _ONE_SCORE, ()):
+    elif columns_of(table, _ONE_SCORE):
         scores = _ONE_SCORE
     else:
         return columns_of(table, _SEAT_SCORES, SCORES)
-    by_seat = PLAYERS[1] in columns_of(table, _SEAT_NAMES, ()) and PLAYERS[1] not in columns_of(table, _NUMBERED, ())
-    return columns_of(table, scores | (_SEAT_NAMES if by_seat else _NUMBERED) | _OTHERS, ())
+    by_seat = PLAYERS[1] in columns_of(table, _SEAT_NAMES) and PLAYERS[1] not in columns_of(table, _NUMBERED)
+    return columns_of(table, scores | (_SEAT_NAMES if by_seat else _NUMBERED) | _OTHERS)
 
 
-def time_columns(table: TableRows) -> list[TimeColumn]:
-    """Those that may say how long a match took, the likeliest first."""
-    sure = list(columns_of(table, {"minutes": ["minutes", _MINUTES]}, ()).values())
+def time_columns(table: TableRows) -> tuple[list[int], list[int]]:
+    """Any whose heading says minutes, and those such as "Time" that may hold anything, the likeliest first."""
+    sure = list(columns_of(table, {"minutes": ["minutes", _MINUTES]}).values())
     keys = {at: column_key(heading) for at, heading in enumerate(table.header) if at not in sure}
     others = [at for at, key in keys.items() if len(key) > 3 and _DURATION.fullmatch(key)]
     others.sort(key=lambda at: (unit_of(str(table.header[at])) is None, keys[at] in ("time", "length")))
-    return [*(TimeColumn(at, True) for at in sure), *(TimeColumn(at, False) for at in others)]
+    return sure, others
 
 
 def looks_like_time(table: TableRows, at: int) -> bool:
     def is_clock(cell: Cell) -> bool:
         return bool(cell.clock if isinstance(cell, Unreadable) else _CLOCK.fullmatch(cell))
 
-    cells = [cell for row in table.rows.values() if (cell := cell_at(row, at))]
+    cells = list(filter(None, table.column(at)))
     return bool(cells) and bool(_OF_TIME.search(column_key(table.header[at])) or all(map(is_clock, cells)))
-
-
-def may_be_rounds(heading: Cell, columns: dict[str, int]) -> bool:
-    return column_key(heading).endswith("length") and "rounds" not in columns
 
 
 def meant_by(heading: Cell, columns: dict[str, int]) -> str | None:

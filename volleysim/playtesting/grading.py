@@ -18,6 +18,7 @@ from volleysim.core.replay import Log, seat_names, spell_score
 from volleysim.core.saved import Data, GameLoader, Saved
 from volleysim.engines import engine_of
 from volleysim.files.paths import PathLike
+from volleysim.files.text import assumed_encoding
 from volleysim.playtesting import logs
 from volleysim.playtesting.sources import Source
 from volleysim.running.jobs import MAX_MATCHES
@@ -220,7 +221,8 @@ def grade(
     if log is not None:
         if match or any(given is not None for given in (a, b, rng)):
             raise InputError("give either a log, or the policies and the seed of a match to play, but not both.")
-        return graded(logs.played_again(game, log, encoding))
+        with assumed_encoding(encoding):
+            return graded(logs.played_again(game, log))
     match, seed = whole("match", match, 0, MAX_MATCHES - 1), seed_of(rng)
     pairing, (dice, *coins) = Pairing.of(game, a, b, False), keys_of(seed).streams(match)
     recording = logs.Recording(Log(game, match, names=seat_names(pairing.names)))

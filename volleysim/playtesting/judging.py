@@ -19,6 +19,7 @@ from volleysim.core.progress import hushable
 from volleysim.core.race import Race
 from volleysim.edits.paths import checked_paths
 from volleysim.engines import resolve
+from volleysim.files.text import assumed_encoding
 from volleysim.playtesting import consistency, figures, fitting
 from volleysim.playtesting.findings import Playtests
 from volleysim.playtesting.model import Model, features, model_of
@@ -58,7 +59,8 @@ def playtests(
         encoding: That of a CSV file which is not Unicode.
         progress: None shows a bar on a terminal or in a notebook once the work passes a second.
     """
-    game, read = checked_game(game), ScoreSheet.of(sheet, encoding)
+    with assumed_encoding(encoding):
+        game, read = checked_game(game), ScoreSheet.of(sheet)
     count = None if matches is None else whole("matches", matches, MIN_MODEL_MATCHES, MAX_MODEL_MATCHES)
     models = _Models(game, variants or {}, policy, seed_of(rng), count)
     by_variant: dict[str, list[PlayedMatch]] = {}

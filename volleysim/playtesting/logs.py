@@ -19,7 +19,7 @@ from volleysim.files.sheets import Unreadable, cell_at
 from volleysim.files.tables import TableRows, column_key, write_table
 from volleysim.playtesting import moves
 from volleysim.playtesting.faces import Faces
-from volleysim.playtesting.sources import Source, columns_of, is_header, refusal, table_of, tidy
+from volleysim.playtesting.sources import Source, columns_of, refusal, table_of, tidy
 
 T = TypeVar("T")
 
@@ -132,9 +132,9 @@ class _WatchedDice:
         self._dice.section(number)
 
 
-def played_again(game: Game, source: Source, encoding: str | None = None) -> Recording:
+def played_again(game: Game, source: Source) -> Recording:
     """The match in a log. The first move that the rules do not allow is refused with its row and column."""
-    reader = _Reader(game, table_of(source, COLUMNS[1:], encoding))
+    reader = _Reader(game, table_of(source, COLUMNS[1:]))
     recording = Recording(reader.log)
     recording.play([reader.player(0), reader.player(1)], reader)
     reader.finish()
@@ -156,7 +156,7 @@ class _Reader:
         rows, problems = [], {}
         for number, cells in self._table.rows.items():
             who, move = (cell_at(cells, at) for at in self._columns.values())
-            if not (who or move) or is_header(self._table, cells):
+            if not (who or move) or self._table.is_header(number):
                 continue
             self._row, kind = number, column_key(who).removesuffix("seat").removesuffix("player")
             if kind not in (*SEATS, DICE, SHUFFLE, SCORE, RULES):

@@ -13,7 +13,7 @@ from volleysim.files.sheets import Cell, Unreadable, cell_at
 from volleysim.files.tables import TableRows, column_key
 from volleysim.playtesting import columns as headings
 from volleysim.playtesting.columns import PLAYERS, POSITIONS, SCORES, WINS
-from volleysim.playtesting.sources import MAX_NUMBER, NOT_NOTED, Source, is_header, number_in, refusal, table_of, tidy
+from volleysim.playtesting.sources import MAX_NUMBER, NOT_NOTED, Source, number_in, refusal, table_of, tidy
 from volleysim.playtesting.times import minutes_in
 
 _SUMMARY = re.compile(r"((grand |sub-?)?totals?|sum|averages?|avg|mean|median)\b[.:]?", re.I)
@@ -50,7 +50,6 @@ Objection: TypeAlias = Callable[[PlayedMatch], tuple[str, str] | None]
 class ScoreSheet:
     def __init__(self, table: TableRows) -> None:
         self.table, self.columns = table, headings.columns_in(table)
-        self._score_columns = ("score",) if "score" in self.columns else SCORES
         self._minutes: dict[int, float] = {}
         self._bad_times: dict[int, str] = {}
         #: Why each column of times that is not read was left out.
@@ -58,17 +57,17 @@ class ScoreSheet:
         self._read_times()
 
     @classmethod
-    def of(cls, source: Source, encoding: str | None = None) -> Self:
-        return cls(table_of(source, SCORES, encoding, headings.score_key, ["score"]))
+    def of(cls, source: Source) -> Self:
+        return cls(table_of(source, SCORES, headings.score_key, ["score"]))
 
     def _read_times(self) -> None:
         """From the first column that holds any. If none does, a new match's time goes in the first that is empty."""
-        empty = []
-        rows = self._rows()
-        for at, is_sure in headings.time_columns(self.table):
-            cells = {number: _tidied(cell_at(row, at)) for number, row in rows.items()}
+        empty, rows = [], self._rows()
+        sure, others = headings.time_columns(self.table)
+        for at in sure + others:
+            cells = {number: cell_at(row.cells, at) for number, row in rows.items()}
             minutes, problems = minutes_in(cells, str(self.table.header[at]))
-            if not is_sure and (bad := [number for number in problems if not self._is_summary(rows[number])]):
+            if at in others and (bad := [number for number in problems if not rows[number].is_summary()]):
                 self._left_out[at] = f"in row {bad[0]}, {problems[bad[0]]}"
             elif minutes or problems:
                 self.columns["minutes"], self._minutes, self._bad_times = at, minutes, problems
@@ -82,7 +81,8 @@ class ScoreSheet:
         """A sentence for each column that is taken for the designer's own, but might be one of ours."""
         told = []
         for at, heading in enumerate(self.table.header):
-            if self._minutes and at == self.columns["minutes"] and headings.may_be_rounds(heading, self.columns):
+            may_be_rounds = column_key(heading).endswith("length") and "rounds" not in self.columns
+            if self._minutes and at == self.columns["minutes"] and may_be_rounds:
                 told.append(f'The column "{heading}" was read as minutes. If it counts rounds, name it "rounds".')
             if at in self.columns.values():
                 continue
@@ -102,18 +102,17 @@ class ScoreSheet:
         matches: list[PlayedMatch] = []
         problems: dict[int, list[InputError]] = {}
         totals = [0, 0]
-        for number, cells in self._rows().items():
-            row = _Row(self.table, self.columns, number)
+        for number, row in self._rows().items():
             match = row.match(self._minutes.get(number, math.nan))
             if number in self._bad_times:
                 row.fault("minutes", self._bad_times[number])
             if row.scores and (objected := objection(match)):
                 row.fault_by_seat(*objected)
-            if row.faults and not (self._is_summary(cells) or (len(matches) > 1 and row.scores == totals)):
-                problems[number] = row.faults
-            elif not row.faults:
+            if not row.faults:
                 matches.append(match)
                 totals = [total + score for total, score in zip(totals, row.scores, strict=True)]
+            elif not (row.is_summary() or (len(matches) > 1 and row.scores == totals)):
+                problems[number] = row.faults
         if problems:
             raise refusal(problems, usage)
         if not matches:
@@ -122,42 +121,16 @@ class ScoreSheet:
 
     def variants(self) -> set[str]:
         """The names in the `variant` column."""
-        return {str(self._cell(cells, "variant")) for cells in self._rows().values()}
+        return {str(row.cell("variant")) for row in self._rows().values()}
 
-    def _rows(self) -> dict[int, list[Cell]]:
+    def _rows(self) -> dict[int, _Row]:
         """Those that may be matches."""
+        rows = {number: _Row(self.table, self.columns, number) for number in self.table.rows}
         return {
-            number: cells
-            for number, cells in self.table.rows.items()
-            if any(self._cell(cells, name) for name in self.columns if name != "winner")
-            and not (is_header(self.table, cells) or self._is_remark(cells))
+            number: row
+            for number, row in rows.items()
+            if not (row.is_empty() or self.table.is_header(number) or row.is_remark())
         }
-
-    def _cell(self, cells: list[Cell], name: str) -> Cell:
-        return _tidied(cell_at(cells, self.columns.get(name)))
-
-    def _is_summary(self, cells: list[Cell]) -> bool:
-        """Whether a row that is no match is labelled as a total or gives units. A note on its right is no label."""
-        if all(_UNITS.fullmatch(str(self._cell(cells, name))) for name in self._score_columns):
-            return True
-        first, second = (self._cell(cells, name) for name in PLAYERS)
-        if first and second and first != second:  # A team may be called Average Joes, and a variant "sum of dice".
-            return False
-        places = {*range(self.columns[self._score_columns[0]]), *self.columns.values()} - {self.columns.get("variant")}
-        labels = [tidy(str(cell_at(cells, at))) for at in places]
-        return any(map(_SUMMARY.match, labels)) or bool(_SUMMARY.fullmatch(str(self._cell(cells, "variant"))))
-
-    def _is_remark(self, cells: list[Cell]) -> bool:
-        """Whether a row is a total, even if it looks like a match, or a lone sentence, or a rule.
-
-        It need not be the last, since `add_match` writes below it.
-        """
-        at, first = next((at, tidy(str(cell))) for at, cell in enumerate(cells) if cell)
-        wordy = (len(first.split()) > 2 and not _SCORE.search(first)) or _RULE.fullmatch(first)
-        if wordy and len({str(cell) for cell in cells if cell}) == 1:
-            return True
-        names = {self.columns[name]: self._cell(cells, name) for name in PLAYERS if name in self.columns}
-        return bool(_SUMMARY.fullmatch(first)) and not (at in names and all(names.values()))
 
 
 class _Row:
@@ -165,11 +138,42 @@ class _Row:
 
     def __init__(self, table: TableRows, columns: dict[str, int], number: int) -> None:
         self._table, self._columns, self._number = table, columns, number
+        self._score_columns = ("score",) if "score" in columns else SCORES
+        self.cells = [tidy(cell) if isinstance(cell, str) else cell for cell in table.rows[number]]
         self.faults: list[InputError] = []
         self._names = [self._text(name) for name in PLAYERS]
         #: By side. Empty if either cannot be read.
         self.scores = self._scores()
         self._starter = self._starting_side()
+
+    def cell(self, column: str) -> Cell:
+        return cell_at(self.cells, self._columns.get(column))
+
+    def is_empty(self) -> bool:
+        return not any(self.cell(name) for name in self._columns if name != "winner")
+
+    def is_remark(self) -> bool:
+        """Whether it is a total, even if it looks like a match, or a lone sentence, or a rule.
+
+        It need not be the last, since `add_match` writes below it.
+        """
+        at, first = next((at, str(cell)) for at, cell in enumerate(self.cells) if cell)
+        wordy = (len(first.split()) > 2 and not _SCORE.search(first)) or _RULE.fullmatch(first)
+        if wordy and len({str(cell) for cell in self.cells if cell}) == 1:
+            return True
+        names = {self._columns[name]: self.cell(name) for name in PLAYERS if name in self._columns}
+        return bool(_SUMMARY.fullmatch(first)) and not (at in names and all(names.values()))
+
+    def is_summary(self) -> bool:
+        """Whether a row that is no match is labelled as a total or gives units. A note on its right is no label."""
+        if all(_UNITS.fullmatch(str(self.cell(name))) for name in self._score_columns):
+            return True
+        first, second = self._names
+        if first and second and first != second:  # A team may be called Average Joes, and a variant "sum of dice".
+            return False
+        places = {*range(self._columns[self._score_columns[0]]), *self._columns.values()}
+        labels = [str(cell_at(self.cells, at)) for at in places if at != self._columns.get("variant")]
+        return any(map(_SUMMARY.match, labels)) or bool(_SUMMARY.fullmatch(str(self.cell("variant"))))
 
     def fault(self, column: str, problem: str) -> None:
         if column in SCORES and "score" in self._columns:
@@ -181,7 +185,7 @@ class _Row:
         self.fault(SCORES[SCORES.index(column) ^ self._starter] if column in SCORES else column, problem)
 
     def match(self, minutes: float) -> PlayedMatch:
-        if self._table.separator == "," and any(self._table.rows[self._number][len(self._table.header) :]):
+        if self._table.separator == "," and any(self.cells[len(self._table.header) :]):
             hint = "If a comma is part of a cell, put it in quotation marks."
             self.fault("", f"the row has more cells than the header. {hint}")
         rounds = None if NOT_NOTED.fullmatch(typed := self._text("rounds")) else self._whole("rounds", typed, 0)
@@ -198,13 +202,10 @@ class _Row:
         )
 
     def _text(self, column: str) -> str:
-        if isinstance(cell := self._cell(column), Unreadable):
+        if isinstance(cell := self.cell(column), Unreadable):
             self.fault(column, f"{cell.why}.")
             return ""
         return cell
-
-    def _cell(self, column: str) -> Cell:
-        return _tidied(cell_at(self._table.rows[self._number], self._columns.get(column)))
 
     def _whole(self, column: str, typed: str, least: int = -MAX_NUMBER) -> int | None:
         try:
@@ -220,8 +221,8 @@ class _Row:
 
     def _scores(self) -> list[int]:
         typed: list[tuple[str, str]] = []
-        for column in ("score",) if "score" in self._columns else SCORES:
-            if not self._cell(column):
+        for column in self._score_columns:
+            if not self.cell(column):
                 self.fault(column, "the cell is empty. Every match needs both scores.")
             elif (text := self._text(column)) and column in SCORES:
                 typed.append((column, text))
@@ -243,7 +244,7 @@ class _Row:
         given = [name for name in (*POSITIONS, "starter") if name in self._columns]
         sides: set[int | None] = set()
         for name in given:
-            if not (cell := self._cell(name)):
+            if not (cell := self.cell(name)):
                 continue
             number = {"1": 0, "2": 1}.get(re.sub("[.,]0+$", "", str(cell)))
             if name == "starter":
@@ -257,8 +258,8 @@ class _Row:
 
     def _called(self) -> int:
         """Who won, if the row says so plainly. Where the rules need to know and it does not, they object."""
-        cell = self._cell("winner")
-        winners = [side for side in (0, 1) if _YES.fullmatch(str(self._cell(WINS[side])))]
+        cell = self.cell("winner")
+        winners = [side for side in (0, 1) if _YES.fullmatch(str(self.cell(WINS[side])))]
         side = winners[0] if len(winners) == 1 else self._side(cell)
         if side is not None:
             return FIRST if side == self._starter else SECOND
@@ -266,7 +267,3 @@ class _Row:
             return DRAW
         seats = zip((FIRST, SECOND), _SEATS, strict=True)
         return next((ending for ending, words in seats if re.fullmatch(words, column_key(cell))), 0)
-
-
-def _tidied(cell: Cell) -> Cell:
-    return tidy(cell) if isinstance(cell, str) else cell

@@ -27,15 +27,11 @@ _TOLD_IN_FULL = 20
 
 
 def table_of(
-    source: Source,
-    headings: Sequence[str],
-    encoding: str | None,
-    key: Callable[[Cell], str] = column_key,
-    otherwise: Sequence[str] = (),
+    source: Source, headings: Sequence[str], key: Callable[[Cell], str] = column_key, otherwise: Sequence[str] = ()
 ) -> TableRows:
     """A DataFrame's rows go by its index if that numbers them, and else count from 0."""
     if isinstance(source, str | os.PathLike):
-        return read_table(source, headings, encoding, key=key, otherwise=otherwise)
+        return read_table(source, headings, key, otherwise)
     import pandas as pd
 
     if not isinstance(source, pd.DataFrame):
@@ -48,7 +44,7 @@ def table_of(
     return TableRows("the DataFrame", 0, list(map(str, source.columns)), rows, "")
 
 
-def columns_of(table: TableRows, spellings: Mapping[str, Sequence[str]], needed: Sequence[str]) -> dict[str, int]:
+def columns_of(table: TableRows, spellings: Mapping[str, Sequence[str]], needed: Sequence[str] = ()) -> dict[str, int]:
     """Where each column is. `spellings` has patterns for the `column_key` of each, the likeliest first."""
     columns: dict[str, int] = {}
     keys = list(map(column_key, table.header))
@@ -66,11 +62,6 @@ def columns_of(table: TableRows, spellings: Mapping[str, Sequence[str]], needed:
     return columns
 
 
-def is_header(table: TableRows, cells: Sequence[Cell]) -> bool:
-    """The header again, as when two lists are pasted together."""
-    return list(filter(None, map(column_key, cells))) == list(filter(None, map(column_key, table.header)))
-
-
 def tidy(text: str) -> str:
     """Text as typed, without the odd spaces and digits of word processors."""
     visible = re.sub("[\u200b\u200e\u200f\ufeff]", "", unicodedata.normalize("NFKC", text))
@@ -79,10 +70,8 @@ def tidy(text: str) -> str:
 
 def number_in(typed: str, wanted: str, least: float = 0) -> float:
     """`wanted` says what the cell should hold, for the error."""
-    if (
-        not _NUMBER.fullmatch(typed)
-        or (number := float(re.sub("^[−–]", "-", typed.lstrip("'")).replace(",", "."))) < least
-    ):
+    plain = re.sub("^[−–]", "-", typed.lstrip("'")).replace(",", ".")
+    if not _NUMBER.fullmatch(typed) or (number := float(plain)) < least:
         raise InputError(f'"{typed[:40]}" is not {wanted}.')
     if abs(number) > MAX_NUMBER:
         raise InputError(f"{typed} is more than {MAX_NUMBER:,} (the limit).")

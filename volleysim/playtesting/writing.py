@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Literal, TypeAlias
 
 from volleysim.core.checks import real, whole
@@ -11,14 +10,16 @@ from volleysim.core.race import DRAW, FIRST, SECOND, ending_of
 from volleysim.files.appending import with_row
 from volleysim.files.atomic import check_writable, locked, write_bytes
 from volleysim.files.paths import PathLike, as_path
-from volleysim.files.sheets import cell_at
 from volleysim.files.tables import TABLE_SUFFIXES, write_table
+from volleysim.files.text import assumed_encoding
 from volleysim.playtesting.columns import HEADINGS, PLAYERS, POSITIONS, SCORES, WINS
-from volleysim.playtesting.sheets import PlayedMatch, ScoreSheet
+from volleysim.playtesting.sheets import ScoreSheet
 from volleysim.playtesting.sources import MAX_NUMBER, tidy
 from volleysim.playtesting.times import written
 
 Winner: TypeAlias = Literal["first", "second", "draw"]
+#: A match, for every column that a sheet may have.
+_Cells: TypeAlias = dict[str, str | float | None]
 
 WINNERS: dict[int, Winner] = {FIRST: "first", SECOND: "second", DRAW: "draw"}
 
@@ -48,68 +49,58 @@ def add_match(
     """
     if not all(isinstance(pair, tuple | list) and len(pair) == 2 for pair in (score, players)):
         raise InputError('score and players must each be a pair, as in (15, 9) and ("Red", "Blue").')
-    called = [ending for ending, word in WINNERS.items() if word == winner]
-    if winner is not None and not called:
+    if winner not in (None, *WINNERS.values()):
         raise InputError(f'winner must be "first", "second" or "draw", not {winner!r:.40}.')
-    match = PlayedMatch(
-        first=whole("a score", score[0], -MAX_NUMBER, MAX_NUMBER),
-        second=whole("a score", score[1], -MAX_NUMBER, MAX_NUMBER),
-        rounds=math.nan if rounds is None else whole("rounds", rounds, 0, MAX_NUMBER),
-        minutes=math.nan if minutes is None else round(real("minutes", minutes, 0.01, MAX_NUMBER), 2),
-        first_player=players[0],
-        second_player=players[1],
-        variant=variant,
-        called=called[0] if called else 0,
-    )
-    with locked(path):
-        if _has_content(path):
-            write_bytes(path, _longer(path, match, encoding))
-        else:
-            write_table(path, HEADINGS, [list(map(_cells(match).get, HEADINGS))])
+    first, second = (whole("a score", points, -MAX_NUMBER, MAX_NUMBER) for points in score)
+    cells = _cells(first, second, players, variant, winner)
+    cells["rounds"] = None if rounds is None else whole("rounds", rounds, 0, MAX_NUMBER)
+    cells["minutes"] = None if minutes is None else round(real("minutes", minutes, 0.01, MAX_NUMBER), 2)
+    with locked(path), assumed_encoding(encoding):
+        if not _has_content(path):
+            write_table(path, HEADINGS, [list(map(cells.get, HEADINGS))])
+            return
+        sheet = ScoreSheet.of(path)
+        if winner not in (None, WINNERS[ending_of(first, second)]) and not sheet.columns.keys() & {"winner", *WINS}:
+            cause = f'{path} has no column "winner", and {first}-{second} does not tell who won.'
+            raise InputError(cause, advice="Add one to its header.")
+        write_bytes(path, _longer(sheet, cells))
 
 
 def check_addable(path: PathLike, players: tuple[str, str], variant: str) -> None:
     """Raise now if `add_match` would, so that a match is not played in vain."""
     check_writable(path)
     if _has_content(path):
-        _longer(path, PlayedMatch(1, 0, 1, 1.5, *players, variant, 0), None)
+        _longer(ScoreSheet.of(path), _cells(1, 0, players, variant, None) | {"rounds": 1, "minutes": 1.5})
     elif as_path(path).suffix.lower() not in TABLE_SUFFIXES:
         raise InputError(f"cannot write {path}: the name of a score sheet must end in {' or '.join(TABLE_SUFFIXES)}.")
 
 
-def _cells(match: PlayedMatch) -> dict[str, str | float | None]:
-    """For every column that a sheet may have. Where it numbers its players, player 1 has the first seat."""
+def _cells(first: int, second: int, players: tuple[str, str], variant: str, winner: Winner | None) -> _Cells:
+    """All but the rounds and the minutes. Where a sheet numbers its players, player 1 has the first seat."""
 
     def text(typed: str) -> str | None:
         return "".join(filter(str.isprintable, tidy(str(typed)))).strip() or None
 
-    ending = int(ending_of(match.first, match.second, match.called))
+    ending = winner or WINNERS[ending_of(first, second)]
     return {
-        **dict(zip(SCORES, (match.first, match.second), strict=True)),
-        **dict(zip(PLAYERS, (text(match.first_player), text(match.second_player)), strict=True)),
+        **dict(zip(SCORES, (first, second), strict=True)),
+        **dict(zip(PLAYERS, map(text, players), strict=True)),
         **dict(zip(POSITIONS, (1, 2), strict=True)),
-        **dict(zip(WINS, (int(ending != SECOND), int(ending != FIRST)), strict=True)),
-        "score": f"{match.first} to {match.second}",  # "16-9" would become a date in a spreadsheet.
+        **dict(zip(WINS, (int(ending != "second"), int(ending != "first")), strict=True)),
+        "score": f"{first} to {second}",  # "16-9" would become a date in a spreadsheet.
         "starter": 1,
-        "rounds": None if math.isnan(match.rounds) else match.rounds,
-        "minutes": None if math.isnan(match.minutes) else match.minutes,
-        "variant": text(match.variant),
-        "winner": WINNERS.get(match.called),
+        "variant": text(variant),
+        "winner": winner,
     }
 
 
-def _longer(path: PathLike, match: PlayedMatch, encoding: str | None) -> bytes:
-    sheet, cells = ScoreSheet.of(path, encoding), _cells(match)
-    if cells["variant"] and "variant" not in sheet.columns:
-        raise InputError(f'{path} has no column "variant" for "{match.variant}".', advice="Add one to its header.")
-    is_upset = match.called not in (0, ending_of(match.first, match.second))
-    if is_upset and not sheet.columns.keys() & {"winner", *WINS}:
-        cause = f'{path} has no column "winner", and {match.first}-{match.second} does not tell who won.'
-        raise InputError(cause, advice="Add one to its header.")
-    if cells["minutes"] and (at := sheet.columns.get("minutes")) is not None:
-        above = [cell_at(row, at) for row in sheet.table.rows.values()]
-        cells["minutes"] = written(match.minutes, str(sheet.table.header[at]), above)
-    return with_row(sheet.table, {at: cells[name] for name, at in sheet.columns.items()}, encoding)
+def _longer(sheet: ScoreSheet, cells: _Cells) -> bytes:
+    table, row = sheet.table, {at: cells[name] for name, at in sheet.columns.items()}
+    if (variant := cells["variant"]) and "variant" not in sheet.columns:
+        raise InputError(f'{table.path} has no column "variant" for "{variant}".', advice="Add one to its header.")
+    if (minutes := cells["minutes"]) and (at := sheet.columns.get("minutes")) is not None:
+        row[at] = written(float(minutes), str(table.header[at]), table.column(at))
+    return with_row(table, row)
 
 
 def _has_content(path: PathLike) -> bool:
