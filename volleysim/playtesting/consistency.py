@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from volleysim.playtesting.fitting import Group
 from volleysim.playtesting.model import (
     DRAWN,
     FIRST_LOSING,
@@ -50,8 +51,8 @@ class Fit(NamedTuple):
     off: tuple[str, ...]
 
 
-def fit(model: Model, rows: Floats, matches: Sequence[PlayedMatch], level: float) -> Fit:
-    """`rows` are the `features` of the `matches`."""
+def fit(group: Group, level: float) -> Fit:
+    model, rows = group.model, group.rows
 
     def judged(profiles: Iterable[Profile], trust: int) -> list[tuple[float, str, dict[str, float]]]:
         return sorted((_test(profile, rows, model.matches, trust) for profile in profiles), key=lambda test: -test[0])
@@ -59,7 +60,7 @@ def fit(model: Model, rows: Floats, matches: Sequence[PlayedMatch], level: float
     equal = judged(model.equal_profiles, _TRUST)
     if equal[0][0] >= level:
         return Fit(equal[0][1], equal[0][0], True, ())
-    unequal = judged(_unequal(model, float(rows[:, FIRST_WINS].mean()), _seat_bias(matches)), _UNEQUAL_TRUST)
+    unequal = judged(_unequal(model, float(rows[:, FIRST_WINS].mean()), _seat_bias(group.matches)), _UNEQUAL_TRUST)
     p_value, who, values = max(equal[0], unequal[0], key=lambda test: test[0])
     if p_value >= level:
         return Fit(who, p_value, False, ())

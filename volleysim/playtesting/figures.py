@@ -64,14 +64,17 @@ def estimates(values: dict[str, Floats], lowest: int, model: dict[str, Floats] |
             continue
         spreads = [own, *([_present(model[name])] if model and len(own) < _FEW else [])]
         spread = max((float(each.std(ddof=1)) for each in spreads if len(each) > 1), default=0.0)
-        mean = student(float(own.mean()), spread / math.sqrt(len(own)), len(own))
-        found[name] = Estimate(mean.value, max(mean.low, 0.0 if name == "mean_length" else float(lowest)), mean.high)
+        found[name] = mean_of(own, spread, 0 if name == "mean_length" else lowest)
     return found
 
 
+def mean_of(values: Floats, spread: float, least: float) -> Estimate:
+    mean = student(float(values.mean()), spread / math.sqrt(len(values)), len(values))
+    return Estimate(mean.value, max(mean.low, float(least)), mean.high)
+
+
 def _present(values: Floats) -> Floats:
-    present: Floats = values[~np.isnan(values)]
-    return present
+    return np.extract(~np.isnan(values), values)
 
 
 def expected(model: Model) -> dict[str, Estimate]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields, replace
 from typing import TYPE_CHECKING, ClassVar, Self
 
 from volleysim.analysis.findings import Row, table_lines
+from volleysim.analysis.saving import as_data
 from volleysim.core.checks import plain_name, real
 from volleysim.core.errors import InputError, PolicyError, unknown
-from volleysim.core.estimates import Z95, Estimate, counted
+from volleysim.core.estimates import Z95, Estimate, counted, figure
 from volleysim.core.game import Game
 from volleysim.core.policy import Mistakes, Policy
 from volleysim.core.saved import Data, GameLoader, Saved
@@ -139,7 +140,13 @@ class Playtests(Saved):
     @property
     def headline(self) -> str:
         """The main finding, in a sentence."""
-        return wording.headline(self._parts)
+        played = "this match" if self.matches == 1 else f"these {self.matches:,} matches"
+        if not (odd := [variant for variant in self._parts if variant.off]):
+            return f"{played} could have come from the rules, allowing for imperfect players."
+        which = f"{played} {'does' if self.matches == 1 else 'do'}"
+        if len(self.variants) > 1:
+            which = "the matches of " + " and ".join(f'"{wording.named(variant.name)}"' for variant in odd) + " do"
+        return f"{which} not fit the rules, whoever played. Most off: {wording.label(odd[0].off[0], odd[0].game)}."
 
     @property
     def columns(self) -> Row:
@@ -150,7 +157,16 @@ class Playtests(Saved):
     @property
     def rows(self) -> list[Row]:
         """The printed table, as text."""
-        return wording.rows(self._parts)
+        table: list[Row] = []
+        for variant in self._parts:
+            for at, name in enumerate(wording.shown(variant)):
+                spec, (low, high) = FIGURES[name].spec, variant.ranges[name]
+                span = " to ".join(dict.fromkeys([figure(low, spec), figure(high, spec)]))
+                title = wording.label(name, variant.game) + (" (off)" if name in variant.off else "")
+                row = title, format(variant.seen[name], spec), format(variant.expected[name], spec), span
+                whose = "" if at else f"{wording.named(variant.name)} ({variant.matches})"
+                table.append((whose, *row) if len(self.variants) > 1 else row)
+        return table
 
     @property
     def sentences(self) -> dict[str, str]:
@@ -186,7 +202,7 @@ class Playtests(Saved):
     @property
     def note(self) -> str:
         """How the model's figures were obtained."""
-        exact = all(figure.low == figure.high for figure in self.expected.values())
+        exact = all(own.low == own.high for own in self.expected.values())
         each = counted(self.model_matches, "matches")
         rest = f"The figures of {self.base_name} are exact, and those of other players" if exact else "The model is"
         return f"Intervals are 95%. {rest} simulated ({each} a pairing, seed {self.seed})."
@@ -206,8 +222,9 @@ class Playtests(Saved):
 
     def to_data(self) -> Data:
         told = {"caveat": self.caveat, "matches": self.matches, "consistent": self.consistent}
-        own = {"base": self.base_name, "variants": [_fields(variant) for variant in self.variants.values()]}
-        return {**_fields(self), **told, **own, "sentences": self.sentences}
+        own: Data = {"variants": [_fields(variant) for variant in self.variants.values()]}
+        own["rate_error"] = None if math.isinf(self.rate_error) else self.rate_error
+        return {**_fields(replace(self, base=self.base_name)), **told, **own, "sentences": self.sentences}
 
     @classmethod
     def from_data(cls, data: Data, load_game: GameLoader) -> Self:
@@ -241,14 +258,5 @@ _UNKNOWN = Estimate(math.nan, math.nan, math.nan)
 _BY_FIGURE = ("seen", "expected")
 
 
-def _fields(found: Playtests | VariantFindings) -> dict[str, object]:
-    return {"rules" if own.name == "game" else own.name: _data(getattr(found, own.name)) for own in fields(found)}
-
-
-def _data(value: object) -> object:
-    """As JSON types, in which infinity is null."""
-    if isinstance(value, Estimate | Game):
-        return value.to_data()
-    if isinstance(value, dict):
-        return {key: _data(item) for key, item in value.items()}
-    return list(value) if isinstance(value, tuple) else None if value == math.inf else value
+def _fields(found: Playtests | VariantFindings) -> Data:
+    return {"rules" if own.name == "game" else own.name: as_data(getattr(found, own.name)) for own in fields(found)}

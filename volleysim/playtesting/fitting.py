@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from volleysim.core.estimates import Z95, Estimate, student
-from volleysim.playtesting.model import FIRST_WINS, ONE, ROUNDS, Floats, Model, rounds_by_score
+from volleysim.core.estimates import Z95, Estimate, jackknife
+from volleysim.playtesting.figures import by_match, mean_of
+from volleysim.playtesting.model import FIRST_WINS, ONE, ROUNDS, Floats, Model, features, rounds_by_score
+from volleysim.playtesting.sheets import PlayedMatch
 
 #: A mistake rate is pinned down when its interval is no wider than this.
 PINNED = 0.3
@@ -18,15 +19,14 @@ _TRIED = np.arange(101) / 100
 _SPAN = 0.2
 
 
-class Group(NamedTuple):
+class Group:
     """The matches that were played under one set of rules."""
 
-    model: Model
-    #: Their `features`.
-    rows: Floats
-    minutes: Floats
-    #: Their figures, by match.
-    values: dict[str, Floats]
+    def __init__(self, model: Model, matches: Sequence[PlayedMatch]) -> None:
+        self.model, self.matches = model, matches
+        numbers = np.array([(match.first, match.second, match.rounds, match.called) for match in matches], np.float64)
+        self.rows, self.values = features(model.game, numbers), by_match(model, numbers)
+        self.minutes = np.array([match.minutes for match in matches])
 
 
 def mistake_rate(groups: Sequence[Group]) -> tuple[Estimate, float]:
@@ -87,16 +87,14 @@ def pace(groups: Sequence[Group], rate: Estimate) -> Estimate | None:
     seconds = 60 * np.concatenate([group.minutes for group in groups])
     timed = ~np.isnan(seconds)
     has_rounds = np.concatenate([group.rows[:, ROUNDS] != 0 for group in groups])[timed]
-    # A phase may end a match before its first round. Each is left out in turn below, and some rounds must remain.
+    # A phase may end a match before its first round, and some rounds must remain whichever match is left out.
     if not timed.any() or has_rounds.sum() < min(len(has_rounds), 2):
         return None
 
     def ratio(at: float) -> Estimate:
         rounds = np.concatenate([_rounds(group, at) for group in groups])[timed]
-        value, count = seconds[timed].sum() / rounds.sum(), len(rounds)
-        # Each match is left out in turn: long matches vary more, which a plain standard error would miss.
-        others = (seconds[timed].sum() - seconds[timed]) / (rounds.sum() - rounds) if count > 1 else 0
-        return student(float(value), math.sqrt((count - 1) * np.var(others)), count)
+        # Long matches vary more, which a plain standard error would miss.
+        return jackknife(np.column_stack([seconds[timed], rounds]), lambda totals: totals[:, 0] / totals[:, 1])
 
     best, *ends = map(ratio, (rate.value, rate.low, rate.high))
     doubt = [end.value - best.value for end in ends]
@@ -107,10 +105,7 @@ def pace(groups: Sequence[Group], rate: Estimate) -> Estimate | None:
 def minutes(groups: Sequence[Group]) -> Estimate | None:
     """The mean of the matches that were timed."""
     timed = np.concatenate([group.minutes[~np.isnan(group.minutes)] for group in groups])
-    if len(timed) < 2:
-        return None
-    mean = student(float(timed.mean()), float(timed.std(ddof=1)) / math.sqrt(len(timed)), len(timed))
-    return Estimate(mean.value, max(mean.low, 0.0), mean.high)
+    return mean_of(timed, float(timed.std(ddof=1)), 0) if len(timed) > 1 else None
 
 
 def _rounds(group: Group, rate: float) -> Floats:

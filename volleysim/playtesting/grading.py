@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from volleysim.analysis.findings import Row, table_lines
+from volleysim.analysis.saving import as_data, fields_from
 from volleysim.core.checks import whole
 from volleysim.core.dice import Rng, keys_of, seed_of
 from volleysim.core.errors import InputError, NotSolvableError
@@ -165,30 +166,16 @@ class Grade(Saved):
         return "\n".join([f"{self.game.title}: {self.headline}", *table, *self.caveats])
 
     def to_data(self) -> Data:
-        return {
-            "rules": self.game.to_data(),
-            **{name: getattr(self, name) for name in ("start", "luck", "result", "seed", "called")},
-            **{name: list(getattr(self, name)) for name in (*_LISTS, "mistakes")},
-            "slips": [slip._asdict() for slip in self.slips],
-            "log": [list(entry) for entry in self.log],
-        }
+        names = "start", "luck", "result", "seed", "called", "players", "score", "decisions", "chances", "mistakes"
+        rows = {"slips": [slip._asdict() for slip in self.slips], "log": as_data(self.log)}
+        return {"rules": self.game.to_data(), **{name: as_data(getattr(self, name)) for name in names}, **rows}
 
     @classmethod
     def from_data(cls, data: Data, load_game: GameLoader) -> Self:
-        lists: dict[str, Any] = {name: tuple(data[name]) for name in _LISTS}
-        return cls(
-            game=load_game(data["rules"]),
-            start=float(data["start"]),
-            luck=float(data["luck"]),
-            seed=data["seed"],
-            called=int(data.get("called", NOBODY)),
-            slips=tuple(Slip(**slip) for slip in data["slips"]),
-            log=tuple(logs.LogRow(*entry) for entry in data["log"]),
-            **lists,
-        )
-
-
-_LISTS = ("players", "score", "decisions", "chances")
+        read = fields_from(cls, data | {"game": data["rules"]}, load_game)
+        read["slips"] = tuple(Slip(**slip) for slip in data["slips"])
+        read["log"] = tuple(logs.LogRow(*row) for row in data["log"])
+        return cls(**read)
 
 
 def _result(winner: int | None) -> float:

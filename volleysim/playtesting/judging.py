@@ -22,7 +22,7 @@ from volleysim.engines import resolve
 from volleysim.files.text import assumed_encoding
 from volleysim.playtesting import consistency, figures, fitting
 from volleysim.playtesting.findings import Playtests
-from volleysim.playtesting.model import Model, features, model_of
+from volleysim.playtesting.model import Model, model_of
 from volleysim.playtesting.scores import FinalScores
 from volleysim.playtesting.sheets import PlayedMatch, ScoreSheet
 from volleysim.playtesting.sources import Source, tidy
@@ -66,16 +66,15 @@ def playtests(
     by_variant: dict[str, list[PlayedMatch]] = {}
     has_rules = all(map(models.has_own_rules, filter(None, read.variants())))
     for match in read.matches(models.objection, "" if has_rules else _HOW_TO_GIVE_RULES):
-        by_variant.setdefault(_key(match.variant), []).append(
-            match._replace(called=models.scores(match.variant).ending(match))
-        )
+        ending = models.scores(match.variant).ending(match)
+        by_variant.setdefault(_key(match.variant), []).append(match._replace(called=ending))
     if unused := [f'"{name}"' for name in variants or {} if _key(name) not in by_variant]:
         named = ", ".join(f'"{own[0].variant}"' for own in by_variant.values() if own[0].variant) or "none"
         raise InputError(f"no match is of the variant {' or '.join(unused)}. The sheet's variants are: {named}.")
 
-    groups = [_group(models.of(key), own) for key, own in by_variant.items()]
+    groups = [fitting.Group(models.of(key), own) for key, own in by_variant.items()]
     rate, rate_error = fitting.mistake_rate(groups)
-    parts = [_variant(*pair, rate, len(groups)) for pair in zip(groups, by_variant.values(), strict=True)]
+    parts = [_variant(group, rate, len(groups)) for group in groups]
     seen, expected = _pooled(groups, parts)
     notices = read.notices()
     if same := [f'"{part.name}"' for part in parts if part.name and not models.has_own_rules(part.name)]:
@@ -155,17 +154,11 @@ def _changed(game: Game, name: str) -> Game:
     return game.replace(**changes)
 
 
-def _group(model: Model, matches: Sequence[PlayedMatch]) -> fitting.Group:
-    numbers = np.array([(match.first, match.second, match.rounds, match.called) for match in matches], np.float64)
-    minutes = np.array([match.minutes for match in matches])
-    return fitting.Group(model, features(model.game, numbers), minutes, figures.by_match(model, numbers))
-
-
-def _variant(group: fitting.Group, matches: Sequence[PlayedMatch], rate: Estimate, among: int) -> VariantFindings:
-    model, lowest = group.model, Race.of(group.model.game).lowest_score
+def _variant(group: fitting.Group, rate: Estimate, among: int) -> VariantFindings:
+    model, matches, lowest = group.model, group.matches, Race.of(group.model.game).lowest_score
     noted = {name: int(np.isfinite(own).sum()) for name, own in (group.values | {PACE: group.minutes}).items()}
     # Each variant is a chance to raise a false alarm, so they share the level.
-    fit = consistency.fit(model, group.rows, matches, consistency.LEVEL / among)
+    fit = consistency.fit(group, consistency.LEVEL / among)
     return VariantFindings(
         name=matches[0].variant,
         game=model.game,

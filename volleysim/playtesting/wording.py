@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from volleysim.analysis.findings import Row
 from volleysim.core.estimates import Estimate, counted, figure, interval
 from volleysim.core.game import Game
 from volleysim.core.race import Race
@@ -29,31 +28,6 @@ def label(name: str, game: Game) -> str:
 
 def named(variant: str) -> str:
     return variant or "(no name)"
-
-
-def headline(variants: Sequence[VariantFindings]) -> str:
-    matches = sum(variant.matches for variant in variants)
-    played = "this match" if matches == 1 else f"these {matches:,} matches"
-    if not (odd := [variant for variant in variants if variant.off]):
-        return f"{played} could have come from the rules, allowing for imperfect players."
-    which = f"{played} {'does' if matches == 1 else 'do'}"
-    if len(variants) > 1:
-        which = "the matches of " + " and ".join(f'"{named(variant.name)}"' for variant in odd) + " do"
-    return f"{which} not fit the rules, whoever played. Most off: {label(odd[0].off[0], odd[0].game)}."
-
-
-def rows(variants: Sequence[VariantFindings]) -> list[Row]:
-    table: list[Row] = []
-    for variant in variants:
-        for at, name in enumerate(shown(variant)):
-            spec, (low, high) = FIGURES[name].spec, variant.ranges[name]
-            span = " to ".join(dict.fromkeys([figure(low, spec), figure(high, spec)]))
-            title = label(name, variant.game) + (" (off)" if name in variant.off else "")
-            row = title, format(variant.seen[name], spec), format(variant.expected[name], spec), span
-            table.append(
-                row if len(variants) == 1 else ("" if at else f"{named(variant.name)} ({variant.matches})", *row)
-            )
-    return table
 
 
 def shown(variant: VariantFindings) -> list[str]:
