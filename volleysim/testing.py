@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from functools import partial
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import cloudpickle
@@ -56,24 +55,30 @@ def check_game(
         raise InputError("policies is empty.", advice="Name at least one, or leave it out for the built-ins.")
     applied = ["rules", "matches"]
 
-    def attempt(name: str, check: Callable[..., object], *arguments: Any, **options: Any) -> None:
+    @contextmanager
+    def attempt(name: str) -> Iterator[None]:
         with suppress(NotSolvableError):
-            check(*arguments, **options)
+            yield
             applied.append(name)
 
     for a, b in zip(ready, [*ready[1:], Mistakes(ready[0], 0.3)], strict=True):
         (matchup,) = Pairing.of(game, a, b, False).matchups
         check_matches(matchup, seed, range(count))
         if type(matchup).play is not Matchup.play:
-            attempt("kernel", check_kernel, matchup, seed, range(3, 3 + 2 * count, 2))
+            with attempt("kernel"):
+                check_kernel(matchup, seed, range(3, 3 + 2 * count, 2))
         if game.solvable:
             simulated = min(matchup.default_matches, _MOST_SIMULATED)
             # Five standard errors, since a sound game is put to dozens of these comparisons.
-            attempt("exact", check_exact, game, a, b, matches=simulated, seed=seed, errors=5)
+            with attempt("exact"):
+                check_exact(game, a, b, matches=simulated, seed=seed, errors=5)
     if game.solvable and Optimal() in game.built_ins:
-        attempt("best_play", check_best_play, game, ready)
-        attempt("best_response", check_best_response, game, ready[0], ready)
-        attempt("advice", check_advice, game, seed, range(count))
+        with attempt("best_play"):
+            check_best_play(game, ready)
+        with attempt("best_response"):
+            check_best_response(game, ready[0], ready)
+        with attempt("advice"):
+            check_advice(game, seed, range(count))
     return list(dict.fromkeys(applied))
 
 
@@ -84,20 +89,19 @@ def _require(holds: object, game: Game, problem: str) -> None:
 
 def check_rules(game: Game) -> None:
     """The rules can be a key, be saved and be sent to a worker, and they name what the workbench asks for."""
-    require = partial(_require, game=game)
     for name, value in game:
         try:
             hash(value)
         except TypeError:
-            require(False, problem=f"the field {name} cannot be hashed. Use a tuple in place of a list.")
+            _require(False, game, f"the field {name} cannot be hashed. Use a tuple in place of a list.")
     fields = json.loads(json.dumps(game.to_data()))
     del fields["game"]
-    require(game.replace(**fields) == game, problem="the fields in to_data() make other rules than these.")
-    require(cloudpickle.loads(cloudpickle.dumps(game)) == game, problem="pickling changes the rules.")
-    require(Random() in game.built_ins, problem="built_ins must include Random().")
-    require(game.default_policy in game.policies(), problem=f'default_policy "{game.default_policy}" is not built in.')
+    _require(game.replace(**fields) == game, game, "the fields in to_data() make other rules than these.")
+    _require(cloudpickle.loads(cloudpickle.dumps(game)) == game, game, "pickling changes the rules.")
+    _require(Random() in game.built_ins, game, "built_ins must include Random().")
+    _require(game.default_policy in game.policies(), game, f'default_policy "{game.default_policy}" is not built in.')
     events = game.event_names()
-    require(len(set(events)) == len(events), problem=f"the events {events} must all differ.")
+    _require(len(set(events)) == len(events), game, f"the events {events} must all differ.")
 
 
 def check_matches(matchup: Matchup, seed: int, matches: range) -> None:
@@ -173,22 +177,22 @@ def _first_wins(game: Game, a: PolicyLike, b: PolicyLike) -> float:
     return evaluate(game, a, b).win_rate.value
 
 
-def check_best_play(game: Game, rivals: Iterable[Policy] = (), within: float = 1e-9) -> None:
+def check_best_play(game: Game, rivals: Iterable[Policy]) -> None:
     """`optimal` has the solved value against itself, and at least that against each rival, from either seat."""
     value, mirror = engine_of(game).solve().value, _first_wins(game, Optimal(), Optimal())
-    _require(abs(mirror - value) <= within, game, f"solve gives {value}, but optimal against itself wins {mirror}.")
+    _require(abs(mirror - value) <= 1e-9, game, f"solve gives {value}, but optimal against itself wins {mirror}.")
     for rival in rivals:
         gain = max(_first_wins(game, rival, Optimal()) - value, value - _first_wins(game, Optimal(), rival))
-        _require(gain <= within, game, f"{rival.name} wins {gain:.3g} more often against optimal than solve allows.")
+        _require(gain <= 1e-9, game, f"{rival.name} wins {gain:.3g} more often against optimal than solve allows.")
 
 
-def check_best_response(game: Game, policy: Policy, rivals: Iterable[Policy], within: float = 1e-9) -> None:
+def check_best_response(game: Game, policy: Policy, rivals: Iterable[Policy]) -> None:
     """No rival beats a prepared `policy` more often than its best response does, from either seat."""
     best = engine_of(game).best_response(policy)
     first, second = _first_wins(game, best, policy), _first_wins(game, policy, best)
     for rival in rivals:
         gain = max(_first_wins(game, rival, policy) - first, second - _first_wins(game, policy, rival))
-        _require(gain <= within, game, f"{rival.name} beats {policy.name} {gain:.3g} more often than best_response.")
+        _require(gain <= 1e-9, game, f"{rival.name} beats {policy.name} {gain:.3g} more often than best_response.")
 
 
 def check_advice(game: Game, seed: int, matches: range) -> None:
@@ -208,11 +212,9 @@ def check_advice(game: Game, seed: int, matches: range) -> None:
         engine_of(game).play_match((watched, other), dice, Log(game, match, narrated=False))
     with suppress(NotSolvableError):
         story = replay(game, Optimal(), Random(), rng=seed)
-        chances, ends = (
-            engine_of(game).win_chances(story),
-            (engine_of(game).solve().value, 0.5 if story.winner is None else 1 - story.winner),
-        )
-        fits = len(chances) == story.length + 1 and abs(chances[0] - ends[0]) <= 1e-9
+        chances = engine_of(game).win_chances(story)
+        start, end = engine_of(game).solve().value, 0.5 if story.winner is None else 1 - story.winner
+        fits = len(chances) == story.length + 1 and abs(chances[0] - start) <= 1e-9
         # A phase that ends the match may still roll and choose after the last round.
-        fits = fits and (bool(story.called) or abs(chances[-1] - ends[1]) <= 1e-9)
-        _require(fits, game, f"win_chances must run from {ends[0]} to {ends[1]}, with one more chance for each step.")
+        fits = fits and (bool(story.called) or abs(chances[-1] - end) <= 1e-9)
+        _require(fits, game, f"win_chances must run from {start} to {end}, with one more chance for each step.")

@@ -28,6 +28,8 @@ from volleysim.studies.positions import Condition, Floats, Position, Scores, cla
 
 #: Names of options, each with its weight. With several, one of them is drawn.
 Action: TypeAlias = tuple[tuple[str, int], ...]
+#: A kind of choice, and whether its rules are asked of each die.
+_Topic: TypeAlias = tuple[str, bool]
 
 MAX_RULES = 30
 QUESTION = "What are the rules of thumb?"
@@ -157,9 +159,8 @@ def cheat_sheet(game: Game, rules: int = 10, *, progress: bool | None = None) ->
         met = engine.visits(best, best, score_groups(engine, 1)[0])
         if not met.choices:
             raise NotSolvableError(f"{game.title} has no choice to make, so it needs no rules of thumb.")
-        groups, scores = score_groups(
-            engine, int(np.clip(_WEIGHED // sum(one.taken.size for one in met.choices), 25, _GROUPS))
-        )
+        options = sum(one.taken.size for one in met.choices)
+        groups, scores = score_groups(engine, int(np.clip(_WEIGHED // options, 25, _GROUPS)))
         lessons.add(engine.visits(best, best, groups, valued=True), scores, secret=True)
         for _ in range(_FITS):
             advice, expected = lessons.fitted(count)
@@ -205,13 +206,13 @@ class _Lessons:
 
     def __init__(self, game: PhasedGame) -> None:
         self._game, self._weight = game, 0.0
-        self._cases: dict[tuple[str, bool], list[Case]] = defaultdict(list)
-        self._actions: dict[tuple[str, bool], list[Action]] = {}
+        self._cases: dict[_Topic, list[Case]] = defaultdict(list)
+        self._actions: dict[_Topic, list[Action]] = {}
         self._firsts: dict[str, set[str]] = defaultdict(set)
 
     def add(self, visits: Visits, scores: Scores, secret: bool = False) -> None:
         """A secret choice is learnt from best play alone, as an opponent who guesses it does not mix."""
-        positions: dict[tuple[str, bool], list[tuple[Position, Floats, Floats]]] = defaultdict(list)
+        positions: dict[_Topic, list[tuple[Position, Floats, Floats]]] = defaultdict(list)
         weight = 1 / (1 + abs(0.5 - visits.chance) / _POOR)
         for position, taken, costs in positions_in(self._game, visits, scores):
             if secret or not position.view.secret:
@@ -230,8 +231,8 @@ class _Lessons:
             key: Search(cases, range(not key[1], len(self._actions[key])), _LONGEST, _CONDITION_PRICE * self._weight)
             for key, cases in self._cases.items()
         }
-        sheets: dict[tuple[str, bool], Rules] = dict.fromkeys(searches, ())
-        longer: dict[tuple[str, bool], Rules] = {}
+        sheets: dict[_Topic, Rules] = dict.fromkeys(searches, ())
+        longer: dict[_Topic, Rules] = {}
         for _ in range(count):
             longer = {key: longer.get(key) or search.grown(sheets[key]) for key, search in searches.items()}
             savings = {key: search.cost(sheets[key]) - search.cost(longer[key]) for key, search in searches.items()}

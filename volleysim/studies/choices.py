@@ -26,7 +26,6 @@ from volleysim.running.pairing import Pairing
 from volleysim.studies import worth as handicaps
 from volleysim.studies.fitting import Case, Search
 from volleysim.studies.positions import Floats, Position, asked, clauses, phased, positions_in, score_groups
-from volleysim.studies.wording import match_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -173,11 +172,9 @@ def when_taken(offers: Sequence[Offer]) -> str:
         return "at random" if offers[0].position.view.secret else "in no simple pattern"
     must, must_not = clauses([search.conditions[at] for at in rule.conditions])
     how = ("rarely, and " if taken < _RARE * offered else "") + ("mostly" if errors < 0.5 else "more often")
-    return (
-        f"{how} when {must}" + (f", unless {must_not}" if must_not else "")
-        if must
-        else f"{how} when it is not so that {must_not}"
-    )
+    if not must:
+        return f"{how} when it is not so that {must_not}"
+    return f"{how} when {must}, unless {must_not}" if must_not else f"{how} when {must}"
 
 
 def _total(offers: Sequence[Offer], what: str) -> float:
@@ -209,9 +206,8 @@ def _simulated(game: Game, policy: Policy, matches: int, seed: int, progress: bo
 
     def watched(player: Player, view: Any) -> object:
         kind, option = asked(rules.name_choice, view), player(view)
-        counts.update(
-            ((kind, name), "offered") for name in {asked(rules.name_option, view, one) for one in view.options}
-        )
+        for name in {asked(rules.name_option, view, one) for one in view.options}:
+            counts[(kind, name), "offered"] += 1
         counts[(kind, rules.name_option(view, option)), "taken"] += 1
         return option
 
@@ -232,9 +228,8 @@ def _simulated(game: Game, policy: Policy, matches: int, seed: int, progress: bo
             found = mean_count(mean, error, matches, matches)
             rows[key] |= {what: found.value, f"{what}_low": found.low, f"{what}_high": found.high}
     note = f'From {counted(matches, "matches")} of "{policy.name}" against itself (seed {seed}), with 95% intervals.'
-    return _result(
-        game, {key: rows[key] for key in _commonest(rows)}, rows, f'"{policy.name}"', f"{note} {capital(why)}"
-    )
+    shown = {key: rows[key] for key in _commonest(rows)}
+    return _result(game, shown, rows, f'"{policy.name}"', f"{note} {capital(why)}")
 
 
 def _result(
@@ -250,7 +245,8 @@ def _result(
     def label(key: Key) -> str:
         return f'"{key[1]}" ({key[0]})' if several else f'"{key[1]}"'
 
-    never, unit = sorted(key for key, row in rows.items() if not row["taken"]), match_name(game)
+    never = sorted(key for key, row in rows.items() if not row["taken"])
+    unit = "match" if one_set(game) is game else "set"  # The sets of a best-of each start afresh.
     valued, exact = "worth" in frame, "taken_low" not in frame
     measure = "worth" if valued else "taken"
     ranked = sorted(shown, key=lambda key: -round(shown[key][measure], 9))[:_MOST_BARS]

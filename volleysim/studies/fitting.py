@@ -62,10 +62,8 @@ class Search:
         masks = [slots, *(_packed(one.holds(features)) & slots for one in self.conditions)]
         table, self._costs = _merged(np.column_stack(masks), costs)
         self._slots, self._masks = table[:, 0], np.ascontiguousarray(table[:, 1:])
-        self._digits, self._bits = (
-            actions.stop ** np.arange(width),
-            np.arange(1 << width)[:, None] >> np.arange(width) & 1,
-        )
+        self._digits = actions.stop ** np.arange(width)
+        self._bits = np.arange(1 << width)[:, None] >> np.arange(width) & 1
 
     def cost(self, rules: Rules) -> float:
         costs = np.take_along_axis(self._costs, (self._chosen(rules) @ self._digits)[:, None], axis=1)
@@ -81,7 +79,7 @@ class Search:
         return best
 
     def with_one_more(self, rules: Rules, hint: Rule | None = None) -> Rules:
-        chosen, undecided, found = self._chosen(rules), self._slots, []
+        chosen, found = self._chosen(rules), []
         outcomes = (chosen @ self._digits)[:, None]
         for action in self._actions:
             movable = _packed(chosen != action) * ~np.isnan(self._costs[:, action])

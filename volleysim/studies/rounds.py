@@ -21,7 +21,6 @@ from volleysim.core.saved import Data, GameLoader
 from volleysim.core.study import Study, frame_from_data, frame_to_data
 from volleysim.engines import engine_of
 from volleysim.running.pairing import Pairing
-from volleysim.studies.wording import round_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -56,8 +55,13 @@ class RoundPoints(Study):
         return super().from_data(data, load_game, frame=frame_from_data(data["frame"]), **means)
 
 
+def _round_name(game: Game) -> str:
+    """Such as "volley"."""
+    return counted(1, game.length_unit).removeprefix("1 ")
+
+
 def question(game: Game) -> str:
-    return f"What does a {round_name(one_set(game))} score?"
+    return f"What does a {_round_name(one_set(game))} score?"
 
 
 @hushable
@@ -77,7 +81,7 @@ def round_points(
     import pandas as pd
 
     rules, rounds, seed = one_set(checked_game(game)), whole("rounds", rounds, 2, MAX_ROUNDS), seed_of(rng)
-    pairing, unit = Pairing.of(rules, a, b, swap_seats=False), round_name(rules)
+    pairing, unit = Pairing.of(rules, a, b, swap_seats=False), _round_name(rules)
     who = 'For the first {}, which "{}" begins against "{}".'.format(unit, *pairing.names)
     try:
         exact = engine_of(rules).first_round(*pairing.policies).points
@@ -88,9 +92,8 @@ def round_points(
         played = _played(pairing.matchups[0], rounds, seed, progress)
         chances = {points: wilson(count, rounds) for points, count in sorted(Counter(played).items())}
         means = [student(own.mean(), own.std(ddof=1) / rounds**0.5, rounds) for own in np.array(played).T]
-        note = (
-            f"{who} From {counted(rounds, rules.length_unit)} (seed {seed}), with 95% intervals. {capital(error.cause)}"
-        )
+        basis = f"From {counted(rounds, rules.length_unit)} (seed {seed}), with 95% intervals."
+        note = f"{who} {basis} {capital(error.cause)}"
     frame = pd.DataFrame(
         [(*points, chance.value, chance.low, chance.high) for points, chance in chances.items()],
         columns=["points", "other_points", "chance", "low", "high"],
@@ -99,9 +102,8 @@ def round_points(
         frame = frame.drop(columns=["low", "high"])
     bars, both = frame.nlargest(_MOST_BARS, "chance").sort_index(), frame["other_points"].any()
     labels = [f"{own} to {other}" if both else str(own) for own, other in bars[["points", "other_points"]].to_numpy()]
-    table = bars.iloc[:, 2:].set_axis(
-        pd.Index(labels, name="points, for the side that begins" + (" first" if both else ""))
-    )
+    axis = "points, for the side that begins" + (" first" if both else "")
+    table = bars.iloc[:, 2:].set_axis(pd.Index(labels, name=axis))
     if len(bars) < len(frame):
         note += f" These are the likeliest {len(bars)} of {len(frame)} ways to score."
     scoring = figure(min(frame["chance"][frame["points"] > 0].sum(), 1), ".0%")
