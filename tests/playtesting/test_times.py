@@ -63,6 +63,7 @@ def test_a_doubtful_time_is_believed_beside_one_like_it():
 def test_a_separator_of_thousands_is_not_taken_for_a_decimal_point(heading, cell):
     sheet = ScoreSheet.of(timed({heading: [cell, "12 min"]}))
     assert f'"{cell}" could have a decimal point or a separator of thousands' in sheet.notices()[0]
+    assert ("Write the minutes" in sheet.notices()[0]) == (heading == "Time")
     assert minutes(timed({"minutes": ["1,250"], "Time (s)": 750})) == [1.25]
 
 

@@ -50,9 +50,10 @@ def minutes_in(column: Mapping[int, Cell], heading: str) -> tuple[dict[int, floa
         except InputError as error:
             problems[row] = str(error)
     sure = {reading.minutes for reading in readings.values() if not reading.doubt}
+    advice = _AS_A_NUMBER if unit_of(heading) in (None, 1) else "Write it with its units, as in 750s or 12m 30s."
     for row, (minutes, doubt) in readings.items():
         if doubt and not any(1 / _ALIKE <= minutes / other <= _ALIKE for other in sure):
-            problems[row] = f"{doubt} {_AS_A_NUMBER}"
+            problems[row] = f"{doubt} {advice}"
     return {row: reading.minutes for row, reading in readings.items() if row not in problems}, problems
 
 
