@@ -1,15 +1,14 @@
 import re
 from pathlib import Path
-from pkgutil import iter_modules
 
 import pytest
 
 import volleysim as vs
 from tests.cli.scripts import POLICY, SHORT, keep_distinct
-from volleysim.cli import commands
+from volleysim.cli.commands import COMMANDS
 
 
-@pytest.mark.parametrize("command", [module.name.replace("_", "-") for module in iter_modules(commands.__path__)])
+@pytest.mark.parametrize("command", [name.replace("_", "-") for name in COMMANDS])
 def test_help_lists_each_command_and_gives_examples(run, command):
     assert re.search(rf"\b{command}  ", run("--help"))
     assert f"  volleysim {command}" in run(f"{command} --help")

@@ -1,14 +1,13 @@
-"""Finds the commands, and runs the one that was asked for."""
+"""Runs the command that was asked for."""
 
 from collections.abc import Sequence
 from importlib import import_module
 from inspect import cleandoc
-from pkgutil import iter_modules
 
 from cyclopts import App, CycloptsError, Group, Parameter
 
 from volleysim._version import __version__
-from volleysim.cli import commands
+from volleysim.cli.commands import COMMANDS
 from volleysim.cli.jobs import with_shared_flags
 from volleysim.files.errors import InputError
 
@@ -34,16 +33,18 @@ def run(arguments: Sequence[str]) -> None:
         version=__version__,
         default_parameter=Parameter(negative=(), show_default=False, json_list=False),
     )
-    groups = {heading: Group(heading, sort_key=at) for at, heading in enumerate((*commands.GROUPS, "Options"))}
+    headings = dict.fromkeys([*(heading for _, heading in COMMANDS.values()), "Options"])
+    groups = {heading: Group(heading, sort_key=at) for at, heading in enumerate(headings)}
     app["--help"].group = app["--version"].group = groups["Options"]
-    names = [module.name for module in iter_modules(commands.__path__)]
-    asked = [word for word in arguments[:1] if word.replace("-", "_") in names]
-    for name in [word.replace("-", "_") for word in asked] or names:
-        module = import_module(f"{commands.__name__}.{name}")
-        heading, place = module.PLACE
-        app.command(with_shared_flags(getattr(module, name)), group=groups[heading], sort_key=place)
+    asked = [word for word in arguments[:1] if word.replace("-", "_") in COMMANDS]
+    for place, name in enumerate([word.replace("-", "_") for word in asked] or COMMANDS):
+        module, heading = COMMANDS[name]
+        command = getattr(import_module(f"volleysim.cli.commands.{module}"), name)
+        app.command(with_shared_flags(command), group=groups[heading], sort_key=place)
     try:
         chosen, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
     except CycloptsError as error:
+        if isinstance(error.__cause__, InputError):  # One of our own readers has said it better.
+            raise error.__cause__ from None
         raise InputError(f"{' '.join(str(error).split())} See {' '.join(['volleysim', *asked])} --help.") from None
     chosen(*bound.args, **bound.kwargs)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeAlias
 
 from cyclopts import Parameter
 
-from volleysim.cli import values
+from volleysim.cli import inputs, values
 from volleysim.core.checks import plain_name
 from volleysim.core.errors import InputError
 
@@ -23,6 +23,13 @@ Pace: TypeAlias = Annotated[
 Metrics: TypeAlias = Annotated[
     str | None, Parameter(metavar="NAMES", help="More metrics to measure: all, or some such as margin,viable_picks.")
 ]
+Within: TypeAlias = Annotated[
+    list[str] | None,
+    Parameter(
+        metavar="FIELD=LOW..HIGH",
+        help='Bounds on what it sets, as in "roster.*.serve=4..8". By default, those of the present cards.',
+    ),
+]
 
 
 def goals_of(typed: Sequence[str]) -> dict[str, Any] | None:
@@ -31,6 +38,7 @@ def goals_of(typed: Sequence[str]) -> dict[str, Any] | None:
 
     goals: dict[str, Any] = {}
     for path in files_among(typed):
+        inputs.files_in_use.append(path)
         listed, pace = read_brief(path, None)
         goals |= listed | ({PACE: pace} if pace else {})
     own = set()

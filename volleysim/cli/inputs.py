@@ -6,31 +6,31 @@ import os
 import sys
 import traceback
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import redirect_stdout
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
-from typing import Any
-from weakref import WeakKeyDictionary
+from typing import TYPE_CHECKING, Any
 
 import volleysim as vs
 from volleysim.cli import values
 from volleysim.core.checks import plain_name
 from volleysim.core.errors import InputError, PolicyError, VolleysimError, unknown
-from volleysim.core.game import Game
-from volleysim.core.policy import PolicyLike
-from volleysim.edits.paths import checked_paths, value_at
 from volleysim.files.paths import as_path
 from volleysim.files.text import read_bytes
 from volleysim.registry import GAMES, built_in_name, game_class
 
-#: The files behind each changed game. Once a card is edited, its roster no longer knows its file.
-_READ: WeakKeyDictionary[Game, list[str | None]] = WeakKeyDictionary()
+if TYPE_CHECKING:
+    from volleysim.core.game import Game
+    from volleysim.core.policy import PolicyLike
+
+#: The files that the command in hand reads. What it finds must not replace one.
+files_in_use: list[str | None] = []
 
 
-def game_of(name: str, settings: Iterable[str] = ()) -> Game:
+def game_of(name: str, settings: Iterable[str] | None = None) -> Game:
     """A built-in game, a rules file, `file.py:Class` or `file.py:rules.toml`, with each `path=value` applied."""
     if built_in_name(name):
         game = game_class(name)()  # type: ignore[call-arg]
@@ -39,28 +39,38 @@ def game_of(name: str, settings: Iterable[str] = ()) -> Game:
     elif as_path(name).suffix.lower() in (".csv", ".xlsx", ".ods", ".xls"):
         raise InputError(f"{name} is not a rules file. If it is a roster, write: duel --set roster={name}")
     elif os.path.exists(name) or as_path(name).suffix or "/" in name:
-        game = vs.load_rules(name)
+        game = _stored_game(name)
     else:
         raise InputError(f"{unknown('game', name, GAMES)} GAME may also be a rules file.")
-    return changed(game, settings)
+    return changed(game, settings or ())
+
+
+def _stored_game(path: str) -> Game:
+    files_in_use.append(path)
+    return vs.load_rules(path)
 
 
 def _own_game(reference: str) -> Game:
+    from volleysim.core.game import Game
+
+    def is_game_class(value: object) -> bool:
+        return isinstance(value, type) and issubclass(value, Game)
+
     file, _, name = reference.partition(".py:")
     if not name:
         file = reference.removesuffix(":")
         defined = vars(_module(file, InputError))
         own = [
-            key for key, value in defined.items() if _is_game_class(value) and value.__module__ == defined["__name__"]
+            key for key, value in defined.items() if is_game_class(value) and value.__module__ == defined["__name__"]
         ]
         raise InputError(f"name the class too, as in {file}:{own[-1] if own else 'MyGame'}.")
     if not name.lower().endswith(".toml"):
         found = _defined_in(reference, InputError)
-        if not isinstance(game := found() if _is_game_class(found) else found, Game):
+        if not isinstance(game := found() if is_game_class(found) else found, Game):
             raise InputError(f"{reference} is not a game.")
         return game
     _module(f"{file}.py", InputError)
-    if built_in_name(stored := (game := vs.load_rules(name)).to_data()["game"]):
+    if built_in_name(stored := (game := _stored_game(name)).to_data()["game"]):
         raise InputError(
             f"{name} holds the stock {game._rules_class().title}, not a class of {file}.py.",
             advice=f'Name the class in it, as in game = "{stored}:MyGame", or leave out {file}.py.',
@@ -68,31 +78,34 @@ def _own_game(reference: str) -> Game:
     return game
 
 
-def _is_game_class(value: object) -> bool:
-    return isinstance(value, type) and issubclass(value, Game)
-
-
 def changed(game: Game, settings: Iterable[str]) -> Game:
     """`game` with each `path=value` applied."""
+    from volleysim.edits.paths import value_at
+
+    files_in_use.extend(getattr(value_at(game, field), "source", None) for field in game.path_fields)
     changes: dict[str, object] = {}
     for setting in settings:
         path, text = values.named(setting, "--set target=21")
-        changes[path] = text if plain_name(path) in game.path_fields else values.value(text)
-    if not changes:
-        return game
-    found = game.replace(**changes)
-    _READ[found] = files_of(game, {plain_name(path): [value] for path, value in changes.items()})
-    return found
+        if names_a_file := plain_name(path) in game.path_fields:
+            files_in_use.append(text)
+        changes[path] = text if names_a_file else values.value(text)
+    return game.replace(**changes) if changes else game
 
 
 def grid_of(game: Game, arguments: Sequence[str]) -> dict[str, Sequence[Any]]:
     """The values to try at each path, from arguments such as `target=5..40` and `link=shown,needed`."""
+    from volleysim.edits.paths import checked_paths, value_at
+
     if not arguments:
         raise InputError("name at least one field and its values, as in target=5..40 or win_by=1,2.")
     typed, texts = zip(*(values.named(argument, "target=5..40") for argument in arguments), strict=True)
     grid: dict[str, Sequence[Any]] = {}
     for path, text in zip(checked_paths(game, typed), texts, strict=True):
-        tried = text.split(",") if path in game.path_fields else values.choices(text)
+        if path in game.path_fields:
+            grid[path] = text.split(",")
+            files_in_use.extend(grid[path])
+            continue
+        tried = values.choices(text)
         if text[0] in "[(" and isinstance(value_at(game, path), int | float | str):
             # For a field that takes one number or word, target=[5,7] can only mean target=5,7.
             tried = [value for entry in tried for value in (entry if isinstance(entry, list) else [entry])]
@@ -100,21 +113,8 @@ def grid_of(game: Game, arguments: Sequence[str]) -> dict[str, Sequence[Any]]:
     return grid
 
 
-def files_of(game: Game, grid: Mapping[str, Sequence[Any]] | None = None) -> list[str | None]:
-    """The files that the game's fields were read from, and those that `grid` would have them read from."""
-    tried = [path for field in game.path_fields for path in (grid or {}).get(field, ())]
-    sources = [getattr(value_at(game, field), "source", None) for field in game.path_fields]
-    return [*sources, *_READ.get(game, ()), *tried]
-
-
-def policies_of(*names: str | None) -> list[PolicyLike]:
-    """Each built-in's name as it is, and what each `file.py:function` stands for."""
-    # A name given twice stays one object, which the library then tabulates once.
-    policies = {name: _policy(name) for name in dict.fromkeys(names)}
-    return [policies[name] for name in names]
-
-
-def _policy(name: str | None) -> PolicyLike:
+def policy_of(name: str | None) -> PolicyLike:
+    """A built-in's name as it is, or what `file.py:function` stands for."""
     if name is not None and name.endswith(".py"):
         raise PolicyError(f"name the function too, as in {name}:my_policy.")
     return _defined_in(name, PolicyError) if name is not None and ".py:" in name else name

@@ -5,17 +5,18 @@ from __future__ import annotations
 import io
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, redirect_stdout, suppress
 from contextvars import ContextVar
-from functools import partial, wraps
+from dataclasses import asdict
+from functools import wraps
 from inspect import Parameter, signature
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from volleysim.cli import terminal, values
+from volleysim.cli import inputs, terminal
 from volleysim.cli.options import Effort, Encoding, Force, Output
 from volleysim.files.atomic import check_writable, write_bytes
 from volleysim.files.errors import InputError
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from volleysim.core.saved import Saved
 
 Answer = TypeVar("Answer", bound="Saved")
+#: By suffix, what writes each further kind of file.
+Writers: TypeAlias = Mapping[str, Callable[[Answer, str], object]]
 
 _SAVED, _CHARTS = (".json", ".csv", ".xlsx"), (".png", ".svg", ".pdf")
 _CONNECT_SECONDS = 10
@@ -44,6 +47,7 @@ def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(*arguments: object, encoding: str | None = None, force: bool = False, **options: object) -> None:
+        inputs.files_in_use.clear()
         before = _forced.set(force)
         try:
             with assumed_encoding(encoding):
@@ -60,7 +64,7 @@ def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-def check_output(path: str | None, suffixes: Iterable[str], inputs: Iterable[str | None] = ()) -> None:
+def check_output(path: str | None, suffixes: Iterable[str], in_use: Iterable[str | None] = ()) -> None:
     """Refuse, before any work, an output that cannot be written, or would replace an input or the user's work."""
     if path is None:
         return
@@ -69,7 +73,7 @@ def check_output(path: str | None, suffixes: Iterable[str], inputs: Iterable[str
     if suffix_of(path) not in ("", *allowed):
         endings = f"{', '.join(others)} or {last}" if others else last
         raise InputError(f"cannot write {path}: its name must end in {endings}.")
-    if any(is_same_file(path, other) for other in inputs if other):
+    if any(is_same_file(path, other) for other in in_use if other):
         raise InputError(f"cannot write {path}: this command also uses that file.", advice="Give another name.")
     if not _forced.get() and _may_hold_work(as_path(path)):
         raise InputError(f"{path} exists, and may hold your work.", advice="Give another name, or add --force.")
@@ -90,33 +94,37 @@ def suffix_of(path: str) -> str:
     return as_path(path).suffix.lower()
 
 
-def answer(
-    work: Callable[[], Answer],
-    show: Callable[[Answer], None],
-    output: Output,
-    inputs: Iterable[str | None] = (),
-    writers: Mapping[str, Callable[[Answer, str], object]] | None = None,
-) -> None:
-    """Do the `work`, and print and save what it finds. `writers` adds kinds of file, by suffix."""
-    write = {
-        **dict.fromkeys(_SAVED, _save),
-        **dict.fromkeys(_CHARTS, _save_chart),
-        **(writers or {}),
-    }
-    check_output(output.out, write, inputs)
+def answer(work: Callable[[], Answer], output: Output, writers: Writers[Answer] | None = None) -> Answer:
+    """Do the `work`, and print and save what it finds."""
+    from volleysim.cli import show
+
+    own = dict.fromkeys(_CHARTS, _save_chart) | dict(writers or {})
+    check_output(output.out, [*_SAVED, *own], inputs.files_in_use)
     with redirect_stdout(sys.stderr):  # A user's policy may print.
         found = work()
     try:
         if output.out is not None:
-            write.get(suffix_of(output.out), _save)(found, output.out)
+            write = own.get(suffix_of(output.out))
+            write(found, output.out) if write else found.save(output.out)
     finally:  # A full disk must not cost the result.
-        terminal.document(found.to_json()) if output.json else show(found)
+        terminal.document(found.to_json()) if output.json else show.answer(found)
     if output.out is not None:
         terminal.note(f"Wrote {output.out}")
+    return found
 
 
-def _save(found: Saved, path: str) -> None:
-    found.save(path)
+def measure(
+    work: Callable[..., Answer], effort: Effort, output: Output, writers: Writers[Answer] | None = None
+) -> Answer:
+    """As `answer`, for `work` that is also given the `effort`, with the cluster as its `executor`."""
+
+    def with_effort() -> Answer:
+        options = asdict(effort)
+        with _cluster(options.pop("scheduler")) as executor:
+            return work(**options, executor=executor)
+
+    inputs.files_in_use.append(effort.checkpoint)
+    return answer(with_effort, output, writers)
 
 
 def _save_chart(found: Saved, path: str) -> None:
@@ -129,54 +137,6 @@ def _save_chart(found: Saved, path: str) -> None:
         picture, format=suffix_of(path)[1:], dpi=150, bbox_inches="tight", metadata={"Creator": _CHART_MAKER}
     )
     write_bytes(path, picture.getvalue())
-
-
-def with_effort(
-    function: Callable[..., Answer], effort: Effort, *arguments: object, **options: object
-) -> Callable[[], Answer]:
-    """The work of calling a library function that takes `matches`, `rng`, `threads`, `executor` and `checkpoint`."""
-    if effort.precision is not None:
-        options["precision"] = share("--precision", effort.precision)
-    call = partial(
-        function,
-        *arguments,
-        matches=values.count("--matches", effort.matches),
-        rng=values.count("--seed", effort.seed),
-        threads=values.count("--threads", effort.threads),
-        checkpoint=effort.checkpoint,
-        **options,
-    )
-
-    def work() -> Answer:
-        with _cluster(effort.scheduler) as executor:
-            return call(executor=executor)
-
-    return work
-
-
-def finding(
-    function: Callable[..., Any],
-    arguments: Sequence[object],
-    effort: Effort,
-    output: Output,
-    writers: Mapping[str, Callable[[Any, str], object]] | None = None,
-    also_read: Sequence[str | None] = (),
-    **options: object,
-) -> None:
-    """Call a function of the workbench, and print and save what it finds."""
-    from volleysim.cli import inputs, show
-    from volleysim.core.game import Game
-
-    read = [file for game in arguments if isinstance(game, Game) for file in inputs.files_of(game)]
-    work = with_effort(function, effort, *arguments, **options)
-    answer(work, show.finding, output, [*read, *also_read, effort.checkpoint], writers)
-
-
-def share(flag: str, text: str) -> float:
-    try:
-        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        raise InputError(f"{flag} must be a number such as 0.002 or 0.2%, not {text!r}.") from None
 
 
 @contextmanager

@@ -1,9 +1,24 @@
-"""The arguments that several commands share. Numbers arrive as text, because `10M` is a count too."""
+"""The arguments that several commands share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Literal, TypeAlias
 
 from cyclopts import Parameter
+
+from volleysim.cli import values
+
+
+def _read_by(reader: Callable[[str, str], object]) -> Parameter:
+    """`reader` is given the option's name, for its errors, and what was typed."""
+    return Parameter(converter=lambda _, tokens: reader(tokens[0].keyword, tokens[0].value))
+
+
+#: For a whole number, which may be typed as `10M`, and for a share, which may be typed as `2%`.
+COUNT, SHARE = Parameter.combine(_read_by(values.count), Parameter(metavar="N")), _read_by(values.share)
+MATCHES = Parameter.combine(COUNT, Parameter(("--matches", "-n")))
+OUT = Parameter(("--out", "-o"), metavar="FILE")
+_SEED = Parameter("--seed", metavar="N", help="Repeats a run. By default a fresh one is drawn and shown.")
 
 GameName: TypeAlias = Annotated[str, Parameter(help="trolley, championship, duel, or a rules file.")]
 Settings: TypeAlias = Annotated[
@@ -32,18 +47,15 @@ BothSides: TypeAlias = Annotated[
     ),
 ]
 SwapSeats: TypeAlias = Annotated[bool, Parameter(help="Give -a the second seat in odd-numbered matches.")]
-Seed: TypeAlias = Annotated[
-    str | None, Parameter(metavar="N", help="Repeats a run. By default a fresh one is drawn and shown.")
-]
+Seed: TypeAlias = Annotated[str | None, _SEED]
+Rng: TypeAlias = Annotated[int | None, COUNT, _SEED]
+MatchNumber: TypeAlias = Annotated[int, COUNT, Parameter(help="Which match of the run with that seed, counted from 0.")]
 Encoding: TypeAlias = Annotated[
     str | None,
     Parameter(metavar="NAME", help="The encoding of text files that are not Unicode, as in cp1251 or shift_jis."),
 ]
 Force: TypeAlias = Annotated[bool, Parameter(help="Replace a file that exists, though it may hold your work.")]
 Json: TypeAlias = Annotated[bool, Parameter(help="Print JSON instead of tables.")]
-Method: TypeAlias = Annotated[
-    Literal["auto", "exact", "simulate"], Parameter(help="auto is exact where the game allows it.")
-]
 Fields: TypeAlias = Annotated[
     str, Parameter(help="Each field to vary, with its values: target=5..40, target=5..40..5 or link=shown,needed.")
 ]
@@ -52,18 +64,20 @@ Fields: TypeAlias = Annotated[
 @Parameter(name="*", group="Simulation")
 @dataclass(frozen=True, kw_only=True)
 class Effort:
-    matches: Annotated[
-        str | None,
-        Parameter(("--matches", "-n"), metavar="N", help="How many matches, as in 5000, 1e6, 1_000_000 or 10M."),
-    ] = None
+    """But for `scheduler`, these are the library's own arguments."""
+
+    matches: Annotated[int | None, MATCHES, Parameter(help="How many matches, as in 5000, 1e6, 1_000_000 or 10M.")] = (
+        None
+    )
     precision: Annotated[
-        str | None,
+        float | None,
+        SHARE,
         Parameter(metavar="P", help="Stop once a win rate is known this closely on each side, as in 0.002 or 0.2%."),
     ] = None
-    seed: Seed = None
-    threads: Annotated[
-        str | None, Parameter(metavar="N", help="By default every core. The figures do not depend on it.")
-    ] = None
+    rng: Rng = None
+    threads: Annotated[int | None, COUNT, Parameter(help="By default every core. The figures do not depend on it.")] = (
+        None
+    )
     scheduler: Annotated[str | None, Parameter(metavar="ADDRESS", help="Run on the Dask cluster at this address.")] = (
         None
     )
@@ -72,18 +86,25 @@ class Effort:
     ] = None
 
 
+@Parameter(name="*", group="Simulation")
+@dataclass(frozen=True, kw_only=True)
+class Measuring(Effort):
+    """For what may also be worked out exactly."""
+
+    method: Annotated[
+        Literal["auto", "exact", "simulate"], Parameter(help="auto is exact where the game allows it.")
+    ] = "auto"
+
+
 @Parameter(name="*", group="Output")
 @dataclass(frozen=True, kw_only=True)
 class Output:
     json: Json = False
     out: Annotated[
         str | None,
-        Parameter(
-            ("--out", "-o"),
-            metavar="FILE",
-            help="Also save the result (.json), its table (.csv, .xlsx) or a chart (.png, .svg).",
-        ),
+        OUT,
+        Parameter(help="Also save the result (.json), its table (.csv, .xlsx) or a chart (.png, .svg)."),
     ] = None
 
 
-DEFAULT_EFFORT, DEFAULT_OUTPUT = Effort(), Output()
+DEFAULT_EFFORT, DEFAULT_MEASURING, DEFAULT_OUTPUT = Effort(), Measuring(), Output()

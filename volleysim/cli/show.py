@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import singledispatch
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,25 @@ def _close(caveats: Sequence[str]) -> None:
         tell(*caveats)
 
 
-def result(found: Result) -> None:
+@singledispatch
+def answer(found: Any) -> None:
+    """Any answer that has a `game`, a `headline`, `columns`, `rows` and `caveats`."""
+    from volleysim.analysis.findings import table_lines
+
+    columns, rows, caveats = found.columns, found.rows, found.caveats
+    tell(f"{found.game.title}: {found.headline}", _changes(found.game, caveats))
+    lines = table_lines([*filter(None, [columns]), *rows]) if rows else []
+    if len(columns) > 2 and not fits(lines):  # Each cell wraps within its column, and a short row runs on below.
+        table(columns, [row for row in rows if len(row) == len(columns)])
+        tell(*(" ".join(row) for row in rows if len(row) != len(columns)))
+    elif lines:
+        say()
+        tell(*lines)
+    _close(caveats)
+
+
+@answer.register
+def _result(found: Result) -> None:
     game, (a, b), rows = found.game, found.policies, found.rows
     seats = "seats alternating" if found.swap_seats else f"{a} in the first seat"
     method = "Exact" if found.matches is None else f"{counted(found.matches, 'matches')}, seed {found.seed}"
@@ -45,7 +64,8 @@ def result(found: Result) -> None:
     _close(found.caveats)
 
 
-def solution(found: Solution) -> None:
+@answer.register
+def _solution(found: Solution) -> None:
     tell(repr(found), _changes(found.game), found.game.caveat())
     if found.picks:
         rows = [(hand, *(figure(chance, ".1%") for chance in chances)) for hand, chances in found.picks.items()]
@@ -73,23 +93,8 @@ def advice(game: Game, header: Sequence[str], rows: Sequence[Sequence[str | floa
     _close(caveats)
 
 
-def study(found: Study) -> None:
+@answer.register
+def _study(found: Study) -> None:
     tell(found.title, _changes(found.game) if found.game else "")
     table([capital(heading) for heading in found.columns], found.rows)
     _close([*filter(None, [found.note, "" if found.caveat in found.note else found.caveat])])
-
-
-def finding(found: Any) -> None:
-    """Any answer that has a `game`, a `headline`, `columns`, `rows` and `caveats`."""
-    from volleysim.analysis.findings import table_lines
-
-    columns, rows, caveats = found.columns, found.rows, found.caveats
-    tell(f"{found.game.title}: {found.headline}", _changes(found.game, caveats))
-    lines = table_lines([*filter(None, [columns]), *rows]) if rows else []
-    if len(columns) > 2 and not fits(lines):  # Each cell wraps within its column, and a short row runs on below.
-        table(columns, [row for row in rows if len(row) == len(columns)])
-        tell(*(" ".join(row) for row in rows if len(row) != len(columns)))
-    elif lines:
-        say()
-        tell(*lines)
-    _close(caveats)

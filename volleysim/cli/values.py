@@ -7,7 +7,7 @@ import re
 from volleysim.core.errors import InputError
 from volleysim.edits.typed import choices, number, value
 
-__all__ = ["choices", "count", "named", "number", "value"]
+__all__ = ["choices", "count", "named", "number", "share", "value"]
 
 
 def count(option: str, text: str | None) -> int | None:
@@ -20,6 +20,13 @@ def count(option: str, text: str | None) -> int | None:
     if not isinstance(typed, int):
         raise InputError(f'{option} must be a whole number, such as 5000, 1e6 or 10M, not "{text}".')
     return typed
+
+
+def share(option: str, text: str) -> float:
+    try:
+        return float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise InputError(f"{option} must be a number such as 0.002 or 0.2%, not {text!r}.") from None
 
 
 def named(text: str, example: str) -> tuple[str, str]:

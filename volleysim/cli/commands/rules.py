@@ -4,13 +4,11 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import volleysim as vs
-from volleysim.cli import jobs, terminal
-from volleysim.cli.commands import FILES
-from volleysim.cli.options import GameName, Settings
+from volleysim.cli import inputs, jobs, terminal
+from volleysim.cli.options import OUT, GameName, Settings
+from volleysim.files.atomic import write_text
 from volleysim.files.errors import InputError
 from volleysim.files.paths import as_path
-
-PLACE = FILES, 20
 
 
 def rules(
@@ -19,12 +17,7 @@ def rules(
     *,
     settings: Settings = None,
     out: Annotated[
-        str | None,
-        Parameter(
-            ("--out", "-o"),
-            metavar="FILE",
-            help="Write the rules to a .toml file, or Duel's roster to a .csv or .xlsx file.",
-        ),
+        str | None, OUT, Parameter(help="Write the rules to a .toml file, or Duel's roster to a .csv or .xlsx file.")
     ] = None,
     roster: Annotated[
         str | None,
@@ -39,13 +32,11 @@ def rules(
       volleysim rules duel --out my-cards.xlsx
       volleysim rules duel --out house.toml --roster my-cards.xlsx
     """
-    from volleysim.cli import inputs
     from volleysim.edits.paths import value_at
-    from volleysim.files.atomic import write_text
     from volleysim.files.tables import TABLE_SUFFIXES
     from volleysim.storage import rules_text
 
-    chosen = inputs.game_of(game, settings or ())
+    chosen = inputs.game_of(game, settings)
     only_roster = roster is None and out is not None and jobs.suffix_of(out) in TABLE_SUFFIXES
     if only_roster:
         roster, out = out, None

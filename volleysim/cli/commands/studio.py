@@ -1,14 +1,15 @@
+import threading
 from importlib.util import find_spec
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from volleysim.cli import terminal, values
-from volleysim.cli.commands import DESIGN
-from volleysim.cli.options import Settings
+from volleysim.cli import inputs, terminal
+from volleysim.cli.options import COUNT, Settings
+from volleysim.core.checks import whole
 from volleysim.files.errors import InputError
-
-PLACE = DESIGN, 1
+from volleysim.files.paths import as_path
+from volleysim.registry import GAMES
 
 
 def studio(
@@ -17,7 +18,7 @@ def studio(
     *,
     settings: Settings = None,
     port: Annotated[
-        str | None, Parameter(metavar="N", help="By default 8642 or, if that is taken, any free one. So is 0.")
+        int | None, COUNT, Parameter(help="By default 8642 or, if that is taken, any free one. So is 0.")
     ] = None,
     no_browser: Annotated[bool, Parameter(help="Only print the page's address.")] = False,
     folder: Annotated[
@@ -35,20 +36,14 @@ def studio(
         advice = 'In your copy of volleysim, run: pip install ".[studio]"'
         raise InputError("the studio needs NiceGUI, which is not installed.", advice=advice)
 
-    import threading
     import webbrowser
 
     from platformdirs import user_data_path
 
-    from volleysim.cli import inputs
-    from volleysim.core.checks import whole
-    from volleysim.files.paths import as_path
-    from volleysim.registry import GAMES
-
     if game is None and settings:
         raise InputError("--set changes one game's rules. Name the game, as in volleysim studio trolley --set ….")
-    number = None if port is None else whole("--port", values.count("--port", port), 0, 65535)
-    own = [] if game is None else [inputs.game_of(game, settings or ())]
+    number = None if port is None else whole("--port", port, 0, 65535)
+    own = [] if game is None else [inputs.game_of(game, settings)]
     root = user_data_path("volleysim") / "variants" if folder is None else as_path(folder).absolute()
     if root.is_file():
         raise InputError(f"--folder {folder} is a file, not a folder.")

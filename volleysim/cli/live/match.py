@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import partial
 
 from volleysim.cli import show
@@ -39,32 +38,28 @@ class _LiveLog(Log):
         self._narrate("")
 
 
-@dataclass(frozen=True)
 class Sitting:
-    game: Game
-    names: tuple[str, str]
-    #: The person's seat and the policy in both seats, or None for two people.
-    bot: tuple[int, Matchup] | None
-    real_dice: bool
-    #: The dice are those of its match 0.
-    seed: int
+    """A person in `seat` plays `against` a policy. With no seat, two people play. The dice are the seed's match 0."""
 
-    @classmethod
-    def of_two(cls, game: Game, people: Sequence[str], real_dice: bool, seed: int | None) -> Sitting:
-        first, second = people or (f"{PERSON} 1", f"{PERSON} 2")
-        return cls(game, (first, second), None, real_dice, seed_of(seed))
-
-    @classmethod
-    def against(
-        cls, game: Game, policy: PolicyLike, seat: int, people: Sequence[str], real_dice: bool, seed: int | None
-    ) -> Sitting:
-        seed, opponent, person = (
-            seed_of(seed),
-            engine_of(game).prepare(resolve(game, policy)),
-            people[0] if people else PERSON,
-        )
-        names = (opponent.name, person) if seat else (person, opponent.name)
-        return cls(game, names, (seat, engine_of(game).pair(opponent, opponent)), real_dice, seed)
+    def __init__(
+        self,
+        game: Game,
+        people: Sequence[str],
+        seat: int | None,
+        against: PolicyLike,
+        real_dice: bool,
+        seed: int | None,
+    ) -> None:
+        self.game, self.real_dice, self.seed = game, real_dice, seed_of(seed)
+        #: The person's seat, and the policy in both seats.
+        self.bot: tuple[int, Matchup] | None = None
+        if seat is None:
+            first, second = people or (f"{PERSON} 1", f"{PERSON} 2")
+        else:
+            opponent, person = engine_of(game).prepare(resolve(game, against)), people[0] if people else PERSON
+            first, second = (opponent.name, person) if seat else (person, opponent.name)
+            self.bot = seat, engine_of(game).pair(opponent, opponent)
+        self.names = first, second
 
     def play(self, log_path: str | None = None, sheet: str | None = None, variant: str = "") -> None:
         gradable = _is_gradable(self.game)
@@ -103,7 +98,7 @@ class Sitting:
 
     def _grade(self, recording: Recording) -> None:
         grade = graded(recording)
-        _review(grade, self.bot[0]) if self.bot else show.finding(grade)
+        _review(grade, self.bot[0]) if self.bot else show.answer(grade)
 
     def _introduce(self, keyboard: Keyboard) -> None:
         if self.bot:
