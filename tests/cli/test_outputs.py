@@ -46,6 +46,18 @@ def test_an_input_is_known_under_another_name_and_never_replaced(refusal):
     assert "also uses that file" in refusal("playtests trolley tests.csv --out same.csv --force")
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "playtests duel tests.csv --variant mine:roster=cards.csv --out cards.csv",
+        "check duel --before house.toml --out cards.csv",
+    ],
+)
+def test_the_roster_of_any_rules_that_a_command_reads_is_never_replaced(command, run, refusal):
+    run("rules duel --out house.toml --roster cards.csv")
+    assert "also uses that file" in refusal(f"{command} --force")
+
+
 def test_a_page_of_ours_is_replaced(run):
     for target in 4, 5:
         run(f"compare trolley --base target=3 --set target={target} --out change.html")
