@@ -228,6 +228,19 @@ def test_a_report_is_played_as_the_page_is_and_waits_through_a_reload(visit, tmp
     expect(tab.button("Download it")).to_be_hidden()
 
 
+def test_the_tab_that_orders_a_report_gets_it_at_once_and_its_title_is_remembered(visit, tmp_path):
+    tab = visit()
+    tab.button("Download report").click()
+    expect(tab.box("Title, if any")).to_be_focused()
+    tab.box("Title, if any").fill("Draft")
+    tab.button("Not now").click()
+    expect(tab.box("Title, if any")).to_have_count(0)
+    tab.button("Download report").click()
+    expect(tab.box("Title, if any")).to_have_value("Draft")
+    assert "<h1>Draft" in tab.download("Write the report", tmp_path).read_text("utf-8")
+    tab.button("Dismiss").click()
+
+
 def test_goals_stay_in_their_rows_and_the_headline_counts_only_what_is_on_the_screen(visit):
     tab = visit()
     tab.open("Goals")

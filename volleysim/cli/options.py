@@ -14,8 +14,9 @@ def _read_by(reader: Callable[[str, str], object]) -> Parameter:
     return Parameter(converter=lambda _, tokens: reader(tokens[0].keyword, tokens[0].value))
 
 
-#: For a whole number, which may be typed as `10M`, and for a share, which may be typed as `2%`.
-COUNT, SHARE = Parameter.combine(_read_by(values.count), Parameter(metavar="N")), _read_by(values.share)
+#: A whole number may be typed as `10M`, and a share as `2%`.
+COUNT = Parameter.combine(_read_by(values.count), Parameter(metavar="N"))
+SHARE = _read_by(values.share)
 MATCHES = Parameter.combine(COUNT, Parameter(("--matches", "-n")))
 OUT = Parameter(("--out", "-o"), metavar="FILE")
 _SEED = Parameter("--seed", metavar="N", help="Repeats a run. By default a fresh one is drawn and shown.")

@@ -73,7 +73,7 @@ class Workspace:
         #: What the top of the page says, until the next thing is done.
         self.notice = " ".join(self._file.news)
         self.past: deque[Step] = deque(maxlen=MAX_UNDO)
-        self.future: list[Step] = []
+        self.future: deque[Step] = deque()
         #: What redraws each tab, and whether its browser is there.
         self.tabs: dict[Callable[[], None], bool] = {}
         self._jobs: dict[Task[Any], Job[Any]] = {}
@@ -114,18 +114,21 @@ class Workspace:
             self.future.clear()
         self.keep()
 
-    def undo(self) -> None:
-        self._travel(self.past, self.future)
+    def undo(self) -> str:
+        """Returns what was undone, or nothing. So does `redo`."""
+        return self._travel(self.past, self.future)
 
-    def redo(self) -> None:
-        self._travel(self.future, self.past)
+    def redo(self) -> str:
+        return self._travel(self.future, self.past)
 
-    def _travel(self, source: deque[Step] | list[Step], behind: deque[Step] | list[Step]) -> None:
-        if source:
-            left = self.state
-            self._enter(source[-1].state)
-            behind.append(Step(left, source.pop().what))
-            self.keep()
+    def _travel(self, source: deque[Step], behind: deque[Step]) -> str:
+        if not source:
+            return ""
+        left = self.state
+        self._enter(source[-1].state)
+        behind.append(Step(left, source.pop().what))
+        self.keep()
+        return behind[-1].what
 
     def _enter(self, state: State) -> None:
         for path in state.moved[len(self.state.moved) :]:
@@ -147,10 +150,8 @@ class Workspace:
     def start(self, task: Task[T], *more: object) -> Job[T]:
         """In place of any earlier job for this task. `more` are the arguments that the state does not give."""
         self.forget(task)
-        basis, news = (
-            task.needs(self.state),
-            partial(asyncio.get_running_loop().call_soon_threadsafe, self.studio.refresh),
-        )
+        basis = task.needs(self.state)
+        news = partial(asyncio.get_running_loop().call_soon_threadsafe, self.studio.refresh)
         job = Job(partial(task.answer, *basis, *more), f"{task.what} for {self.title}", news, basis, more)
         self._jobs[task] = job
         self.worker(task).submit(job)

@@ -8,7 +8,6 @@ from functools import lru_cache, partial
 from nicegui import ui
 
 from volleysim.analysis import ALL_METRICS, METRICS, Sweep
-from volleysim.core.errors import VolleysimError
 from volleysim.core.replay import Replay, seat_names
 from volleysim.core.study import Study
 from volleysim.edits.leaves import Leaf
@@ -43,11 +42,8 @@ def sweep_panel(view: View) -> None:
         values.set_value(str(typed or entries.sweep_text(_dials(view.state.form)[path])))
 
     def run() -> None:
-        try:
+        with view.refusals(complaint.set_text):
             tried = entries.sweep_values(_dials(view.state.form)[rule.value], values.value or "")
-        except VolleysimError as error:
-            complaint.set_text(view.explain(error))
-        else:
             view.remember(f"values of {rule.value}", values.value)
             view.start(tasks.SWEEP, rule.value, tried, chart.value)
 
@@ -159,12 +155,10 @@ def match_panel(view: View) -> None:
 
 def _story(view: View, told: Replay, markup: str) -> None:
     reword = view.state.form.labels.reword
+    steps = [("", told.opening), *(("{}–{}".format(*step.score), step.lines) for step in told.steps)]
     with box("split even"):
         with box("story", "ol").props("tabindex=0 aria-label='The match, roll by roll'"):
-            for score, lines in [
-                ("", told.opening),
-                *(("{}–{}".format(*step.score), step.lines) for step in told.steps),
-            ]:
+            for score, lines in steps:
                 if score or lines:
                     with box(tag="li"):
                         words(reword("\n".join(lines)))

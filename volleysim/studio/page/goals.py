@@ -100,12 +100,8 @@ class GoalsPanel:
             found = verdicts(verdict.goals, verdict.metrics, verdict.guards)
             return [{"text": figure}, {"text": said, "look": _LOOKS[found[name]] if name in found else "quiet"}]
         done = self._view.workspace.current(VERDICT).state == "done"
-        return [
-            {},
-            {"text": "does not apply", "look": "quiet"}
-            if done and name in (self._view.state.brief.goals or ())
-            else {},
-        ]
+        is_set = name in (self._view.state.brief.goals or ())
+        return [{}, {"text": "does not apply", "look": "quiet"} if done and is_set else {}]
 
     def _headline(self) -> None:
         if self._view.workspace.current(VERDICT).state != "done":

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from importlib.resources import files
@@ -10,15 +10,13 @@ from urllib.parse import urlencode
 
 from nicegui import ui
 
-from volleysim.core.errors import VolleysimError
-from volleysim.studio.page import exploring, figures, goals, parts, rules, variants
+from volleysim.studio.page import exploring, figures, goals, parts, report, rules, variants
 from volleysim.studio.page.parts import box, button, words
-from volleysim.studio.page.report import ReportLine
 from volleysim.studio.page.view import View
 from volleysim.studio.state import State
 from volleysim.studio.transfers import Upload, rules_in
 from volleysim.studio.work.tasks import FIGURES
-from volleysim.studio.workspace import Step, Workspace
+from volleysim.studio.workspace import Workspace
 
 
 def show(workspace: Workspace, tab: str) -> None:
@@ -29,7 +27,8 @@ def show(workspace: Workspace, tab: str) -> None:
     ui.add_head_html(f"<style>{style}</style><script>{script}</script>")
     ui.colors(primary="#00659f")
     with box("studio"):
-        header = box(tag="header")
+        with box(tag="header"):
+            _header(view)
         with box(tag="aside").props("aria-label=Rules"):
             with box("changes"):
                 words("Rules", "spring", "h2")
@@ -38,11 +37,9 @@ def show(workspace: Workspace, tab: str) -> None:
         with box("answers"):
             notice = ui.label().classes("problem notice").props("role=alert")
             view.follow(notice, lambda: workspace.notice, notice.set_text)
-            report = ReportLine(view)
+            report.status_line(view)
             figures.lead(view)
             _panels(view, tab)
-    with header:
-        _header(view, report)
 
 
 def _afresh(workspace: Workspace, state: State) -> State:
@@ -50,7 +47,7 @@ def _afresh(workspace: Workspace, state: State) -> State:
     return replace(State.of(workspace.start_rules), moved=state.moved)
 
 
-def _header(view: View, report: ReportLine) -> None:
+def _header(view: View) -> None:
     workspace, studio = view.workspace, view.workspace.studio
 
     def go_to(kind: str) -> None:
@@ -58,8 +55,8 @@ def _header(view: View, report: ReportLine) -> None:
         ui.navigate.to(f"/?{urlencode({'game': kind})}")
 
     async def open_rules(upload: Upload) -> None:
-        if found := await view.read(partial(rules_in, upload), workspace.announce):
-            game, warnings = found
+        with view.refusals():
+            game, warnings = await view.read(partial(rules_in, upload))
             home = studio.workspace_for(game)
             home.do(f"opening {upload.name}", lambda state: state.with_rules(game))
             if warnings:
@@ -67,31 +64,23 @@ def _header(view: View, report: ReportLine) -> None:
             if home is not workspace:
                 go_to(home.kind)
 
-    def travel(text: str, done: str, steps: Sequence[Step], go: Callable[[], None]) -> None:
-        def click() -> None:
-            try:
-                what = steps[-1].what if steps else ""
-                go()
-            except VolleysimError as error:
-                workspace.announce(view.explain(error))
-            else:
-                if what:
-                    parts.tell(f"{done} {what}.")
-
-        view.enable(button(text, click).classes(text.lower()), lambda: steps)
+    def travel(go: Callable[[], str], done: str) -> None:
+        with view.refusals():
+            if what := go():
+                parts.tell(f"{done} {what}.")
 
     words("volleysim studio", "brand", "span")
     titles = {kind: each.title for kind, each in studio.workspaces.items()}
     games = ui.select(titles, value=workspace.kind, on_change=lambda event: go_to(event.value))
     games.props("dense dark borderless options-dense :options-dark=false aria-label=Game").classes("game")
     box("spring")
-    travel("Undo", "Undid", workspace.past, workspace.undo)
-    travel("Redo", "Redid", workspace.future, workspace.redo)
+    view.enable(button("Undo", partial(travel, workspace.undo, "Undid")).classes("undo"), lambda: workspace.past)
+    view.enable(button("Redo", partial(travel, workspace.redo, "Redid")).classes("redo"), lambda: workspace.future)
     box("gap")
     parts.uploader("Open rules…", ".toml, .txt", open_rules, workspace.announce)
     button("Download rules", lambda: variants.download_rules(view, view.state.game, workspace.kind))
-    button("Download report", report.ask)
-    button("Save variant", variants.saver(view), main=True)
+    button("Download report", partial(report.ask, view)).classes("once")
+    button("Save variant", partial(variants.ask_to_save, view), main=True).classes("once")
 
 
 def _panels(view: View, first: str) -> None:

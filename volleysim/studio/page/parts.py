@@ -3,28 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 from nicegui import events, ui
 
 from volleysim.analysis import ALL_METRICS
 from volleysim.core.checks import capital
+from volleysim.core.saved import Saved
 from volleysim.files.tables import write_table
 from volleysim.files.text import MAX_FILE, MEGABYTE
 from volleysim.studio.transfers import Upload, written
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 K = TypeVar("K")
 
 SHEETS = ".csv, .tsv, .txt, .xlsx, .ods, .xls"
-
-
-class Tabular(Protocol):
-    def to_frame(self) -> pd.DataFrame: ...
 
 
 def box(classes: str = "", tag: str = "div") -> ui.element:
@@ -71,23 +66,31 @@ def entry(label: str, **more: Any) -> ui.input:
     return ui.input(label, **more).props("dense outlined stack-label hide-bottom-space no-error-icon")
 
 
-def explained(element: ui.element, meaning: str) -> None:
-    if meaning:
-        with element:
-            words(meaning, "meaning", "small")
+@contextmanager
+def dialog(title: str) -> Iterator[ui.dialog]:
+    """It opens at once, and is gone once it has closed."""
+    with ui.dialog(value=True) as made, box("sheet"):
+        words(title, tag="h2")
+        yield made.on("hide", made.delete)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], classes: str = "") -> None:
     """The last cell of a short row runs on, and an interval is set small. A row about a metric explains it."""
     meanings = {metric.label: metric.meaning for metric in ALL_METRICS.values()}
+
+    def name(text: str, scope: str) -> None:
+        with words(text, tag="th").props(f"scope={scope}"):
+            if meanings.get(text):
+                words(meanings[text], "meaning", "small")
+
     with box("scroll"), box(f"figures {classes}", "table"):
         with box(tag="thead"), box(tag="tr"):
             for heading in header:
-                explained(words(heading, tag="th").props("scope=col"), meanings.get(heading, ""))
+                name(heading, "col")
         with box(tag="tbody"):
             for first, *cells in rows:
                 with box(tag="tr"):
-                    explained(words(first, tag="th").props("scope=row"), meanings.get(first, ""))
+                    name(first, "row")
                     for at, cell in enumerate(cells, 1):
                         found = re.fullmatch(r"([-+<>\d][^(]*) (\([^)]*\)(?:, .*)?)", cell)
                         with words(found[1] if found else cell, tag="td") as made:
@@ -107,7 +110,7 @@ def download_table(name: str, header: Iterable[object], rows: Iterable[Sequence[
     ui.download.content(content, f"{name}.xlsx")
 
 
-def download_frame(name: str, subject: Tabular) -> None:
+def download_frame(name: str, subject: Saved) -> None:
     frame = subject.to_frame()
     frame = frame.reset_index(drop=frame.index.dtype.kind == "i" and not frame.index.name, allow_duplicates=True)
     download_table(name, frame.columns, frame.astype(object).values.tolist())

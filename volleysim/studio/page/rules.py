@@ -73,12 +73,13 @@ def _file_button(view: View, field: str, complain: Callable[[str], object]) -> N
         return state.with_cards(game), warnings
 
     async def take(upload: Upload) -> None:
-        state = view.state
-        if found := await view.read(partial(read, state, upload), complain):
-            if state is not view.state:  # An edit meanwhile must not be lost.
-                return await take(upload)
-            view.do(f"the upload of {upload.name}", lambda _: found[0])
-            complain(" ".join(found[1]))
+        with view.refusals(complain):
+            state = None
+            while state is not view.state:  # An edit meanwhile must not be lost.
+                state = view.state
+                changed, warnings = await view.read(partial(read, state, upload))
+            view.do(f"the upload of {upload.name}", lambda _: changed)
+            complain(" ".join(warnings))
 
     parts.uploader(f"Upload {field.replace('_', ' ')}…", parts.SHEETS, take, complain)
 
@@ -140,21 +141,19 @@ class CardsPanel:
         if not (row := form.row(key)):
             return
 
-        def change(state: State) -> State:
+        with self._view.refusals(self._complain):
             if act == "add":
-                return state.changed(cards.with_part(form, self._field, row))
-            return state.changed(cards.without_row(form.game, self._field, row), removed=key)
-
-        what = f"the change to {titled(row.card)}" if act == "add" or row.part else f"the removal of {titled(row.card)}"
-        self._view.do(what, change, self._complain)
+                game, removed = cards.with_part(form, self._field, row), ""
+            else:
+                game, removed = cards.without_row(form.game, self._field, row), key
+            what = "the change to" if act == "add" or row.part else "the removal of"
+            self._view.do(f"{what} {titled(row.card)}", lambda state: state.changed(game, removed))
 
     def _add(self) -> None:
         name, like = self._name.value or "", next(iter(self._table.rows_of(self._like.value)), None)
-
-        def change(state: State) -> State:
-            return state.changed(cards.with_card(state.form, self._field, name, like))
-
-        if self._view.do(f"the new card {name}", change, self._complain):
+        with self._view.refusals(self._complain):
+            game = cards.with_card(self._view.state.form, self._field, name, like)
+            self._view.do(f"the new card {name}", lambda state: state.changed(game))
             self._name.set_value("")
             self._page.set_value(max(self._pages()))
 

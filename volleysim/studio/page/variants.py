@@ -10,7 +10,6 @@ from nicegui import ui
 
 from volleysim.analysis import ALL_METRICS, Balance
 from volleysim.analysis.metrics import NO_FIGURE
-from volleysim.core.errors import VolleysimError
 from volleysim.core.game import Game
 from volleysim.edits.changes import from_published, told
 from volleysim.storage import rules_text
@@ -27,42 +26,28 @@ from volleysim.studio.work.tasks import SIDE_BY_SIDE
 _LOOK_SECONDS = 2
 
 
-def saver(view: View) -> Callable[[], None]:
-    """What opens the dialog that saves a variant."""
-    dialog = ui.dialog()
-
-    def ask() -> None:
-        def save() -> None:
-            try:
-                kept = view.workspace.store.save(view.state.game, name.value or "", notes.value or "")
-            except VolleysimError as error:
-                complaint.set_text(view.explain(error))
-                return
+def ask_to_save(view: View) -> None:
+    def save() -> None:
+        with view.refusals(complaint.set_text):
+            kept = view.workspace.store.save(view.state.game, name.value or "", notes.value or "")
             dialog.close()
             parts.tell(f'Saved "{kept}".')
             view.workspace.refresh()
 
-        dialog.clear()
-        with dialog, box("sheet"):
-            words("Save these rules as a variant", tag="h2")
-            name, notes = parts.entry("Name").props("autofocus"), parts.entry("Notes, if any")
-            complaint = view.complaint()
-            for each in name, notes:
-                each.on_value_change(lambda: complaint.set_text("")).on("keydown.enter", save)
-            parts.notes(["The values marked in red are left out."] if view.state.refused else [])
-            with box("bar"):
-                button("Save", save, main=True).classes("once")
-                button("Not now", dialog.close)
-        dialog.open()
-
-    return ask
+    with parts.dialog("Save these rules as a variant") as dialog:
+        name, notes = parts.entry("Name").props("autofocus"), parts.entry("Notes, if any")
+        complaint = view.complaint()
+        for each in name, notes:
+            each.on_value_change(lambda: complaint.set_text("")).on("keydown.enter", save)
+        parts.notes(["The values marked in red are left out."] if view.state.refused else [])
+        with box("bar"):
+            button("Save", save, main=True).classes("once")
+            button("Not now", dialog.close)
 
 
 def download_rules(view: View, game: Game, name: str) -> None:
-    try:
+    with view.refusals():
         ui.download.content(rules_text(game).encode(), f"{slug(name) or 'rules'}.toml")
-    except VolleysimError as error:
-        view.workspace.announce(view.explain(error))
 
 
 def variants_panel(view: View) -> None:

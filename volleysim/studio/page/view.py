@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ from nicegui import ui
 from pydantic import JsonValue
 
 from volleysim.core.errors import VolleysimError
+from volleysim.core.saved import Saved
 from volleysim.files.text import assumed_encoding
 from volleysim.studio.page import parts
 from volleysim.studio.page.parts import box, button, words
@@ -107,23 +109,22 @@ class View:
 
     # Changing it.
 
-    def do(self, what: str, change: Callable[[State], State], complain: Callable[[str], object] | None = None) -> bool:
-        """A step that may be refused."""
+    @contextmanager
+    def refusals(self, complain: Callable[[str], object] | None = None) -> Iterator[None]:
+        """What is refused in here goes no further, and is explained: by default, at the top of the page."""
         try:
-            self.workspace.do(what, change)
+            yield
         except VolleysimError as error:
             (complain or self.workspace.announce)(self.explain(error))
-            return False
-        return True
 
-    async def read(self, reader: Callable[[], T], complain: Callable[[str], object]) -> T | None:
+    def do(self, what: str, change: Callable[[State], State]) -> None:
+        with self.refusals():
+            self.workspace.do(what, change)
+
+    async def read(self, reader: Callable[[], T]) -> T:
         """Read an upload while the page goes on."""
-        try:
-            with assumed_encoding(self.workspace.studio.encoding):
-                return await asyncio.to_thread(reader)
-        except VolleysimError as error:
-            complain(self.explain(error))
-            return None
+        with assumed_encoding(self.workspace.studio.encoding):
+            return await asyncio.to_thread(reader)
 
     def remember(self, name: str, value: JsonValue) -> None:
         """Keep what a panel's own control is set to."""
@@ -152,8 +153,13 @@ class View:
 
     # The jobs.
 
-    def start(self, task: Task[T], *more: object) -> None:
-        self.workspace.start(task, *more)
+    def start(self, task: Task[T], *more: object) -> Job[T]:
+        job = self.workspace.start(task, *more)
+        self.workspace.refresh()
+        return job
+
+    def forget(self, task: Task[T]) -> None:
+        self.workspace.forget(task)
         self.workspace.refresh()
 
     def answer(self, task: Task[T], *more: object) -> T | None:
@@ -189,10 +195,9 @@ class View:
     def _status(self, task: Task[T], job: Job[T]) -> str:
         if job.stopping:
             return "Stopping…"
-        if job.state != "running":
+        if job.state == "queued":
             other = self.workspace.worker(task).busy_with
-            waits = job.state == "queued" and other not in ("", job.name)
-            return f"{task.doing}: waiting for {other}…" if waits else f"{task.doing}: starting up…"
+            return f"{task.doing}: starting up…" if other in ("", job.name) else f"{task.doing}: waiting for {other}…"
         tally, _, compiling, seconds = job.status
         details = ", ".join(filter(None, [tally, f"{seconds} s" if seconds > 1 else ""]))
         return " ".join(filter(None, [f"{task.doing}…", details, f"· {_COMPILING}" if compiling else ""]))
@@ -203,18 +208,11 @@ class View:
         """A job's progress, and then its answer or why there is none. `more` gives the job's other arguments."""
         workspace = self.workspace
 
-        def ask() -> object:
-            return workspace.current(task, *(more() if more else ()))
-
         def ended() -> tuple[Job[T], bool] | None:
             job = workspace.job(task)
             if job is None or job.busy:
                 return None
             return job, workspace.is_current(task) and (more is None or job.more == more())
-
-        def retry() -> None:
-            workspace.forget(task)
-            workspace.refresh()
 
         def show() -> None:
             if (now := ended()) is None:
@@ -226,14 +224,14 @@ class View:
             elif job.state != "done":
                 parts.problem(self.explain(job.problem)) if job.problem else words("Cancelled.", "stale")
                 if task.follows:
-                    button("Try again", retry)
+                    button("Try again", partial(self.forget, task))
             elif job.answer is not None:
                 draw(job.answer)
 
         if task.follows:  # The job must be current before anything of it is drawn.
-            self.follow(box("unseen"), ask, id)
+            self.follow(box("unseen"), lambda: workspace.current(task, *(more() if more else ())), id)
         self.progress(task)
         self.watch(ended, show, "outcome")
 
-    def download_button(self, name: str, subject: parts.Tabular, label: str = "") -> None:
+    def download_button(self, name: str, subject: Saved, label: str = "") -> None:
         button("Download table", partial(parts.download_frame, self.file_name(name), subject), label=label)

@@ -42,7 +42,7 @@ class Ending(NamedTuple):
 
 
 def work(pipe: Connection, encoding: str | None) -> None:
-    """Send `None` once ready. Then, for each pickled function that comes, send some `Status` and one `Ending`."""
+    """Send a `Status` once ready. Then, for each pickled function that comes, send some more and one `Ending`."""
     with assumed_encoding(encoding):
         _Process(pipe).run()
 
@@ -61,7 +61,7 @@ class _Process:
         import volleysim.studio.work.questions  # noqa: F401 - Now, and not as a part of the first job.
 
         threading.Thread(target=self._beat, daemon=True).start()
-        self._send(None)
+        self._send(Status())
         while True:
             self._send(self._answer(*self._questions.get()))
 
@@ -115,7 +115,7 @@ class _Process:
             if status != told:
                 self._send(told := status)
 
-    def _send(self, message: Status | Ending | None) -> None:
+    def _send(self, message: Status | Ending) -> None:
         with self._sending:
             self._pipe.send_bytes(cloudpickle.dumps(message))
 

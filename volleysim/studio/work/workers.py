@@ -36,7 +36,7 @@ class Job(Generic[T]):
     #: What its answer holds for: the arguments that came from the work, and the others.
     basis: tuple[object, ...] = ()
     more: tuple[object, ...] = ()
-    #: "queued", "starting", "running", or that of an `Ending`.
+    #: "queued", "running", or that of an `Ending`.
     state: str = "queued"
     status: Status = field(default_factory=Status)
     answer: T | None = None
@@ -45,7 +45,7 @@ class Job(Generic[T]):
 
     @property
     def busy(self) -> bool:
-        return self.state in ("queued", "starting", "running")
+        return self.state in ("queued", "running")
 
     def cancel(self) -> None:
         self.stopping = True
@@ -64,7 +64,7 @@ class Worker:
         self._thread = ThreadPoolExecutor(1)
         self._process: BaseProcess | None = None
         self._pipe: Connection
-        self._ready = self._closed = False
+        self._closed = False
 
     def submit(self, job: Job[Any]) -> None:
         self._thread.submit(self._do, job)
@@ -75,7 +75,6 @@ class Worker:
         self._end()
 
     def _do(self, job: Job[Any]) -> None:
-        self.busy_with = job.name
         try:
             ending = self._ending(job)
         except (EOFError, OSError):
@@ -91,15 +90,11 @@ class Worker:
     def _ending(self, job: Job[Any]) -> Ending:
         if not job.stopping and (self._process is None or not self._process.is_alive()):
             self._start()
-        while not self._ready and not job.stopping and not self._closed:
-            self._enter(job, "starting")
-            if self._pipe.poll(_POLL_SECONDS):
-                self._pipe.recv_bytes()
-                self._ready = True
         if job.stopping or self._closed:
             return Ending("cancelled")
         self._pipe.send_bytes(cloudpickle.dumps(job.question))
-        self._enter(job, "running")
+        job.state, self.busy_with = "running", job.name
+        job.tell()
         deadline = None
         while not self._closed and (deadline is None or time.monotonic() < deadline):
             if job.stopping and deadline is None:
@@ -113,13 +108,8 @@ class Worker:
         self._end()
         return Ending("cancelled")
 
-    @staticmethod
-    def _enter(job: Job[Any], state: str) -> None:
-        if job.state != state:
-            job.state = state
-            job.tell()
-
     def _start(self) -> None:
+        """Wait for its first word, so that its imports do not count against a job's time to stop."""
         self._end()
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
@@ -127,10 +117,12 @@ class Worker:
         with theirs, interrupts_held():
             process.start()
         self._process = process
+        while not self._closed and not self._pipe.poll(_POLL_SECONDS):
+            pass
 
     def _end(self) -> None:
         if self._process is not None:
             self._process.kill()
             self._process.join()
             self._pipe.close()
-        self._process, self._ready = None, False
+        self._process = None
