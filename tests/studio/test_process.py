@@ -1,10 +1,11 @@
 """How a worker's process ends a job."""
 
 import signal
+from multiprocessing import Pipe
 
 import cloudpickle
 
-from volleysim.studio.work.process import _Process
+from volleysim.studio.work.process import Status, _Process
 
 
 def test_a_stop_that_a_library_wraps_in_its_own_error_is_still_a_stop(capsys):
@@ -27,3 +28,10 @@ def test_a_stop_that_a_library_wraps_in_its_own_error_is_still_a_stop(capsys):
         signal.signal(signal.SIGINT, before)
     assert not capsys.readouterr().err
     assert process._answer(2, cloudpickle.dumps(lambda: 1 / 0)).state == "failed"
+
+
+def test_news_for_a_server_that_was_killed_raises_nothing():
+    ours, servers = Pipe()
+    servers.close()
+    with ours:
+        _Process(ours)._send(Status())

@@ -9,6 +9,7 @@ import signal
 import threading
 import time
 import traceback
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from types import FrameType
@@ -116,7 +117,7 @@ class _Process:
                 self._send(told := status)
 
     def _send(self, message: Status | Ending) -> None:
-        with self._sending:
+        with self._sending, suppress(ConnectionError):  # The server has gone, and `_listen` is about to notice.
             self._pipe.send_bytes(cloudpickle.dumps(message))
 
 
