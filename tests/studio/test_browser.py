@@ -459,6 +459,7 @@ def test_a_roster_is_edited_downloaded_and_uploaded_and_a_bonus_card_is_added(vi
     tab.shows(".notice", "roster names another file")
 
     tab.open("Cards")
+    tab.shows(".grid", "There are no cards here yet.")  # The roster's panel has a box of the same name.
     tab.put("New card's name", "Jinx")
     tab.put("Jinx's amount", 2)
     tab.put("Jinx's skills", "pass, hit")
