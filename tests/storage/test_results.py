@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -81,3 +82,9 @@ def test_a_damaged_result_is_usable_or_an_input_error(load, sample, data):
         heading = result.title if isinstance(result, Study) else result.game.title
         outcome = heading in repr(result) and result.to_frame().ndim == 2
     assert outcome
+
+
+@pytest.mark.parametrize(("index", "row"), [(["Ace"], "Ace,1.5"), (None, "1.5")])
+def test_a_table_keeps_the_names_of_its_rows_though_they_have_no_heading(index, row, tmp_path):
+    Study(title="Mine", table=pd.DataFrame({"value": [1.5]}, index), chart="bars").save(tmp_path / "mine.csv")
+    assert (tmp_path / "mine.csv").read_text("utf-8-sig").splitlines()[1] == row

@@ -60,7 +60,8 @@ class Saved(Shown, ABC):
 
         if Path(path).suffix.lower() in (".csv", ".xlsx"):
             frame = self.to_frame()
-            frame = frame.reset_index(drop=not any(frame.index.names))
+            only_numbered = frame.index.dtype.kind == "i" and not frame.index.name
+            frame = frame.reset_index(drop=only_numbered, allow_duplicates=True)
             write_table(path, [str(column) for column in frame.columns], frame.astype(object).values.tolist())
         else:
             write_text(path, self.to_json())

@@ -111,9 +111,7 @@ def download_table(name: str, header: Iterable[object], rows: Iterable[Sequence[
 
 
 def download_frame(name: str, subject: Saved) -> None:
-    frame = subject.to_frame()
-    frame = frame.reset_index(drop=frame.index.dtype.kind == "i" and not frame.index.name, allow_duplicates=True)
-    download_table(name, frame.columns, frame.astype(object).values.tolist())
+    ui.download.content(written("table.xlsx", partial(Saved.save, subject)), f"{name}.xlsx")
 
 
 def uploader(
