@@ -158,6 +158,18 @@ def test_duel_leads_with_the_coach_and_leaves_out_its_slow_policy(monkeypatch):
     assert game_chapter(survey, Request(seed=0)).caveat == game.caveat() != ""
 
 
+class Narrated(vs.Duel):
+    def play_match(self, players, dice, log):
+        super().play_match(players, dice, log)
+
+
+@pytest.mark.slow
+def test_the_slow_policy_is_left_out_on_the_readable_engine_too(monkeypatch):
+    monkeypatch.setattr(Survey, "_studies", lambda *arguments: {})
+    survey = survey_of(Narrated(target=1), matches=4, policy="greedy", full=True)
+    assert '"search" is too slow' in survey.omissions["skill"][0]
+
+
 def test_a_simulated_head_start_has_its_interval():
     answer = head_start_of(survey_of(PartlySolvable(target=21, start=(9, 0)), matches=200))
     assert re.search(r"then wins [\d.]+% \([\d.]+% to [\d.]+%\)$", answer)

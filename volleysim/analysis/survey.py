@@ -35,7 +35,7 @@ STEPS = 5
 _PROBLEMS = (NotSolvableError, PolicyError, RulesError)
 _LEAST_MATCHES = 1000
 #: A policy is too slow for the report if its usual run is this many times shorter than the main policy's.
-_SLOW = 20
+_SLOW = 5
 _LENGTHS = ("mean_length", "p95_length", "minutes")
 
 
