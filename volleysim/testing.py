@@ -22,7 +22,7 @@ from volleysim.core.records import EVENTS, Records
 from volleysim.core.replay import Log
 from volleysim.engines import engine_of, resolve
 from volleysim.running.exact import evaluate, exact_result
-from volleysim.running.jobs import Job, Pace
+from volleysim.running.jobs import CallSizer, Job
 from volleysim.running.pairing import Pairing
 from volleysim.running.simulation import replay
 
@@ -162,7 +162,7 @@ def check_exact(
     assert isinstance(exact, tally.Expectation)
     for total in exact.lengths.sum(), sum(exact.finishes.values()):
         _require(abs(total - 1) <= 1e-12, game, f"with {who}, the chain's chances add up to {total}, not 1.")
-    counts = Job(pairing, seed, drama=True).play(range(matches), Pace())
+    counts = Job(pairing, seed, drama=True).play(range(matches), CallSizer())
     for column, name in list(enumerate((*_MEANS, *game.event_names())))[tally.WINS :]:
         estimate, mean = counts.estimate(column), exact.means[column]
         # The wider side, because the interval of a rare event is lopsided.

@@ -49,7 +49,7 @@ class Counter:
             return play(job, matches, *arguments)
 
         monkeypatch.setattr(Job, "play", counted)
-        monkeypatch.setattr("volleysim.running.jobs.Pace.matches_in", lambda pace, seconds: 100)
+        monkeypatch.setattr("volleysim.running.jobs.CallSizer.matches_in", lambda sizer, seconds: 100)
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ from volleysim.files.atomic import check_writable
 from volleysim.running.checkpoint import Checkpoint, resumed_policy
 from volleysim.running.exact import exact_result
 from volleysim.running.fingerprint import question, rules_of
-from volleysim.running.jobs import Job, Pace
+from volleysim.running.jobs import CallSizer, Job
 from volleysim.running.messages import PackedPairing
 from volleysim.running.pairing import Pairing, stand_in_for
 from volleysim.running.precision import Extent
@@ -248,7 +248,9 @@ def _fits(game: Game, prepared: Policy) -> bool:
     return True
 
 
-def _worked_out(pairing: Pairing, pace: Pace | None, probe: str | None, drama: bool, sampling: Sampling) -> Reading:
+def _worked_out(
+    pairing: Pairing, sizer: CallSizer | None, probe: str | None, drama: bool, sampling: Sampling
+) -> Reading:
     if probe == "solution":
         return read_solution(pairing.game)
     if probe == "decisions":

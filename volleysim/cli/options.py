@@ -19,7 +19,6 @@ COUNT = Parameter.combine(_read_by(values.count), Parameter(metavar="N"))
 SHARE = _read_by(values.share)
 MATCHES = Parameter.combine(COUNT, Parameter(("--matches", "-n")))
 OUT = Parameter(("--out", "-o"), metavar="FILE")
-_SEED = Parameter("--seed", metavar="N", help="Repeats a run. By default a fresh one is drawn and shown.")
 
 GameName: TypeAlias = Annotated[str, Parameter(help="trolley, championship, duel, or a rules file.")]
 Settings: TypeAlias = Annotated[
@@ -48,8 +47,9 @@ BothSides: TypeAlias = Annotated[
     ),
 ]
 SwapSeats: TypeAlias = Annotated[bool, Parameter(help="Give -a the second seat in odd-numbered matches.")]
-Seed: TypeAlias = Annotated[str | None, _SEED]
-Rng: TypeAlias = Annotated[int | None, COUNT, _SEED]
+Rng: TypeAlias = Annotated[
+    int | None, COUNT, Parameter("--seed", help="Repeats a run. By default a fresh one is drawn and shown.")
+]
 MatchNumber: TypeAlias = Annotated[int, COUNT, Parameter(help="Which match of the run with that seed, counted from 0.")]
 Encoding: TypeAlias = Annotated[
     str | None,

@@ -85,7 +85,6 @@ class Coach(Policy):
         return upward.trained_coach(game, self, threads, executor, progress)
 
 
-#: `playtests` plays every one up to the default, so the slow one comes after it.
 BUILT_INS = {
     Random(): "Takes any legal option.",
     Greedy(): "Drafts by total strength, takes the best contest, and spends any card that turns one.",

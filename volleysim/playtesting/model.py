@@ -22,7 +22,7 @@ from volleysim.core.results import Result
 from volleysim.core.tally import padded_sum
 from volleysim.engines import engine_of
 from volleysim.running.exact import evaluate
-from volleysim.running.jobs import Pace
+from volleysim.running.jobs import CallSizer
 from volleysim.running.pairing import Pairing
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -104,7 +104,9 @@ class Model:
 
     def _play(self, first: Policy, second: Policy) -> Floats:
         pairing, keys = Pairing.of(self.game, first, second, False), keys_of(self._seed)
-        parts = [rows for call in Pace().calls(range(self.matches)) for *_, rows in pairing.play(keys, call, False)]
+        parts = [
+            rows for call in CallSizer().calls(range(self.matches)) for *_, rows in pairing.play(keys, call, False)
+        ]
         return np.concatenate(parts)[:, [FIRST_SCORE, SECOND_SCORE, LENGTH, CALLED]].astype(np.float64)
 
     def with_mistakes(self, rate: float) -> Policy:

@@ -33,10 +33,10 @@ class Job:
     seed: int
     drama: bool = False
 
-    def play(self, matches: range, pace: Pace, stop: threading.Event | None = None) -> Tally:
+    def play(self, matches: range, sizer: CallSizer, stop: threading.Event | None = None) -> Tally:
         tally, keys = self.pairing.empty_tally(), keys_of(self.seed)
         race = Race.of(self.pairing.game)
-        for call in pace.calls(matches):
+        for call in sizer.calls(matches):
             if stop and stop.is_set():
                 break
             for a_seat, own, records in self.pairing.play(keys, call, self.drama):
@@ -44,7 +44,7 @@ class Job:
         return tally
 
 
-class Pace:
+class CallSizer:
     """Learns how fast matches go. It starts small, because one match may take a million steps."""
 
     def __init__(self) -> None:
@@ -68,19 +68,19 @@ class Pace:
 
 def slices(job: Job, matches: range, threads: int) -> Generator[Tally]:
     """The tallies of consecutive slices of `matches`, in order. Close the iterator to stop the threads."""
-    pace, began = Pace(), time.perf_counter()
+    sizer, began = CallSizer(), time.perf_counter()
     solo = threads == 1 or not all(matchup.threaded for matchup in job.pairing.matchups)
     # Each seating plays here first, since Ctrl-C could not reach a thread that waits for the compiler.
     first_for_threads = matches.start + len(job.pairing.matchups)
     while matches and (solo or matches.start < first_for_threads or time.perf_counter() - began < _SOLO_SECONDS):
-        size = pace.matches_in(_SLICE_SECONDS if solo else _SOLO_SECONDS)
-        yield job.play(matches[:size], pace)
+        size = sizer.matches_in(_SLICE_SECONDS if solo else _SOLO_SECONDS)
+        yield job.play(matches[:size], sizer)
         matches = matches[size:]
     if matches:
-        yield from _threaded_slices(job, matches, threads, pace)
+        yield from _threaded_slices(job, matches, threads, sizer)
 
 
-def _threaded_slices(job: Job, matches: range, threads: int, pace: Pace) -> Iterator[Tally]:
+def _threaded_slices(job: Job, matches: range, threads: int, sizer: CallSizer) -> Iterator[Tally]:
     # A pool for each run, so that none is inherited, dead, across a fork.
     pool, stop = ThreadPoolExecutor(threads, "volleysim"), threading.Event()
     running: deque[Future[Tally]] = deque()
@@ -88,9 +88,9 @@ def _threaded_slices(job: Job, matches: range, threads: int, pace: Pace) -> Iter
         while matches or running:
             while matches and len(running) < 3 * threads:
                 # Slices shrink toward the end, so that the threads finish together.
-                share = max(len(matches) // (2 * threads), pace.matches_in(_SOLO_SECONDS))
-                size = min(share, pace.matches_in(_SLICE_SECONDS))
-                running.append(pool.submit(job.play, matches[:size], pace, stop))
+                share = max(len(matches) // (2 * threads), sizer.matches_in(_SOLO_SECONDS))
+                size = min(share, sizer.matches_in(_SLICE_SECONDS))
+                running.append(pool.submit(job.play, matches[:size], sizer, stop))
                 matches = matches[size:]
             yield running.popleft().result()
     finally:

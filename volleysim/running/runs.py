@@ -13,7 +13,7 @@ from volleysim.core.errors import PolicyError, RulesError, VolleysimError
 from volleysim.core.progress import Progress
 from volleysim.core.tally import WINS, Tally
 from volleysim.running.checkpoint import Checkpoint
-from volleysim.running.jobs import Job, Pace, slices
+from volleysim.running.jobs import CallSizer, Job, slices
 from volleysim.running.messages import PackedPairing
 from volleysim.running.pairing import Pairing
 from volleysim.running.precision import enough_matches, is_precise, next_look
@@ -161,11 +161,11 @@ class _Dispatcher:
         run.bar.__exit__()
 
 
-def _play_awhile(pairing: Pairing, pace: Pace, seed: int, drama: bool, matches: range) -> tuple[Tally, float]:
+def _play_awhile(pairing: Pairing, sizer: CallSizer, seed: int, drama: bool, matches: range) -> tuple[Tally, float]:
     """On a worker: the tally of as many of `matches` as time allows, from the first on, and their rate."""
     job, tally, began = Job(pairing, seed, drama), pairing.empty_tally(), time.perf_counter()
     while matches and time.perf_counter() - began < _LONGEST_TASK_SECONDS:
-        size = pace.matches_in(_TASK_SECONDS / 4)
-        tally += job.play(matches[:size], pace)
+        size = sizer.matches_in(_TASK_SECONDS / 4)
+        tally += job.play(matches[:size], sizer)
         matches = matches[size:]
-    return tally, pace.rate
+    return tally, sizer.rate

@@ -23,7 +23,7 @@ from volleysim.files.atomic import check_writable
 from volleysim.files.paths import PathLike
 from volleysim.running.checkpoint import Checkpoint, resumed_policy
 from volleysim.running.fingerprint import question
-from volleysim.running.jobs import MAX_MATCHES, Job, Pace
+from volleysim.running.jobs import MAX_MATCHES, CallSizer, Job
 from volleysim.running.pairing import Pairing
 from volleysim.running.precision import Extent
 from volleysim.running.runs import Run, play
@@ -110,7 +110,7 @@ def sample(
     events = game.event_names()
     rows = np.empty((count, EVENTS + len(events)), np.int32)
     with Progress(progress, count, game.title, "matches") as bar:
-        for call in Pace().calls(range(count)):
+        for call in CallSizer().calls(range(count)):
             for _, own, records in pairing.play(keys_of(seed), call, drama=False):
                 rows[own.start : own.stop : own.step] = records
             bar.advance(len(call))

@@ -12,12 +12,12 @@ from typing import Any, Generic, TypeVar
 
 from volleysim.core.errors import InputError, VolleysimError
 from volleysim.core.executors import POLL_SECONDS, answer_of, is_dask, submit
-from volleysim.running.jobs import Pace
+from volleysim.running.jobs import CallSizer
 from volleysim.running.messages import PackedPairing, unpacked
 from volleysim.running.pairing import Pairing
 
 T = TypeVar("T")
-#: What a worker does with a pairing and its pace, given further arguments. It must be importable.
+#: What a worker does with a pairing and its sizer, given further arguments. It must be importable.
 Work = Callable[..., Any]
 
 #: How many pairings a worker process keeps.
@@ -59,7 +59,7 @@ class Workers(Generic[T]):
         return len(self._out) < max(_DEPTH * self.count, min(self._depth * self.count, _WAITING_BYTES // self._largest))
 
     def submit(self, label: T, work: Work, message: PackedPairing, *arguments: Any, enclose: bool = False) -> None:
-        """Have a worker call `work(pairing, pace, *arguments)`. Unless `enclose`, a large message goes on request."""
+        """Have a worker call `work(pairing, sizer, *arguments)`. Unless `enclose`, a large message goes on request."""
         contents = message.contents if enclose or len(message.contents) <= _SMALL_MESSAGE else None
         self._largest = max(self._largest, len(message.contents))
         future = submit(self._executor, _serve, message.token, contents, work, arguments)
@@ -80,7 +80,7 @@ class Workers(Generic[T]):
 class _State:
     """What a process keeps between tasks."""
 
-    pairings: OrderedDict[str, tuple[Pairing, Pace]]
+    pairings: OrderedDict[str, tuple[Pairing, CallSizer]]
     building: threading.Lock
     name: str
 
@@ -106,12 +106,12 @@ def _answer(token: str, contents: bytes | None, work: Work, arguments: Any) -> A
             if token not in _State.pairings:
                 if contents is None:
                     return None
-                _State.pairings[token] = Pairing.of(*unpacked(token, contents), progress=False), Pace()
+                _State.pairings[token] = Pairing.of(*unpacked(token, contents), progress=False), CallSizer()
                 if len(_State.pairings) > KEPT_PAIRINGS:
                     _State.pairings.popitem(last=False)
             _State.pairings.move_to_end(token)
-            pairing, pace = _State.pairings[token]
-        return work(pairing, pace, *arguments)
+            pairing, sizer = _State.pairings[token]
+        return work(pairing, sizer, *arguments)
     except InputError:
         raise
     except VolleysimError as error:

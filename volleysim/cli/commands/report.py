@@ -10,13 +10,10 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import volleysim as vs
-from volleysim.cli import briefs, jobs, terminal, values
+from volleysim.cli import briefs, inputs, jobs, terminal
 from volleysim.cli.briefs import GoalFlags, Pace
-from volleysim.cli.commands import FILES
-from volleysim.cli.options import Seed, Settings
+from volleysim.cli.options import MATCHES, OUT, Rng, Settings
 from volleysim.files.errors import InputError
-
-PLACE = FILES, 10
 
 
 def report(
@@ -24,11 +21,9 @@ def report(
     /,
     *,
     settings: Settings = None,
-    matches: Annotated[
-        str | None, Parameter(("--matches", "-n"), metavar="N", help="How many matches where there is no exact answer.")
-    ] = None,
+    matches: Annotated[int | None, MATCHES, Parameter(help="How many matches where there is no exact answer.")] = None,
     policy: Annotated[str | None, Parameter(metavar="NAME", help="The built-in that plays both sides.")] = None,
-    seed: Seed = None,
+    rng: Rng = None,
     goals: GoalFlags = None,
     seconds_per_round: Pace = None,
     suggest: Annotated[
@@ -45,9 +40,7 @@ def report(
     notes: Annotated[
         str | None, Parameter(metavar="TEXT", help="Your own words, such as why the rules changed.")
     ] = None,
-    out: Annotated[
-        str, Parameter(("--out", "-o"), metavar="FILE", show_default=True, help="The page.")
-    ] = "volleysim-report.html",
+    out: Annotated[str, OUT, Parameter(show_default=True, help="The page.")] = "volleysim-report.html",
 ) -> None:
     """Write a balance report with a verdict, findings and charts, as one HTML file.
 
@@ -57,6 +50,7 @@ def report(
       volleysim report duel --set roster=my-cards.xlsx
       volleysim report house.toml --before trolley --goal first_seat=48%..52% --title "Second edition"
     """
+    from volleysim.core.dice import seed_of
     from volleysim.registry import GAMES
 
     if game is None and settings:
@@ -66,26 +60,25 @@ def report(
             "--before and --playtests belong to one game.", advice="Name it, as in volleysim report trolley …."
         )
     jobs.check_output(out, (".html", ".htm"), [playtests, *briefs.files_among(goals or ())])
-    with _workers(len(GAMES) - 1 if game is None else 0) as executor:
-        from volleysim.cli import inputs
-        from volleysim.core.dice import seed_of
-
-        games = [inputs.game_of(name, settings or ()) for name in (GAMES if game is None else [game])]
-        rng = seed_of(values.count("--seed", seed))
-        options: dict[str, Any] = {
-            "matches": values.count("--matches", matches),
-            "goals": briefs.goals_of(goals or ()),
-            "seconds_per_round": seconds_per_round,
-            "suggest": suggest,
-            "full": full,
-            "policy": policy,
-            "before": None if before is None else inputs.game_of(before),
-            "playtests": playtests,
-            "title": title,
-            "notes": notes,
-        }
-        vs.report(games if game is None else games[0], out, rng=rng, executor=executor, **options)
-    terminal.tell(*(rules.caveat() for rules in games), f"Wrote {out} (seed {rng}). Open it in a browser.")
+    games, seed = [inputs.game_of(name, settings) for name in (GAMES if game is None else [game])], seed_of(rng)
+    with _workers(len(games) - 1) as executor:
+        vs.report(
+            games if game is None else games[0],
+            out,
+            matches=matches,
+            rng=seed,
+            goals=briefs.goals_of(goals or ()),
+            seconds_per_round=seconds_per_round,
+            suggest=suggest,
+            before=None if before is None else inputs.game_of(before),
+            playtests=playtests,
+            title=title,
+            notes=notes,
+            executor=executor,
+            policy=policy,
+            full=full,
+        )
+    terminal.tell(*(rules.caveat() for rules in games), f"Wrote {out} (seed {seed}). Open it in a browser.")
 
 
 @contextmanager
