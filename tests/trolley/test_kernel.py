@@ -39,7 +39,8 @@ def test_twins_agree_on_the_published_rules_when_lanes_are_reused(a, b):
 )
 def test_twins_agree_when_a_volley_needs_several_words(fields, a, fuses):
     matchup = assert_twins(vs.Trolley(target=9, **fields), a, "stay", 3, range(20))
-    assert (matchup._packed.fused is not None) == fuses
+    _, fused, _ = matchup._packed
+    assert (fused is not None) == fuses
 
 
 def test_twins_agree_when_packed_counts_would_overflow():

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from volleysim.core.chain import Chain
-from volleysim.core.game import Matchup
-from volleysim.core.policy import Policy, Random
+from volleysim.core.dice import Keys, Stream
+from volleysim.core.errors import NotSolvableError
+from volleysim.core.game import Matchup, Player
+from volleysim.core.policy import Optimal, Policy, apart_from_mistakes
 from volleysim.core.race import Race
+from volleysim.core.records import ALL_ENDED, Records, endless_match
 from volleysim.core.replay import Log, Replay
 from volleysim.core.solution import Solution
 from volleysim.core.tabulation import thresholds
@@ -21,25 +24,21 @@ from volleysim.phases.table import Call, Throw
 from volleysim.phases.view import PhaseView
 from volleysim.trolley.accelerator.exact import solver
 from volleysim.trolley.accelerator.exact.odds import Floats, odds_of
-from volleysim.trolley.accelerator.exact.tabulate import check_limits, strategy_of
+from volleysim.trolley.accelerator.exact.tabulate import strategy_of
 from volleysim.trolley.accelerator.kernel import packing
+from volleysim.trolley.accelerator.kernel import play as kernel
 from volleysim.trolley.accelerator.tables.numbering import Tables, tables_of
 from volleysim.trolley.accelerator.tables.strategy import Strategy
 from volleysim.trolley.rules import Trolley
 from volleysim.trolley.scoring import Hand
 from volleysim.trolley.view import ROLES, TrolleyView, needs_two_words, view_of
 
-if TYPE_CHECKING:
-    from volleysim.core.dice import Keys, Stream
-    from volleysim.core.game import Player
-    from volleysim.core.records import Records
+#: The highest target that `evaluate` takes on.
+MAX_EXACT_TARGET = 400
 
 
 class TunedTable(LiveTable):
     """Spends its random words as the kernel does. A replay's position is the seat on offense."""
-
-    def _shown_score(self) -> tuple[int, int]:
-        return self._race.folded(*self.score)
 
     def _enter(self, call: Call) -> None:
         if call.name == "reroll_offense" and needs_two_words(self._game._volley()):
@@ -60,27 +59,29 @@ class TrolleyMatchup(Matchup):
 
     def __init__(self, game: Trolley, first: Policy, second: Policy) -> None:
         super().__init__(game)
-        self.seats = strategy_of(game, first), strategy_of(game, second)
+        self.seats, self._race = (strategy_of(game, first), strategy_of(game, second)), Race.of(game)
 
     def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
         decide = partial(_decide, tables_of(self.game._volley()))
         return partial(decide, self.seats[0], first_coins), partial(decide, self.seats[1], second_coins)
 
     @cached_property
-    def _packed(self) -> packing.Packed:
-        return packing.Packed(tables_of(self.game._volley()), Race.of(self.game), self.seats)
+    def _packed(self) -> tuple[Any, ...]:
+        return packing.packed(tables_of(self.game._volley()), self.seats, self._race.target)
 
     def play_readably(self, keys: Keys, match: int, log: Log) -> None:
         dice, *coins = keys.streams(match)
         TunedTable(self.game, self.players(*coins), dice, log).play()
 
     def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
-        self._packed.play(keys, matches, records, drama)
+        row = kernel.play(keys, matches.start, matches.step, records, drama, self._race, *self._packed)
+        if row != ALL_ENDED:
+            raise endless_match(matches[row])
 
     def volleys(self, offense: int) -> Floats:
         """The chance of each outcome with this seat on offense. Axes: its score, the other score, outcome."""
         odds, attack, guard = odds_of(self.game._volley()), self.seats[offense], self.seats[1 - offense]
-        scores, guard_layers = (Race.of(self.game).target,) * 2, len(guard.defense.layers)
+        scores, guard_layers = (self._race.target,) * 2, len(guard.defense.layers)
         layer_pairs = attack.offense.layer_at.astype(np.int64) * guard_layers + guard.defense.layer_at.T
         pairs, which = np.unique(layer_pairs.ravel(), return_inverse=True)
         chances = [
@@ -93,8 +94,8 @@ class TrolleyMatchup(Matchup):
         """A state is the seat on offense, its score, and the other score. The states in which it has won come last."""
         from scipy.sparse import csr_array
 
-        target, gains = Race.of(self.game).target, tables_of(self.game._volley()).gains
-        check_limits(self.game, Random(), exact=True)
+        target, gains = self._race.target, tables_of(self.game._volley()).gains
+        _check_target(target)
         score, seat, other = np.indices((target + gains.max(), 2, target)).reshape(3, -1)
         playing = 2 * target * target
 
@@ -106,6 +107,11 @@ class TrolleyMatchup(Matchup):
         start = np.zeros(len(score))
         start[2 * target * self.game.start[0] + self.game.start[1]] = 1
         return Chain(start, np.where(seat, [other, score], [score, other]).T, steps, events)
+
+
+def _check_target(target: int) -> None:
+    if target > MAX_EXACT_TARGET:
+        raise NotSolvableError(f"exact results stop at target={MAX_EXACT_TARGET} (the limit).", advice="Use simulate.")
 
 
 def _decide(tables: Tables, strategy: Strategy, coins: Stream, view: TrolleyView) -> Hand:
@@ -140,7 +146,10 @@ class TrolleyAccelerator(Accelerator):
         return [solver.first_seat_chance(self.game, score, offense) for score, offense in positions]
 
     def check_tuned_limits(self, policy: Policy, exact: bool | str) -> None:
-        check_limits(self.game, policy, exact)
+        if apart_from_mistakes(policy)[0] == Optimal():
+            solver.check_size(self.game)
+        if exact:
+            _check_target(Race.of(self.game).target)
 
     def solve(self) -> Solution:
         chances = solver.win_chances(self.game)

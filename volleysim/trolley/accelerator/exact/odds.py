@@ -52,7 +52,8 @@ class Odds:
 
     def keep_values(self, worth: Floats) -> Floats:
         """Axes: defense's keep, offense's keep."""
-        return _weigh(self.after_keeps, worth)
+        values: Floats = np.einsum("o,oda->da", worth, self.after_keeps)
+        return values
 
     def best_defense(self, keep_values: Floats) -> tuple[Plan, Floats]:
         """The plan that concedes least, and what it concedes by offense's keep and defense's hand."""
@@ -76,9 +77,9 @@ class Odds:
         return self.play(offense or self.best_offense(values), defense)
 
     def play(self, offense: Plan, defense: Plan) -> Volleyed:
-        return Volleyed(
-            offense, defense, _outcome_chances(self.after_keeps, self._offense, self._defense, offense, defense)
-        )
+        chances = _outcome_chances(self.after_keeps, self._offense, self._defense, offense, defense)
+        # Rounding in the sum would otherwise build up over a long match.
+        return Volleyed(offense, defense, chances / chances.sum())
 
     def _pure(self, choices: NDArray[np.uint32]) -> Plan:
         return Plan(choices, self._certain, 0.0)
@@ -103,22 +104,10 @@ def _average(by_hand: Floats, keeps: NDArray[np.int64], hands: NDArray[np.int64]
     """Rows by final hand become rows by keep."""
     by_keep = np.zeros((keeps[-1] + 1, by_hand.shape[1]))
     for at in range(len(keeps)):
-        _add_scaled(by_keep[keeps[at]], by_hand[hands[at]], chances[at])
+        total, row = by_keep[keeps[at]], by_hand[hands[at]]
+        for column in range(len(total)):
+            total[column] += chances[at] * row[column]
     return by_keep
-
-
-@inlined
-def _add_scaled(total: Floats, row: Floats, weight: float) -> None:
-    for column in range(len(total)):
-        total[column] += weight * row[column]
-
-
-@kernel
-def _weigh(after_keeps: Floats, worth: Floats) -> Floats:
-    values = np.zeros(after_keeps.shape[1:])
-    for outcome in range(len(worth)):
-        _add_scaled(values.ravel(), after_keeps[outcome].ravel(), worth[outcome])
-    return values
 
 
 @kernel
@@ -184,5 +173,4 @@ def _outcome_chances(after_keeps: Floats, attack: Choices, guard: Choices, offen
                     chance = reach[kept, hand] * guard.chances[hand] * _chance_of(defense, choice, option, count)
                     for outcome in range(len(chances)):
                         chances[outcome] += chance * after_keeps[outcome, guard.options[hand, option], kept]
-    # Rounding in the sum would otherwise build up over a long match.
-    return chances / chances.sum()  # type: ignore[no-any-return]
+    return chances

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from math import comb
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,11 +19,9 @@ from volleysim.core.race import Race
 from volleysim.trolley.accelerator.exact.odds import Floats, Odds, Volleyed, odds_of
 from volleysim.trolley.accelerator.tables.numbering import tables_of
 from volleysim.trolley.accelerator.tables.strategy import Layers, Plan, Role, Strategy
+from volleysim.trolley.rules import Trolley
 from volleysim.trolley.scoring import Volley
 from volleysim.trolley.view import TrolleyView
-
-if TYPE_CHECKING:
-    from volleysim.trolley.rules import Trolley
 
 #: The most decisions, over all scores, that a solution may hold.
 MAX_DECISIONS = 500_000_000
@@ -68,15 +66,6 @@ def first_seat_chance(game: Trolley, score: tuple[int, int], offense: int) -> fl
     return 1 - chance if offense else chance
 
 
-def outcome_worth(game: Trolley, offense_score: int, defense_score: int) -> Floats:
-    """Offense's chance to win the match after each outcome of this volley."""
-    chances, gains = _solved(game).chances, tables_of(game._volley()).gains
-    need, other_need = (Race.of(game).target - score for score in (offense_score, defense_score))
-    worth: Floats = chances[np.maximum(need - gains, 0), other_need]
-    worth[gains == 0] = 1 - chances[other_need, need]
-    return worth
-
-
 def option_worths(game: Trolley, view: TrolleyView, worth: Floats) -> list[float]:
     """The `worth` that offense can expect after each of the view's options, if defense then plays to lower it."""
     odds = odds_of(game._volley())
@@ -88,13 +77,18 @@ def option_worths(game: Trolley, view: TrolleyView, worth: Floats) -> list[float
 
 
 def option_win_chances(game: Trolley, view: TrolleyView) -> list[float]:
-    if view.role == "offense":
-        return option_worths(game, view, outcome_worth(game, view.score, view.other_score))
-    return [1 - chance for chance in option_worths(game, view, outcome_worth(game, view.other_score, view.score))]
+    chances, gains, target = _solved(game).chances, tables_of(game._volley()).gains, Race.of(game).target
+    need, other_need = target - view.score, target - view.other_score
+    if view.role == "defense":
+        need, other_need = other_need, need
+    # Offense's chance to win the match after each outcome.
+    worth = np.where(gains > 0, chances[np.maximum(need - gains, 0), other_need], 1 - chances[other_need, need])
+    return [1 - chance if view.role == "defense" else chance for chance in option_worths(game, view, worth)]
 
 
 def best_response(game: Trolley, other: Strategy) -> Strategy:
-    odds, target = _odds_within_limits(game), Race.of(game).target
+    check_size(game)
+    odds, target = odds_of(game._volley()), Race.of(game).target
     # Both are indexed by what the side on offense needs, then what the side on defense needs.
     mine, theirs = _unsolved(target), _unsolved(target)
     offense, defense, layer_at = Layers(), Layers(), np.zeros((2, target, target), np.int32)
@@ -116,11 +110,11 @@ def best_response(game: Trolley, other: Strategy) -> Strategy:
 
 def _solved(game: Trolley, progress: bool | None = None) -> _Solved:
     """The kept solution for this volley, extended to the game's target if it falls short."""
-    rules = game._volley()
+    rules, target = game._volley(), Race.of(game).target
     solved = _solutions.get(rules)
-    target = Race.of(game).target
     if solved is None or solved.target < target:
-        solved = _solutions[rules] = _extended(_odds_within_limits(game), solved, target, progress)
+        check_size(game)
+        solved = _solutions[rules] = _extended(odds_of(rules), solved, target, progress)
         # The oldest go first. A list, because another thread may be adding one.
         kept = list(_solutions.items())
         while len(kept) > _KEPT_SOLUTIONS or (len(kept) > 1 and sum(_size(s) for _, s in kept) > MAX_DECISIONS / 4):
@@ -200,25 +194,17 @@ def _settle(
         trial = x if low < x < high else (low + high) / 2
 
 
-def decisions(game: Trolley) -> int:
-    """The size of a solution: both roles' positions at every score."""
+def check_size(game: Trolley) -> None:
+    """A solution holds both roles' positions at every score."""
     offense, defense, sides = game.offense_dice, game.defense_dice, game.sides
     hands, keeps = comb(offense + sides - 1, offense), comb(offense + sides, offense)
-    return Race.of(game).target ** 2 * (hands + keeps) * comb(defense + sides - 1, defense)
-
-
-def check_size(game: Trolley) -> None:
-    if decisions(game) > MAX_DECISIONS:
+    decisions = Race.of(game).target ** 2 * (hands + keeps) * comb(defense + sides - 1, defense)
+    if decisions > MAX_DECISIONS:
         raise NotSolvableError(
-            f"these rules have {decisions(game):,} decisions to solve; the limit is {MAX_DECISIONS:,}.",
+            f"these rules have {decisions:,} decisions to solve; the limit is {MAX_DECISIONS:,}.",
             advice="Lower the target or use fewer dice, or simulate with a policy that needs no solution, "
             'such as "expected_points".',
         )
-
-
-def _odds_within_limits(game: Trolley) -> Odds:
-    check_size(game)
-    return odds_of(game._volley())
 
 
 def _unsolved(target: int) -> Floats:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from volleysim.core.errors import NotSolvableError, PolicyError
+from volleysim.core.errors import PolicyError
 from volleysim.core.policy import Function, Optimal, Policy, Random, Tabulated, apart_from_mistakes, not_for
 from volleysim.core.race import Race
 from volleysim.core.tabulation import Choice, Mixes
@@ -19,28 +18,15 @@ from volleysim.trolley.accelerator.tables.functions import tabulated
 from volleysim.trolley.accelerator.tables.numbering import tables_of
 from volleysim.trolley.accelerator.tables.strategy import Role, Strategy
 from volleysim.trolley.policies import GOALS, Rulebook, Stay, coin_flips, rulebook_defense, rulebook_offense
+from volleysim.trolley.rules import Trolley
 from volleysim.trolley.scoring import Hand, Volley
 from volleysim.trolley.view import keeps
-
-if TYPE_CHECKING:
-    from volleysim.trolley.rules import Trolley
-
-#: The highest target that `evaluate` takes on.
-MAX_EXACT_TARGET = 400
 
 
 def strategy_of(game: Trolley, policy: Policy, progress: bool | None = None) -> Strategy:
     base, rate = apart_from_mistakes(policy)
     strategy = _without_mistakes(game, base, progress)
     return replace(strategy, mistakes=1 - (1 - strategy.mistakes) * (1 - rate)) if rate else strategy
-
-
-def check_limits(game: Trolley, policy: Policy, exact: bool | str = False) -> None:
-    """Refuse at once what would be refused after some work: `policy`'s tables and, if `exact`, its chain."""
-    if apart_from_mistakes(policy)[0] == Optimal():
-        solver.check_size(game)
-    if exact and Race.of(game).target > MAX_EXACT_TARGET:
-        raise NotSolvableError(f"exact results stop at target={MAX_EXACT_TARGET} (the limit).", advice="Use simulate.")
 
 
 def _without_mistakes(game: Trolley, policy: Policy, progress: bool | None) -> Strategy:
@@ -83,9 +69,8 @@ def _heuristic(rules: Volley, policy: Policy) -> Strategy:
         return _by_hand(rules, coin_flips)
     if isinstance(policy, Rulebook):
         return _rulebook(rules)
-    odds = odds_of(rules)
-    goal = GOALS[policy]
-    gains = odds.tables.gains.astype(np.int64)
+    odds, goal = odds_of(rules), GOALS[policy]
+    gains = odds.tables.gains
     keep_values = odds.keep_values(np.asarray(goal.worth(gains, 0 * gains), np.float64))
     defense, values = odds.best_defense(keep_values)
     if goal.against_first_options:

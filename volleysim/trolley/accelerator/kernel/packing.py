@@ -7,11 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.core.dice import Keys
-from volleysim.core.race import Race
-from volleysim.core.records import ALL_ENDED, Records, endless_match
 from volleysim.core.tabulation import thresholds
-from volleysim.trolley.accelerator.kernel import play as kernel
 from volleysim.trolley.accelerator.kernel import volleys
 from volleysim.trolley.accelerator.tables.numbering import Side, Tables
 from volleysim.trolley.accelerator.tables.strategy import Layers, Role, Strategy
@@ -23,18 +19,10 @@ _MAX_KINDS = 1 << 16
 Seats = tuple[Strategy, Strategy]
 
 
-class Packed:
-    """Two strategies in their seats, ready for the kernel."""
-
-    def __init__(self, tables: Tables, race: Race, seats: Seats) -> None:
-        self.fused = _fused(tables, seats, race.target)
-        stepwise = None if self.fused else _stepwise(tables, seats, race.target)
-        self._tables = race, _count_bits(tables), self.fused, stepwise
-
-    def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
-        row = kernel.play(keys, matches.start, matches.step, records, drama, *self._tables)
-        if row != ALL_ENDED:
-            raise endless_match(matches[row])
+def packed(tables: Tables, seats: Seats, target: int) -> tuple[int, volleys.Fused | None, volleys.Stepwise | None]:
+    """Two strategies in their seats, as the kernel's last arguments."""
+    fused = _fused(tables, seats, target)
+    return _count_bits(tables), fused, None if fused else _stepwise(tables, seats, target)
 
 
 def _count_bits(tables: Tables) -> int:
