@@ -64,6 +64,21 @@ def test_icepool_agrees_on_a_rally_without_cards(block):
     assert solved == pytest.approx(float(ends.probability((1, -1))), abs=1e-13)
 
 
+def test_rounding_does_not_build_up_over_a_long_set():
+    serve, target = vs.solve(NO_CARDS.replace(target=1)).value, 200
+    # The server's chance, by the points that it needs and those that the receiver does.
+    chances = np.zeros((target + 1, target + 1))
+    chances[0] = 1
+    for total in range(2, 2 * target + 1):
+        own = np.arange(max(total - target, 1), min(total, target + 1))
+        chances[own, total - own] = serve * chances[own - 1, total - own] + (1 - serve) * (
+            1 - chances[total - own - 1, own]
+        )
+    game = NO_CARDS.replace(target=target)
+    assert vs.solve(game).value == pytest.approx(chances[-1, -1], abs=1e-13)
+    assert vs.evaluate(game).win_rate.value == pytest.approx(chances[-1, -1], abs=1e-13)
+
+
 def test_deuce_has_its_closed_form():
     serve = vs.solve(NO_CARDS.replace(target=1)).value
     # From a tie the server wins two, or a point each is won and the serve is with whoever won the second.

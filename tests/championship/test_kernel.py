@@ -6,7 +6,7 @@ from hypothesis import given
 
 import volleysim as vs
 from tests.championship.strategies import late_and_low, policies, seeds, variants, whimsical
-from volleysim.championship.accelerator.kernel import packing
+from volleysim.championship.accelerator import engine
 from volleysim.core.dice import keys_of
 from volleysim.engines import engine_of
 from volleysim.running.pairing import Pairing
@@ -85,7 +85,7 @@ def test_a_replay_is_that_match_of_the_run():
 
 
 def test_a_match_past_the_step_limit_is_named(monkeypatch):
-    monkeypatch.setattr(packing, "MAX_STEPS", 200)
+    monkeypatch.setattr(engine, "MAX_STEPS", 200)
     paired = engine_of(NO_CARDS.replace(target=500)).pair(*[vs.policies.Never()] * 2)
     with pytest.raises(vs.RulesError, match="match 7 had not ended"):
         paired.play(keys_of(0), range(7, 8), np.zeros((1, 17), np.int32), False)

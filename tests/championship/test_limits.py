@@ -27,3 +27,17 @@ def test_a_long_deuce_with_cards_is_simulated_unless_exact_figures_are_insisted_
     assert "deuce would take minutes" in quick.note
     engine_of(game).check_limits(vs.policies.Optimal(), exact=True)
     engine_of(game).check_limits(vs.policies.Eager(), exact="quickly")
+
+
+def test_cards_with_too_many_different_effects_are_refused_before_they_fill_the_memory():
+    skills = [
+        vs.Skill(
+            name=f"card {at}",
+            effects=[vs.Effect(roll="pass", black_dice=0, bonus=bonus - 3 * at) for bonus in range(3)]
+            + [vs.Effect(roll="attack", black_dice=0, bonus=bonus - 3 * at) for bonus in range(3)]
+            + [vs.Effect(roll="block", black_dice=0, bonus=bonus + 2 * at) for bonus in range(2)],
+        )
+        for at in range(11)
+    ]
+    with pytest.raises(vs.NotSolvableError, match="values of cards to hold at once"):
+        vs.solve(vs.Championship(skills=[*skills, "double_block"], hand_size=3, target=1))

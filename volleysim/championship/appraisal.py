@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.championship.rolls import ROLLS, Stage, boosted, rolled
+from volleysim.championship.rolls import ROLLS, Stage, boosted, rolled, totals
 from volleysim.championship.skills import Effect
 
 Floats = NDArray[np.float64]
@@ -18,22 +17,13 @@ _RECEPTION, _SERVE = Stage("reception"), Stage("serve")
 _SETTLED = 1e-14
 
 
-class RallyRules(NamedTuple):
-    sides: int
-    reception_dice: int
-    black_die: tuple[int, ...]
-    block: str
-    #: Those of all the cards.
-    effects: tuple[Effect, ...]
-
-
 class Appraisal:
-    def __init__(self, rules: RallyRules) -> None:
-        self.rules = rules
-        black = max(map(abs, rules.black_die))
-        self.boost = max((abs(one.bonus) + one.black_dice * black for one in rules.effects), default=0)
+    def __init__(self, sides: int, reception_dice: int, black_die: tuple[int, ...], block: str, boost: int) -> None:
+        """`boost` is the most that any card can move a value by."""
+        self.sides, self.reception_dice, self.black_die = sides, reception_dice, black_die
+        self.returns, self.boost = block == "return", boost
         #: Every value that a rally can come to.
-        self.values = np.arange((rules.reception_dice + 1) * rules.sides + len(ROLLS) * self.boost + 1)
+        self.values = np.arange((reception_dice + 1) * sides + len(ROLLS) * boost + 1)
         self.strength, self._gains = cache(self._strength), cache(self._gains_by_value)
         self._plain = self._settled((), None)[0]
 
@@ -84,14 +74,14 @@ class _Exchange(NamedTuple):
         return best
 
     def thrown(self, stage: Stage, effect: Effect | None = None) -> Floats:
-        rules, values = self.of.rules, self.of.values
-        totals, chances = _sums(range(1, rules.sides + 1), rules.reception_dice if stage.roll == "reception" else 1)
+        rules, values = self.of, self.of.values
+        dice, chances = totals(range(1, rules.sides + 1), rules.reception_dice if stage.roll == "reception" else 1)
         if effect is None:
-            return self._after(stage, rolled(stage.roll, values[:, None], totals)) @ chances
-        blacks, black_chances = _sums(rules.black_die, effect.black_dice)
-        moved = np.arange(-self.of.boost, len(values) + self.of.boost)
-        by_moved = self._after(stage.skipping(effect.skips), rolled(stage.roll, moved[:, None], totals)) @ chances
-        by_black: Floats = by_moved[boosted(stage.roll, values[:, None], blacks + effect.bonus) + self.of.boost]
+            return self._after(stage, rolled(stage.roll, values[:, None], dice)) @ chances
+        blacks, black_chances = totals(rules.black_die, effect.black_dice)
+        moved = np.arange(-rules.boost, len(values) + rules.boost)
+        by_moved = self._after(stage.skipping(effect.skips), rolled(stage.roll, moved[:, None], dice)) @ chances
+        by_black: Floats = by_moved[boosted(stage.roll, values[:, None], blacks + effect.bonus) + rules.boost]
         return by_black @ black_chances
 
     def _after(self, stage: Stage, values: NDArray[np.int64]) -> Floats:
@@ -99,15 +89,5 @@ class _Exchange(NamedTuple):
         goes_on = (self.before(following) if following else 1 - self.over).take(values, mode="clip")
         if stage.roll == "serve":
             return goes_on
-        returns = stage.roll == "block" and self.of.rules.block == "return"
+        returns = stage.roll == "block" and self.of.returns
         return np.where(values > 0, goes_on, self.again.take(-values, mode="clip") if returns else 0)
-
-
-@lru_cache(maxsize=32)
-def _sums(faces: Sequence[int], count: int) -> tuple[NDArray[np.int64], Floats]:
-    """Each total of `count` dice, and its chance."""
-    one = np.bincount(np.subtract(faces, min(faces))) / len(faces)
-    chances: Floats = np.ones(1)
-    for _ in range(count):
-        chances = np.convolve(chances, one).astype(np.float64)
-    return count * min(faces) + np.arange(len(chances)), chances

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.championship.appraisal import Appraisal, RallyRules, appraisal_of
+from volleysim.championship.appraisal import Appraisal, appraisal_of
 from volleysim.championship.rolls import Stage
 from volleysim.championship.skills import Play, Skill
 from volleysim.championship.view import ChampionshipView, is_usual
@@ -120,8 +120,9 @@ def habit_of(game: _Fields, policy: Policy) -> Habit | None:
 
 
 def appraised(game: _Fields) -> Appraisal:
-    effects = tuple(effect for skill in game.skills for effect in skill.effects)
-    return appraisal_of(RallyRules(game.sides, game.reception_dice, game.black_die, game.block, effects))
+    black, effects = max(map(abs, game.black_die)), (effect for skill in game.skills for effect in skill.effects)
+    boost = max((abs(effect.bonus) + effect.black_dice * black for effect in effects), default=0)
+    return appraisal_of(game.sides, game.reception_dice, game.black_die, game.block, boost)
 
 
 def _margins(game: _Fields, policy: Clutch | Threshold) -> NDArray[np.float64]:

@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+
+import numpy as np
+from numpy.typing import NDArray
 
 Roll: TypeAlias = Literal["serve", "reception", "pass", "attack", "block"]
 ROLLS: tuple[Roll, ...] = get_args(Roll)
@@ -60,3 +64,12 @@ def rolled(roll: Roll, value: Any, total: Any) -> Any:
     if roll == "serve":
         return value + total
     return total - value if roll == "reception" else value - total
+
+
+@lru_cache(maxsize=32)
+def totals(faces: Sequence[int], count: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """Each total of `count` dice, and its chance."""
+    ways: NDArray[np.floating] = np.ones(1)
+    for _ in range(count):
+        ways = np.convolve(ways, np.bincount(np.subtract(faces, min(faces))))
+    return count * min(faces) + np.arange(len(ways)), (ways / ways.sum()).astype(np.float64)

@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from volleysim.championship.rolls import ROLLS, Roll, roller
+from volleysim.championship.rolls import Roll, roller
 from volleysim.championship.skills import Play, Skill
-from volleysim.compiled.splitmix import WORD_CAPACITY
 from volleysim.core.checks import titled
 from volleysim.edits.words import listed
 from volleysim.phases.view import PhaseView
 
 #: Names of skills, in the order of the rules' `skills`. A card stands once for each use that it has left.
 Hand: TypeAlias = tuple[str, ...]
-
-#: The kernel looks the total of dice thrown together up in a table of at most this size.
-_MAX_THROW = 1 << 16
 
 
 class ChampionshipView(PhaseView):
@@ -112,34 +107,6 @@ def pools(rules: Any) -> tuple[Hand, Hand]:
     """The cards that each seat might hold."""
     every = tuple(skill.name for skill in rules.skills) if rules.hand_size else ()
     return rules.hands or (every, every)
-
-
-@dataclass(frozen=True)
-class Words:
-    """Where an exchange moves to a fresh random word. The kernel needs to know that before any die is thrown.
-
-    Every exchange starts on one, which its serve shares. Under the published rules it needs no other.
-    """
-
-    #: The rolls that start on a fresh word, since the last one might have too little left.
-    fresh: frozenset[Roll]
-    #: How many reception dice share a word. Each further die has its own.
-    together: int
-
-    @classmethod
-    def of(cls, rules: Any) -> Words:
-        together = max(dice for dice in range(1, rules.reception_dice + 1) if rules.sides**dice <= _MAX_THROW)
-        first, second = pools(rules)
-        fresh, spent = set(), 1
-        for roll in ROLLS:
-            black_dice = max((play.effect.black_dice for play in plays(rules, roll, first + second)), default=0)
-            outcomes = len(rules.black_die) ** black_dice * rules.sides ** (together if roll == "reception" else 1)
-            if spent * outcomes > WORD_CAPACITY:
-                fresh.add(roll)
-                # A skipped roll starts no word, so each roll that might follow it must start its own.
-                spent = 1 if roll == "reception" else WORD_CAPACITY
-            spent = rules.sides if roll == "reception" and together < rules.reception_dice else spent * outcomes
-        return cls(frozenset(fresh), together)
 
 
 def spell(hand: Hand) -> str:

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from volleysim.championship.accelerator.exact import solver
-from volleysim.championship.accelerator.exact import tabulate as tabulation
 from volleysim.championship.accelerator.exact.chain import Flow
-from volleysim.championship.accelerator.exact.tabulate import strategy_of
-from volleysim.championship.accelerator.kernel.packing import Packed
+from volleysim.championship.accelerator.exact.tabulate import check_limits, strategy_of
+from volleysim.championship.accelerator.kernel import play as kernel
+from volleysim.championship.accelerator.kernel.packing import Words, packed
 from volleysim.championship.accelerator.tables.numbering import Cases, cases_of
 from volleysim.championship.accelerator.tables.strategy import Strategy, TablePlayer
 from volleysim.championship.rolls import ROLLS, Stage
 from volleysim.championship.rules import Championship
 from volleysim.championship.skills import Skill
-from volleysim.championship.view import ChampionshipView, Position, Words, plays, possible_hands, spell
+from volleysim.championship.view import ChampionshipView, Position, plays, possible_hands, spell
+from volleysim.core.chain import Chain
 from volleysim.core.checks import whole
+from volleysim.core.dice import Keys, Stream
 from volleysim.core.errors import InputError
-from volleysim.core.game import Matchup
+from volleysim.core.game import Matchup, Player
 from volleysim.core.policy import Policy
+from volleysim.core.records import ALL_ENDED, MAX_STEPS, Records, endless_match
 from volleysim.core.replay import Log, Replay
 from volleysim.core.solution import Solution
 from volleysim.core.visits import Pick
@@ -29,12 +32,6 @@ from volleysim.phases.game import PhasedGame
 from volleysim.phases.live import LiveTable
 from volleysim.phases.table import Call, Throw
 from volleysim.phases.view import PhaseView
-
-if TYPE_CHECKING:
-    from volleysim.core.chain import Chain
-    from volleysim.core.dice import Keys, Stream
-    from volleysim.core.game import Player
-    from volleysim.core.records import Records
 
 
 class TunedTable(LiveTable):
@@ -90,7 +87,10 @@ class ChampionshipMatchup(Matchup):
         TunedTable(self.game, self.players(*coins), dice, log).play()
 
     def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
-        self._packed.play(keys, matches, records, drama)
+        rules = self.cases.race, self.game.block == "return", MAX_STEPS
+        row = kernel.play(keys, matches.start, matches.step, records, drama, *rules, *self._packed)
+        if row != ALL_ENDED:
+            raise endless_match(matches[row])
 
     def chain(self) -> Chain:
         return self._chain
@@ -100,8 +100,8 @@ class ChampionshipMatchup(Matchup):
         return Flow(self.cases, self.strategies).chain()
 
     @cached_property
-    def _packed(self) -> Packed:
-        return Packed(self.cases, self.strategies)
+    def _packed(self) -> tuple[Any, ...]:
+        return packed(self.cases, self.strategies)
 
 
 class ChampionshipAccelerator(Accelerator):
@@ -130,10 +130,11 @@ class ChampionshipAccelerator(Accelerator):
         return solver.best_response(self.game, strategy_of(self.game, policy))
 
     def tuned_win_chances(self, replay: Replay) -> Sequence[float]:
-        return solver.first_seat_chances(self.game, replay)
+        best = solver.solved(self.game)
+        return [solver.pick(self.game).value, *(best.chance(step.score, *step.position) for step in replay.steps)]
 
     def check_tuned_limits(self, policy: Policy, exact: bool | str) -> None:
-        tabulation.check_limits(self.game, policy, exact)
+        check_limits(self.game, policy, exact)
 
     def solve(self) -> Solution:
         return solver.solution(self.game)
@@ -163,12 +164,11 @@ class ChampionshipAccelerator(Accelerator):
         return Pick(hands, hands, solver.solved(self.game).draft(self.game.start))
 
     def pick_values(self) -> dict[str, tuple[float, float]]:
-        best, (_, rows, columns) = solver.solved(self.game), solver.pick(self.game)
-        draft, hands = best.draft(self.game.start), best.cases.hands[0]
-        if len(draft) == 1:
+        if not (pick := self.pick_matrix()):
             return {}
-        chances = zip(hands.openings, (draft @ columns).tolist(), (1 - rows @ draft).tolist(), strict=True)
-        return {spell(hands.names[hand]): (first, second) for hand, first, second in chances}
+        _, rows, columns = solver.pick(self.game)
+        firsts, seconds = (pick.chances @ columns).tolist(), (1 - rows @ pick.chances).tolist()
+        return dict(zip(map(spell, pick.first_options), zip(firsts, seconds, strict=True), strict=True))
 
 
 def _check_cell(cases: Cases, stage: Stage, value: object) -> None:

@@ -3,34 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.championship.accelerator.exact.positions import MAX_POSITIONS, Positions, too_large
-from volleysim.championship.accelerator.exact.products import Floats
-from volleysim.championship.accelerator.exact.rallies import MAX_ROUNDS, NO_EVENT, STEP, Graph, Seat, follow
-from volleysim.championship.accelerator.exact.transitions import Move, moves_of
-from volleysim.championship.accelerator.tables.numbering import HOLD, Cases
+from volleysim.championship.accelerator.exact.positions import COLUMNS, MAX_POSITIONS, Positions, too_large
+from volleysim.championship.accelerator.exact.sweeps import (
+    TOLERANCE,
+    Chances,
+    Floats,
+    Indexes,
+    Nodes,
+    hand_on,
+    multiply,
+    settle,
+    sweep,
+)
+from volleysim.championship.accelerator.tables.numbering import Cases
 from volleysim.championship.accelerator.tables.strategy import Strategy
-from volleysim.championship.rolls import FAILURES, roller
 from volleysim.core.chain import MAX_LENGTH, TAIL, Chain
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.progress import Progress
-from volleysim.core.race import NOBODY, Race
+from volleysim.core.race import NOBODY
 from volleysim.core.records import halfway_leader
 
 #: A position this rare is dropped. All that a set may pass through then add up to less than 1e-13.
 _RARE = 1e-20
-#: So many positions are followed together, which keeps their arrays in the processor's cache.
-_COLUMNS = 96
 
 
-@dataclass(frozen=True)
-class Rallies:
+class Rallies(NamedTuple):
     """What comes of some rallies. The first axis is the rally, and every figure is weighted by its starting chance."""
 
     #: Axes: rally, winner, the pair of hands that is left.
@@ -42,54 +44,88 @@ class Rallies:
 class Flow:
     def __init__(self, cases: Cases, strategies: Sequence[Strategy]) -> None:
         self.cases, self.strategies, self.positions = cases, strategies, Positions(cases)
-        self.moves = self.positions.moves
+        self._transitions = transitions = self.positions.transitions
+        self._holds, self._throws = map(transitions.backwards, (transitions.holds, transitions.throws))
         self.columns = {name: at for at, name in enumerate(cases.rules.event_names())}
-        self._followed, self._at_once = 0, min(self.positions.scores_at_once, _COLUMNS)
-        self._mixes = [np.array(strategy.mixes, np.float64, order="C") for strategy in strategies]
-        #: Axes: rally, pair, receiver, node. The chance that comes in from the start or from a larger hand.
-        self._arriving = np.zeros((self._at_once, self.positions.count, 2, self.moves.node_count))
+        self._picks = [strategy.pick_chances(seat) for seat, strategy in enumerate(strategies)]
+        reachable = np.outer(*(hands.reachable(picks) for hands, picks in zip(cases.hands, self._picks, strict=True)))
+        #: Axis: pair. Only those that the picks can lead to have a place of their own.
+        self._places, self._place_count = reachable.cumsum() - 1, int(reachable.sum())
+        self._followed, self._at_once = 0, self.positions.at_once(self._place_count)
+        #: Axes: seat, the place of a rally and a pair, throw. The chance that comes in from larger hands.
+        self._thrown = np.zeros((2, self._at_once * self._place_count, transitions.throw_count))
         self._by_pick: dict[tuple[int, int, int], Rallies] = {}
 
     def opening(self) -> Floats:
         """The chance of each pair of hands, after the pick."""
         chances = np.zeros(tuple(map(len, self.cases.hands)))
-        picks = (strategy.pick_chances(seat) for seat, strategy in enumerate(self.strategies))
-        chances[np.ix_(*(hands.openings for hands in self.cases.hands))] = np.outer(*picks)
+        chances[np.ix_(*(hands.openings for hands in self.cases.hands))] = np.outer(*self._picks)
         return chances.ravel()
 
-    def rallies(self, scores: NDArray[np.integer], servers: NDArray[np.integer], chances: Floats) -> Rallies:
+    def rallies(self, scores: Indexes, servers: Indexes, chances: Floats) -> Rallies:
         """Play rallies out, each from its folded scores (by seat), its server, and each pair's chance."""
-        count, positions, graph = len(servers), self.positions, _graph(self.cases)
-        ends = np.zeros((count, 2, positions.count))
-        counts = np.zeros((count, len(self.columns)))
+        count, positions, transitions = len(servers), self.positions, self._transitions
+        found = Rallies(np.zeros((count, 2, positions.count)), np.zeros((count, len(self.columns))))
+        reached = chances > 0
         for first in range(0, count, self._at_once):
-            group = slice(first, first + self._at_once)
-            reached = chances[group] > 0
-            at, pair = np.nonzero(reached)
-            self._arriving[at, pair, 1 - servers[group][at], self.moves.serve] = chances[group][at, pair]
             for layer in reversed(positions.layers):
-                every_at, in_layer = np.nonzero(reached[:, layer])
-                for start in range(0, len(every_at), _COLUMNS):
-                    at, pair = every_at[start : start + _COLUMNS].copy(), layer[in_layer[start : start + _COLUMNS]]
-                    seats = tuple(self._seat(seat, scores[:, group][:, at], pair) for seat in range(2))
-                    if not follow(graph, seats, at, pair, self._arriving, reached, ends[group], counts[group]):  # type: ignore[arg-type]
-                        raise NotSolvableError(
-                            f"some rallies go on past {MAX_ROUNDS:,} exchanges (the limit).", advice="Use simulate."
-                        )
-            self._followed += int(reached.sum())
-            if self._followed > MAX_POSITIONS:
-                raise too_large(f"a set passes through over {MAX_POSITIONS:,} positions (the limit)")
-        counts[:, self.columns["server_won"]] = ends[np.arange(count), servers].sum(axis=1)
-        return Rallies(ends, counts)
+                every_at, in_layer = np.nonzero(reached[first : first + self._at_once, layer])
+                for start in range(0, len(every_at), COLUMNS):
+                    at, pair = first + every_at[start : start + COLUMNS], layer[in_layer[start : start + COLUMNS]]
+                    arriving = self._thrown_into(self._place(at, pair))
+                    arriving[transitions.serves[servers[at]], np.arange(len(at))] = chances[at, pair]
+                    self._follow(at, scores[:, at], pair, arriving, reached, found)
+        found.events[:, self.columns["server_won"]] = found.ends[np.arange(count), servers].sum(axis=1)
+        return found
 
-    def _seat(self, seat: int, scores: NDArray[np.integer], pair: NDArray[np.integer]) -> Seat:
-        strategy, hands = self.strategies[seat], self.positions.hands[:, pair]
-        table = strategy.tables[seat]
-        numbers = table.rows[table.row(scores[seat], scores[1 - seat], hands[seat], hands[1 - seat])]
-        left = np.ascontiguousarray(self.positions.without[seat][pair], np.int64)
-        return Seat(numbers.astype(np.uint32), self._mixes[seat], float(strategy.noise), left)
+    def _place(self, rally: Indexes, pair: Indexes) -> Indexes:
+        return np.asarray(rally % self._at_once * self._place_count + self._places[pair])
 
-    def _refreshed(self, scores: NDArray[np.integer], servers: NDArray[np.integer], chances: Floats) -> Rallies:
+    def _thrown_into(self, places: Indexes) -> Floats:
+        """Make the throws that cards have led to in these positions. Axes: node, position."""
+        thrown = self._thrown.take(places, axis=1).transpose(0, 2, 1).copy().reshape(-1, len(places))
+        self._thrown[:, places] = 0
+        arriving = np.empty((self._transitions.node_count, len(places)))
+        multiply(self._throws, thrown, arriving)
+        return arriving
+
+    def _follow(
+        self, at: Indexes, scores: Indexes, pair: Indexes, arriving: Floats, reached: NDArray[np.bool_], found: Rallies
+    ) -> None:
+        """Follow some positions until the rally is lost, which adds to `found`, or a card leads to another."""
+        self._followed += len(pair)
+        if self._followed > MAX_POSITIONS:
+            raise too_large(f"a set passes through over {MAX_POSITIONS:,} positions (the limit)")
+        positions, transitions = self.positions, self._transitions
+        seats = [positions.chances(strategy, seat, scores, pair) for seat, strategy in enumerate(self.strategies)]
+        visits = self._visits(arriving, seats)
+        played = np.zeros((2, len(pair), len(self.cases.skills)))
+        for seat, chances in enumerate(seats):
+            found.ends[at, 1 - seat, pair] = visits[transitions.losses[seat]].sum(axis=0)
+            without = positions.without[seat][pair]
+            left = positions.held(seat, pair, self._place(at[:, None], without))
+            hand_on(transitions.plays, left, self._thrown[seat], chances, visits[transitions.cells[seat]], played[seat])
+            position, skill = np.nonzero(played[seat])
+            reached[at[position], without[position, skill]] = True
+        events = np.zeros((len(pair), len(self.columns)))
+        events[:, : transitions.stops.shape[1]] = visits[transitions.stops].sum(axis=0).T
+        events[:, self.columns["exchange"]] = visits[transitions.receptions].sum(axis=0)
+        events[:, [self.columns[skill] for skill in self.cases.skills]] = played.sum(axis=0)
+        np.add.at(found.events, at, events)
+
+    def _visits(self, arriving: Floats, seats: Sequence[Chances]) -> Floats:
+        """How often play comes to each node before a card is played. A node's value is how often it is held there."""
+        transitions, nodes = self._transitions, Nodes.zeros(*arriving.shape)
+        for cells, chances in zip(transitions.cells, seats, strict=True):
+            nodes.holding[cells] = chances.holding()
+        np.multiply(nodes.holding, arriving, out=nodes.cards)
+        tolerance = max(TOLERANCE * arriving.sum(axis=0).max(), _RARE)
+        sweep(self._holds, transitions.rest[::-1].copy(), nodes)
+        settle(self._holds, transitions.loop[::-1].copy(), transitions.blocks, nodes, tolerance)
+        sweep(self._holds, transitions.stops.ravel(), nodes)
+        return arriving + nodes.sums
+
+    def _refreshed(self, scores: Indexes, servers: Indexes, chances: Floats) -> Rallies:
         """The same from a serve, if each pair of hands comes back. Scores that are played alike are followed once."""
         picked, tables = np.flatnonzero(self.opening()), [self.strategies[seat].tables[seat] for seat in range(2)]
         ends, events = np.zeros((len(servers), 2, self.positions.count)), []
@@ -102,7 +138,7 @@ class Flow:
             events.append(weights @ known.events)
         return Rallies(ends, np.array(events))
 
-    def _each_pick(self, score: NDArray[np.integer], server: int, picked: NDArray[np.integer]) -> Rallies:
+    def _each_pick(self, score: Indexes, server: int, picked: Indexes) -> Rallies:
         """One rally for each pair of hands, with the hands that are left summed out."""
         parts = []
         for pairs in np.array_split(picked, -(-len(picked) // self._at_once)):
@@ -163,37 +199,6 @@ class Flow:
         matrix = csr_array((chance, (source, target)), shape=(count, count))
         return Chain(1.0 * (np.arange(count) == 0), np.concatenate(scores, axis=1).T, matrix, means)
 
-    def _with_halfway(self, states: NDArray[np.integer]) -> NDArray[np.integer]:
-        rules = self.cases.rules
-        states[3] = halfway_leader(states[3], states[0], states[1], Race.of(rules).halfway_score)
+    def _with_halfway(self, states: Indexes) -> Indexes:
+        states[3] = halfway_leader(states[3], states[0], states[1], self.cases.race.halfway_score)
         return states
-
-
-@lru_cache(maxsize=4)
-def _graph(cases: Cases) -> Graph:
-    moves, columns = moves_of(cases), cases.rules.event_names()
-    chances: list[Floats] = []
-
-    def step(move: Move, number: int = HOLD, skill: int = 0) -> tuple[int, ...]:
-        start, roll = sum(each.size for each in chances), move.stage.roll
-        chances.append(move.chances)
-        failure = columns.index(FAILURES[roll]) if move.can_fail else NO_EVENT
-        sources, targets = move.chances.shape
-        return move.source.start, sources, move.target.start, targets, start, roller(roll, 0), number, skill, failure
-
-    held = cases.hands[0].holds.any(axis=0) | cases.hands[1].holds.any(axis=0)
-    holds, loop = ([step(move) for move in some] for some in (moves.holds, moves.loop))
-    cards = [
-        step(moves.card(stage, number), number, skill)
-        for stage in moves.decisions
-        for number, skill in enumerate(cases.spent[stage.roll], 1)
-        if held[skill]
-    ]
-    balls, (lands, crosses) = np.arange(moves.top + 1), np.zeros((2, moves.node_count), np.int64)
-    for zero in moves.over, moves.blocked:
-        lands[zero + balls[1:]], crosses[zero + balls[1:]] = moves.reception + balls[1:], 1
-    lands[moves.blocked - balls] = moves.reception + balls
-    counted = columns.index("exchange"), columns.index("block_return"), len(columns) - len(cases.skills)
-    steps = (np.array(some, STEP) for some in (holds, loop, cards))
-    flat, lost = np.concatenate(chances, axis=None), np.array(moves.lost, np.int64)
-    return Graph(*steps, flat, lands, crosses, lost, moves.reception, len(balls), counted)  # type: ignore[call-arg, arg-type]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from volleysim.championship.accelerator.exact.products import Floats
+from volleysim.championship.accelerator.exact.sweeps import Floats
 from volleysim.championship.accelerator.tables.numbering import Cases
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,19 +12,15 @@ from numpy.typing import NDArray
 from volleysim.championship.accelerator.exact.induction import Induction
 from volleysim.championship.accelerator.exact.positions import check_size
 from volleysim.championship.accelerator.exact.refreshing import set_chances
-from volleysim.championship.accelerator.exact.transitions import moves_of
 from volleysim.championship.accelerator.tables.numbering import Cases, cases_of
 from volleysim.championship.accelerator.tables.strategy import SeatChoices, Strategy
-from volleysim.championship.rolls import Stage, roller
+from volleysim.championship.rolls import Stage
+from volleysim.championship.rules import Championship
 from volleysim.championship.view import ChampionshipView, Hand, spell
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.policy import TIE
 from volleysim.core.solution import Solution
 from volleysim.core.zerosum import Equilibrium, equilibrium
-
-if TYPE_CHECKING:
-    from volleysim.championship.rules import Championship
-    from volleysim.core.replay import Replay
 
 #: Solutions with up to this many positions are small enough to keep many of.
 _SMALL = 200_000
@@ -136,32 +131,14 @@ def option_win_chances(rules: Championship, view: ChampionshipView) -> list[floa
 
     # Seats make no difference once the set is on, so the deciding side takes the first. Only these two hands matter,
     # but the other cards stay in the cases, since one that is spent may have led to this value or these skips.
-    cases = Cases(rules, hands=(view.hand, view.other_hand))
-    stage, hands, moves = Stage(view.roll, view.skips), cases.hands[0], moves_of(cases)
-    nodes = _nodes(cases, score)[roller(view.roll, 0), :, -1]
-    chances = []
-    for play in view.options:
-        move = moves.work_out(stage, play.effect if play else None, cases.top[stage.roll])
-        left = hands.without[-1, cases.skills.index(play.skill)] if play else -1
-        chances.append(float(move.chances[cases.values(view.roll).index(view.value or 0)] @ nodes[left, move.target]))
+    held = view.hand, view.other_hand
+    cases, values = Cases(rules, held), solved(rules.replace(hands=held)).values
+    induction = Induction(cases, values=values.reshape(*values.shape[:3], -1).copy())
+    chances = induction.option_values(score, cases.origin[Stage(view.roll, view.skips)] + (view.value or 0))
     if not cases.refreshes:
         return chances
     # Those were the chances to win the rally. The set goes on with the hands as they were picked.
-    picked = getattr(view, "picked", None) or (view.hand, view.other_hand)
+    picked = getattr(view, "picked", None) or held
     best = solved(rules.replace(hands=picked))
     won, lost = (best.chance((score[0] + 1 - winner, score[1] + winner), winner, picked) for winner in range(2))
     return [lost + chance * (won - lost) for chance in chances]
-
-
-def _nodes(cases: Cases, score: tuple[int, int]) -> NDArray[np.float64]:
-    """The value of every node at one score. Axes: receiver, first hand, second hand, node."""
-    best = solved(cases.rules.replace(hands=[hands.names[-1] for hands in cases.hands]))
-    induction = Induction(cases, values=best.values.reshape(*best.values.shape[:3], -1).copy())
-    deuce = induction.deuce().T.tolist()
-    scores = deuce if list(score) in deuce else [list(score)]
-    nodes = induction.solve_scores(np.array(scores).T)[:, scores.index(list(score)), :-2]
-    return nodes.reshape(2, *map(len, cases.hands), -1)
-
-
-def first_seat_chances(rules: Championship, replay: Replay) -> list[float]:
-    return [pick(rules).value, *(solved(rules).chance(step.score, *step.position) for step in replay.steps)]

@@ -5,22 +5,19 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import product
 from math import prod
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from volleysim.championship.accelerator.exact import solver
 from volleysim.championship.accelerator.exact.positions import check_size
 from volleysim.championship.accelerator.tables.functions import tabulated
-from volleysim.championship.accelerator.tables.numbering import Cases, cases_of
+from volleysim.championship.accelerator.tables.numbering import HOLD, Cases, cases_of
 from volleysim.championship.accelerator.tables.strategy import SeatChoices, Strategy, presented
 from volleysim.championship.policies import Habit, Never, habit_of
+from volleysim.championship.rules import Championship
 from volleysim.core.errors import NotSolvableError, PolicyError
 from volleysim.core.policy import TIE, Function, Optimal, Policy, Random, Tabulated, apart_from_mistakes, not_for
 from volleysim.core.race import Race
-
-if TYPE_CHECKING:
-    from volleysim.championship.rules import Championship
 
 #: The most choices that a heuristic's table may hold.
 MAX_CHOICES = 200_000_000
@@ -94,14 +91,11 @@ def _heuristic(cases: Cases, policy: Policy, habit: Habit) -> Strategy:
                 advice="Lower target or hand_size.",
             )
         rows = np.zeros((len(bars), len(hands), cases.cell_count), np.uint8)
-        for stage in cases.origin:
-            allowed = cases.allowed(seat, stage.roll)
-            kinds, kind = np.unique(allowed, axis=0, return_inverse=True)
-            for cell in range(cases.cell_count)[cases.cells(stage)]:
-                offered = np.where(kinds, gains[cell, : allowed.shape[1]], 0)
-                best = offered.max(axis=1)
-                choice = np.argmax(offered >= best[:, None] - TIE, axis=1)
-                rows[:, :, cell] = np.where(best > bars[:, None], choice, 0)[:, kind.ravel()]
+        for stage, numbers, holders in cases.decisions(seat):
+            offered = gains[cases.cells(stage), numbers]
+            best = offered.max(axis=1)
+            choices = np.take(numbers, np.argmax(offered >= best[:, None] - TIE, axis=1))
+            rows[:, holders, cases.cells(stage)] = np.where(best > bars[:, None, None], choices, HOLD)
         row_of = np.arange(len(bars) * len(hands), dtype=np.int32).reshape(len(bars), len(hands), 1)
         tables.append(SeatChoices(phase[leader].astype(np.int32), row_of, rows.reshape(-1, cases.cell_count)))
         if habit.strength is None or len(hands.openings) == 1:

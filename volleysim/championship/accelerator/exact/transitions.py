@@ -1,106 +1,120 @@
-"""A rally as matrices, for the exact methods: the chance that each option leads from each value to each other.
+"""A rally as sparse matrices, for the exact methods.
 
-A node is a cell, or a place where the ball lands after an exchange. Nodes are those of the receiving side's exchange.
+A seat has a *node* for each cell in which it rolls, and then one for each roll that can stop its exchange. The first
+seat's nodes come first. Holding leads from node to node. Playing a card leads to a *throw* in the position that the
+card leaves, and that leads to nodes. Cards with the same effect share their throws.
 """
 
 from __future__ import annotations
 
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from volleysim.championship.accelerator.exact.products import product
+from volleysim.championship.accelerator.exact.sweeps import PLAY, Floats, Indexes, Matrix
 from volleysim.championship.accelerator.tables.numbering import Cases
-from volleysim.championship.rolls import ROLLS, Stage, boosted, rolled
+from volleysim.championship.rolls import FAILURES, ROLLS, Stage, boosted, rolled, roller, totals
 from volleysim.championship.skills import Effect
 
 RECEPTION, SERVE = Stage("reception"), Stage("serve")
 
 
-class Move(NamedTuple):
-    stage: Stage
-    #: The nodes that it leads from, and to.
-    source: slice
-    target: slice
-    #: Axes: source, target.
-    chances: NDArray[np.float64]
-    #: Whether the first of its targets is a lost rally.
-    can_fail: bool
+class _Edges(NamedTuple):
+    rows: Indexes
+    nodes: Indexes
+    chances: Floats
 
 
-class Moves:
+class Transitions:
     def __init__(self, cases: Cases) -> None:
         self.cases, rules = cases, cases.rules
-        #: The highest ball, and the highest that comes up while no card is played.
-        self.top, self.plain_top = cases.top["reception"], max(rules.reception_dice * rules.sides - 3, rules.sides)
-        self.serve, self.reception = cases.origin[SERVE], cases.origin[RECEPTION]
-        #: The node of value 0 after the last roll: where a ball at 0 or below is lost, and where it comes back.
-        self.over = cases.cell_count
-        self.blocked = self.over + 2 * self.top + 1
-        self.returns = rules.block == "return"
-        self.node_count = self.blocked + self.top + 1
-        #: The nodes that stand for a lost rally.
-        self.lost = [origin for stage, origin in cases.origin.items() if cases.values(stage.roll).start] + [self.over]
-        #: The stages on which a card can be played.
-        self.decisions = [stage for stage in cases.origin if cases.plays[stage.roll]]
-        self._cards: dict[tuple[Stage, int], Move] = {}
+        self._size = cases.cell_count + len(FAILURES)
+        self.node_count, firsts = 2 * self._size, np.array([0, self._size])
+        #: These are all by seat. The stops count the first four events, and each loses the rally but a ball's return.
+        self.cells = [slice(first, first + cases.cell_count) for first in firsts]
+        self.serves = firsts + cases.origin[SERVE]
+        self.stops = firsts[:, None] + np.arange(cases.cell_count, self._size)
+        self.losses = self.stops[:, :-1] if rules.block == "return" else self.stops
+        self.receptions = np.concatenate([self._nodes(seat, RECEPTION) for seat in range(2)])
 
-    @cached_property
-    def holds(self) -> list[Move]:
-        """Playing no card, on each stage in order of play."""
-        return [self.work_out(stage, None, self.cases.top[stage.roll]) for stage in self.cases.origin]
+        holds, throws, plays, self.throw_count = [], [], [], 0
+        for stage in cases.origin:
+            cells = range(cases.cell_count)[cases.cells(stage)]
+            holds += self._edges(stage, Effect(roll=stage.roll, black_dice=0), cells.start)
+            first_throws: dict[Effect, int] = {}
+            for number, (name, effect) in enumerate(cases.plays[stage.roll], 1):
+                if effect not in first_throws:
+                    first_throws[effect] = self.throw_count
+                    throws += self._edges(stage, effect, self.throw_count)
+                    self.throw_count += len(cells)
+                plays.append((number, cases.skills.index(name), len(cells), cells.start, first_throws[effect]))
+        self.plays = np.array(plays, PLAY)
+        #: Axes: node, node. And throw, node.
+        self.holds = self._for_both_seats(holds, self._size)
+        self.throws = self._for_both_seats(throws, self.throw_count)
 
-    def card(self, stage: Stage, number: int) -> Move:
-        """Playing the card that a table's `number` stands for. It is worked out when first needed."""
-        if (stage, number) not in self._cards:
-            effect = self.cases.plays[stage.roll][number - 1].effect
-            self._cards[stage, number] = self.work_out(stage, effect, self.cases.top[stage.roll])
-        return self._cards[stage, number]
+        # With no card played the ball goes round and round, but only through low values.
+        most = rules.reception_dice * rules.sides
+        counts = {"block": most - 2, "attack": most - 1, "pass": most, "reception": 1 + max(most - 3, rules.sides)}
+        runs = [
+            self._nodes(roller(roll, receiver), Stage(roll))[: max(counts[roll], 1)]
+            for receiver in range(2)
+            for roll in reversed(ROLLS[1:])
+        ]
+        #: Those nodes, from the block back to the reception, and again with the other seat receiving.
+        self.loop = np.concatenate(runs)
+        self.blocks, self.balls = np.concatenate(runs[::4]), np.concatenate(runs[3::4])
+        stages = [RECEPTION, *(stage for stage in reversed(cases.origin) if stage != RECEPTION)]
+        every = np.concatenate([self._nodes(seat, stage) for stage in stages for seat in range(2)])
+        #: The other cells' nodes, each after all that it leads to.
+        self.rest = every[~np.isin(every, self.loop)]
 
-    @cached_property
-    def loop(self) -> list[Move]:
-        """The holds from reception to block, cut down to the values that can go round and round with no card played."""
-        most = self.cases.rules.reception_dice * self.cases.rules.sides
-        tops = self.plain_top, most, max(most - 1, 1), max(most - 2, 1)
-        return [self.work_out(Stage(roll), None, top) for roll, top in zip(ROLLS[1:], tops, strict=True)]
+    def _nodes(self, seat: int, stage: Stage) -> Indexes:
+        return seat * self._size + np.arange(self._size, dtype=np.int64)[self.cases.cells(stage)]
 
-    def work_out(self, stage: Stage, effect: Effect | None, top: int) -> Move:
+    def _edges(self, stage: Stage, effect: Effect, first_row: int) -> list[_Edges]:
+        """The first seat's roll with this effect, in a row for each value."""
         cases, rules, roll = self.cases, self.cases.rules, stage.roll
-        values = np.arange(cases.values(roll).start, top + 1)
-        boosts, boost_chances = _totals(rules.black_die, effect.black_dice if effect else 0)
-        totals, total_chances = _totals(range(1, rules.sides + 1), rules.reception_dice if roll == "reception" else 1)
-        ready, to_ready = _spread(
-            boosted(roll, values[:, None], boosts + (effect.bonus if effect else 0)), boost_chances
-        )
+        blacks, black_chances = totals(rules.black_die, effect.black_dice)
+        dice, dice_chances = totals(range(1, rules.sides + 1), rules.reception_dice if roll == "reception" else 1)
+        moved = rolled(roll, boosted(roll, 0, blacks[:, None] + effect.bonus), dice)
+        changes, which = np.unique(moved.ravel(), return_inverse=True)
+        change_chances = np.bincount(which, np.outer(black_chances, dice_chances).ravel()).astype(np.float64)
+        rows, change = np.indices((len(cases.values(roll)), len(changes))).reshape(2, -1)
+        after = rolled(roll, rows + cases.values(roll).start, 0) + changes[change]
+        rows, chances = first_row + rows, change_chances[change]
 
-        following = stage.skipping(effect.skips if effect else ()).following()
-        comes_back = roll == "block" and self.returns
-        after = rolled(roll, ready[:, None], totals)
-        after, to_after = _spread(after if comes_back else after.clip(0), total_chances)
-        zero = self.blocked if comes_back else cases.origin[following] if following else self.over
-        source = slice(cases.origin[stage] + int(values[0]), cases.origin[stage] + top + 1)
-        target = slice(zero + int(after[0]), zero + int(after[-1]) + 1)
-        chances = product(to_ready, to_after)
-        return Move(stage, source, target, chances, target.start in self.lost)
+        receiver, following = roller(roll, 0), stage.skipping(effect.skips).following()
+        next_seat = roller(following.roll, receiver) if following else 1 - receiver
+        onward = next_seat * self._size + cases.origin[following or RECEPTION] + after.clip(0)
+        if roll == "serve":
+            return [_Edges(rows, onward, chances)]
+        stopped, stop = after <= 0, self.stops[receiver, list(FAILURES).index(roll)]
+        edges = [_Edges(rows, np.where(stopped, stop, onward), chances)]
+        if roll == "block" and rules.block == "return":
+            returned = receiver * self._size + cases.origin[RECEPTION] - after[stopped]
+            edges.append(_Edges(rows[stopped], returned, chances[stopped]))
+        return edges
+
+    def _for_both_seats(self, edges: list[_Edges], height: int) -> Matrix:
+        nothing = _Edges(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
+        rows, nodes, chances = map(np.concatenate, zip(nothing, *edges, strict=True))
+        rows, nodes = np.append(rows, height + rows), np.append(nodes, (self._size + nodes) % self.node_count)
+        return _matrix(rows, nodes, np.tile(chances, 2), 2 * height)
+
+    def backwards(self, matrix: Matrix) -> Matrix:
+        """The transpose of `holds` or `throws`: what leads to each node."""
+        rows = np.repeat(np.arange(len(matrix.starts) - 1), np.diff(matrix.starts))
+        return _matrix(matrix.columns, rows, matrix.weights, self.node_count)
 
 
-moves_of = lru_cache(maxsize=2)(Moves)
+transitions_of = lru_cache(maxsize=2)(Transitions)
 
 
-def _totals(faces: range | tuple[int, ...], dice: int) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """The totals that some like dice can show, and the chance of each."""
-    die = np.bincount(np.array(faces) - min(faces))
-    ways: NDArray[np.floating] = np.ones(1)
-    for _ in range(dice):
-        ways = np.convolve(ways, die)
-    return dice * min(faces) + np.arange(len(ways)), (ways / ways.sum()).astype(np.float64)
-
-
-def _spread(reached: NDArray[np.int64], chances: NDArray[np.float64]) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """From the value that each row reaches on each throw: every value between, and each row's chance of it."""
-    values = np.arange(reached.min(), reached.max() + 1)
-    matrix = np.zeros((len(reached), len(values)))
-    np.add.at(matrix, (np.arange(len(reached))[:, None], reached - values[0]), chances)
-    return values, matrix
+def _matrix(rows: Indexes, columns: Indexes, weights: Floats, height: int) -> Matrix:
+    """Weights in the same place are added up."""
+    width = columns.max(initial=0) + 1
+    places, which = np.unique(rows * width + columns, return_inverse=True)
+    starts = np.searchsorted(places, width * np.arange(height + 1))
+    return Matrix(starts, places % width, np.bincount(which, weights).astype(np.float64))

@@ -4,40 +4,60 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from volleysim.championship.accelerator.kernel import play as kernel
 from volleysim.championship.accelerator.kernel.carded import CARD, CHANGE, Carded
 from volleysim.championship.accelerator.kernel.lanes import ROLL_SHIFT, VALUE_SHIFT
 from volleysim.championship.accelerator.kernel.plain import Plain
-from volleysim.championship.accelerator.tables.numbering import Cases, Hands
+from volleysim.championship.accelerator.tables.numbering import Cases
 from volleysim.championship.accelerator.tables.strategy import SeatChoices, Strategy
 from volleysim.championship.rolls import ROLLS, Roll, Stage, boosted, rolled
-from volleysim.championship.view import Words
-from volleysim.core.dice import Keys
-from volleysim.core.records import ALL_ENDED, MAX_STEPS, Records, endless_match
+from volleysim.championship.rules import Championship
+from volleysim.championship.view import plays, pools
+from volleysim.compiled.splitmix import WORD_CAPACITY
 from volleysim.core.tabulation import thresholds
 
 #: Past this size a table for whole exchanges would be no faster than going a roll at a time.
 _MAX_PLAIN_TABLE = 1 << 19
+#: The total of dice that are thrown together is looked up in a table of at most this size.
+_MAX_THROW = 1 << 16
 
 
-class Packed:
+class Words(NamedTuple):
+    """Where an exchange moves to a fresh random word. The kernel needs to know that before any die is thrown.
+
+    Every exchange starts on one, which its serve shares. Under the published rules it needs no other.
+    """
+
+    #: The rolls that start on a fresh word, since the last one might have too little left.
+    fresh: frozenset[Roll]
+    #: How many reception dice share a word. Each further die has its own.
+    together: int
+
+    @classmethod
+    def of(cls, rules: Championship) -> Words:
+        together = max(dice for dice in range(1, rules.reception_dice + 1) if rules.sides**dice <= _MAX_THROW)
+        first, second = pools(rules)
+        fresh, spent = set(), 1
+        for roll in ROLLS:
+            black_dice = max((play.effect.black_dice for play in plays(rules, roll, first + second)), default=0)
+            outcomes = len(rules.black_die) ** black_dice * rules.sides ** (together if roll == "reception" else 1)
+            if spent * outcomes > WORD_CAPACITY:
+                fresh.add(roll)
+                # A skipped roll starts no word, so each roll that might follow it must start its own.
+                spent = 1 if roll == "reception" else WORD_CAPACITY
+            spent = rules.sides if roll == "reception" and together < rules.reception_dice else spent * outcomes
+        return cls(frozenset(fresh), together)
+
+
+def packed(cases: Cases, strategies: Sequence[Strategy]) -> tuple[Plain | None, Carded | None]:
     """Two strategies in their seats, ready for the kernel."""
-
-    def __init__(self, cases: Cases, strategies: Sequence[Strategy]) -> None:
-        idle = all(strategy.never_plays(cases, seat) for seat, strategy in enumerate(strategies))
-        plain = _plain(cases) if idle else None
-        carded = None if plain else _carded(cases, strategies)
-        self._tables = cases.race, cases.rules.block == "return", MAX_STEPS, plain, carded
-
-    def play(self, keys: Keys, matches: range, records: Records, drama: bool) -> None:
-        row = kernel.play(keys, matches.start, matches.step, records, drama, *self._tables)
-        if row != ALL_ENDED:
-            raise endless_match(matches[row])
+    idle = all(strategy.never_plays(cases, seat) for seat, strategy in enumerate(strategies))
+    plain = _plain(cases) if idle else None
+    return plain, None if plain else _carded(cases, strategies)
 
 
 def _plain(cases: Cases) -> Plain | None:
@@ -69,7 +89,7 @@ def _carded(cases: Cases, strategies: Sequence[Strategy]) -> Carded:
     rules, words = cases.rules, Words.of(cases.rules)
     picks = np.array([strategy.pick_chances(seat) for seat, strategy in enumerate(strategies)])
     # Tables of just the hands that these picks can lead to stay in the processor's cache.
-    kept = [_reachable(hands, chances) for hands, chances in zip(cases.hands, picks, strict=True)]
+    kept = [np.flatnonzero(hands.reachable(chances)) for hands, chances in zip(cases.hands, picks, strict=True)]
     tables = [strategy.tables[seat].only(kept[seat], kept[1 - seat]) for seat, strategy in enumerate(strategies)]
     shared = strategies[0] is strategies[1] and len(set(strategies[0].tables)) == 1 and np.array_equal(kept[0], kept[1])
     distinct = tables[: 1 if shared else 2]
@@ -109,14 +129,6 @@ def _carded(cases: Cases, strategies: Sequence[Strategy]) -> Carded:
         options=np.argsort(~options, axis=2, kind="stable").astype(np.uint8),
         mixes=mixes,
     )
-
-
-def _reachable(hands: Hands, pick_chances: NDArray[np.float64]) -> NDArray[np.intp]:
-    reached = np.zeros(len(hands), bool)
-    reached[hands.openings] = pick_chances > 0
-    for _ in range(hands.sizes.max()):
-        reached[hands.without[reached]] = True
-    return np.flatnonzero(reached)
 
 
 def _cards(cases: Cases) -> tuple[NDArray[Any], NDArray[np.int32]]:

@@ -24,7 +24,7 @@ def tabulated(cases: Cases, policy: Function, progress: bool | None) -> Strategy
     explorer, mixes = Explorer(policy, ChampionshipView), Mixes(cases.width)
     sheets = [_Sheet(cases, seat, policy, explorer, mixes) for seat in range(1 if cases.alike else 2)]
     picks, read_score = zip(*(_pick(cases, seat, explorer) for seat in range(2)), strict=True)
-    decisions = [(sheet, decision) for sheet in sheets for decision in sheet.decisions()]
+    decisions = [(sheet, decision) for seat, sheet in enumerate(sheets) for decision in cases.decisions(seat)]
     with Progress(progress, len(decisions), f"Tabulating {policy.name}", "decisions") as bar:
         for sheet, decision in decisions:
             sheet.fill(*decision)
@@ -51,21 +51,12 @@ class _Sheet:
     _AXES = "score", "other_score", "other_hand"
 
     def __init__(self, cases: Cases, seat: int, policy: Function, explorer: Explorer, mixes: Mixes) -> None:
-        self._cases, self._seat, self._policy, self._explorer, self._mixes = cases, seat, policy, explorer, mixes
+        self._cases, self._policy, self._explorer, self._mixes = cases, policy, explorer, mixes
         self._hands, self._others = cases.hands[seat].names, cases.hands[1 - seat].names
         self._lengths = cases.score_count, cases.score_count, len(self._others)
         self._check_size(len(self._hands) * cases.cell_count)
         #: Axes: those of `_AXES`, hand, cell.
         self._numbers: NDArray[np.integer] = np.zeros((1, 1, 1, len(self._hands), cases.cell_count), np.uint8)
-
-    def decisions(self) -> Iterator[tuple[Stage, list[int], NDArray[np.intp]]]:
-        """Each stage with each choice of options: their numbers, and the hands that have just those."""
-        for stage in self._cases.origin:
-            kinds, kind = np.unique(self._cases.allowed(self._seat, stage.roll), axis=0, return_inverse=True)
-            groups = np.split(np.argsort(kind.ravel(), kind="stable"), np.cumsum(np.bincount(kind.ravel()))[:-1])
-            for allowed, hands in zip(kinds, groups, strict=True):
-                if allowed.sum() > 1:
-                    yield stage, np.flatnonzero(allowed).tolist(), hands
 
     def fill(self, stage: Stage, numbers: list[int], hands: NDArray[np.intp]) -> None:
         cases, cells = self._cases, self._cases.cells(stage)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from functools import cached_property, lru_cache
+from collections.abc import Iterator
+from functools import lru_cache
 from itertools import combinations, groupby
 from typing import TYPE_CHECKING
 
@@ -45,6 +46,14 @@ class Hands:
     def __len__(self) -> int:
         return len(self.names)
 
+    def reachable(self, pick_chances: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """Axis: hand. Whether a pick with these chances can lead to it."""
+        reached = np.zeros(len(self), bool)
+        reached[self.openings] = pick_chances > 0
+        for _ in range(self.sizes.max()):
+            reached[self.without[reached]] = True
+        return reached
+
 
 class Cases:
     """Those of one set of rules. With `hands`, the same cells but only what is left of these two hands."""
@@ -74,7 +83,7 @@ class Cases:
             first, span = self.cell_count, self.top[roll] + 1
             self.origin |= {stage: first + span * _pattern(stage) for stage in stages}
             self.cell_count = max(self.origin.values()) + span
-        self.score_count = self.race.score_count
+        self.score_count, self.in_play = self.race.score_count, self.race.in_play()
 
     def values(self, roll: Roll) -> range:
         """The values that a roll can start from. A later roll's cell for 0 stands for a lost rally."""
@@ -89,19 +98,22 @@ class Cases:
         holds = self.hands[seat].holds
         return np.column_stack([np.ones(len(holds), bool), holds[:, self.spent[roll]]])
 
-    def boost_range(self, effect: Effect) -> tuple[int, int]:
+    def decisions(self, seat: int) -> Iterator[tuple[Stage, list[int], NDArray[np.intp]]]:
+        """Each stage with each choice of options: their numbers, and the hands that have just those."""
+        for stage in self.origin:
+            kinds, kind = np.unique(self.allowed(seat, stage.roll), axis=0, return_inverse=True)
+            groups = np.split(np.argsort(kind.ravel(), kind="stable"), np.cumsum(np.bincount(kind.ravel()))[:-1])
+            for allowed, hands in zip(kinds, groups, strict=True):
+                if allowed.sum() > 1:
+                    yield stage, np.flatnonzero(allowed).tolist(), hands
+
+    def _boost_range(self, effect: Effect) -> tuple[int, int]:
         faces = self.rules.black_die
         return effect.bonus + effect.black_dice * min(faces), effect.bonus + effect.black_dice * max(faces)
 
-    @cached_property
-    def in_play(self) -> NDArray[np.bool_]:
-        """Axes: score, other score. Whether a view can show these scores."""
-        score, other = np.indices((self.score_count,) * 2)
-        return ~self.race.is_over(score, other) & (np.minimum(score, other) < self.rules.target)  # type: ignore[no-any-return]
-
     def _highest_values(self) -> dict[Roll, int]:
         boosts = {
-            roll: [0, *(end for play in self.plays[roll] for end in self.boost_range(play.effect))] for roll in ROLLS
+            roll: [0, *(end for play in self.plays[roll] for end in self._boost_range(play.effect))] for roll in ROLLS
         }
         sides = self.rules.sides
         received = self.rules.reception_dice * sides + max(boosts["reception"])

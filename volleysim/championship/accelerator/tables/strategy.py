@@ -5,19 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.championship.accelerator.tables.numbering import Cases, cases_of
 from volleysim.championship.rolls import Stage
+from volleysim.championship.rules import Championship
+from volleysim.championship.view import ChampionshipView
+from volleysim.core.dice import Stream
 from volleysim.core.tabulation import thresholds
-
-if TYPE_CHECKING:
-    from volleysim.championship.rules import Championship
-    from volleysim.championship.view import ChampionshipView
-    from volleysim.core.dice import Stream
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +60,11 @@ class Strategy:
     def thresholds(self) -> NDArray[np.float64]:
         return thresholds(self.mixes)
 
+    @cached_property
+    def meant(self) -> NDArray[np.float64]:
+        """As `mixes`: the chance of taking each option other than by mistake."""
+        return (1 - self.noise) * self.mixes
+
     def pick_chances(self, seat: int) -> NDArray[np.float64]:
         return (1 - self.noise) * self.picks[seat] + self.noise / len(self.picks[seat])
 
@@ -78,30 +81,12 @@ class Strategy:
         numbers = cases.hands[seat].number[view.hand], cases.hands[1 - seat].number[view.other_hand]
         scores = (view.score, view.other_score) if table.phases.size > 1 else (0, 0)
         cells = table.rows[table.row(*scores, *numbers), cases.cells(Stage(view.roll, view.skips))]
-        mix = self.mixes[cells[cases.values(view.roll).index(view.value or 0)]]
-        chances = dict(zip((None, *cases.plays[view.roll]), (1 - self.noise) * mix, strict=False))
+        mix = self.meant[cells[cases.values(view.roll).index(view.value or 0)]]
+        chances = dict(zip((None, *cases.plays[view.roll]), mix, strict=False))
         return {option: chances[option] + self.noise / len(view.options) for option in view.options}
 
     def never_plays(self, cases: Cases, seat: int) -> bool:
         return len(cases.hands[seat]) == 1 or not (self.noise or self.tables[seat].rows.any())
-
-    def chances(
-        self, cases: Cases, seat: int, scores: Any, hands: Any, stages: list[Stage]
-    ) -> dict[Stage, NDArray[np.float64]]:
-        """Each option's chance, given arrays of `scores` and `hands` by seat. Axes: option, value, position."""
-        table = self.tables[seat]
-        rows = table.row(scores[seat], scores[1 - seat], hands[seat], hands[1 - seat])
-        numbers, found = np.ascontiguousarray(table.rows[rows].T, np.intp), {}
-        for stage in stages:
-            chances = self.mixes.T[: 1 + len(cases.plays[stage.roll])].take(numbers[cases.cells(stage)], axis=1)
-            if self.noise:
-                held = cases.hands[seat].holds[hands[seat]].T[cases.spent[stage.roll]]
-                share = self.noise / (1 + held.sum(axis=0))
-                chances *= 1 - self.noise
-                chances[0] += share
-                chances[1:] += (share * held)[:, None]
-            found[stage] = chances
-        return found
 
 
 @dataclass(frozen=True)
