@@ -104,7 +104,7 @@ class ChampionshipFields(PhasedGame):
         if not any(isinstance(skill, str) for skill in skills):
             return skills
         known = {skill.name: skill for skill in published_skills()}
-        return [known[skill_name(skill, list(known))] if isinstance(skill, str) else skill for skill in skills]
+        return [known[_skill_name(skill, list(known))] if isinstance(skill, str) else skill for skill in skills]
 
     @field_validator("skills")
     @classmethod
@@ -124,7 +124,7 @@ class ChampionshipFields(PhasedGame):
     def _hold_known_skills(cls, hands: Any, info: ValidationInfo) -> Any:
         if hands is None or "skills" not in info.data:
             return hands
-        return tuple(checked_hand(hand, info.data["skills"]) for hand in hands)
+        return tuple(_checked_hand(hand, info.data["skills"]) for hand in hands)
 
     @model_validator(mode="after")
     def _has_cards_to_pick(self) -> Self:
@@ -187,17 +187,17 @@ class ChampionshipFields(PhasedGame):
         return {"you serve first": view.side == 0} if is_usual(view) and view.secret else {}
 
 
-def skill_name(typed: str, names: Sequence[str]) -> str:
+def _skill_name(typed: str, names: Sequence[str]) -> str:
     """The one of `names` that was typed, whatever its case and spaces."""
     if plain_name(typed) not in names:
         raise ValueError(unknown("skill", typed, names))
     return plain_name(typed)
 
 
-def checked_hand(typed: Sequence[str], skills: Sequence[Skill]) -> Hand:
+def _checked_hand(typed: Sequence[str], skills: Sequence[Skill]) -> Hand:
     """Typed names as a hand, in the order of `skills`."""
     names = [skill.name for skill in skills]
-    held = [skill_name(name, names) for name in typed]
+    held = [_skill_name(name, names) for name in typed]
     _refuse_repeats(held)
     return tuple(name for name in names if name in held)
 

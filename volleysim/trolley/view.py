@@ -6,9 +6,8 @@ from functools import cached_property, lru_cache
 from itertools import combinations
 from typing import Literal
 
-from volleysim.compiled.splitmix import WORD_CAPACITY
 from volleysim.phases.view import PhaseView
-from volleysim.trolley.scoring import Hand, Volley
+from volleysim.trolley.scoring import Hand
 
 #: By side.
 ROLES = "offense", "defense"
@@ -57,11 +56,6 @@ def view_of(role: str, dice: Hand, other_dice: Hand, score: int, other_score: in
     return TrolleyView(
         role=role, dice=dice, other_dice=other_dice, score=score, other_score=other_score, options=keeps(dice)
     )
-
-
-def needs_two_words(rules: Volley) -> bool:
-    """Whether the dice are too many for one random word to serve both the roll and the re-roll."""
-    return bool(rules.sides ** (2 * (rules.offense_dice + rules.defense_dice)) > WORD_CAPACITY)
 
 
 def spell(dice: Hand) -> str:

@@ -27,11 +27,11 @@ from volleysim.trolley.accelerator.exact.odds import Floats, odds_of
 from volleysim.trolley.accelerator.exact.tabulate import strategy_of
 from volleysim.trolley.accelerator.kernel import packing
 from volleysim.trolley.accelerator.kernel import play as kernel
-from volleysim.trolley.accelerator.tables.numbering import Tables, tables_of
+from volleysim.trolley.accelerator.tables.numbering import Tables, needs_two_words, tables_of
 from volleysim.trolley.accelerator.tables.strategy import Strategy
 from volleysim.trolley.rules import Trolley
 from volleysim.trolley.scoring import Hand
-from volleysim.trolley.view import ROLES, TrolleyView, needs_two_words, view_of
+from volleysim.trolley.view import ROLES, TrolleyView, view_of
 
 #: The highest target that `evaluate` takes on.
 MAX_EXACT_TARGET = 400

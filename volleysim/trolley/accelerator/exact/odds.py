@@ -52,8 +52,7 @@ class Odds:
 
     def keep_values(self, worth: Floats) -> Floats:
         """Axes: defense's keep, offense's keep."""
-        values: Floats = np.einsum("o,oda->da", worth, self.after_keeps)
-        return values
+        return _weigh(self.after_keeps.reshape(len(worth), -1), worth).reshape(self.after_keeps.shape[1:])
 
     def best_defense(self, keep_values: Floats) -> tuple[Plan, Floats]:
         """The plan that concedes least, and what it concedes by offense's keep and defense's hand."""
@@ -78,8 +77,7 @@ class Odds:
 
     def play(self, offense: Plan, defense: Plan) -> Volleyed:
         chances = _outcome_chances(self.after_keeps, self._offense, self._defense, offense, defense)
-        # Rounding in the sum would otherwise build up over a long match.
-        return Volleyed(offense, defense, chances / chances.sum())
+        return Volleyed(offense, defense, chances)
 
     def _pure(self, choices: NDArray[np.uint32]) -> Plan:
         return Plan(choices, self._certain, 0.0)
@@ -108,6 +106,15 @@ def _average(by_hand: Floats, keeps: NDArray[np.int64], hands: NDArray[np.int64]
         for column in range(len(total)):
             total[column] += chances[at] * row[column]
     return by_keep
+
+
+@kernel
+def _weigh(by_outcome: Floats, worth: Floats) -> Floats:
+    values = np.zeros(by_outcome.shape[1])
+    for outcome in range(len(worth)):
+        for at in range(len(values)):
+            values[at] += worth[outcome] * by_outcome[outcome, at]
+    return values
 
 
 @kernel
@@ -173,4 +180,8 @@ def _outcome_chances(after_keeps: Floats, attack: Choices, guard: Choices, offen
                     chance = reach[kept, hand] * guard.chances[hand] * _chance_of(defense, choice, option, count)
                     for outcome in range(len(chances)):
                         chances[outcome] += chance * after_keeps[outcome, guard.options[hand, option], kept]
+    # Rounding in the sum would otherwise build up over a long match.
+    total = chances.sum()
+    for outcome in range(len(chances)):
+        chances[outcome] /= total
     return chances

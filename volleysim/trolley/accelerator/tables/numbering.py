@@ -8,9 +8,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
+from volleysim.compiled.splitmix import WORD_CAPACITY
 from volleysim.core.progress import Progress
 from volleysim.trolley.scoring import Hand, Volley, hands
-from volleysim.trolley.view import keeps, needs_two_words
+from volleysim.trolley.view import keeps
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,11 @@ class Tables:
     def width(self) -> int:
         """The most options that any decision has."""
         return max(len(self.offense.options[0]), len(self.defense.options[0]))
+
+
+def needs_two_words(rules: Volley) -> bool:
+    """Whether the dice are too many for one random word to serve both the roll and the re-roll."""
+    return bool(rules.sides ** (2 * (rules.offense_dice + rules.defense_dice)) > WORD_CAPACITY)
 
 
 @lru_cache(maxsize=8)
