@@ -91,8 +91,8 @@ def _settles(matrix: Matrix, loop: Indexes, carried: Indexes, nodes: Nodes, tole
     last, changes = np.zeros((len(carried), count)), np.zeros((len(carried), count))
     for sweeps in range(MAX_SWEEPS):
         _sweep(matrix, loop, nodes)
-        sums = np.zeros((2, count))
-        moving, along, size = 0, sums[0], sums[1]
+        # By least squares, what is to come is `along / size` times the change.
+        moving, along, size = 0, np.zeros(count), np.zeros(count)
         for at in range(len(carried)):
             row = values[carried[at]]
             for column in range(uint64(count)):
@@ -104,11 +104,12 @@ def _settles(matrix: Matrix, loop: Indexes, carried: Indexes, nodes: Nodes, tole
                 last[at, column], changes[at, column] = row[column], change
         if sweeps and not moving:
             return True
-        for at in range(len(carried) if sweeps % 2 and 1 < sweeps < _HASTY_SWEEPS else 0):
-            row = values[carried[at]]
-            for column in range(uint64(count)):
-                to_come = changes[at, column] * along[column] / (size[column] + 1e-200)
-                row[column] = last[at, column] = max(row[column] + to_come, 0.0)
+        if sweeps % 2 and 1 < sweeps < _HASTY_SWEEPS:
+            for at in range(len(carried)):
+                row = values[carried[at]]
+                for column in range(uint64(count)):
+                    to_come = changes[at, column] * along[column] / (size[column] + 1e-200)
+                    row[column] = last[at, column] = max(row[column] + to_come, 0.0)
     return False
 
 
@@ -166,7 +167,9 @@ def best_plays(
         # Backwards, so that one pass leaves the first of those that tie.
         for play in plays[::-1]:
             after = left[position, play["skill"]]
-            for at in range(play["values"] if after != NOT_HELD else uint64(0)):
+            if after == NOT_HELD:
+                continue
+            for at in range(play["values"]):
                 cell, value = play["cell"] + at, aim * throws[uint64(after), play["throw"] + at]
                 best = aim * cards[cell, position]
                 numbers[position, cell] = play["number"] if value >= best - TIE else numbers[position, cell]
@@ -179,7 +182,9 @@ def mean_plays(plays: NDArray[np.void], left: Indexes, throws: Floats, chances: 
     for position in range(uint64(len(left))):
         for play in plays:
             after = left[position, play["skill"]]
-            for at in range(play["values"] if after != NOT_HELD else uint64(0)):
+            if after == NOT_HELD:
+                continue
+            for at in range(play["values"]):
                 cell, value = play["cell"] + at, throws[uint64(after), play["throw"] + at]
                 cards[cell, position] += _chance(chances, position, cell, play["number"]) * value
 
@@ -192,7 +197,9 @@ def hand_on(
     for position in range(uint64(len(left))):
         for play in plays:
             after, total = left[position, play["skill"]], 0.0
-            for at in range(play["values"] if after != NOT_HELD else uint64(0)):
+            if after == NOT_HELD:
+                continue
+            for at in range(play["values"]):
                 cell = play["cell"] + at
                 times = _chance(chances, position, cell, play["number"]) * visits[cell, position]
                 throws[uint64(after), play["throw"] + at] += times

@@ -31,12 +31,12 @@ class Transitions:
         self.cases, rules = cases, cases.rules
         self._size = cases.cell_count + len(FAILURES)
         self.node_count, firsts = 2 * self._size, np.array([0, self._size])
-        #: These are all by seat. The stops count the first four events, and each loses the rally but a ball's return.
+        self.receptions = np.concatenate([self._nodes(seat, RECEPTION) for seat in range(2)])
+        #: These four are by seat. The stops count the first four events. Each is a loss, but a block that comes back.
         self.cells = [slice(first, first + cases.cell_count) for first in firsts]
         self.serves = firsts + cases.origin[SERVE]
         self.stops = firsts[:, None] + np.arange(cases.cell_count, self._size)
         self.losses = self.stops[:, :-1] if rules.block == "return" else self.stops
-        self.receptions = np.concatenate([self._nodes(seat, RECEPTION) for seat in range(2)])
 
         holds, throws, plays, self.throw_count = [], [], [], 0
         for stage in cases.origin:
@@ -50,8 +50,9 @@ class Transitions:
                     self.throw_count += len(cells)
                 plays.append((number, cases.skills.index(name), len(cells), cells.start, first_throws[effect]))
         self.plays = np.array(plays, PLAY)
-        #: Axes: node, node. And throw, node.
+        #: Axes: node, the next node.
         self.holds = self._for_both_seats(holds, self._size)
+        #: Axes: throw (the first seat's, then the second's), node.
         self.throws = self._for_both_seats(throws, self.throw_count)
 
         # With no card played the ball goes round and round, but only through low values.
@@ -64,6 +65,7 @@ class Transitions:
         ]
         #: Those nodes, from the block back to the reception, and again with the other seat receiving.
         self.loop = np.concatenate(runs)
+        #: All that one sweep of the loop hands the next, when it goes forward and when it goes backward.
         self.blocks, self.balls = np.concatenate(runs[::4]), np.concatenate(runs[3::4])
         stages = [RECEPTION, *(stage for stage in reversed(cases.origin) if stage != RECEPTION)]
         every = np.concatenate([self._nodes(seat, stage) for stage in stages for seat in range(2)])
@@ -78,6 +80,7 @@ class Transitions:
         cases, rules, roll = self.cases, self.cases.rules, stage.roll
         blacks, black_chances = totals(rules.black_die, effect.black_dice)
         dice, dice_chances = totals(range(1, rules.sides + 1), rules.reception_dice if roll == "reception" else 1)
+        # What the dice do to a value is the same for every value.
         moved = rolled(roll, boosted(roll, 0, blacks[:, None] + effect.bonus), dice)
         changes, which = np.unique(moved.ravel(), return_inverse=True)
         change_chances = np.bincount(which, np.outer(black_chances, dice_chances).ravel()).astype(np.float64)
@@ -85,6 +88,7 @@ class Transitions:
         after = rolled(roll, rows + cases.values(roll).start, 0) + changes[change]
         rows, chances = first_row + rows, change_chances[change]
 
+        # Whoever would roll if the first seat received is the receiver when the first seat rolls.
         receiver, following = roller(roll, 0), stage.skipping(effect.skips).following()
         next_seat = roller(following.roll, receiver) if following else 1 - receiver
         onward = next_seat * self._size + cases.origin[following or RECEPTION] + after.clip(0)
