@@ -35,10 +35,8 @@ def option_values(game: PhasedGame, space: Space, view: PhaseView) -> list[float
 
 
 def option_points(game: PhasedGame, space: Space, view: PhaseView) -> list[float]:
-    shares, most = (
-        _values(_for_points(space), _position_of(game, space, view)),
-        abs(np.diff(space.graph.points)).max(initial=1),
-    )
+    shares = _values(_for_points(space), _position_of(game, space, view))
+    most = abs(np.diff(space.graph.points)).max(initial=1)
     return list(((1 - 2 * shares if view.side else 2 * shares - 1) * most).tolist())
 
 
@@ -70,7 +68,7 @@ def pick_matrix(space: Space) -> Pick | None:
     walker, explored = Walker(space), space.explored
     if not walker.stands_at(SECRET):
         return None
-    own, other = (explored.decisions[explored.decision_views[walker.decision(side)]].options for side in range(2))
+    own, other = (explored.view_at(walker.decision(side)).options for side in range(2))
     chances = solved(space).values(walker.node, walker.pair, walker.cell)[1].reshape(len(own), -1)
     return Pick(other, own, 1 - chances.T) if walker.seat else Pick(own, other, chances)
 
@@ -120,7 +118,7 @@ def _described(game: PhasedGame, space: Space, score: tuple[int, int], wanted: M
     if (first := next(found, None)) is None:
         raise InputError(f"that choice does not come up at {score[0]}-{score[1]}.")
     for other in found:
-        options = {explored.decisions[explored.decision_views[one.decision]].options for one in (first, other)}
+        options = {explored.view_at(one.decision).options for one in (first, other)}
         if len(options) > 1 or abs(_values(solved(space), first) - _values(solved(space), other)).max() > 1e-9:
             open_ = [name for name, (shown, at) in fields.items() if shown[at[first[0]]] != shown[at[other[0]]]]
             advice = f"Give {' and '.join(open_)} too." if open_ else "Have the phase show what sets them apart."
@@ -134,7 +132,7 @@ def _fields(game: PhasedGame, space: Space) -> dict[str, tuple[list[object], Int
     views = [
         {"decision": one.phase, "side": one.side, "secret": one.secret, **dict(one.shown)} for one in explored.decisions
     ]
-    hands, pairs = list(map(game.show_held, explored.held)), explored.decision_numbers.pairs
+    hands, pairs = list(map(game.show_held, explored.held)), explored.decision_pairs
     sides = np.array([one.side for one in explored.decisions], np.int8)[explored.decision_views]
     fields = {name: (hands, explored.pairs[pairs, sides ^ at]) for at, name in enumerate(game.held_names)}
     for name in dict.fromkeys(name for view in views for name in view):
@@ -169,12 +167,13 @@ def _standing_at(space: Space, cells: tuple[int, int]) -> NDArray[np.bool_]:
         if node < 0 or stands[at, node]:
             continue
         kind, detail, stands[at, node] = graph.kinds[node], graph.details[node], True
-        children = (
-            graph.reads[detail >> 1] if kind == READ else graph.children[graph.starts[node] : graph.starts[node + 1]]
-        )
+        children = graph.children[graph.starts[node] : graph.starts[node + 1]]
+        if kind == READ:
+            children = graph.reads[detail >> 1]
+        elif kind == SCORE:
+            children = children[[graph.branches[detail, cells[at]]]]
         if kind != END:
-            followed = children[[graph.branches[detail, cells[at]]]] if kind == SCORE else children
-            waiting += ((at ^ int(kind == SWAP), child) for child in set(followed.tolist()))
+            waiting += ((at ^ int(kind == SWAP), child) for child in set(children.tolist()))
     return stands
 
 
@@ -188,8 +187,8 @@ def _same(shown: object, typed: object) -> bool:
 
 def _view(game: PhasedGame, space: Space, position: Position) -> PhaseView:
     explored, (*score, rounds) = space.explored, space.grid.standings(position.cell).tolist()
-    held = [explored.held[number] for number in explored.pairs[explored.decision_numbers.pairs[position.decision]]]
-    return view_of(game, explored.decisions[explored.decision_views[position.decision]], score, held, rounds)
+    held = [explored.held[number] for number in explored.held_at(position.decision)]
+    return view_of(game, explored.view_at(position.decision), score, held, rounds)
 
 
 def _mix(best: Solved, position: Position) -> Floats:
@@ -199,12 +198,10 @@ def _mix(best: Solved, position: Position) -> Floats:
 def _values(best: Solved, position: Position) -> Floats:
     """The decider's. In a secret choice, against the other side's equilibrium mix."""
     explored, (decision, cell) = best.space.explored, position
-    node, side = explored.decision_nodes[decision], explored.decisions[explored.decision_views[decision]].side
-    after = best.values(node, explored.decision_numbers.pairs[decision], cell)[1]
+    node, side = explored.decision_nodes[decision], explored.view_at(decision).side
+    after = best.values(node, explored.decision_pairs[decision], cell)[1]
     if explored.graph.kinds[node] == SECRET:
-        matrix, other = (
-            after.reshape(explored.widths[decision - side], -1),
-            _mix(best, Position(decision + 1 - 2 * side, cell)),
-        )
+        matrix = after.reshape(explored.widths[decision - side], -1)
+        other = _mix(best, Position(decision + 1 - 2 * side, cell))
         after = other @ matrix if side else matrix @ other
     return (1 - after if side else after).clip(0, 1)

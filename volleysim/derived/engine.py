@@ -30,13 +30,14 @@ from volleysim.core.race import Race
 from volleysim.core.solution import Solution
 from volleysim.core.tabulation import ByScore
 from volleysim.derived import advice
-from volleysim.derived.exact import limits, meeting
+from volleysim.derived.exact import limits
+from volleysim.derived.exact.meeting import Meeting, first_round
 from volleysim.derived.exact.seeing import unshown_arguments
 from volleysim.derived.exact.solver import Solved, solved
 from volleysim.derived.exact.sweeps import AGAINST, WITHIN
-from volleysim.derived.exact.tabulate import allowed_by, behaviour_of, strategy_of
+from volleysim.derived.exact.tabulate import allowed_by, behaviour_of, strategies_of, strategy_of
 from volleysim.derived.matchups import DerivedMatchup, ReadableMatchup, decider_of
-from volleysim.derived.nodes import FINISH, Strategy
+from volleysim.derived.nodes import FINISH
 from volleysim.derived.space import Space, space_of
 from volleysim.derived.tables.functions import scores_of
 from volleysim.derived.tables.playbook import Playbook
@@ -142,9 +143,8 @@ class DerivedEngine(Engine):
     def restricted_chances(self, never: Callable[[Any, Any], Any]) -> tuple[float, float]:
         space = self._space
         limits.check_solving(space)
-        return Solved(space, WITHIN, allowed_by(self.game, space, Restricted(Optimal(), never))).heros_chances(
-            space.start
-        )
+        allowed = allowed_by(self.game, space, Restricted(Optimal(), never))
+        return Solved(space, WITHIN, allowed).heros_chances(space.start)
 
     def option_values(self, view: PhaseView) -> Sequence[float]:
         return advice.option_values(self.game, self._space, view)
@@ -174,24 +174,19 @@ class DerivedEngine(Engine):
         space = self._space
         limits.check_following(space)
         if other is None:
-            strategy = strategy_of(self.game, self._space, policy)
-            reply = Solved(space, AGAINST, strategy)
-            players = reply.strategy, strategy
-            return meeting.Meeting(self.game, space, players, True).visits(
-                1, groups, reply if valued else None, players
-            )
-        players, best = self._strategies(policy, other), solved(space) if valued else None
-        best_players = (best.strategy, best.strategy) if best else players
-        return meeting.Meeting(self.game, space, players, True).visits(0, groups, best, best_players)
+            best = Solved(space, AGAINST, strategy_of(self.game, space, policy))
+            return Meeting(self.game, space, best.players, either_seat=True).visits(1, groups, best if valued else None)
+        players, valued_by = strategies_of(self.game, space, policy, other), solved(space) if valued else None
+        return Meeting(self.game, space, players, either_seat=True).visits(0, groups, valued_by)
 
     def decisions_that_matter(self, first: Policy, second: Policy, stake: float) -> float:
         space = self._space
         limits.check_following(space)
-        best = solved(space)
-        return meeting.Meeting(self.game, space, self._strategies(first, second), False).mattering(best, stake)
+        best, players = solved(space), strategies_of(self.game, space, first, second)
+        return Meeting(self.game, space, players, either_seat=False).mattering(best, stake)
 
     def first_round(self, first: Policy, second: Policy, thrown: int | None = None) -> Round:
-        return meeting.first_round(self.game, self._space, self._strategies(first, second), thrown)
+        return first_round(self.game, self._space, strategies_of(self.game, self._space, first, second), thrown)
 
     # What all that costs.
 
@@ -214,10 +209,5 @@ class DerivedEngine(Engine):
 
     def _looks_ahead(self, policy: Policy) -> bool:
         """Whether it weighs every way that the round can go."""
-        return not isinstance(policy, Optimal | Tabulated | ByScore) and isinstance(
-            behaviour_of(self.game, policy), RoundGoal
-        )
-
-    def _strategies(self, first: Policy, second: Policy) -> tuple[Strategy, Strategy]:
-        strategy = strategy_of(self.game, self._space, first)
-        return strategy, strategy if second == first else strategy_of(self.game, self._space, second)
+        is_a_table = isinstance(policy, Optimal | Tabulated | ByScore)
+        return not is_a_table and isinstance(behaviour_of(self.game, policy), RoundGoal)

@@ -6,7 +6,7 @@ Lanes are as in `players`, so a chunk follows four rounds at once.
 from typing import NamedTuple
 
 import numpy as np
-from numpy import uint64
+from numpy import int64, uint64
 from numpy.typing import NDArray
 
 from volleysim.compiled.jit import helper, inlined, kernel
@@ -45,93 +45,107 @@ class Scratch(NamedTuple):
     #: By decision, how many options it has.
     widths: Ints
     #: How many moves have been followed.
-    work: NDArray[np.int64]
+    moves: NDArray[np.int64]
+
+
+class Work(NamedTuple):
+    graph: Graph
+    piece: Piece
+    players: Players
+    flows: Flows
+    scratch: Scratch
 
 
 @kernel
-def follow_chunks(
-    graph: Graph, piece: Piece, players: Players, flows: Flows, first: int, last: int, scratch: Scratch
-) -> int:
+def follow_chunks(work: Work, first: int, last: int) -> int:
     """Follow these chunks through a piece. Returns a node to which play keeps coming back, or -1."""
+    piece, flows = work.piece, work.flows
     for chunk in range(first, last):
-        is_busy = False
-        for roots, chances in (piece.entries, flows.begun[chunk]), (piece.landings, flows.landed[chunk]):
-            for at in range(len(roots)):
-                if flows.stirred[chunk, piece.sources[roots[at, 0], 1]] and greatest(load(chances, roots[at, 1])):
-                    _add(scratch, roots[at, 0], load(chances, roots[at, 1]))
-                    store(chances, roots[at, 1], 0)
-                    is_busy = True
+        begins = _take_in(work, chunk, piece.entries, flows.begun[chunk])
+        lands = _take_in(work, chunk, piece.landings, flows.landed[chunk])
+        if not (begins or lands):
+            continue
         # Children come first, so this goes down through the nodes, and round each loop while it has any chance left.
-        done = len(piece.kinds) if is_busy else 0
-        for loop in range(len(piece.loops) - 1 if is_busy else -1, -1, -1):
+        done = len(piece.kinds)
+        for loop in range(len(piece.loops) - 1, -1, -1):
             start, stop, sweeps, goes_on = piece.loops[loop, 0], piece.loops[loop, 1], 0, True
-            _sweep(graph, piece, players, flows, chunk, scratch, stop, done)
+            _sweep(work, chunk, stop, done)
             while goes_on:
-                _sweep(graph, piece, players, flows, chunk, scratch, start, stop)
+                _sweep(work, chunk, start, stop)
                 sweeps, goes_on = sweeps + 1, False
                 for at in range(piece.loops[loop, 2], piece.loops[loop, 3]):
-                    goes_on |= scratch.busy[piece.closers[at]]
+                    closer: int = piece.closers[at]
+                    goes_on |= work.scratch.busy[closer]
                     if sweeps > MAX_SWEEPS and goes_on:
-                        return int(piece.closers[at])
+                        return closer
             done = start
-        _sweep(graph, piece, players, flows, chunk, scratch, ZERO, done)
+        _sweep(work, chunk, ZERO, done)
     return -1
 
 
 @helper
-def _sweep(
-    graph: Graph, piece: Piece, players: Players, flows: Flows, chunk: int, scratch: Scratch, start: Index, stop: int
-) -> None:
+def _take_in(work: Work, chunk: int, roots: Ints, chances: Floats) -> bool:
+    """Move the chances of these entries or landings to their nodes. Returns whether there were any."""
+    sources, stirred, scratch, found = work.piece.sources, work.flows.stirred, work.scratch, False
+    for at in range(len(roots)):
+        node, number = roots[at, 0], roots[at, 1]
+        if stirred[chunk, sources[node, 1]] and greatest(load(chances, number)):
+            _add(scratch, node, load(chances, number))
+            store(chances, number, 0)
+            found = True
+    return found
+
+
+@helper
+def _sweep(work: Work, chunk: int, start: Index, stop: int) -> None:
     """Hand each node's chance to its children."""
-    children, one, work = piece.children, uint64(1), uint64(0)
-    for signed in range(stop - 1, int(start) - 1, -1):
+    graph, piece, players, flows, scratch = work.graph, work.piece, work.players, work.flows, work.scratch
+    children, busy, one, moves = piece.children, scratch.busy, uint64(1), uint64(0)
+    for signed in range(stop - 1, start - 1, -1):
         node = uint64(signed)
-        if not scratch.busy[node]:
+        if not busy[node]:
             continue
-        chance, scratch.busy[node] = load(scratch.chances, node), False
+        chance, busy[node] = load(scratch.chances, node), False
         store(scratch.chances, node, 0)
         if greatest(chance) <= _NOTHING:
             continue
         kind, detail = piece.kinds[node], uint64(piece.details[node])
         first, last = uint64(piece.starts[node]), uint64(piece.starts[node + one])
-        work += last - first + one
+        moves += last - first + one
         if kind == ROLL:
             shift = uint64(graph.weight_starts[detail]) - first
             for edge in range(first, last):
                 _add(scratch, children[edge], graph.weights[edge + shift] * chance)
         elif kind <= SECRET:
             if len(flows.times):
-                store(flows.times[chunk], detail, load(flows.times[chunk], detail) + chance)
+                _add_to(flows.times[chunk], detail, chance)
                 flows.stirred[chunk, piece.sources[node, 1]] = True
             if kind == SECRET:
-                _decide_together(piece, players, flows.cells[chunk], scratch, node, chance)
+                _decide_together(work, flows.cells[chunk], node, chance)
             else:
                 _decide(piece, players, flows.cells[chunk], scratch, node, chance)
         elif kind == SCORE:
-            _branch(graph, piece, flows.cells[chunk], scratch, node, chance)
+            store(scratch.chances, len(busy), chance)
+            for lane in range(WIDTH):
+                branch = graph.branches[detail, uint64(flows.cells[chunk, lane])]
+                _add_lane(scratch, children[first + uint64(branch)], lane)
         elif kind == END:
-            store(flows.ended[chunk], detail, load(flows.ended[chunk], detail) + chance)
+            _add_to(flows.ended[chunk], detail, chance)
         elif kind == EXIT:
-            store(flows.landed[chunk], detail, load(flows.landed[chunk], detail) + chance)
+            _add_to(flows.landed[chunk], detail, chance)
             flows.stirred[chunk, piece.sources[node, 1]] = True
         else:
             if kind == COUNT:
-                store(flows.events[chunk], detail, load(flows.events[chunk], detail) + chance)
+                _add_to(flows.events[chunk], detail, chance)
             _add(scratch, children[first], mirrored(chance) if kind == SWAP else chance)
-    scratch.work[0] += work
-
-
-@inlined
-def _add(scratch: Scratch, node: Index, chance: Row) -> None:
-    store(scratch.chances, node, load(scratch.chances, node) + chance)
-    scratch.busy[uint64(node)] = True
+    scratch.moves[0] += moves
 
 
 @inlined
 def _decide(piece: Piece, players: Players, cells: Ints, scratch: Scratch, node: uint64, chance: Row) -> None:
     """Most often each lane takes one option for certain, or all take the same mix. Either is quicker than the rest."""
     first, places, spare = piece.starts[node], scratch.places[0], uint64(len(scratch.busy))
-    look_up(players, np.int64(piece.details[node]), int(piece.kinds[node] == OTHER_CHOICE), cells, places)
+    look_up(players, int64(piece.details[node]), int64(piece.kinds[node] == OTHER_CHOICE), cells, places)
     store(scratch.chances, spare, chance)  # From there, single lanes can be read.
     low, high, options = len(players.chances), 0, piece.starts[node + uint64(1)] - first
     for lane in range(WIDTH):
@@ -152,7 +166,8 @@ def _decide(piece: Piece, players: Players, cells: Ints, scratch: Scratch, node:
 
 
 @helper
-def _decide_together(piece: Piece, players: Players, cells: Ints, scratch: Scratch, node: uint64, chance: Row) -> None:
+def _decide_together(work: Work, cells: Ints, node: uint64, chance: Row) -> None:
+    piece, players, scratch = work.piece, work.players, work.scratch
     decision, first = piece.details[node], piece.starts[node]
     for side in range(2):
         look_up(players, decision + side, side, cells, scratch.places[side])
@@ -165,11 +180,14 @@ def _decide_together(piece: Piece, players: Players, cells: Ints, scratch: Scrat
 
 
 @inlined
-def _branch(graph: Graph, piece: Piece, cells: Ints, scratch: Scratch, node: uint64, chance: Row) -> None:
-    store(scratch.chances, len(scratch.busy), chance)
-    for lane in range(WIDTH):
-        branch = graph.branches[uint64(piece.details[node]), uint64(cells[lane])]
-        _add_lane(scratch, piece.children[uint64(piece.starts[node] + branch)], lane)
+def _add_to(table: Floats, at: uint64, chance: Row) -> None:
+    store(table, at, load(table, at) + chance)
+
+
+@inlined
+def _add(scratch: Scratch, node: Index, chance: Row) -> None:
+    _add_to(scratch.chances, uint64(node), chance)
+    scratch.busy[uint64(node)] = True
 
 
 @inlined

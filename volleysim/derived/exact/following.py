@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from volleysim.core.chain import Chain
 from volleysim.core.errors import PolicyError
 from volleysim.core.race import DRAW, FIRST, NOBODY
+from volleysim.derived.bundles import bundled
 from volleysim.derived.exact import flows, limits
 from volleysim.derived.exact.lanes import WIDTH, rows
 from volleysim.derived.exact.players import players_of
@@ -77,7 +78,7 @@ class Course(NamedTuple):
 class Follower:
     def __init__(self, space: Space, players: tuple[Strategy, Strategy], event_count: int) -> None:
         self.space, self.strategies, self.players = space, players, players_of(*players, space.graph.widths)
-        self._event_count, self._work = event_count, np.zeros(1, np.int64)
+        self._event_count, self._moves = event_count, np.zeros(1, np.int64)
         self._scratch: flows.Scratch | None = None
 
     def follow(self, standings: Indexes, beginnings: Beginnings) -> Endings:
@@ -144,16 +145,16 @@ class Follower:
     def through(self, piece: Piece, batch: flows.Flows) -> None:
         explored, size = self.space.explored, len(piece.kinds)
         if self._scratch is None or len(self._scratch.busy) < size:
-            places = np.zeros((2, WIDTH), np.int32)
-            self._scratch = flows.Scratch(rows(size + 1), np.zeros(size, np.bool_), places, explored.widths, self._work)
+            busy, places = np.zeros(size, np.bool_), np.zeros((2, WIDTH), np.int32)
+            self._scratch = flows.Scratch(rows(size + 1), busy, places, explored.widths, self._moves)
+        work = bundled(flows.Work(self.space.graph, piece, self.players, batch, self._scratch))
         step, count = max(_MOVES_A_CALL // (len(piece.children) + 1), 1), len(batch.cells)
         for first in range(0, count, step):
-            last = min(first + step, count)
-            stuck = flows.follow_chunks(self.space.graph, piece, self.players, batch, first, last, self._scratch)
+            stuck = flows.follow_chunks(work, first, min(first + step, count))
             if stuck >= 0:
                 raise PolicyError(
                     "under these policies a round may never end: play keeps coming back to the phase "
                     f"{explored.origin(piece.sources[stuck, 0])!r}."
                 )
-            if self._work[0] > limits.MAX_FOLLOWED:
+            if self._moves[0] > limits.MAX_FOLLOWED:
                 raise limits.chain_too_large("moves", limits.MAX_FOLLOWED)

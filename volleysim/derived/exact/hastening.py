@@ -35,7 +35,8 @@ def largest_change(values: Floats, closers: Ints, history: Floats) -> Row:
 def hasten(values: Floats, closers: Ints, history: Floats, known: int, unsettled: Row) -> None:
     """Remember this sweep after the `known` others, or with -1 only begin. Then move the `unsettled` lanes on."""
     count, weights, changes, results = len(closers), history[_WEIGHTS], history[_CHANGE], history[_RESULT]
-    steps, moves, before = history[max(known, 0)], history[MEMORY + max(known, 0)], history[BEFORE]
+    newest = known if known > 0 else 0
+    steps, moves, before = history[newest], history[MEMORY + newest], history[BEFORE]
     for at in range(count):
         result = load(values, closers[at])
         change = result - load(before, at)

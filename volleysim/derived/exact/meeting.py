@@ -11,14 +11,14 @@ import numpy as np
 from volleysim.core.chain import followed
 from volleysim.core.errors import InputError, NotSolvableError
 from volleysim.core.visits import Met, Round, Visits
-from volleysim.derived.exact import tallying
+from volleysim.derived.bundles import bundled
 from volleysim.derived.exact.chain import course_of
 from volleysim.derived.exact.flows import Flows
 from volleysim.derived.exact.following import Beginnings, Follower
 from volleysim.derived.exact.lanes import WIDTH
-from volleysim.derived.exact.players import Players, players_of
+from volleysim.derived.exact.players import players_of
 from volleysim.derived.exact.solver import Solved
-from volleysim.derived.exact.tallying import MATTERING, Sums, Twins
+from volleysim.derived.exact.tallying import BOTH, MATTERING, Sums, Work, add_up
 from volleysim.derived.exploring.pieces import Piece
 from volleysim.derived.nodes import ROLL, Indexes, Ints, Strategy
 from volleysim.derived.places import Walker
@@ -50,51 +50,50 @@ class Meeting:
         beginnings = Beginnings(rounds, entry, player, self._begun[standing, entry, player])
         return (batch for _, batch in self._follower.batches(standings, beginnings, timed=True))
 
-    def visits(self, player: int, groups: Indexes, valued_by: Solved | None, best: tuple[Strategy, Strategy]) -> Visits:
-        """`groups` is by standing. `best` are the strategies that the values hold for."""
+    def visits(self, player: int, groups: Indexes, valued_by: Solved | None) -> Visits:
+        """`groups` is by standing."""
         explored, count = self._space.explored, int(groups.max()) + 1
         room = min(int(explored.widths.sum(dtype=np.int64)) * count, MAX_SUMS)
         by_cell = groups.astype(np.int32)[self._space.playing.standing_of]
         sums = self._sums(player, 1.0)._replace(
             groups=by_cell, group_count=count, taken=np.zeros(room), values=np.zeros(room if valued_by else 0)
         )
-        self._add_up([sums], valued_by, players_of(*best, self._space.graph.widths))
+        self._add_up(sums, valued_by)
         reached = np.flatnonzero(sums.starts >= 0)
         reached = reached[np.argsort(explored.decision_views[reached], kind="stable")]
         views, firsts = np.unique(explored.decision_views[reached], return_index=True)
-        met = [
-            self._met(sums, view, some)
-            for view, some in zip(views.tolist(), np.split(reached, firsts[1:]), strict=False)
-        ]
+        by_view = zip(views.tolist(), np.split(reached, firsts[1:]), strict=False)
+        met = [self._met(sums, view, decisions) for view, decisions in by_view]
         return Visits(met, list(self._holdings[0]), 1 - self.chance if player else self.chance)
 
     def mattering(self, best: Solved, stake: float) -> float:
         """How many choices a match has, for both players, where a random option costs at least `stake`."""
-        both = [self._sums(player, stake) for player in range(2)]
-        self._add_up(both, best, players_of(best.strategy, best.strategy, self._space.graph.widths))
-        return sum(float(sums.totals[MATTERING]) for sums in both)
+        sums = self._sums(BOTH, stake)
+        self._add_up(sums, best)
+        return float(sums.totals[MATTERING])
 
     def _sums(self, player: int, stake: float) -> Sums:
         widths, groups = self._space.explored.widths, np.zeros(self._space.grid.cell_count, np.int32)
         starts, places = np.full(len(widths), -1, np.int32), np.zeros((2, WIDTH), np.int32)
         return Sums(player, groups, 1, widths, starts, np.zeros(0), np.zeros(0), float(stake), np.zeros(2), places)
 
-    def _add_up(self, wanted: list[Sums], valued_by: Solved | None, best: Players) -> None:
-        explored = self._space.explored
-        product = valued_by.product if valued_by else explored.lean
-        # Each node names the next that its stand-in stands for.
+    def _add_up(self, sums: Sums, valued_by: Solved | None) -> None:
+        explored, players = self._space.explored, self._follower.players
+        product, decisions = valued_by.product if valued_by else explored.lean, explored.decision_numbers
+        best = players_of(*valued_by.players, explored.graph.widths) if valued_by else players
         family = np.argsort(product.stand_in, kind="stable")
-        twins = Twins(np.full(len(family), -1, np.int32), explored.decision_numbers)
-        twins.following[family[:-1]] = np.where(np.diff(product.stand_in[family]), -1, family[1:])
+        next_twin = np.full(len(family), -1, np.int32)
+        next_twin[family[:-1]] = np.where(np.diff(product.stand_in[family]), -1, family[1:])
         for batch in self.batches():
             pieces = product.pieces_as_played(batch.stirred)
             plain = ((piece, chunk, np.zeros((0, WIDTH))) for piece in pieces for chunk in range(len(batch.cells)))
             for piece, chunk, values in valued_by.swept(batch.cells) if valued_by else plain:
-                for sums in wanted:
-                    if not tallying.add_up(piece, twins, batch, chunk, self._follower.players, best, values, sums):
-                        raise NotSolvableError(
-                            f"play meets more than {MAX_SUMS:,} options, over all hands and scores (the limit)."
-                        )
+                if chunk == 0:  # A piece's later chunks have their values in the same place.
+                    work = bundled(Work(piece, next_twin, decisions, batch, players, values, best, sums))
+                if not add_up(work, chunk):
+                    raise NotSolvableError(
+                        f"play meets more than {MAX_SUMS:,} options, over all hands and scores (the limit)."
+                    )
 
     @cached_property
     def _holdings(self) -> tuple[dict[object, int], Ints]:
@@ -106,7 +105,7 @@ class Meeting:
     def _met(self, sums: Sums, view: int, decisions: Indexes) -> Met:
         explored, (shown, numbers) = self._space.explored, self._holdings
         decision = explored.decisions[view]
-        held = numbers[explored.pairs[explored.decision_numbers.pairs[decisions]]][:, :: -1 if decision.side else 1]
+        held = numbers[explored.held_at(decisions)][:, :: -1 if decision.side else 1]
         places = sums.starts[decisions, None] + np.arange(sums.group_count * len(decision.options))
         figures = [table[places] for table in (sums.taken, sums.values) if len(table)]
         if len(decisions) > 1:
@@ -114,9 +113,8 @@ class Meeting:
             firsts = np.flatnonzero(np.diff(keys[order], prepend=-1))
             held, figures = held[order[firsts]], [np.add.reduceat(table[order], firsts) for table in figures]
         taken, *values = (table.reshape(len(held), sums.group_count, -1) for table in figures)
-        return Met(
-            self._game.view_type(**known_fields(self._game, decision)), held, taken, values[0] if values else None
-        )
+        seen = self._game.view_type(**known_fields(self._game, decision))
+        return Met(seen, held, taken, values[0] if values else None)
 
 
 class _AfterAThrow(Follower):
@@ -127,9 +125,8 @@ class _AfterAThrow(Follower):
         self._at, self._child = (at.node, at.pair), space.explored.throws[space.graph.details[at.node]][1][thrown]
 
     def through(self, piece: Piece, batch: Flows) -> None:
-        nodes = piece.children[
-            piece.starts[:-1][(piece.sources == self._at).all(axis=1) & (piece.kinds == ROLL)] + self._child
-        ]
+        throws = np.flatnonzero((piece.sources == self._at).all(axis=1) & (piece.kinds == ROLL))
+        nodes = piece.children[piece.starts[throws] + self._child]
         batch.stirred[:] = True
         entries = np.column_stack([nodes, np.full_like(nodes, self.space.explored.whole.first_entry)])
         super().through(piece._replace(entries=entries), batch)

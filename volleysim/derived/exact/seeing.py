@@ -23,8 +23,6 @@ from volleysim.phases.values import identity
 
 #: So many decisions that look alike, and are made differently, are enough to name what sets them apart.
 _EXAMPLES, _EACH = 200, 20
-
-
 _kept = Latest[tuple[str, ...]](4)
 
 
@@ -35,16 +33,13 @@ def unshown_arguments(game: PhasedGame, space: Space) -> tuple[str, ...]:
 
 def _unshown(game: PhasedGame, space: Space) -> tuple[str, ...]:
     explored, best, names = space.explored, solved(space), dict[str, None]()
-    looks = distinct_rows(
-        np.column_stack([explored.decision_views, _shown_pairs(explored)[explored.decision_numbers.pairs]])
-    )
-    suspects = np.flatnonzero(
-        np.isin(looks[1], looks[1][best.strategy.row_of != best.strategy.row_of[looks[0]][looks[1]]])
-    )
+    shown = np.column_stack([explored.decision_views, _shown_pairs(explored)[explored.decision_pairs]])
+    (firsts, looks), rows = distinct_rows(shown), best.strategy.row_of
+    suspects = np.flatnonzero(np.isin(looks, looks[rows != rows[firsts][looks]]))
     if not len(suspects):
         return ()
-    suspects = suspects[np.argsort(looks[1][suspects], kind="stable")]
-    for decisions, choices in _told_apart(game, space, best.strategy, suspects, looks[1][suspects]):
+    suspects = suspects[np.argsort(looks[suspects], kind="stable")]
+    for decisions, choices in _told_apart(game, space, best.strategy, suspects, looks[suspects]):
         calls = [_known_at(explored, decision) for decision in decisions.tolist()]
         differences = [
             [name for name in one | other if identity(one.get(name)) != identity(other.get(name))]
@@ -65,9 +60,7 @@ def _shown_pairs(explored: Explored) -> Ints:
 
 def _known_at(explored: Explored, decision: int) -> dict[str, object]:
     """The arguments of its phase, and both sides' stores."""
-    holdings = (
-        explored.template.holdings[number] for number in explored.pairs[explored.decision_numbers.pairs[decision]]
-    )
+    holdings = (explored.template.holdings[number] for number in explored.held_at(decision))
     own, other = (dict(holding) if isinstance(holding, Stores) else {} for holding in holdings)
     stores = {name: (own.get(name), other.get(name)) for name in own | other if name}
     return stores | explored.origin(explored.decision_nodes[decision]).arguments

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.progress import Progress
 from volleysim.core.zerosum import Workspace
+from volleysim.derived.bundles import bundled
 from volleysim.derived.distinct import distinct_rows
 from volleysim.derived.exact import limits, sweeps
 from volleysim.derived.exact.hastening import Hastener, history_for
 from volleysim.derived.exact.lanes import WIDTH, rows
 from volleysim.derived.exact.players import players_of
 from volleysim.derived.exact.stages import Stage, in_lanes, stages_of
-from volleysim.derived.exact.sweeps import CHOOSE, FREE, IMPROVE, LOOK, STORE, Lanes, Scratch
+from volleysim.derived.exact.sweeps import AGAINST, CHOOSE, FREE, IMPROVE, LOOK, STORE, Lanes, Scratch, Work
 from volleysim.derived.exploring.explored import Explored
 from volleysim.derived.exploring.pieces import EXIT, Piece
 from volleysim.derived.exploring.product import FIRST_PART, Product
@@ -50,7 +51,8 @@ class Solved:
         self._cells = space.alike(*[given] if given and mode != FREE else []) if goal else space.playing
         count = len(self._cells.cells)
         limits.check_solving(space, self._by_round)
-        self.product, given = product, given = _product_for(explored, given)
+        product, theirs = _product_for(explored, given)
+        self.product = product
         mix_starts, secret_widths = np.zeros(len(product.widths), np.int32), product.widths[product.secret]
         mix_starts[product.secret] = np.cumsum(secret_widths) - secret_widths
         # The columns are the standings with the hero as side 0, those with the hero as side 1, and then fixed values.
@@ -59,7 +61,7 @@ class Solved:
         stored[:, 2 * count :] = fixed
         self._task = sweeps.Task(
             mode,
-            players_of(given, given, graph.widths),
+            players_of(theirs, theirs, graph.widths),
             product.ends,
             product.widths,
             mix_starts,
@@ -69,9 +71,11 @@ class Solved:
             stalls=explored.stall >= 0,
         )
         self._alike = mode == FREE and explored.stall < 0
-        self._matrix = Workspace.of(int(secret_widths.max(initial=0)))
+        self._matrix = Workspace.of(int(secret_widths.max())) if len(secret_widths) else None
         self._solve()
         self.strategy = self._strategy()
+        #: The hero's strategy and the other side's, for which the values hold.
+        self.players = self.strategy, given if given and mode == AGAINST else self.strategy
         self._task = self._task._replace(choices=self._task.choices[:0], mixes=self._task.mixes[:0])
         self._recent: dict[tuple[int, int], tuple[Piece, Floats]] = {}
         self._kept_values, self._lock = 0, threading.Lock()
@@ -120,13 +124,15 @@ class Solved:
         lanes = self._lanes(self._cells.standing_of[cells], alike=False)
         for piece in self.product.pieces(part):
             scratch = self._scratch(piece)
+            sweep = self._sweeper(piece, lanes, scratch)
             for chunk in range(len(cells)):
-                self._run(piece, lanes, LOOK, scratch, range(chunk, chunk + 1))
+                sweep(LOOK, range(chunk, chunk + 1))
                 yield piece, chunk, scratch.values
 
     def _solve(self) -> None:
         everything, scratch = np.arange(len(self._cells.cells), dtype=np.int32), None
         stages = [Stage(everything, 0 * everything, False)] if self._by_round else stages_of(self.space)
+        job = IMPROVE if self._task.stalls else CHOOSE
         with Progress(None, None, "Solving", "positions") as bar:
             for standings, levels, circular in stages:
                 alike = self._alike and not circular
@@ -139,7 +145,7 @@ class Solved:
                             self._circle(piece, lanes)
                         else:
                             scratch = self._scratch(piece, 0, scratch)
-                            self._run(piece, lanes, IMPROVE if self._task.stalls else CHOOSE, scratch)
+                            self._sweeper(piece, lanes, scratch)(job, range(len(batch)))
                         bar.advance(len(piece.kinds) * lanes.cells.size)
                     del lanes  # Before the next are made, as they may be most of the memory in use.
                 by_hero = self._task.stored[:, standings], self._task.stored[:, len(everything) + standings]
@@ -168,7 +174,7 @@ class Solved:
         is reached by starting from there. A hastened solution is the same one if, lowered a little, it rises again.
         """
         count, scratch = len(self._cells.cells), self._scratch(piece, len(lanes.cells))
-        standings = np.unique(lanes.standings)
+        sweep, standings = self._sweeper(piece, lanes, scratch), np.unique(lanes.standings)
         stored, block = self._task.stored, np.ix_(piece.entries[:, 1], np.append(standings, count + standings))
         loss = np.repeat([0.0, 1.0], len(standings))
         # A choice that changes only for a better one does not go round in circles for the sake of a tie.
@@ -176,7 +182,7 @@ class Solved:
 
         def go_over(before: Floats, job: int) -> Floats:
             stored[block] = before
-            self._run(piece, lanes, job, scratch)
+            sweep(job, range(len(lanes.cells)))
             return np.array(stored[block])
 
         def settled(values: Floats, job: int, passes: int, hastener: Hastener | None = None) -> Floats | None:
@@ -205,17 +211,15 @@ class Solved:
 
     def _lanes(self, standings: Ints, alike: bool) -> Lanes:
         count, points = len(self._cells.cells), self.space.graph.points
-        after = np.empty((len(standings), len(points) + 3, WIDTH), np.int32)
+        after, by_hero = np.empty((len(standings), len(points) + 3, WIDTH), np.int32), np.arange(WIDTH) % 2 * count
         after[:, len(points) :] = 2 * count + np.array([[_WON], [_LOST], [_DRAWN]])
         if self._by_round:
             after[:, : len(points)] = 2 * count + 3 + np.arange(len(points))[:, None]
         else:
             score, other, over, standing = self.space.after(standings[:, None], points[:, None])
             winner = np.select([over & (score > other), over & (score < other)], [_WON, _LOST], _DRAWN)
-            after[:, : len(points)] = np.where(
-                standing < 0, 2 * count + winner, standing + np.arange(WIDTH) % 2 * count
-            )
-        distinct, columns = np.unique(standings + (not alike) * np.arange(WIDTH) % 2 * count, return_inverse=True)
+            after[:, : len(points)] = np.where(standing < 0, 2 * count + winner, standing + by_hero)
+        distinct, columns = np.unique(standings if alike else standings + by_hero, return_inverse=True)
         landed = np.zeros((self.product.landing_count, len(distinct)))
         return Lanes(self._cells.cells[standings], standings, after, columns.astype(np.int32), landed, alike)
 
@@ -223,18 +227,23 @@ class Solved:
         """The `old` one if it has room, since fresh memory is slow to come by."""
         if old and len(old.values) >= len(piece.kinds) and old.history.shape[1] >= len(piece.closers):
             return old
-        spare, places = rows(2), np.zeros((2, WIDTH), np.int32)
+        spare, places = rows(2), np.zeros(WIDTH, np.int32)
         spare[0, 1::2] = 1
         values, history = rows(len(piece.kinds)), history_for(len(piece.closers))
         return Scratch(values, history, rows(chunks, len(piece.closers)), places, spare, self._matrix)
 
-    def _run(self, piece: Piece, lanes: Lanes, job: int, scratch: Scratch, chunks: range | None = None) -> None:
-        chunks, step = chunks or range(len(lanes.cells)), max(_MOVES_A_CALL // (len(piece.children) + 1), 1)
-        for first in chunks[::step]:
-            last = min(first + step, chunks.stop)
-            stuck = sweeps.solve_chunks(self.space.graph, piece, self._task, lanes, first, last, job, scratch)
-            if stuck >= 0:
-                raise self._unsettled(piece, stuck)
+    def _sweeper(self, piece: Piece, lanes: Lanes, scratch: Scratch) -> Callable[[int, range], None]:
+        """A function that does a job for some chunks."""
+        work = bundled(Work(self.space.graph, piece, self._task, lanes, scratch))
+        step = max(_MOVES_A_CALL // (len(piece.children) + 1), 1)
+
+        def sweep(job: int, chunks: range) -> None:
+            for first in chunks[::step]:
+                stuck = sweeps.solve_chunks(work, first, min(first + step, chunks.stop), job)
+                if stuck >= 0:
+                    raise self._unsettled(piece, stuck)
+
+        return sweep
 
     def _unsettled(self, piece: Piece, node: int) -> NotSolvableError:
         return NotSolvableError(

@@ -11,7 +11,7 @@ Lanes are as in `players`. Where the two sides are not alike, player 0 is the *h
 from typing import NamedTuple
 
 import numpy as np
-from numpy import uint64
+from numpy import int64, uint64
 from numpy.typing import NDArray
 
 from volleysim.compiled.jit import also_inlined, helper, inlined, kernel
@@ -37,7 +37,7 @@ from volleysim.derived.nodes import CHOICE, END, OTHER_CHOICE, ROLL, SCORE, SWAP
 FREE, AGAINST, WITHIN = range(3)
 MAX_SWEEPS = 50_000
 
-_TIE = 1e-12
+_TIE, _ROUNDING = 1e-12, 4e-15
 #: For how many sweeps Anderson's method is tried.
 _HASTY_SWEEPS = 60
 
@@ -81,11 +81,20 @@ class Scratch(NamedTuple):
     history: Floats
     #: Axes: chunk, closer, lane. Where it has any, each chunk's loops go on from where they last stood.
     memory: Floats
-    #: Axes: side, lane. For `look_up`.
+    #: By lane, for `look_up`.
     places: Ints
     #: Rows of lanes: who is not the hero, and room for a choice.
     spare: Floats
-    matrix: Workspace
+    #: None where no choice is secret. The code for those, which is the slowest to compile, is then left out.
+    matrix: Workspace | None
+
+
+class Work(NamedTuple):
+    graph: Graph
+    piece: Piece
+    task: Task
+    lanes: Lanes
+    scratch: Scratch
 
 
 #: What a sweep does besides: nothing; store values; note choices too; note them, but keep any that is still as good.
@@ -93,10 +102,9 @@ LOOK, STORE, CHOOSE, IMPROVE = range(4)
 
 
 @kernel
-def solve_chunks(
-    graph: Graph, piece: Piece, task: Task, lanes: Lanes, first: int, last: int, job: int, scratch: Scratch
-) -> int:
+def solve_chunks(work: Work, first: int, last: int, job: int) -> int:
     """Solve these chunks in turn. Returns a node that would not settle, or -1."""
+    piece, task, lanes, scratch = work.piece, work.task, work.lanes, work.scratch
     values, standings = scratch.values, task.choices.shape[1]
     for chunk in range(first, last):
         for at in range(len(piece.closers)):
@@ -105,13 +113,13 @@ def solve_chunks(
             elif task.stalls:
                 store(values, piece.closers[at], load(scratch.spare, 0))
         done = ZERO
-        for loop in range(len(piece.loops) + 1):
-            start = piece.loops[loop, 0] if loop < len(piece.loops) else len(piece.kinds)
-            _sweep(graph, piece, task, lanes, chunk, job, scratch, done, start)
-            if loop < len(piece.loops):
-                done = piece.loops[loop, 1]
-                if not _settle(graph, piece, task, lanes, chunk, job, scratch, loop):
-                    return int(start)
+        for loop in range(len(piece.loops)):
+            start: int = piece.loops[loop, 0]
+            _sweep(work, chunk, job, done, start)
+            if not _settle(work, chunk, job, loop):
+                return start
+            done = piece.loops[loop, 1]
+        _sweep(work, chunk, job, done, len(piece.kinds))
         for at in range(len(piece.closers) if len(scratch.memory) else 0):
             store(scratch.memory[chunk], at, load(values, piece.closers[at]))
         for at in range(len(piece.landings)):
@@ -119,36 +127,37 @@ def solve_chunks(
             for lane in range(WIDTH):
                 lanes.landed[landing, uint64(lanes.columns[chunk, lane])] = values[node, lane]
         for at in range(len(piece.entries) if job != LOOK else 0):
-            node, entry = uint64(piece.entries[at, 0]), piece.entries[at, 1]
+            head: int = piece.entries[at, 0]
+            stored = task.stored[piece.entries[at, 1]]
             for lane in range(WIDTH):
-                if np.isnan(values[node, lane]):
-                    return int(node)
+                if np.isnan(values[head, lane]):
+                    return head
                 for player in range(2):
                     if lanes.alike or player == lane & 1:
-                        task.stored[entry, player * standings + lanes.standings[chunk, lane]] = values[node, lane]
+                        stored[player * standings + lanes.standings[chunk, lane]] = values[head, lane]
         if job >= CHOOSE:
-            _choose(piece, task, lanes, chunk, job == IMPROVE, scratch, ZERO, len(piece.kinds))
+            _choose(work, chunk, job, ZERO, len(piece.kinds))
     return -1
 
 
 @inlined
-def _settle(
-    graph: Graph, piece: Piece, task: Task, lanes: Lanes, chunk: int, job: int, scratch: Scratch, loop: int
-) -> bool:
+def _settle(work: Work, chunk: int, job: int, loop: int) -> bool:
     """Sweep a loop until nothing moves."""
-    closers = piece.closers[piece.loops[loop, 2] : piece.loops[loop, 3]]
-    start, stop, known, last_size = piece.loops[loop, 0], piece.loops[loop, 1], -1, np.inf
+    piece, scratch, known, last_size = work.piece, work.scratch, -1, np.inf
+    loops, values, history = piece.loops, scratch.values, scratch.history
+    closers = piece.closers[loops[loop, 2] : loops[loop, 3]]
     for sweeps in range(MAX_SWEEPS):
         for at in range(len(closers)):
-            store(scratch.history[BEFORE], at, load(scratch.values, closers[at]))
-        _sweep(graph, piece, task, lanes, chunk, job, scratch, start, stop)
-        sizes = largest_change(scratch.values, closers, scratch.history)
+            store(history[BEFORE], at, load(values, closers[at]))
+        _sweep(work, chunk, job, loops[loop, 0], loops[loop, 1])
+        sizes = largest_change(values, closers, history)
         size = greatest(sizes)
         if size <= tolerance(sweeps):
             return True
-        if not task.stalls and sweeps <= _HASTY_SWEEPS:
-            known = 0 if known == min(MEMORY, 2 * len(closers)) or size > last_size else known
-            hasten(scratch.values, closers, scratch.history, known, if_above(sizes, tolerance(0), 1, 0))
+        if not work.task.stalls and sweeps <= _HASTY_SWEEPS:
+            if known == MEMORY or known == 2 * len(closers) or size > last_size:
+                known = 0
+            hasten(values, closers, history, known, if_above(sizes, _ROUNDING, 1, 0))
             known, last_size = known + 1, size
     return False
 
@@ -156,23 +165,14 @@ def _settle(
 @also_inlined
 def tolerance(sweeps: int) -> float:
     """A change this small is rounding, which a loop that is slow to settle has more of."""
-    return min(4e-15 * (1 + sweeps // 20), 2e-13)
+    return min(_ROUNDING * (1 + sweeps // 20), 2e-13)
 
 
 @helper
-def _sweep(
-    graph: Graph,
-    piece: Piece,
-    task: Task,
-    lanes: Lanes,
-    chunk: int,
-    job: int,
-    scratch: Scratch,
-    start: Index,
-    stop: int,
-) -> None:
+def _sweep(work: Work, chunk: int, job: int, start: Index, stop: int) -> None:
     """Unsigned indexes spare Numba's test for negative ones."""
-    values, children, weights, one = scratch.values, piece.children, graph.weights, uint64(1)
+    graph, piece, task, lanes = work.graph, work.piece, work.task, work.lanes
+    values, children, weights, one = work.scratch.values, piece.children, graph.weights, uint64(1)
     is_plain = task.mode == FREE and not task.stalls
     for signed in range(start, stop):
         node = uint64(signed)
@@ -197,117 +197,110 @@ def _sweep(
         elif kind <= OTHER_CHOICE:
             # A tie between waiting and winning goes to winning, which was worth it first.
             if task.stalls and job == IMPROVE:
-                _choose(piece, task, lanes, chunk, task.stalls, scratch, signed, signed + 1)
-            best, mean = _weigh(piece, task, lanes, chunk, scratch, signed)
+                _choose(work, chunk, job, signed, signed + 1)
+            best, mean = _weigh(work, chunk, signed)
             value = best if kind == CHOICE else 0 - best
-            value = if_above(_is_heros(scratch, kind), 0, value, mean) if task.mode == AGAINST else value
+            value = if_above(_is_heros(work, kind), 0, value, mean) if task.mode == AGAINST else value
         elif kind == SWAP:
             value = 1 - mirrored(load(values, children[first]))
         elif kind > SWAP:
             value = load(values, children[first])
         else:
-            _work_out(graph, piece, task, lanes, chunk, job, scratch, signed)
+            _work_out(work, chunk, job, signed)
             continue
         store(values, node, value)
 
 
 @helper
-def _work_out(
-    graph: Graph, piece: Piece, task: Task, lanes: Lanes, chunk: int, job: int, scratch: Scratch, node: int
-) -> None:
+def _work_out(work: Work, chunk: int, job: int, node: int) -> None:
     """A node at which the lanes go their own ways."""
-    values, kind, detail, first = scratch.values, piece.kinds[node], piece.details[node], piece.starts[node]
-    if kind == END:
-        after, entry = lanes.after[chunk, task.ends[detail, 0]], task.ends[detail, 1]
-        for lane in range(WIDTH):
+    piece, task, lanes, values = work.piece, work.task, work.lanes, work.scratch.values
+    kind, detail, first = piece.kinds[node], piece.details[node], piece.starts[node]
+    for lane in range(WIDTH):
+        if kind == END:
+            after, entry = lanes.after[chunk, task.ends[detail, 0], lane], task.ends[detail, 1]
             own = lanes.standings[chunk, lane] + (lane & 1) * task.choices.shape[1]
-            goes_round = first < piece.starts[node + 1] and after[lane] == own
-            values[node, lane] = values[piece.children[first], lane] if goes_round else task.stored[entry, after[lane]]
-    elif kind == SCORE:
-        for lane in range(WIDTH):
-            values[node, lane] = values[piece.children[first + graph.branches[detail, lanes.cells[chunk, lane]]], lane]
-    else:
-        for side in range(2 if task.mode != FREE else 0):
-            look_up(task.given, detail + side, side, lanes.cells[chunk], scratch.places[side])
-        for lane in range(WIDTH):
-            values[node, lane] = _secret(piece, task, lanes, chunk, job, scratch, node, lane)
+            goes_round = first < piece.starts[node + 1] and after == own
+            values[node, lane] = values[piece.children[first], lane] if goes_round else task.stored[entry, after]
+        elif kind == SCORE:
+            branch = work.graph.branches[detail, lanes.cells[chunk, lane]]
+            values[node, lane] = values[piece.children[first + branch], lane]
+        else:
+            values[node, lane] = _secret(work, work.scratch.matrix, chunk, job, node, lane)
 
 
 @inlined
-def _is_heros(scratch: Scratch, kind: Index) -> Row:
+def _is_heros(work: Work, kind: Index) -> Row:
     """1 in the lanes where the hero makes a choice of this kind, and 0 in the others."""
-    return 1 - load(scratch.spare, 0) if kind == CHOICE else load(scratch.spare, 0)
+    is_others = load(work.scratch.spare, 0)
+    return 1 - is_others if kind == CHOICE else is_others
 
 
 @inlined
-def _weigh(piece: Piece, task: Task, lanes: Lanes, chunk: int, scratch: Scratch, node: int) -> tuple[Row, Row]:
+def _weigh(work: Work, chunk: int, node: int) -> tuple[Row, Row]:
     """The most that a choice's decider can get, which is negative for side 1, and the given strategy's mean."""
+    piece, task, scratch = work.piece, work.task, work.scratch
     if task.mode != FREE:
-        look_up(
-            task.given,
-            np.int64(piece.details[node]),
-            np.int64(piece.kinds[node]),
-            lanes.cells[chunk],
-            scratch.places[0],
-        )
+        side = int64(piece.kinds[node] == OTHER_CHOICE)
+        look_up(task.given, int64(piece.details[node]), side, work.lanes.cells[chunk], scratch.places)
     best, mean = everywhere(-2), everywhere(0)
     for option in range(piece.starts[node + 1] - piece.starts[node]):
-        worth = _worth(piece, task, scratch, node, option)
+        worth = _worth(work, node, option)
         best = if_above(worth, best, worth, best)
         if task.mode == AGAINST:
-            chance = picked(task.given.chances, option, scratch.places[0])
+            chance = picked(task.given.chances, option, scratch.places)
             mean = mean + chance * load(scratch.values, piece.children[piece.starts[node] + option])
     return best, mean
 
 
 @inlined
-def _worth(piece: Piece, task: Task, scratch: Scratch, node: int, option: int) -> Row:
+def _worth(work: Work, node: int, option: int) -> Row:
     """An option's value, negated for side 1, and less than any value where the option is barred."""
+    piece, task, scratch = work.piece, work.task, work.scratch
     kind, value = piece.kinds[uint64(node)], load(scratch.values, piece.children[uint64(piece.starts[node] + option)])
     worth = value if kind == CHOICE else 0 - value
     if task.mode != WITHIN:
         return worth
-    return if_above(picked(task.given.chances, option, scratch.places[0]) + 1 - _is_heros(scratch, kind), 0, worth, -2)
+    allowed = picked(task.given.chances, option, scratch.places) + 1 - _is_heros(work, kind)
+    return if_above(allowed, 0, worth, -2)
 
 
 @helper
-def _choose(
-    piece: Piece, task: Task, lanes: Lanes, chunk: int, keeps: bool, scratch: Scratch, start: Index, stop: int
-) -> None:
+def _choose(work: Work, chunk: int, job: int, start: Index, stop: int) -> None:
+    """At each choice, note the hero's first option that is as good as the best."""
+    piece, choices, spare = work.piece, work.task.choices, work.scratch.spare
+    standings, alike, keeps = work.lanes.standings[chunk], work.lanes.alike, job == IMPROVE
     for node in range(start, stop):
-        if piece.kinds[uint64(node)] <= OTHER_CHOICE:
-            _note(piece, task, lanes, chunk, keeps, scratch, node)
-
-
-@inlined
-def _note(piece: Piece, task: Task, lanes: Lanes, chunk: int, keeps: bool, scratch: Scratch, node: int) -> None:
-    """Note the hero's first option that is as good as the best. With `keeps`, the one noted before stays if it is."""
-    kind, decision, standings = piece.kinds[node], uint64(piece.details[node]), lanes.standings[chunk]
-    enough, chosen = _weigh(piece, task, lanes, chunk, scratch, node)[0] - _TIE, everywhere(0)
-    for lane in range(WIDTH if keeps else 0):
-        scratch.spare[1, lane] = task.choices[decision, standings[lane]]
-    kept, still_good = load(scratch.spare, 1), everywhere(0)
-    for option in range(piece.starts[node + 1] - piece.starts[node] - 1, -1, -1):
-        worth = _worth(piece, task, scratch, node, option)
-        chosen = if_above(enough, worth, chosen, option)
-        if keeps:
-            still_good = if_above(
-                enough, worth, still_good, if_above((kept - option) * (kept - option), 0, still_good, 1)
-            )
-    store(scratch.spare, 1, if_above(still_good, 0, kept, chosen))
-    for lane in range(uint64(0 if lanes.alike else kind), WIDTH, 1 if lanes.alike else 2):
-        task.choices[decision, uint64(standings[lane])] = scratch.spare[1, lane]
+        kind, decision = piece.kinds[uint64(node)], uint64(piece.details[uint64(node)])
+        if kind > OTHER_CHOICE:
+            continue
+        enough, chosen = _weigh(work, chunk, node)[0] - _TIE, everywhere(0)
+        for lane in range(WIDTH if keeps else 0):
+            spare[1, lane] = choices[decision, standings[lane]]
+        kept, still_good = load(spare, 1), everywhere(0)
+        for option in range(piece.starts[node + 1] - piece.starts[node] - 1, -1, -1):
+            worth = _worth(work, node, option)
+            chosen = if_above(enough, worth, chosen, option)
+            if keeps:
+                if_good = if_above((kept - option) * (kept - option), 0, still_good, 1)
+                still_good = if_above(enough, worth, still_good, if_good)
+        store(spare, 1, if_above(still_good, 0, kept, chosen))
+        for lane in range(0 if alike else kind, WIDTH, 1 if alike else 2):
+            choices[decision, uint64(standings[lane])] = spare[1, lane]
 
 
 @helper
-def _secret(
-    piece: Piece, task: Task, lanes: Lanes, chunk: int, job: int, scratch: Scratch, node: int, lane: int
-) -> float:
+def _secret(work: Work, matrix: Workspace | None, chunk: int, job: int, node: int, lane: int) -> float:
     """The value of the matrix game at a node. It notes the hero's mix too."""
-    decision, payoffs, mixes, hero = piece.details[node], scratch.matrix.payoffs, scratch.matrix.mixes, lane & 1
-    rows, columns = int(np.int64(task.widths[decision])), int(np.int64(task.widths[decision + 1]))
+    if matrix is None:  # Numba drops the rest only if this is an argument.
+        return np.nan
+    piece, task, lanes, scratch = work.piece, work.task, work.lanes, work.scratch
+    decision, payoffs, mixes, hero = piece.details[node], matrix.payoffs, matrix.mixes, lane & 1
+    rows, columns = int(int64(task.widths[decision])), int(int64(task.widths[decision + 1]))
     bound = 1 - hero if task.mode == AGAINST else hero
-    chances = task.given.chances[scratch.places[bound, lane] :]
+    if task.mode != FREE:
+        look_up(task.given, decision + bound, bound, lanes.cells[chunk], scratch.places)
+    chances = task.given.chances[scratch.places[lane] :]
     # An option that is barred stands in for one that is allowed, and then hands its share over.
     allowed = 0
     while task.mode == WITHIN and not chances[allowed]:
@@ -325,7 +318,7 @@ def _secret(
                 mean += chances[option] * (payoffs[free, option] if bound else payoffs[option, free])
             payoffs[free if bound else 0, 0 if bound else free] = mean
         rows, columns = (rows, 1) if bound else (1, columns)
-    value = solve_matrix(scratch.matrix, rows, columns)
+    value = solve_matrix(matrix, rows, columns)
     for option in range(task.widths[decision + bound] if task.mode == WITHIN else 0):
         if not chances[option]:
             mixes[bound, allowed] += mixes[bound, option]

@@ -31,6 +31,12 @@ def strategy_of(game: PhasedGame, space: Space, policy: Policy, progress: bool |
     return with_mistakes(space.explored.widths, strategy, rate) if rate else strategy
 
 
+def strategies_of(game: PhasedGame, space: Space, first: Policy, second: Policy) -> tuple[Strategy, Strategy]:
+    """Equal policies get the very same strategy, which halves some of the work."""
+    strategy = strategy_of(game, space, first)
+    return strategy, strategy if second == first else strategy_of(game, space, second)
+
+
 def behaviour_of(game: PhasedGame, policy: Policy) -> Behaviour:
     """How a policy plays that needs no solution of the match."""
     if isinstance(policy, Function):
@@ -90,9 +96,8 @@ def _or_best(space: Space, strategy: Strategy) -> Strategy:
     mixed = (strategy.rows < 0) & (widths[:, None] > 0)
     if (totals[(starts + widths[:, None])[mixed]] > totals[starts[mixed]]).all():
         return strategy
-    return blended(
-        space.explored.widths, strategy, solved(space).strategy, lambda own, best: own if own.any() else best
-    )
+    best_play = solved(space).strategy
+    return blended(space.explored.widths, strategy, best_play, lambda own, best: own if own.any() else best)
 
 
 def _refitted(

@@ -13,9 +13,11 @@ from volleysim.derived.nodes import OTHER_CHOICE, SECRET, Floats, Ints, Numberin
 
 #: The places of `Sums.totals`.
 USED, MATTERING = range(2)
+BOTH = 2
 
 
 class Sums(NamedTuple):
+    #: 0, 1 or `BOTH`.
     player: int
     #: By cell as the decider sees it, its group.
     groups: Ints
@@ -34,53 +36,46 @@ class Sums(NamedTuple):
     places: Ints
 
 
-class Twins(NamedTuple):
-    #: By node, the next that the same node stands for in a piece, or -1.
-    following: Ints
+class Work(NamedTuple):
+    piece: Piece
+    #: By node of the graph, the next that the same node stands for in a piece, or -1.
+    next_twin: Ints
     decisions: Numbering
+    flows: Flows
+    players: Players
+    #: By node of the piece, unless they are empty, and the strategies that they hold for.
+    values: Floats
+    best: Players
+    sums: Sums
 
 
 @kernel
-def add_up(
-    piece: Piece, twins: Twins, flows: Flows, chunk: int, players: Players, best: Players, values: Floats, sums: Sums
-) -> bool:
-    """`values` are by node, unless they are empty, and `best` are the strategies that they hold for.
-
-    Returns whether there was room.
-    """
+def add_up(work: Work, chunk: int) -> bool:
+    """Returns whether there was room."""
+    piece, flows, decisions = work.piece, work.flows, work.decisions
     for node in range(len(piece.kinds)):
         pair = piece.sources[node, 1]
         twin = piece.sources[node, 0] if piece.kinds[node] <= SECRET and flows.stirred[chunk, pair] else -1
         while twin >= 0:
-            first = twins.decisions.at[pair, twins.decisions.slot_of[twin]]
-            if first >= 0 and twins.decisions.nodes[first] == twin and greatest(load(flows.times[chunk], first)):
+            first = decisions.at[pair, decisions.slot_of[twin]]
+            if first >= 0 and decisions.nodes[first] == twin and greatest(load(flows.times[chunk], first)):
                 for second in range(1 + (piece.kinds[node] == SECRET)):
-                    if not _add(piece, node, first, second, flows, chunk, players, best, values, sums):
+                    if not _add(work, chunk, node, first, second):
                         return False
-            twin = twins.following[twin]
+            twin = work.next_twin[twin]
     return True
 
 
 @inlined
-def _add(
-    piece: Piece,
-    node: int,
-    first: int,
-    second: int,
-    flows: Flows,
-    chunk: int,
-    players: Players,
-    best: Players,
-    values: Floats,
-    sums: Sums,
-) -> bool:
+def _add(work: Work, chunk: int, node: int, first: int, second: int) -> bool:
     """For the decision `first` or, with `second`, for the other side of that secret choice."""
+    piece, flows, players, best, values, sums = work.piece, work.flows, work.players, work.best, work.values, work.sums
     cells, decision, side = flows.cells[chunk], first + second, second + (piece.kinds[node] == OTHER_CHOICE)
     width = sums.widths[decision]
     look_up(players, decision, side, cells, sums.places[0])
     if piece.kinds[node] == SECRET:
         look_up(best, first + 1 - side, 1 - side, cells, sums.places[1])
-    for lane in range(sums.player ^ side, WIDTH, 2):
+    for lane in range(WIDTH) if sums.player == BOTH else range(sums.player ^ side, WIDTH, 2):
         times = flows.times[chunk, first, lane]
         if not times:
             continue
@@ -106,12 +101,12 @@ def _worth(
     piece: Piece, node: int, decision: int, best: Players, values: Floats, sums: Sums, lane: int, side: int, option: int
 ) -> float:
     """The decider's chance after an option. In a secret choice, that is against the other side's mix."""
-    first = piece.starts[node]
+    first, value = piece.starts[node], 0.0
     if piece.kinds[node] != SECRET:
         value = values[np.uint64(piece.children[np.uint64(first + option)]), lane]
     else:
-        value, columns = 0.0, sums.widths[decision + 1]
+        columns = sums.widths[decision + 1]
         for other in range(sums.widths[decision + 1 - side]):
             edge = other * columns + option if side else option * columns + other
             value += best.chances[sums.places[1, lane] + other] * values[piece.children[first + edge], lane]
-    return float(1 - value if side else value)
+    return 1 - value if side else value

@@ -6,19 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
-from volleysim.derived.exploring.holdings import HeldSearch, endless_round
+from volleysim.derived.exploring.holdings import endless_round, search_holdings
 from volleysim.derived.exploring.marking import numbering
 from volleysim.derived.exploring.pieces import Piece, trapped
 from volleysim.derived.exploring.product import Product, views_of
 from volleysim.derived.exploring.template import Template
 from volleysim.derived.exploring.twins import without_twins
-from volleysim.derived.nodes import LINK, SECRET, Graph, Ints
-from volleysim.phases.table import Call, outcomes_of
+from volleysim.derived.nodes import LINK, SECRET, Graph, Index, Indexes, Ints
+from volleysim.phases.table import Call, Decision, outcomes_of
 
 
 class Explored:
     def __init__(self, template: Template) -> None:
-        self._shape, self._live = shape, live = HeldSearch(template).run()
+        self._shape, self._live = shape, live = search_holdings(template)
         self.template, self.throws = template, list(template.throws)
         self.decisions, self.held = template.decisions, template.held
         #: Axes: pair, side. The numbers in `held`. `pair_of` is the other way round, and -1 where there is none.
@@ -37,38 +37,36 @@ class Explored:
         #: By node, whether it can come up.
         self.live = (shape.kinds < LINK) & (live.max(axis=1) > 0)[shape.places]
         self.decision_numbers = numbering(shape, live, shape.kinds <= SECRET, secrets=2)
+        self.decision_nodes, self.decision_pairs = self.decision_numbers.nodes, self.decision_numbers.pairs
         #: What the solver works on. It leaves out the events.
         self.lean = self.whole if len(self.pairs) == 1 else self._lean()
-        self._looping_moves = 0
         #: A node at which the sides could choose to play on for ever without scoring, or -1.
-        self.stall = max(map(self._checked, self.lean.pieces()))
+        self.stall, looping_moves = -1, 0
+        for piece in self.lean.pieces():
+            self.stall = max(self.stall, self._stall_in(piece))
+            looping_moves += int(np.diff(piece.starts[piece.loops[:, :2]]).sum())
+        #: Of the moves, those that lie on loops.
+        self.looping_share = looping_moves / self.lean.moves
 
     @cached_property
     def whole(self) -> Product:
         nodes = np.arange(len(self.graph.kinds), dtype=np.int32)
         return Product(self.graph, self._shape, self._live, self.decision_numbers, nodes)
 
-    @property
-    def looping_share(self) -> float:
-        """Of the moves, those that lie on loops."""
-        return self._looping_moves / self.lean.moves
-
     def origin(self, node: int) -> Call:
         return self.template.origins[node]
-
-    @property
-    def decision_nodes(self) -> Ints:
-        return self.decision_numbers.nodes
 
     @cached_property
     def decision_views(self) -> Ints:
         """By decision, its number in `decisions`."""
         return views_of(self.graph, self.decision_numbers)
 
-    @property
-    def decision_held(self) -> Ints:
-        """Axes: decision, side."""
-        return self.pairs[self.decision_numbers.pairs]
+    def view_at(self, decision: Index) -> Decision:
+        return self.decisions[int(self.decision_views[decision])]
+
+    def held_at(self, decisions: Index | Indexes) -> Ints:
+        """The numbers in `held`, with a last axis for the side."""
+        return np.asarray(self.pairs[self.decision_pairs[decisions]])
 
     @cached_property
     def widths(self) -> Ints:
@@ -81,7 +79,7 @@ class Explored:
 
     def decisions_in(self, product: Product) -> Ints:
         """By decision, the one that stands for it there."""
-        (*_, nodes, pairs), there = self.decision_numbers, product.numbers.decisions
+        nodes, pairs, there = self.decision_nodes, self.decision_pairs, product.numbers.decisions
         firsts: Ints = there.at[pairs, there.slot_of[product.stand_in][nodes]]
         return firsts + (self.decision_views - self.graph.details[nodes])
 
@@ -89,13 +87,12 @@ class Explored:
         shape, live, stand_in = without_twins(self._shape, self._live)
         return Product(self.graph, shape, live, numbering(shape, live, shape.kinds <= SECRET, secrets=2), stand_in)
 
-    def _checked(self, piece: Piece) -> int:
+    def _stall_in(self, piece: Piece) -> int:
         """Raises if a round could never end. Returns a node at which play could stall, or -1."""
-        self._looping_moves += int(np.diff(piece.starts[piece.loops[:, :2]]).sum())
-        stall = trapped(piece, False, np.zeros(len(piece.kinds), np.bool_))
+        stall = trapped(piece, helpless=False)
         if stall < 0:
             return -1
-        endless = trapped(piece, True, np.zeros(len(piece.kinds), np.bool_))
+        endless = trapped(piece, helpless=True)
         if endless >= 0:
             raise endless_round(self.origin(piece.sources[endless, 0]))
         return int(piece.sources[stall, 0])

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.errors import NotSolvableError, RulesError
+from volleysim.derived.bundles import bundled
 from volleysim.derived.exploring import marking
-from volleysim.derived.exploring.marking import CIRCLING, MOVES, PAIRS, STUCK, WAITING, Marks, Shape, Survey
+from volleysim.derived.exploring.marking import CIRCLING, MOVES, PAIRS, STUCK, WAITING, Marks, Search, Shape, Survey
 from volleysim.derived.exploring.order import order_of
 from volleysim.derived.exploring.template import Template
 from volleysim.derived.nodes import END, LINK, READ, SWAP, WRITE, Ints
@@ -29,84 +30,73 @@ def endless_round(call: Call) -> RulesError:
     )
 
 
-class HeldSearch:
-    """Goes as far as it can, has the phases explore the reads that it came to, and goes on."""
+def search_holdings(template: Template) -> tuple[Shape, Marks]:
+    """Go as far as play can, have the phases explore the reads that it came to, and go on.
 
-    def __init__(self, template: Template) -> None:
-        self._template = template
-        self._reads, self._pair_of = np.full((1, 1), marking.UNKNOWN, np.int32), np.zeros((1, 1), np.int32)
-        self._pairs = np.zeros((64, 2), np.int32)
-        lists = np.zeros((1, 2), np.int32), np.empty((_ROOM, 2), np.int32)
-        self._search = marking.Search(np.zeros((1, 1), np.uint64), *lists, counts=np.array([1, 0, 0, 0, -1]))
+    No edge of the shape leads to a link. The marks are the pairs that can come up at each place.
+    """
+    reads, pair_of = np.full((1, 1), marking.UNKNOWN, np.int32), np.zeros((1, 1), np.int32)
+    shape = _shape_of(template, reads, pair_of, np.zeros((64, 2), np.int32))
+    live, counts = np.zeros((shape.places[-1] + 1, 1), np.uint64), np.array([1, 1, 0, 0, -1])
+    live[shape.places[template.root], 0] = 1
+    first, stuck = np.array([[template.root, 0]], np.int32), np.empty((_ROOM, 2), np.int32)
+    search = _spread(template, Search(shape, live, first, stuck, counts))
+    while counts[WAITING]:
+        shape, template.pairs = search.shape, int(counts[PAIRS])
+        readers = np.flatnonzero(shape.kinds == READ).tolist()
+        for row, value in np.argwhere(shape.reads == marking.WANTED).tolist():
+            shape.reads[row, value] = template.read_with(readers[row], value)
+        search = _spread(template, search._replace(shape=_shape_of(template, shape.reads, shape.pair_of, shape.pairs)))
+    shape, held = search.shape, len(template.held)
+    shape = shape._replace(
+        reads=unlinked(shape, shape.reads[: np.count_nonzero(shape.kinds == READ), :held]),
+        pair_of=shape.pair_of[:held, :held].copy(),
+        pairs=shape.pairs[: counts[PAIRS]],
+    )
+    return shape, search.live[: shape.places[-1] + 1, : (counts[PAIRS] + 63) // 64].copy()
 
-    def run(self) -> tuple[Shape, Marks]:
-        """No edge of the shape leads to a link. The marks are the pairs that can come up at each place."""
-        template, shape = self._template, self._shape()
-        self._search.live[shape.places[template.root], 0] = 1
-        stuck = self._spread(shape, np.array([[template.root, 0]], np.int32))
-        while len(stuck):
-            template.pairs = int(self._search.counts[PAIRS])
-            readers = np.flatnonzero(shape.kinds == READ).tolist()
-            for row, value in np.argwhere(self._reads == marking.WANTED).tolist():
-                self._reads[row, value] = template.read_with(readers[row], value)
-            shape = self._shape()
-            stuck = self._spread(shape, stuck)
-        count, held, rows = self._search.counts[PAIRS], len(template.held), np.count_nonzero(shape.kinds == READ)
-        shape = shape._replace(
-            reads=unlinked(shape, self._reads[:rows, :held]),
-            pair_of=self._pair_of[:held, :held].copy(),
-            pairs=self._pairs[:count],
-        )
-        return shape, self._search.live[: shape.places[-1] + 1, : (count + 63) // 64].copy()
 
-    def _shape(self) -> Shape:
-        template, held = self._template, len(self._template.held)
-        kinds, details = np.array(template.kinds, np.uint8), np.array(template.details, np.int32)
-        readers, places = np.flatnonzero(kinds == READ), np.cumsum(kinds < LINK, dtype=np.int32) - 1
-        details[readers] += 2 * np.arange(len(readers), dtype=np.int32)
-        self._reads = _grown(self._reads, (len(readers), held), marking.UNKNOWN)
-        self._pair_of = _grown(self._pair_of, (held, held), -1)
-        edges = np.array(template.starts, np.int32), np.array(template.children, np.int32)
-        shape = Shape(kinds, details, *edges, self._reads, places, self._pair_of, self._pairs)
-        return self._with_room(shape._replace(children=unlinked(shape, shape.children)), 0)
+def _shape_of(template: Template, reads: Ints, pair_of: Ints, pairs: Ints) -> Shape:
+    """As the template now stands, with what was found so far."""
+    kinds, details, held = np.array(template.kinds, np.uint8), np.array(template.details, np.int32), len(template.held)
+    readers, places = np.flatnonzero(kinds == READ), np.cumsum(kinds < LINK, dtype=np.int32) - 1
+    details[readers] += 2 * np.arange(len(readers), dtype=np.int32)
+    reads, pair_of = _grown(reads, (len(readers), held), marking.UNKNOWN), _grown(pair_of, (held, held), -1)
+    starts, children = np.array(template.starts, np.int32), np.array(template.children, np.int32)
+    shape = Shape(kinds, details, starts, children, reads, places, pair_of, pairs)
+    return shape._replace(children=unlinked(shape, children))
 
-    def _spread(self, shape: Shape, waiting: Ints) -> Ints:
-        """From these nodes and pairs. Returns those that are stuck."""
-        counts, stuck, wanted = self._search.counts, [], 1
-        self._search, counts[WAITING] = self._search._replace(waiting=waiting), len(waiting)
-        while wanted:
-            shape = self._with_room(shape, wanted)
-            wanted = marking.spread(shape, self._search)
-            if counts[CIRCLING] >= 0:
-                raise endless_round(self._template.origins[counts[CIRCLING]])
-            stuck.append(self._search.stuck[: counts[STUCK]].copy())
-        return np.concatenate(stuck)
 
-    def _with_room(self, shape: Shape, children: int) -> Shape:
-        """For a node with so many children."""
-        search, places = self._search, int(shape.places[-1]) + 1
-        if search.counts[MOVES] > MAX_MOVES or search.counts[PAIRS] * places > MAX_MARKS:
+def _spread(template: Template, search: Search) -> Search:
+    """Until only the nodes that are stuck still wait."""
+    counts, places, stuck, room = search.counts, int(search.shape.places[-1]) + 1, [], 1
+    while room:
+        if counts[MOVES] > MAX_MOVES or counts[PAIRS] * places > MAX_MARKS:
             raise NotSolvableError(
-                f"the {len(self._template.held):,} values of table.held make more than {MAX_MOVES:,} moves or "
+                f"the {len(template.held):,} values of table.held make more than {MAX_MOVES:,} moves or "
                 f"{MAX_MARKS:,} positions (the limits).",
                 advice="Let the sides hold fewer different things, such as by fixing their hands.",
             )
-        self._pairs = _grown(self._pairs, (search.counts[PAIRS] + children, 2), 0)
-        self._search = search._replace(
-            live=_grown(search.live, (places, (len(self._pairs) + 63) // 64), 0),
-            waiting=_grown(search.waiting, (search.counts[WAITING] + children, 2), 0),
+        pairs = _grown(search.shape.pairs, (counts[PAIRS] + room, 2), 0)
+        search = search._replace(
+            shape=search.shape._replace(pairs=pairs),
+            live=_grown(search.live, (places, (len(pairs) + 63) // 64), 0),
+            waiting=_grown(search.waiting, (counts[WAITING] + room, 2), 0),
         )
-        return shape._replace(pairs=self._pairs)
+        room = marking.spread(bundled(search))
+        if counts[CIRCLING] >= 0:
+            raise endless_round(template.origins[counts[CIRCLING]])
+        stuck.append(search.stuck[: counts[STUCK]].copy())
+    counts[WAITING] = sum(map(len, stuck))
+    return search._replace(waiting=np.concatenate(stuck))
 
 
 def edges_of(shape: Shape) -> tuple[Ints, Ints, Ints]:
     """`starts` and `children` with each read's children among them, and which child of its parent each one is."""
     (rows, values), counts = np.nonzero(shape.reads >= 0), np.diff(shape.starts)
     parents = np.append(np.repeat(np.arange(len(counts)), counts), np.flatnonzero(shape.kinds == READ)[rows])
-    labels, order = (
-        np.arange(len(shape.children)) - np.repeat(shape.starts[:-1], counts),
-        np.argsort(parents, kind="stable"),
-    )
+    labels = np.arange(len(shape.children)) - np.repeat(shape.starts[:-1], counts)
+    order = np.argsort(parents, kind="stable")
     starts = np.searchsorted(parents[order], np.arange(len(counts) + 1)).astype(np.int32)
     return starts, np.append(shape.children, shape.reads[rows, values])[order], np.append(labels, values)[order]
 
@@ -122,16 +112,14 @@ def surveyed(shape: Shape, live: Marks, root: int) -> Survey:
     while marked < (marked := int(crossing.sum())):
         crossing[parents[crossing[children] & (shape.kinds[children] >= LINK)]] = True
     nodes, none = np.flatnonzero(shape.kinds < LINK).astype(np.int32), np.zeros(0, np.int64)
-    edges = (
-        np.bitwise_count(live).sum(axis=1, dtype=np.int64)[shape.places[nodes]]
-        * np.diff(shape.starts)[nodes]
-        * crossing[nodes]
-    )
-    survey = Survey(opening, crossing, 0 * live, 0 * live, np.zeros((2 * len(shape.pairs), 2), np.int64), none)
+    pair_counts = np.bitwise_count(live).sum(axis=1, dtype=np.int64)[shape.places[nodes]]
+    edges = pair_counts * (np.diff(shape.starts) * crossing)[nodes]
+    sizes = np.zeros((2 * len(shape.pairs), 2), np.int64)
+    survey = Survey(shape, live, opening, crossing, 0 * live, 0 * live, sizes, none)
     survey.entries[shape.places[root], 0], changes = 1, []
     for some in np.split(np.arange(len(nodes)), np.flatnonzero(np.diff(np.cumsum(edges) // _ROOM)) + 1):
         room = np.empty(2 * edges[some].sum() + 1, np.int64)
-        count = marking.survey_nodes(shape, live, nodes[some], survey._replace(changes=room))
+        count = marking.survey_nodes(bundled(survey._replace(changes=room)), nodes[some])
         changes.append(_distinct(room[:count]))
     return survey._replace(changes=_distinct(np.concatenate(changes)))
 

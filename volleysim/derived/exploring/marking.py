@@ -39,6 +39,7 @@ class Shape(NamedTuple):
 
 
 class Search(NamedTuple):
+    shape: Shape
     #: By the node's place, the pairs that can come up there.
     live: Marks
     #: Rows of a node and a pair: those still to be looked at, and those that wait for a read to be explored.
@@ -50,6 +51,8 @@ class Search(NamedTuple):
 class Survey(NamedTuple):
     """How play passes between *parts*. Part `2 * pair + 1` is the opening with that pair, and `2 * pair` the rest."""
 
+    shape: Shape
+    live: Marks
     #: By node: whether play never comes to it once a round has ended, and whether its children may be in another part.
     opening: NDArray[np.bool_]
     crossing: NDArray[np.bool_]
@@ -63,18 +66,18 @@ class Survey(NamedTuple):
 
 
 @kernel
-def spread(shape: Shape, search: Search) -> int:
+def spread(search: Search) -> int:
     """Look at the waiting nodes. Returns 0, or else how many children the one has for which there is no room."""
-    counts, waiting, pause = search.counts, search.waiting, search.counts[MOVES] + _MOVES_A_CALL
-    counts[STUCK] = 0
+    shape, live, waiting, stuck, counts = search.shape, search.live, search.waiting, search.stuck, search.counts
+    counts[STUCK], pause = 0, counts[MOVES] + _MOVES_A_CALL
     while counts[WAITING]:
         node, pair = waiting[counts[WAITING] - 1, 0], waiting[counts[WAITING] - 1, 1]
         first, last = shape.starts[node], shape.starts[node + 1]
-        room = min(len(shape.pairs) - counts[PAIRS], len(waiting) - counts[WAITING])
-        if last - first > room or counts[STUCK] == len(search.stuck) or counts[MOVES] > pause:
-            return max(last - first, 1)
+        is_full = last - first > len(shape.pairs) - counts[PAIRS] or last - first > len(waiting) - counts[WAITING]
+        if is_full or counts[STUCK] == len(stuck) or counts[MOVES] > pause:
+            return last - first or 1
         counts[WAITING] -= 1
-        swaps, is_stuck = int(shape.kinds[node] == SWAP), False
+        swaps, is_stuck = int64(shape.kinds[node] == SWAP), False
         own, other = shape.pairs[pair, swaps], shape.pairs[pair, 1 - swaps]
         for edge in range(uint64(first), uint64(last)):
             child, held, other_held = resolved(shape, shape.children[edge], own, other)
@@ -83,22 +86,22 @@ def spread(shape: Shape, search: Search) -> int:
                 counts[CIRCLING] = shape.children[edge] if child == CIRCLE else counts[CIRCLING]
                 continue
             following = _numbered(shape, counts, held, other_held)
-            if _mark(search.live, shape.places[uint64(child)], following):
+            if _mark(live, shape.places[uint64(child)], following):
                 waiting[counts[WAITING], 0], waiting[counts[WAITING], 1] = child, following
                 counts[WAITING] += 1
                 counts[MOVES] += shape.starts[child + 1] - shape.starts[child]
         if is_stuck:
-            search.stuck[counts[STUCK], 0], search.stuck[counts[STUCK], 1] = node, pair
+            stuck[counts[STUCK], 0], stuck[counts[STUCK], 1] = node, pair
             counts[STUCK] += 1
     return 0
 
 
 @kernel
-def survey_nodes(shape: Shape, live: Marks, nodes: Ints, survey: Survey) -> int:
+def survey_nodes(survey: Survey, nodes: Ints) -> int:
     """Go through these nodes with each of their pairs. Returns how many changes it noted."""
-    count = 0
+    shape, live, count = survey.shape, survey.live, 0
     for node in nodes:
-        first, last, swaps = shape.starts[node], shape.starts[node + 1], int(shape.kinds[node] == SWAP)
+        first, last, swaps = shape.starts[node], shape.starts[node + 1], int64(shape.kinds[node] == SWAP)
         for word in range(live.shape[1]):
             bits = live[shape.places[node], word]
             while bits:
@@ -112,10 +115,7 @@ def survey_nodes(shape: Shape, live: Marks, nodes: Ints, survey: Survey) -> int:
                     following = shape.pair_of[held, other_held]
                     onward = 2 * following + survey.opening[child]
                     # Noted both ways, a part and its mirror image are solved together, and need no landing.
-                    is_mirrored = (
-                        onward & 1 == part & 1
-                        and following == shape.pair_of[shape.pairs[pair, 1], shape.pairs[pair, 0]]
-                    )
+                    is_mirrored = onward == 2 * shape.pair_of[shape.pairs[pair, 1], shape.pairs[pair, 0]] + (part & 1)
                     if onward != part:
                         survey.changes[count], survey.changes[count + 1] = part << 32 | onward, onward << 32 | part
                         count += 1 + is_mirrored

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.errors import NotSolvableError
+from volleysim.derived.bundles import bundled
 from volleysim.derived.exploring import pieces
 from volleysim.derived.exploring.holdings import surveyed
 from volleysim.derived.exploring.marking import Marks, Shape, numbering
@@ -35,18 +36,19 @@ def views_of(graph: Graph, decisions: Numbering) -> Ints:
 class Product:
     def __init__(self, graph: Graph, shape: Shape, live: Marks, decisions: Numbering, stand_in: Ints) -> None:
         """`stand_in` is, by node of the graph, the one that stands for it in this shape."""
-        self._graph, self._shape, self.stand_in = graph, shape, stand_in
+        self._graph, self.stand_in = graph, stand_in
         survey = surveyed(shape, live, graph.root)
-        self._traits = pieces.Traits(survey.opening, survey.crossing, abs(graph.points).sum(axis=1) == 0)
         endings = numbering(shape, live, np.isin(shape.kinds, (END, FINISH)))
         entries, landings = (numbering(shape, marks) for marks in (survey.entries, survey.landings))
         self.numbers = pieces.Numbers(decisions, endings, entries, landings)
+        scoreless = abs(graph.points).sum(axis=1) == 0
+        self._plan = pieces.Plan(shape, self.numbers, survey.opening, survey.crossing, scoreless)
         self.entry_count, self.landing_count = len(entries.nodes), len(landings.nodes)
         #: The entry at which the match begins.
         self.first_entry = int(entries.at[0, entries.slot_of[graph.root]])
         outcomes = shape.details[endings.nodes] + len(graph.points) * (shape.kinds[endings.nodes] == FINISH)
         following = np.zeros(len(outcomes), np.int32)
-        pieces.find_entries(shape, self.numbers, following)
+        pieces.find_entries(bundled(self._plan), following)
         #: By ending: its outcome, and the entry that follows. An outcome is a row of `points`, or past those a winner.
         self.ends: Ints = np.column_stack([outcomes, following]).astype(np.int32)
 
@@ -69,7 +71,7 @@ class Product:
 
     def parts(self, nodes: Ints, pairs: Ints | int) -> Ints:
         """See `marking.Survey`."""
-        return 2 * pairs + self._traits.opening[nodes]
+        return 2 * pairs + self._plan.opening[nodes]
 
     def pieces(self, part: int = FIRST_PART) -> Iterator[Piece]:
         """Those that this part leads to, and maybe more. Each comes after all that it leads to."""
@@ -105,4 +107,4 @@ class Product:
                 f"and the limit is {MAX_PIECE_MOVES:,}.",
                 advice="Let the sides hold fewer different things.",
             )
-        return pieces.piece_of(self._shape, self.numbers, self._traits, parts, nodes, edges)
+        return pieces.piece_of(self._plan, parts, nodes, edges)

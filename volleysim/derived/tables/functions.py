@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -43,35 +43,25 @@ def tabulated(game: PhasedGame, space: Space, policy: Function | ByScore, progre
     return tabulation.strategy(row_of)
 
 
-class _Axes(Mapping[str, Sequence[Any]]):
+class _Axes(dict[str, Sequence[Any]]):
     """The values of each field that costs more calls, at the decisions of one view. Hands are listed only if read."""
 
     def __init__(self, tabulation: _Tabulation, side: int, decisions: Indexes) -> None:
+        super().__init__(tabulation.standings)
         self._tabulation, self._side, self._decisions = tabulation, side, decisions
 
     @cached_property
     def pairs(self) -> Ints:
         """Axes: decision, and the deciding side then the other."""
-        explored = self._tabulation.space.explored
-        return explored.pairs[explored.decision_numbers.pairs[self._decisions]][:, :: -1 if self._side else 1]
+        return self._tabulation.space.explored.held_at(self._decisions)[:, :: -1 if self._side else 1]
 
     @cached_property
     def hands(self) -> list[list[int]]:
         return [sorted(set(column)) for column in self.pairs.T.tolist()]
 
-    @cached_property
-    def _shown(self) -> dict[str, list[Hashable]]:
-        held, names = self._tabulation.shown_held, self._tabulation.game.held_names
-        return {name: [held[hand] for hand in hands] for name, hands in zip(names, self.hands, strict=True)}
-
-    def __getitem__(self, name: str) -> Sequence[Any]:
-        return self._tabulation.standings.get(name) or self._shown[name]
-
-    def __iter__(self) -> Any:
-        return iter((*self._tabulation.game.held_names, *_STANDING))
-
-    def __len__(self) -> int:
-        return 2 + len(_STANDING)
+    def __missing__(self, name: str) -> Sequence[Any]:
+        hands = self.hands[self._tabulation.game.held_names.index(name)]
+        return self.setdefault(name, [self._tabulation.shown_held[hand] for hand in hands])
 
 
 class _Tabulation:
@@ -89,17 +79,17 @@ class _Tabulation:
     def rows(self, view: Decision, decisions: Indexes) -> Ints | int:
         """The row of each of a view's decisions."""
         self._axes = axes = _Axes(self, view.side, decisions)
-        numbers = np.zeros((1,) * len(axes), np.int32)
+        names = *self.game.held_names, *_STANDING
+        numbers = np.zeros((1,) * len(names), np.int32)
         for case, choice in self._explorer.explore(known_fields(self.game, view), axes):
             by_cell = isinstance(choice, np.ndarray)
             if not case and not by_cell:
                 return self._row(np.full((1, 1, 1), self._mixes.number(choice), np.int32))
-            for axis, name in enumerate(axes):
+            for axis, name in enumerate(names):
                 if (name in case or (by_cell and name in _STANDING)) and numbers.shape[axis] < len(axes[name]):
                     numbers = numbers.repeat(len(axes[name]), axis)
-            numbers[tuple([case.get(name, slice(None)) for name in axes])] = (
-                choice if by_cell else self._mixes.number(choice)
-            )
+            place = tuple([case.get(name, slice(None)) for name in names])
+            numbers[place] = choice if by_cell else self._mixes.number(choice)
         numbers = numbers.swapaxes(3, 4) if view.side else numbers
         rows = np.array([[self._row(row) for row in some] for some in numbers], np.int32)
         own, other = (

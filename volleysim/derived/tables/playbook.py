@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,22 +36,18 @@ class Playbook(DerivedTable):
     @classmethod
     def of(cls, space: Space, strategy: Strategy, bespoke: bool) -> Playbook:
         explored = space.explored
-        places = explored.decision_views, explored.decision_held
+        places = explored.decision_views, explored.pairs[explored.decision_pairs]
         return cls(strategy, space.grid, space.in_play, explored.decisions, explored.held, *places, bespoke)
 
     def fitted(self, space: Space) -> Strategy | None:
         """Its strategy, if its decisions are numbered as in this space and it has a choice for every cell."""
-        explored, places = space.explored, (self.decision_views, self.decision_held)
-        is_numbered_alike = (self.views, self.held) == (explored.decisions, explored.held) and all(
-            map(np.array_equal, places, (explored.decision_views, explored.decision_held))
-        )
-        if is_numbered_alike and self.strategy.rows.shape[1] == 1:
+        other = Playbook.of(space, self.strategy, self.bespoke)
+        places = (self.decision_views, other.decision_views), (self.decision_held, other.decision_held)
+        if (self.views, self.held) != (other.views, other.held) or not all(starmap(np.array_equal, places)):
+            return None
+        if self.strategy.rows.shape[1] == 1:
             return self.strategy._replace(column_of=np.zeros(space.grid.cell_count, np.int32))
-        return (
-            self.strategy
-            if is_numbered_alike and self.grid == space.grid and self.in_play[space.in_play].all()
-            else None
-        )
+        return self.strategy if self.grid == space.grid and self.in_play[space.in_play].all() else None
 
     def as_function(self, game: PhasedGame) -> _ByView:
         """For other rules. It raises LookupError on a view that it has no one answer for."""
@@ -66,9 +63,8 @@ class _ByView:
     def _rows(self) -> dict[Decision, dict[tuple[object, ...], int | None]]:
         book, found = self.book, dict[Decision, dict[tuple[object, ...], int | None]]()
         held, by_view = list(map(self.game.show_held, book.held)), [found.setdefault(view, {}) for view in book.views]
-        for view, pair, row in zip(
-            *(one.tolist() for one in (book.decision_views, book.decision_held, book.strategy.row_of)), strict=True
-        ):
+        columns = book.decision_views.tolist(), book.decision_held.tolist(), book.strategy.row_of.tolist()
+        for view, pair, row in zip(*columns, strict=True):
             key = tuple(held[number] for number in pair[:: -1 if book.views[view].side else 1])
             by_view[view][key] = row if by_view[view].get(key, row) == row else None
         return found
