@@ -16,7 +16,7 @@ from volleysim.core.replay import Log
 from volleysim.derived.exact import limits
 from volleysim.derived.exact.chain import course_of
 from volleysim.derived.exact.seeing import unshown_arguments
-from volleysim.derived.exact.tabulate import behaviour_of, strategy_of
+from volleysim.derived.exact.tabulate import behaviour_of, strategies_of
 from volleysim.derived.kernel import packing
 from volleysim.derived.nodes import Strategy
 from volleysim.derived.places import Walker
@@ -51,9 +51,8 @@ class DerivedMatchup(_OnThePhases):
 
     def __init__(self, game: PhasedGame, space: Space, first: Policy, second: Policy) -> None:
         super().__init__(game)
-        strategy = strategy_of(game, space, first)
-        self._space, self._seats = space, (strategy, strategy if second == first else strategy_of(game, space, second))
-        if any(_is_best_play(policy) for policy in (first, second)):
+        self._space, self._seats = space, strategies_of(game, space, first, second)
+        if any(isinstance(layer, Optimal) for layer in (*layers(first), *layers(second))):
             self.sees = unshown_arguments(game, space)
         try:
             packing.check_size(space)
@@ -64,8 +63,7 @@ class DerivedMatchup(_OnThePhases):
             try:
                 limits.check_solving(space)
             except NotSolvableError as error:
-                cause = capital(error.cause)
-                self.notice = f"{cause} They were simulated at the kernel's full speed."
+                self.notice = f"{capital(error.cause)} They were simulated at the kernel's full speed."
 
     def players(self, first_coins: Stream, second_coins: Stream) -> tuple[Player, Player]:
         decide = partial(_from_the_table, Walker(self._space))
@@ -84,10 +82,6 @@ class DerivedMatchup(_OnThePhases):
     @cached_property
     def _chain(self) -> Chain:
         return course_of(self._space, self._seats, len(self.game.event_names())).chain
-
-
-def _is_best_play(policy: Policy) -> bool:
-    return any(isinstance(layer, Optimal) for layer in layers(policy))
 
 
 def _from_the_table(walker: Walker, strategy: Strategy, coins: Stream, view: PhaseView) -> object:

@@ -41,15 +41,8 @@ class Space:
         self.scores = score, other, rounds = self.grid.standings(cells)
         self.playing = Cells(cells.astype(np.int32), standing_of[self.grid.cell(other, score, rounds)], standing_of)
         self.start = int(standing_of[self.grid.cell(race.first_score, race.second_score)])
-
-    @property
-    def count(self) -> int:
-        """Of the standings."""
-        return len(self.playing.cells)
-
-    @cached_property
-    def falls(self) -> bool:
-        return bool((self.graph.points < 0).any())
+        #: How many standings there are, and whether a score can fall.
+        self.count, self.falls = len(cells), bool((self.graph.points < 0).any())
 
     @cached_property
     def rules(self) -> Hashable:

@@ -13,16 +13,10 @@ from volleysim.core import upward
 from volleysim.core.errors import RulesError, unknown
 from volleysim.core.fields import RESULT_COLUMNS
 from volleysim.core.game import PlaysItself
-from volleysim.core.policy import (
-    Optimal,
-    Policy,
-    Random,
-    is_ours,
-    not_for,
-)
+from volleysim.core.policy import Optimal, Policy, Random, is_ours, not_for
 from volleysim.phases.endings import Endings
 from volleysim.phases.live import spelt
-from volleysim.phases.table import Call, is_phase, phase
+from volleysim.phases.table import VIEW_FIELDS, Call, can_hash, is_phase, phase
 from volleysim.phases.view import PhaseView
 
 if TYPE_CHECKING:
@@ -76,12 +70,8 @@ class PhasedGame(Endings):
         if not isinstance(getattr(type(self), "name", None), str):
             raise RulesError(f'{type(self).__name__} has no name. Give the class one, with no type: name = "pig".')
         for name, value in self:
-            try:
-                hash(value)
-            except TypeError:
-                raise RulesError(
-                    f"the field {name} cannot be hashed.", advice="Make it a tuple, or a tuple of pairs."
-                ) from None
+            if not can_hash(value):
+                raise RulesError(f"the field {name} cannot be hashed.", advice="Make it a tuple, or a tuple of pairs.")
         self._check_new_phases()
         events = self.events
         if not isinstance(events, tuple | list) or not all(isinstance(event, str) for event in events):
@@ -114,8 +104,7 @@ class PhasedGame(Endings):
         return upward.advice(self, decision, score, shown)
 
     def describe_view(self, view: Any) -> str:
-        usual = ("options", "score", "other_score", "decision", "side", "secret")
-        shown = {name: getattr(view, name) for name in view.fields if name not in usual}
+        shown = {name: getattr(view, name) for name in view.fields if name not in VIEW_FIELDS}
         said = [f"{name.replace('_', ' ')}: {spelt(value)}" for name, value in shown.items() if value is not None]
         heading = view.decision.replace("_", " ").capitalize()
         if view.secret:

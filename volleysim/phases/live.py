@@ -185,10 +185,8 @@ class LiveTable(Table):
         self._question()
         if len(decision.options) == 1:
             return decision.options[0]
-        held = self._held[:: -1 if self._seat else 1]
-        view = view_of(
-            self._game, decision, self._shown_score(), held, self._rounds, _place=Place(self._answers, at), _held=held
-        )
+        held, place = self._held[:: -1 if self._seat else 1], Place(self._answers, at)
+        view = view_of(self._game, decision, self._shown_score(), held, self._rounds, _place=place, _held=held)
         chosen = self._outside(self._players[self._seat ^ decision.side], view)
         number = self._outside(decision.options.index, chosen)
         self._answers.append(number)

@@ -55,9 +55,8 @@ class _Rounds:
             raise limits.chain_too_large("transitions", limits.MAX_STEPS)
         source = np.repeat(np.arange(len(keys)), sizes)
         at = np.arange(len(source)) + (self._starts[played] - np.cumsum(sizes) + sizes)[source]
-        return Endings(
-            source, known.ending[at], known.player[at] ^ flipped[source], known.chance[at], known.events[played]
-        )
+        players = known.player[at] ^ flipped[source]
+        return Endings(source, known.ending[at], players, known.chance[at], known.events[played])
 
     def _follow(self, keys: Scores) -> None:
         entry, player, kind = np.unravel_index(keys, self._numbers.shape)
@@ -125,9 +124,8 @@ def _unfolded(steps: _Steps, scores: Scores, events: Floats, starts: int) -> tup
     place[deuce] = np.arange(len(deuce))
     inside = np.flatnonzero(place[steps.source] >= 0)
     staying = inside[goes_on[inside]]
-    within = csr_array(
-        (steps.chance[staying], (place[steps.source[staying]], place[steps.target[staying]])), shape=(len(deuce),) * 2
-    )
+    moves = place[steps.source[staying]], place[steps.target[staying]]
+    within = csr_array((steps.chance[staying], moves), shape=(len(deuce),) * 2)
     left, copies = np.ones(len(deuce)), int(excess.max(initial=0))
     for _ in range(MAX_LENGTH if excess[inside].any() else 0):
         left, copies = np.asarray(within @ left), copies + int(excess[inside].max())
@@ -146,10 +144,8 @@ def _unfolded(steps: _Steps, scores: Scores, events: Floats, starts: int) -> tup
     def numbered(state: Scores, copy: Scores) -> Scores:
         return np.where(copy > 0, count + (copy - 1) * len(deuce) + place[state], state)
 
-    rows, columns = (
-        numbered(steps.source[step], copy),
-        numbered(steps.target[step], np.minimum(copy + excess[step], copies)),
-    )
+    rows = numbered(steps.source[step], copy)
+    columns = numbered(steps.target[step], np.minimum(copy + excess[step], copies))
     originals, over = np.concatenate([np.arange(count), np.tile(deuce, copies)]), ~goes_on[step]
     finals = np.column_stack([steps.first[step] + copy, steps.second[step] + copy, steps.called[step]])[over]
     distinct, which = distinct_rows(finals)

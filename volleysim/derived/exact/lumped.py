@@ -49,10 +49,8 @@ def course_of(follower: Follower, either_seat: bool, drama: bool) -> Course:
             endings = follower.follow(standings, Beginnings(rounds, entry, player, chance / totals[state]))
             events.append((count + sources, endings.events))
 
-            onward, source = (
-                follower.onward(endings, first, second, np.full(len(sources), played)),
-                sources[endings.round],
-            )
+            onward = follower.onward(endings, first, second, np.full(len(sources), played))
+            source = sources[endings.round]
             following = np.column_stack([*onward[:3], wave[source, _LED_LAST:]])
             distinct, target = distinct_rows(_with_leaders(race, following, played + 1) if drama else following)
             moves, which = np.unique(source * len(distinct) + target, return_inverse=True)
@@ -60,9 +58,8 @@ def course_of(follower: Follower, either_seat: bool, drama: bool) -> Course:
             steps.append((np.bincount(which, endings.chance), count + rows, count + len(wave) + columns))
             on = ~onward.over
             shape = len(distinct), *begun.shape[1:]
-            keys, which = np.unique(
-                np.ravel_multi_index((target[on], onward.entry[on], onward.player[on]), shape), return_inverse=True
-            )
+            arrivals = np.ravel_multi_index((target[on], onward.entry[on], onward.player[on]), shape)
+            keys, which = np.unique(arrivals, return_inverse=True)
             state, entry, player = np.unravel_index(keys, shape)
             chance = np.bincount(which, (totals[source] * endings.chance)[on]).astype(np.float64)
             waiting = Beginnings(state, entry, player, chance)

@@ -125,9 +125,8 @@ class _Survey:
                 raise _endless("level scores can rise and fall without bound", "Set score_cap or round_limit.")
             raise _endless("the phases tell apart endless scores", "Set score_cap, or compare the two scores.")
         if rounds == inf and grid.rounds > 2 * grid.size + _PATIENCE:
-            raise _endless(
-                "the phases tell apart endless rounds", "Set round_limit, or pass what repeats as an argument."
-            )
+            advice = "Set round_limit, or pass what repeats as an argument."
+            raise _endless("the phases tell apart endless rounds", advice)
         fold = max(int(fold) if fold < inf else self._base + 4 * (grid.fold - self._base) + 4, grid.fold)
         rounds = max(int(rounds) if rounds < inf else 4 * grid.rounds, grid.rounds)
         wanted = Grid(grid.lowest, grid.size + fold - grid.fold, fold, rounds)

@@ -37,25 +37,22 @@ def check_calls(calls: Sequence[Call]) -> None:
         _check_values(calls)
     if count > MAX_CALLS:
         busiest = Counter(one[0] for one in calls).most_common(1)[0][0]
-        raise _too_large(f"{MAX_CALLS:,} distinct calls", _what_multiplies([one for one in calls if one[0] is busiest]))
+        raise _too_large(f"{MAX_CALLS:,} distinct calls", _what_multiplies(calls, busiest))
 
 
 def check_runs(notes: Mapping[object, PhaseNotes], runs: int, calls: Sequence[Call], waiting: int, held: int) -> None:
     """The last `waiting` of the calls are yet to be explored. If they must pass the limit, they are not begun."""
     if runs + waiting * runs // (len(calls) - waiting) <= MAX_RUNS:
         return
-    done, left = (
-        Counter(call[0] for call in some) for some in (calls[: len(calls) - waiting], calls[len(calls) - waiting :])
-    )
+    done = Counter(call[0] for call in calls[: len(calls) - waiting])
+    left = Counter(call[0] for call in calls[len(calls) - waiting :])
     due = {phase: notes[phase].runs * (1 + left[phase] / done[phase] / _DOUBT) for phase in done}
     if max(runs, sum(due.values())) > MAX_RUNS:
         busiest = max(due, key=due.__getitem__)
         each = f" Each call takes about {notes[busiest].runs // done[busiest]:,} runs, for its dice and choices"
         if held > 1:
             each += f" and the {held:,} values that a side can hold"
-        raise _too_large(
-            f"{MAX_RUNS:,} runs", _what_multiplies([one for one in calls if one[0] is busiest]) + each + "."
-        )
+        raise _too_large(f"{MAX_RUNS:,} runs", f"{_what_multiplies(calls, busiest)}{each}.")
 
 
 def check_held(value: object, count: int, call: Call) -> None:
@@ -98,13 +95,12 @@ def _too_large(limit: str, why: str) -> NotSolvableError:
     )
 
 
-def _what_multiplies(calls: Sequence[Call]) -> str:
-    """Of one phase."""
+def _what_multiplies(all_calls: Sequence[Call], phase: object) -> str:
+    calls = [call for call in all_calls if call[0] is phase]
     counts = sorted(_value_counts(calls).items(), key=lambda item: -item[1])
     factors = " times ".join(f"{count:,} values of {name}" for (_, name), count in counts if count > 1)
-    return f"The phase {calls[0].name} has {counted(len(calls), 'calls')} so far" + (
-        f", from {factors}." if factors else "."
-    )
+    said = f"The phase {calls[0].name} has {counted(len(calls), 'calls')} so far"
+    return f"{said}, from {factors}." if factors else f"{said}."
 
 
 def _value_counts(calls: Iterable[Call]) -> dict[tuple[str, str], int]:
@@ -119,8 +115,6 @@ def _value_counts(calls: Iterable[Call]) -> dict[tuple[str, str], int]:
 
 
 def _short(value: object) -> str:
-    return (
-        f"a number of {value.bit_length():,} bits"
-        if isinstance(value, int) and abs(value) > 1e99
-        else reprlib.repr(value)
-    )
+    if isinstance(value, int) and abs(value) > 1e99:
+        return f"a number of {value.bit_length():,} bits"
+    return reprlib.repr(value)

@@ -39,6 +39,10 @@ class _Kept:
     #: Of the user's code, or None for one of our games as it was written.
     digest: object = None
 
+    @property
+    def is_whole(self) -> bool:
+        return isinstance(self.found, Explored) and not self.template.faults
+
     def fits(self, game: PhasedGame) -> bool:
         template, race = self.template, Race.of(game)
         as_first = template.setting.grid == first_grid(race) and isinstance(self.found, Explored)
@@ -71,7 +75,7 @@ def explored(game: PhasedGame) -> Explored:
                 layout_of(kept.template, Race.of(game))
         except Outgrown:
             kept = None
-        kept = kept or _checked(game, list(filter(_is_whole, alike)), digest is None)
+        kept = kept or _checked(game, [one.template for one in alike if one.is_whole], digest is None)
         digest = digest and digest_of(game)  # Running the phases may have filled a memo of the user's.
         for one in kept, *alike:
             one.digest = digest
@@ -84,7 +88,7 @@ def explored(game: PhasedGame) -> Explored:
         return kept.found
 
 
-def _checked(game: PhasedGame, earlier: list[_Kept], storable: bool) -> _Kept:
+def _checked(game: PhasedGame, earlier: list[Template], storable: bool) -> _Kept:
     """Explore with every short cut and, if the real phases then disagree, with none."""
     luck = shared_luck()
     kept = _explore(game, earlier, storable, wary=False)
@@ -92,12 +96,12 @@ def _checked(game: PhasedGame, earlier: list[_Kept], storable: bool) -> _Kept:
         kept = _explore(game, earlier, storable, wary=True)
         if call := kept.misfit(game):
             raise not_pure(call, "it no longer does what it did a moment ago")
-    if storable and kept.template.runner.runs >= _WORTH_STORING and _is_whole(kept):
+    if storable and kept.template.runner.runs >= _WORTH_STORING and kept.is_whole:
         _store(kept.kind, kept.template)
     return kept
 
 
-def _explore(game: PhasedGame, earlier: list[_Kept], storable: bool, wary: bool) -> _Kept:
+def _explore(game: PhasedGame, earlier: list[Template], storable: bool, wary: bool) -> _Kept:
     race = Race.of(game)
     setting = Setting(first_grid(race))
     with Progress(None, None, f"Exploring {game.title}", "runs") as bar, _no_collecting():
@@ -116,7 +120,7 @@ def _explore(game: PhasedGame, earlier: list[_Kept], storable: bool, wary: bool)
             except Outgrown as outgrown:
                 setting = outgrown.args[0]
                 if isinstance(found, Explored) and not template.faults:
-                    earlier.append(_Kept(type(game), race, template, found))
+                    earlier.append(template)
                 continue
             except NotSolvableError as error:
                 found = error.with_traceback(None)
@@ -136,20 +140,14 @@ def _no_collecting() -> Iterator[None]:
             gc.enable()
 
 
-def _is_whole(kept: _Kept) -> bool:
-    return isinstance(kept.found, Explored) and not kept.template.faults
-
-
-def _nearest(game: PhasedGame, setting: Setting, earlier: list[_Kept], storable: bool) -> Nodes | None:
+def _nearest(game: PhasedGame, setting: Setting, earlier: list[Template], storable: bool) -> Nodes | None:
     """The template, in memory or on disk, that saves the most runs."""
     values = values_of(game, setting)
 
     def saved(notes: dict[object, PhaseNotes], old: dict[str, Hashable]) -> int:
         return sum(notes[phase].runs for phase in unchanged(notes, old, values))
 
-    best = max(
-        (kept.template for kept in reversed(earlier)), key=lambda one: saved(one.notes, one.values), default=None
-    )
+    best = max(reversed(earlier), key=lambda one: saved(one.notes, one.values), default=None)
     most = saved(best.notes, best.values) if best else 0
     for key, notes, old in sorted(_index(type(game)) if storable else (), key=lambda entry: -saved(*entry[1:])):
         if saved(notes, old) > most and (contents := _disk.load(key)):

@@ -61,10 +61,8 @@ class Reach:
         while count < (count := sum(int(cells.sum()) for cells in ends.values())):
             for place, cells, to_place, to_cells in reversed(self._moves):
                 ends[place][cells if to_place is None else cells[ends[to_place][to_cells]]] = True
-        dead = (
-            (self._template.origins[place[0]], int(cells.argmin())) for place, cells in ends.items() if not cells.all()
-        )
-        return next(dead, None)
+        dead = ((place, cells) for place, cells in ends.items() if not cells.all())
+        return next(((self._template.origins[place[0]], int(cells.argmin())) for place, cells in dead), None)
 
     def _follow(self, any_hand: bool) -> None:
         """With `any_hand`, a side may hold anything at any time. That reaches all that play does, and maybe more."""
@@ -175,10 +173,8 @@ def keeps_rising(template: Template) -> bool:
         return True
     reads = np.array([(reader, child) for (reader, _), child in template.reads.items()], np.intp).reshape(-1, 2)
     parents = np.append(np.repeat(np.arange(len(kinds)), np.diff(template.starts)), reads[:, 0])
-    children, after_ends = (
-        np.append(template.children, reads[:, 1]),
-        np.array(template.children)[np.array(template.starts)[ends]],
-    )
+    children = np.append(template.children, reads[:, 1])
+    after_ends = children[np.array(template.starts)[ends]]
     # Dice and choices need one child that will do. A read needs them all.
     needed = np.where((kinds == READ) | (kinds == SCORE), np.bincount(parents, minlength=len(kinds)), 1)
     needed[falls], needed[rises], needed[kinds == FINISH] = 2, 0, 0

@@ -97,9 +97,8 @@ class Revised(Template):
             return self.node(ROLL, self.throws.setdefault(self._throws[detail], len(self.throws)), children)
         if kind == SCORE:
             places = np.argsort(np.argsort(children)).astype(np.int32)
-            return self.branch(
-                places[np.frombuffer(self._branches[detail], np.int32)].tobytes(), tuple(sorted(children))
-            )
+            row = places[np.frombuffer(self._branches[detail], np.int32)]
+            return self.branch(row.tobytes(), tuple(sorted(children)))
         if kind == END:
             detail = self.effect(END, self._points[detail])
         elif kind == WRITE:

@@ -140,11 +140,8 @@ class TracingTable(Table):
         self._do(SWAP, 0)
 
     def end_round(self, points: int = 0, other_points: int = 0) -> None:
-        if (
-            isinstance(points, int)
-            and isinstance(other_points, int)
-            and max(abs(points), abs(other_points)) > MAX_POINTS
-        ):
+        are_whole = isinstance(points, int) and isinstance(other_points, int)
+        if are_whole and max(abs(points), abs(other_points)) > MAX_POINTS:
             self._passing = NotSolvableError(
                 f"the points that the phase {self._call!r} scores grow without bound, or past {MAX_POINTS:,}.",
                 advice="Cap them, as in min(total, self.target).",
@@ -191,14 +188,12 @@ class TracingTable(Table):
             self._stop()
         if not self._standing:
             self._standing, self._gains = self._read(SCORE, 0), list[tuple[int, int]]()
-            self._held = [
-                early if own is UNREAD else own for own, early in zip(self._held, self._standing.held, strict=True)
-            ]
+            both = zip(self._held, self._standing.held, strict=True)
+            self._held = [early if own is UNREAD else own for own, early in both]
         while self._gains:
             (gain, other_gain), (score, other, rounds, held) = self._gains.pop(0), self._standing
-            self._standing = Standing(
-                self._race.after(score, gain), self._race.after(other, other_gain), rounds + 1, held
-            )
+            score, other = self._race.after(score, gain), self._race.after(other, other_gain)
+            self._standing = Standing(score, other, rounds + 1, held)
             if self._race.is_over(*self._standing[:3]):
                 self._stop()
         return self._standing
@@ -240,9 +235,8 @@ class TracingTable(Table):
         for side, store, value in self._unwritten:
             held = self._all_held(side)
             stores = dict(held if isinstance(held, Stores) else ()) | {store: value}
-            self._held[side] = (
-                Stores((name, stores[name]) for name in sorted(stores) if stores[name] is not None) or None
-            )
+            named = Stores((name, stores[name]) for name in sorted(stores) if stores[name] is not None)
+            self._held[side] = named or None
             self._do(WRITE, (side, self._held[side]))
         self._unwritten = ()
 

@@ -39,11 +39,8 @@ def _firsts(shape: Shape) -> NDArray[np.intp]:
     """Each node gets a hash of itself and of its children's hashes, over and over, until no more are told apart."""
     starts, children, labels = edges_of(shape)
     details = np.where(shape.kinds == READ, shape.details & 1, shape.details)
-    hashes, salts, count = (
-        _mixed(details.astype(np.uint64) * 256 + shape.kinds),
-        _mixed(labels.astype(np.uint64) + 1),
-        0,
-    )
+    hashes = _mixed(details.astype(np.uint64) * 256 + shape.kinds)
+    salts, count = _mixed(labels.astype(np.uint64) + 1), 0
     for _ in range(_DEPTH):
         totals = np.cumsum(np.append(np.uint64(0), _mixed(hashes[children] + salts)))
         hashes = _mixed(hashes + np.diff(totals[starts]))

@@ -139,11 +139,8 @@ def _changes(graph: Graph, nodes: NDArray[np.intp]) -> tuple[Ints, Ints, Ints]:
     the rest of its run, and the node that follows.
     """
     change, event, side, value = np.zeros((4, len(nodes)), np.int32)
-    points, at, written = (
-        graph.points & (1 << lanes.POINT_BITS) - 1,
-        nodes.astype(np.int32),
-        np.zeros(len(nodes), np.bool_),
-    )
+    points = graph.points & (1 << lanes.POINT_BITS) - 1
+    at, written = nodes.astype(np.int32), np.zeros(len(nodes), np.bool_)
     for _ in range(_LONGEST_RUN):
         kind, detail, round_is_on = graph.kinds[at], graph.details[at], change & lanes.ENDS == 0
         counts, ends = (kind == COUNT) & (event == 0) & round_is_on, (kind == END) & round_is_on
@@ -153,18 +150,12 @@ def _changes(graph: Graph, nodes: NDArray[np.intp]) -> tuple[Ints, Ints, Ints]:
         change[ends] |= lanes.ENDS | own | other << lanes.POINT_BITS
         change[swaps] ^= lanes.SWAPS
         side[swaps] ^= 1
-        event[counts], written[writes], (value[writes], side[writes]) = (
-            detail[counts] + 1,
-            True,
-            np.divmod(detail[writes], 2),
-        )
+        event[counts], written[writes] = detail[counts] + 1, True
+        value[writes], side[writes] = np.divmod(detail[writes], 2)
         passed = counts | ends | writes | swaps
         at[passed] = graph.children[graph.starts[at[passed]]]
-    return (
-        change,
-        np.column_stack([event * LANES, np.where(written, lanes.HELD + side, lanes.OFFSET) * LANES, value]),
-        at,
-    )
+    row = np.where(written, lanes.HELD + side, lanes.OFFSET)
+    return change, np.column_stack([event * LANES, row * LANES, value]), at
 
 
 def _most_spent(graph: Graph, throws: Throws) -> Floats:
@@ -208,9 +199,8 @@ def _throws(graph: Graph, throws: Throws, spent: Floats) -> Iterator[_Block]:
         for size in np.unique(sizes[(sizes > 0) & (sizes <= _MAX_JOINED // landings.shape[1])]).tolist():
             joined = size * landings.shape[1]
             own = np.flatnonzero(sizes == size)[: room // joined]
-            blocks.append(
-                _Block(nodes[own], sliding_window_view(plain, size)[start_of[landings[own]]].reshape(-1, joined))
-            )
+            onward = sliding_window_view(plain, size)[start_of[landings[own]]]
+            blocks.append(_Block(nodes[own], onward.reshape(-1, joined)))
             sizes[own], room = -1, room - len(own) * joined
         yield _Block(nodes[sizes >= 0], landings[sizes >= 0])
 

@@ -40,10 +40,8 @@ class Packed:
         deciding = space.explored.decision_nodes
         graph = shortened(space.graph, deciding, seats)
         throws, choices = _throws(space), _choices(space, seats)
-        steps, first_cell = (
-            fused(graph, throws, choices.slot_of[:, 0], deciding, seats),
-            int(space.grid.cell(race.first_score, race.second_score)),
-        )
+        steps = fused(graph, throws, choices.slot_of[:, 0], deciding, seats)
+        first_cell = int(space.grid.cell(race.first_score, race.second_score))
         self._tables = Tables(graph, steps, throws, choices)
         self._rules = Rules(
             race,

@@ -5,15 +5,7 @@ from numpy import uint32, uint64
 
 from volleysim.compiled.fastdice import substream
 from volleysim.compiled.jit import also_inlined, inlined, kernel
-from volleysim.compiled.vectors import (
-    LANES,
-    SIGN,
-    Narrow,
-    Number,
-    Wide,
-    marked,
-    new_lanes,
-)
+from volleysim.compiled.vectors import LANES, SIGN, Narrow, Number, Wide, marked, new_lanes
 from volleysim.core.dice import Keys
 from volleysim.core.race import NOBODY, Race, ending_of
 from volleysim.core.records import (
