@@ -46,9 +46,9 @@ def test_a_kernel_sees_each_part_whatever_its_type_and_its_strides(table):
         np.testing.assert_array_equal(found, wanted * (0.25 * table[1, :, 1] - 7))
 
 
-def test_a_bundle_keeps_its_arrays_alive():
+def test_a_bundle_keeps_its_arrays_alive_within_another():
     found = np.zeros(3)
-    bundle = bundled(Outer(1.0, Inner(None, CUBE + 1, 0), True, found))
+    bundle = bundled(Outer(1.0, bundled(Inner(None, CUBE + 1, 0)), True, found))
     gc.collect()
     _would_take_its_place = [np.zeros_like(CUBE) for _ in range(20)]
     fill(bundle)

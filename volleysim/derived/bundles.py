@@ -20,17 +20,21 @@ T = TypeVar("T", bound=NamedTuple)
 
 
 def bundled(parts: T) -> T:
-    """For kernels alone, which read its fields by name. Those are arrays, numbers, None, or named tuples of them."""
+    """For kernels alone, which read its fields by name. Those are arrays, numbers, None, or named tuples of them.
+
+    It takes a few microseconds for each array, so a tuple that goes into many bundles may be bundled beforehand.
+    """
     return parts if numba.config.DISABLE_JIT else cast(T, _Bundle(parts))
 
 
 class _Bundle:
     def __init__(self, parts: NamedTuple) -> None:
-        words: list[object] = []
-        members = tuple((name, len(words), _add(words, part)) for name, part in parts._asdict().items())
+        self.words: list[object] = []
+        members = tuple((name, len(self.words), _add(self.words, part)) for name, part in parts._asdict().items())
+        self.form, self.type = (type(parts), *[form for *_, form in members]), _record_of(members, len(self.words))
         # The parts are kept, so that their arrays outlive the pointers to them.
-        self._parts, self._words = parts, np.array(words, np.int64)
-        self.type, self.address = _record_of(members, len(words)), self._words.ctypes.data
+        self._parts, self._memory = parts, np.array(self.words, np.int64)
+        self.address = self._memory.ctypes.data
 
 
 def _add(words: list[object], part: object) -> IR:
@@ -41,6 +45,9 @@ def _add(words: list[object], part: object) -> IR:
         return np.ndarray, part.dtype, part.ndim, "C" if part.flags.c_contiguous else "A"
     if isinstance(part, tuple):
         return type(part), *[_add(words, one) for one in part]
+    if isinstance(part, _Bundle):
+        words += part.words
+        return part.form
     if isinstance(part, float):
         words.append(np.float64(part).view(np.int64))
         return types.float64

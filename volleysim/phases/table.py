@@ -197,13 +197,21 @@ class Table:
         self._call = call
         try:
             following = call[0].body(game, self, *call[1])
-            return None if self._called else _checked_call(following)
+            if self._called:
+                return None
+            if type(following) is not Call:
+                raise Misuse(_not_a_phase(following))
+            try:
+                hash(following)
+            except TypeError:
+                raise Misuse(_unhashable(following.arguments, f"passes {following.name}")) from None
         except Misuse as misuse:
             raise RulesError(f"the phase {call!r} {misuse}") from None
         except Exception as error:
             if error is self._passing:
                 raise
             raise _raised(f"the phase {call!r}", error) from error
+        return following
 
     def _decision(
         self, side: int, options: Iterable[object], shown: Mapping[str, Hashable], secret: bool = False
@@ -218,9 +226,11 @@ class Table:
             taken = next(name for name in shown if name in VIEW_FIELDS)
             raise Misuse(f"shows {taken}, which every view has already. Leave it out, or give it another name.")
         decision = Decision(self._call[0].__name__, checked_side(side), options, tuple(shown.items()), secret)
-        if not can_hash(decision):
-            raise Misuse(_unhashable({"options": options, **shown}, "gives a choice"))
-        distinct = set(options)
+        try:
+            hash(decision)
+            distinct = set(options)
+        except TypeError:
+            raise Misuse(_unhashable({"options": options, **shown}, "gives a choice")) from None
         if len(distinct) < len(options) and len(distinct) < len(set(map(identity, options))):
             raise Misuse(f"offers {reprlib.repr(options)}, of which two compare equal, so no policy could tell which.")
         return decision
@@ -238,9 +248,11 @@ class Held:
         return self._table._held_by(checked_side(side), self._store)
 
     def __setitem__(self, side: int, value: Hashable) -> None:
-        if not can_hash(value):
+        try:
+            hash(value)
+        except TypeError:
             place = f'store("{self._store}")' if self._store else "held"
-            raise Misuse(_unhashable({f"{place}[{side}]": value}, "sets"))
+            raise Misuse(_unhashable({f"{place}[{side}]": value}, "sets")) from None
         self._table._hold(checked_side(side), self._store, value)
 
     def __iter__(self) -> Iterator[Any]:
@@ -250,11 +262,14 @@ class Held:
 def opening(game: Any) -> Call:
     """The game's first phase."""
     try:
-        return _checked_call(game.begin())
-    except Misuse as misuse:
-        raise RulesError(f"begin() {misuse}") from None
+        call = game.begin()
     except Exception as error:
         raise _raised("begin()", error) from error
+    if type(call) is not Call:
+        raise RulesError(f"begin() {_not_a_phase(call)}")
+    if not can_hash(call):
+        raise RulesError(f"begin() {_unhashable(call.arguments, f'passes {call.name}')}")
+    return call
 
 
 def checked_side(side: int) -> int:
@@ -293,18 +308,15 @@ def unknown_event(event: object, events: Sequence[str]) -> Misuse:
     return Misuse(f"counts an {unknown('event', event, events)} Each event must be listed in the class's events.")
 
 
-def _checked_call(value: object) -> Call:
-    if type(value) is not Call:
-        fix = "It must return the next one, as in return self.throw(0), where throw is marked @vs.phase."
-        if callable(value):
-            fix = "Call it, as in return self.throw(0)."
-        raise Misuse(f"returns {reprlib.repr(value)}, which is not a phase. {fix}")
-    if not can_hash(value):
-        raise Misuse(_unhashable(value.arguments, f"passes {value.name}"))
-    return value
+def _not_a_phase(value: object) -> str:
+    fix = "It must return the next one, as in return self.throw(0), where throw is marked @vs.phase."
+    if callable(value):
+        fix = "Call it, as in return self.throw(0)."
+    return f"returns {reprlib.repr(value)}, which is not a phase. {fix}"
 
 
 def can_hash(value: object) -> bool:
+    """For what is not checked in every run of a phase. There, the call would slow exploring."""
     try:
         hash(value)
     except TypeError:

@@ -77,7 +77,8 @@ class Course(NamedTuple):
 
 class Follower:
     def __init__(self, space: Space, players: tuple[Strategy, Strategy], event_count: int) -> None:
-        self.space, self.strategies, self.players = space, players, players_of(*players, space.graph.widths)
+        self.space, self.strategies = space, players
+        self._graph, self.players = bundled(space.graph), bundled(players_of(*players, space.graph.widths))
         self._event_count, self._moves = event_count, np.zeros(1, np.int64)
         self._scratch: flows.Scratch | None = None
 
@@ -147,7 +148,7 @@ class Follower:
         if self._scratch is None or len(self._scratch.busy) < size:
             busy, places = np.zeros(size, np.bool_), np.zeros((2, WIDTH), np.int32)
             self._scratch = flows.Scratch(rows(size + 1), busy, places, explored.widths, self._moves)
-        work = bundled(flows.Work(self.space.graph, piece, self.players, batch, self._scratch))
+        work = bundled(flows.Work(self._graph, piece, self.players, batch, self._scratch))
         step, count = max(_MOVES_A_CALL // (len(piece.children) + 1), 1), len(batch.cells)
         for first in range(0, count, step):
             stuck = flows.follow_chunks(work, first, min(first + step, count))
