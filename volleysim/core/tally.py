@@ -28,6 +28,7 @@ from volleysim.core.records import CALLED, FIRST_SCORE, LENGTH, SECOND_SCORE, Re
 from volleysim.core.saved import Data
 
 Weight = TypeVar("Weight", int, float)
+Numbers = TypeVar("Numbers", int, NDArray[np.int64])
 
 #: The columns of a batch, and of an expectation's means. The game's event `i` is `EVENTS + i`.
 #: From TOTAL_LENGTH on they are a record's columns in order.
@@ -37,7 +38,7 @@ BATCHES = 128
 _SHARES = (WINS, CLOSE_FINISH, BLOWOUT, COMEBACK)
 
 
-def training_of(match: int, trainings: int) -> int:
+def training_of(match: Numbers, trainings: int) -> Numbers:
     """Which of several policies that were trained apart plays a match. Their number divides `BATCHES`."""
     return match // 2 % trainings
 

@@ -16,9 +16,9 @@ from volleysim.core.policy import Function, Greedy, Policy, Random, apart_from_m
 from volleysim.core.records import ALL_ENDED, Records
 from volleysim.core.replay import Log
 from volleysim.core.restricting import RestrictingEngine
-from volleysim.core.tally import rows_by_training, training_of
+from volleysim.core.tally import training_of
 from volleysim.duel.bots.appraisal import greedy_bot, tactician_bot
-from volleysim.duel.coach.practice import Seat, Seating
+from volleysim.duel.coach.practice import Seat, Seating, bots_of
 from volleysim.duel.coach.trained import Trained, prepared
 from volleysim.duel.kernel import play as kernel
 from volleysim.duel.kernel.packing import Encoding
@@ -28,7 +28,7 @@ from volleysim.duel.readable.match import endless_deuce, play
 from volleysim.duel.readable.state import Gift, Match
 from volleysim.duel.roster import MAX_NAME, POSITIONS
 from volleysim.duel.rules import Duel, overridden
-from volleysim.duel.tables.numbering import BOT, TABLE, WORLD
+from volleysim.duel.tables.numbering import TABLE, WORLD
 from volleysim.duel.view import Option, View
 
 #: A function may hand its decisions to ever new tacticians. This many are remembered.
@@ -75,11 +75,9 @@ class DuelMatchup(Matchup):
         if self.threaded:
             self.engine, self.default_matches = "kernel", 100_000
             seated = [[self.seat(base, training) for base in bases] for training in range(self.trainings)]
+            self._seats = bots_of(seated[0][0], seated[0][1], rates)
             if coaches:
-                self._coached = [Seating(self._encoding.books, one, other, rates) for one, other in seated]
-            self._seats = np.zeros(2, BOT)
-            self._seats[:1], self._seats[1:] = (seat.bot for seat in seated[0])
-            self._seats["mistakes"] = rates
+                self._coached = [Seating(self._encoding.books, self._seats, one, other) for one, other in seated]
         else:
             self.default_matches = 200 if any(isinstance(base, Search) for base in bases) else 1000
 
@@ -91,9 +89,11 @@ class DuelMatchup(Matchup):
             super().play(keys, matches, records, drama)
             return
         if self._coached:
-            for training, rows in rows_by_training(matches, self.trainings):
-                own = records[rows].copy()  # The kernel takes rows that lie side by side.
-                self._coached[training].play(keys, matches[rows], own, drama)
+            numbers = np.arange(matches.start, matches.stop, matches.step, np.int64)
+            for training, seating in enumerate(self._coached):
+                rows = training_of(numbers, self.trainings) == training
+                own = records[rows]
+                seating.play(keys, numbers[rows], own, drama)
                 records[rows] = own
             return
         scratch = np.zeros(1, TABLE), np.zeros(1, WORLD)

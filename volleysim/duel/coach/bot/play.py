@@ -29,8 +29,7 @@ def play_coached(
     tables: NDArray[np.void],
     worlds: NDArray[np.void],
     keys: NDArray[np.uint64],
-    first: int,
-    stride: int,
+    matches: NDArray[np.int64],
     records: Records,
     drama: bool,
     playbooks: NDArray[np.void],
@@ -41,7 +40,7 @@ def play_coached(
 ) -> int:
     """`play_matches` for seats that hand decisions over. The last three arrays take notes, unless they are empty."""
     notes = points, drafts, hands
-    return _play_all(books[0], bots, tables[0], worlds[0], keys, first, stride, records, drama, playbooks, duos, notes)
+    return _play_all(books[0], bots, tables[0], worlds[0], keys, matches, records, drama, playbooks, duos, notes)
 
 
 @helper
@@ -51,8 +50,7 @@ def _play_all(
     table: OpenTable,
     world: World,
     keys: NDArray[np.uint64],
-    first: int,
-    stride: int,
+    matches: NDArray[np.int64],
     records: Records,
     drama: bool,
     playbooks: NDArray[np.void],
@@ -63,7 +61,7 @@ def _play_all(
     (points, drafts, hands), noted = notes, 0
     limit, noting = book.target + code.MAX_EXTRA_POINTS, len(drafts) > 0
     for row in range(len(records)):
-        begin_match(table, world, book, keys, first + row * stride)
+        begin_match(table, world, book, keys, matches[row])
         for seat in range(2):
             _forget(playbooks[seat], book)
         option, until, dealt = UNASKED, 0, False
