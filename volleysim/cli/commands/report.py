@@ -51,6 +51,7 @@ def report(
       volleysim report house.toml --before trolley --goal first_seat=48%..52% --title "Second edition"
     """
     from volleysim.core.dice import seed_of
+    from volleysim.core.executors import thread_count
     from volleysim.registry import GAMES
 
     if game is None and settings:
@@ -61,7 +62,7 @@ def report(
         )
     jobs.check_output(out, (".html", ".htm"), [playtests, *briefs.files_among(goals or ())])
     games, seed = [inputs.game_of(name, settings) for name in (GAMES if game is None else [game])], seed_of(rng)
-    with _workers(len(games) - 1) as executor:
+    with _workers(min(len(games), thread_count(None)) - 1) as executor:
         vs.report(
             games if game is None else games[0],
             out,
@@ -89,7 +90,7 @@ def _workers(count: int) -> Iterator[Executor | None]:
 
     from volleysim.core.executors import interrupts_held
 
-    if not count or os.cpu_count() == 1:
+    if not count:
         yield None
         return
     others = set(multiprocessing.active_children())
