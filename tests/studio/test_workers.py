@@ -5,7 +5,7 @@ from contextlib import suppress
 import pytest
 
 from volleysim.core.progress import Progress
-from volleysim.studio.work.workers import Job, Worker
+from volleysim.studio.work.workers import QueuedJob, Worker
 
 pytestmark = pytest.mark.slow
 
@@ -15,7 +15,7 @@ def start():
     worker = Worker()
 
     def start(question):
-        worker.submit(job := Job(question, "a job", list))
+        worker.submit(job := QueuedJob(question, "a job", list))
         return job
 
     yield start

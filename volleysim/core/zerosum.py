@@ -28,7 +28,7 @@ class Equilibrium(NamedTuple):
     columns: Floats
 
 
-class Workspace(NamedTuple):
+class MatrixScratch(NamedTuple):
     """Room for a kernel to solve a game in."""
 
     payoffs: Floats
@@ -37,13 +37,13 @@ class Workspace(NamedTuple):
     mixes: Floats
 
     @classmethod
-    def of(cls, options: int) -> "Workspace":
+    def of(cls, options: int) -> "MatrixScratch":
         return cls(np.zeros((options, options)), np.zeros((options + 2, options + 2, 2)), np.zeros((2, options)))
 
 
 def equilibrium(payoffs: Floats) -> Equilibrium:
     """Best play when the side that chooses the row wins with the chance in `payoffs`."""
-    (rows, columns), room = payoffs.shape, Workspace.of(max(payoffs.shape))
+    (rows, columns), room = payoffs.shape, MatrixScratch.of(max(payoffs.shape))
     room.payoffs[:rows, :columns] = payoffs
     value = _solve(room, rows, columns)
     if np.isnan(value):
@@ -52,12 +52,12 @@ def equilibrium(payoffs: Floats) -> Equilibrium:
 
 
 @kernel
-def _solve(room: Workspace, rows: int, columns: int) -> float:
+def _solve(room: MatrixScratch, rows: int, columns: int) -> float:
     return solve_matrix(room, rows, columns)
 
 
 @helper
-def solve_matrix(room: Workspace, rows: int, columns: int) -> float:
+def solve_matrix(room: MatrixScratch, rows: int, columns: int) -> float:
     """The value of `room.payoffs[:rows, :columns]`, or NaN. It fills in both `room.mixes`."""
     payoffs, tableau, mixes = room
     floor, ceiling, best_row, best_column = -np.inf, np.inf, 0, 0

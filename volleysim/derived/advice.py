@@ -25,7 +25,7 @@ from volleysim.phases.view import PhaseView, RoundGoal, net_points, view_of
 _walker, _walking = lru_cache(maxsize=2)(Walker), threading.Lock()
 
 
-class Position(NamedTuple):
+class ChoiceAtScore(NamedTuple):
     decision: int
     cell: int
 
@@ -58,7 +58,7 @@ def opening_pick(game: PhasedGame, space: Space, worth: bool) -> list[dict[str, 
     """If a match opens with a secret choice: by seat, each option's chance in the equilibrium, or its `worth`."""
     walker, by_side = Walker(space), []
     for side in range(2 if walker.stands_at(SECRET) else 0):
-        position = Position(walker.decision(side), walker.cell)
+        position = ChoiceAtScore(walker.decision(side), walker.cell)
         view, figures = _view(game, space, position), (_values if worth else _mix)(solved(space), position).tolist()
         by_side.append(dict(zip((game.describe_option(view, one) for one in view.options), figures, strict=True)))
     return by_side[:: -1 if walker.seat else 1]
@@ -81,19 +81,19 @@ def find_view(game: PhasedGame, space: Space, score: tuple[int, int], wanted: Ma
     return view
 
 
-def _position_of(game: PhasedGame, space: Space, view: PhaseView) -> Position:
+def _position_of(game: PhasedGame, space: Space, view: PhaseView) -> ChoiceAtScore:
     hidden = vars(view)
     if "_place" in hidden:
         with _walking:
             walker = _walker(space).go_to(hidden["_place"])
-            return Position(walker.decision(view.side), walker.cell)
+            return ChoiceAtScore(walker.decision(view.side), walker.cell)
     if hidden.get("_found", [None])[0] is space:
-        return Position(*hidden["_found"][1])
+        return ChoiceAtScore(*hidden["_found"][1])
     named = {name: getattr(view, name) for name in view.fields if name not in ("score", "other_score", "options")}
     return _described(game, space, (view.score, view.other_score), {k: v for k, v in named.items() if v is not None})
 
 
-def _described(game: PhasedGame, space: Space, score: tuple[int, int], wanted: Mapping[str, object]) -> Position:
+def _described(game: PhasedGame, space: Space, score: tuple[int, int], wanted: Mapping[str, object]) -> ChoiceAtScore:
     explored, fields = space.explored, _fields(game, space)
     if not len(explored.widths):
         raise InputError(f"{game.title} has no choice to advise on.")
@@ -114,7 +114,7 @@ def _described(game: PhasedGame, space: Space, score: tuple[int, int], wanted: M
     sides, decisions = np.array([view.side for view in explored.decisions]), np.flatnonzero(fitting)
     sides = sides[explored.decision_views[decisions]]
     stands = _standing_at(space, cells)[sides, explored.decision_nodes[decisions]]
-    found = map(Position, decisions[stands].tolist(), np.array(cells)[sides[stands]].tolist())
+    found = map(ChoiceAtScore, decisions[stands].tolist(), np.array(cells)[sides[stands]].tolist())
     if (first := next(found, None)) is None:
         raise InputError(f"that choice does not come up at {score[0]}-{score[1]}.")
     for other in found:
@@ -185,23 +185,23 @@ def _same(shown: object, typed: object) -> bool:
     return bool(shown == typed)
 
 
-def _view(game: PhasedGame, space: Space, position: Position) -> PhaseView:
+def _view(game: PhasedGame, space: Space, position: ChoiceAtScore) -> PhaseView:
     explored, (*score, rounds) = space.explored, space.grid.standings(position.cell).tolist()
     held = [explored.held[number] for number in explored.held_at(position.decision)]
     return view_of(game, explored.view_at(position.decision), score, held, rounds)
 
 
-def _mix(best: Solved, position: Position) -> Floats:
+def _mix(best: Solved, position: ChoiceAtScore) -> Floats:
     return mix_of(best.strategy, number_at(best.strategy, *position), best.space.explored.widths[position.decision])
 
 
-def _values(best: Solved, position: Position) -> Floats:
+def _values(best: Solved, position: ChoiceAtScore) -> Floats:
     """The decider's. In a secret choice, against the other side's equilibrium mix."""
     explored, (decision, cell) = best.space.explored, position
     node, side = explored.decision_nodes[decision], explored.view_at(decision).side
     after = best.values(node, explored.decision_pairs[decision], cell)[1]
     if explored.graph.kinds[node] == SECRET:
         matrix = after.reshape(explored.widths[decision - side], -1)
-        other = _mix(best, Position(decision + 1 - 2 * side, cell))
+        other = _mix(best, ChoiceAtScore(decision + 1 - 2 * side, cell))
         after = other @ matrix if side else matrix @ other
     return (1 - after if side else after).clip(0, 1)

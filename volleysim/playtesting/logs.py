@@ -40,7 +40,7 @@ class LogRow(NamedTuple):
     move: str
 
 
-class Choice(NamedTuple):
+class LoggedChoice(NamedTuple):
     seat: int
     #: How many rounds came before it.
     after: int
@@ -55,7 +55,7 @@ class Recording:
 
     log: Log
     entries: list[LogRow] = field(default_factory=list)
-    decisions: list[Choice] = field(default_factory=list)
+    decisions: list[LoggedChoice] = field(default_factory=list)
     _scored: int = 0
 
     def play(self, players: Sequence[Player], dice: Dice) -> None:
@@ -72,7 +72,7 @@ class Recording:
                 # Options may be equal and still differ, as 1 and True do.
                 at = next((at for at, own in enumerate(view.options) if own is option), view.options.index(option))
                 self._note(SEATS[seat], moves.written(at, view, labels_of(self.log.game, view)))
-                self.decisions.append(Choice(seat, len(self.log.steps), view, at))
+                self.decisions.append(LoggedChoice(seat, len(self.log.steps), view, at))
             return option
 
         return decide

@@ -26,7 +26,7 @@ from volleysim.core.replay import Log
 from volleysim.engines import engine_of
 
 #: The rules, both policies, and whether they swap seats.
-Seating: TypeAlias = tuple[Game, Policy, Policy, bool]
+PairingParts: TypeAlias = tuple[Game, Policy, Policy, bool]
 
 _SAMPLE_MATCHES, _SAMPLE_ROUNDS = 8, 40
 _LIBRARIES = {"volleysim", *sys.stdlib_module_names}
@@ -41,7 +41,7 @@ class PackedPairing:
 
     token: str
     contents: bytes
-    seating: Seating
+    seating: PairingParts
 
     @classmethod
     def of(cls, game: Game, policies: tuple[Policy, Policy], swap_seats: bool) -> PackedPairing:
@@ -51,11 +51,11 @@ class PackedPairing:
         return _packed_here.setdefault(token, cls(token, contents, seating))
 
 
-def unpacked(token: str, contents: bytes) -> Seating:
+def unpacked(token: str, contents: bytes) -> PairingParts:
     if packed := _packed_here.get(token):
         return packed.seating  # On a pool of threads. Unpickling a class here would replace its methods with copies.
     try:
-        loaded: tuple[Seating, list[object]] = pickle.loads(zlib.decompress(contents))
+        loaded: tuple[PairingParts, list[object]] = pickle.loads(zlib.decompress(contents))
     except Exception as error:
         problem = f"a worker cannot load the game or a policy: {error}."
         raise InputError(problem, advice="Install the same code on every worker.") from error

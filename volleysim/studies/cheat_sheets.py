@@ -23,7 +23,7 @@ from volleysim.core.tabulation import ByScore, View
 from volleysim.core.visits import Visits
 from volleysim.engines import engine_of
 from volleysim.phases.game import PhasedGame
-from volleysim.studies.fitting import MAX_SLOTS, Case, Rules, Search
+from volleysim.studies.fitting import MAX_SLOTS, Case, RuleList, RuleSearch
 from volleysim.studies.positions import Condition, Floats, Position, Scores, clauses, phased, positions_in, score_groups
 
 #: Names of options, each with its weight. With several, one of them is drawn.
@@ -228,11 +228,13 @@ class _Lessons:
     def fitted(self, count: int) -> tuple[tuple[Advice, ...], float]:
         """Each further rule goes to the kind of choice in which it saves most. The rules come with what they cost."""
         searches = {
-            key: Search(cases, range(not key[1], len(self._actions[key])), _LONGEST, _CONDITION_PRICE * self._weight)
+            key: RuleSearch(
+                cases, range(not key[1], len(self._actions[key])), _LONGEST, _CONDITION_PRICE * self._weight
+            )
             for key, cases in self._cases.items()
         }
-        sheets: dict[_Topic, Rules] = dict.fromkeys(searches, ())
-        longer: dict[_Topic, Rules] = {}
+        sheets: dict[_Topic, RuleList] = dict.fromkeys(searches, ())
+        longer: dict[_Topic, RuleList] = {}
         for _ in range(count):
             longer = {key: longer.get(key) or search.grown(sheets[key]) for key, search in searches.items()}
             savings = {key: search.cost(sheets[key]) - search.cost(longer[key]) for key, search in searches.items()}

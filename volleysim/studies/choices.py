@@ -24,7 +24,7 @@ from volleysim.edits.words import listed
 from volleysim.engines import engine_of, resolve
 from volleysim.running.pairing import Pairing
 from volleysim.studies import worth as handicaps
-from volleysim.studies.fitting import Case, Search
+from volleysim.studies.fitting import Case, RuleSearch
 from volleysim.studies.positions import Floats, Position, asked, clauses, phased, positions_in, score_groups
 
 if TYPE_CHECKING:
@@ -164,7 +164,7 @@ def when_taken(offers: Sequence[Offer]) -> str:
         return "almost always"
     shares = [np.column_stack([one.taken / taken, (one.offered - one.taken) / (offered - taken)]) for one in offers]
     cases = [Case(one.position.features, 1, (0, 1), share) for one, share in zip(offers, shares, strict=True)]
-    search = Search(cases, range(1, 2), longest=2, price=_CONDITION_PRICE)
+    search = RuleSearch(cases, range(1, 2), longest=2, price=_CONDITION_PRICE)
     (rule,) = search.with_one_more(())
     # The share of its takings that the conditions miss, plus the share of its refusals that they fit.
     errors = search.cost((rule,)) - _CONDITION_PRICE * len(rule.conditions)

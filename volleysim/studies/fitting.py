@@ -40,15 +40,15 @@ class Case(NamedTuple):
 
 
 class Rule(NamedTuple):
-    #: As numbers in `Search.conditions`.
+    #: As numbers in `RuleSearch.conditions`.
     conditions: tuple[int, ...]
     action: int
 
 
-Rules: TypeAlias = tuple[Rule, ...]
+RuleList: TypeAlias = tuple[Rule, ...]
 
 
-class Search:
+class RuleSearch:
     """For one kind of choice. Where no rule fits, the action is 0. A condition must save `price` to be worth having."""
 
     def __init__(self, cases: Sequence[Case], actions: range, longest: int, price: float) -> None:
@@ -65,11 +65,11 @@ class Search:
         self._digits = actions.stop ** np.arange(width)
         self._bits = np.arange(1 << width)[:, None] >> np.arange(width) & 1
 
-    def cost(self, rules: Rules) -> float:
+    def cost(self, rules: RuleList) -> float:
         costs = np.take_along_axis(self._costs, (self._chosen(rules) @ self._digits)[:, None], axis=1)
         return round(float(costs.sum()) + self._price * sum(len(rule.conditions) for rule in rules), _DECIMALS)
 
-    def grown(self, rules: Rules) -> Rules:
+    def grown(self, rules: RuleList) -> RuleList:
         """With the best further rule, and then with each rule chosen again until nothing improves."""
         best, at, unchanged = self.with_one_more(rules), 0, 0
         while len(best) > 1 and unchanged < len(best):
@@ -78,7 +78,7 @@ class Search:
             at = (at + 1) % len(best)
         return best
 
-    def with_one_more(self, rules: Rules, hint: Rule | None = None) -> Rules:
+    def with_one_more(self, rules: RuleList, hint: Rule | None = None) -> RuleList:
         chosen, found = self._chosen(rules), []
         outcomes = (chosen @ self._digits)[:, None]
         for action in self._actions:
@@ -132,7 +132,7 @@ class Search:
             slots &= self._masks[:, condition]
         return slots
 
-    def _chosen(self, rules: Rules) -> NDArray[np.int64]:
+    def _chosen(self, rules: RuleList) -> NDArray[np.int64]:
         """Axes: position, slot."""
         chosen = np.zeros((len(self._slots), len(self._digits)), np.int64)
         for rule in reversed(rules):

@@ -9,10 +9,10 @@ from volleysim.core.checks import plain_name
 from volleysim.core.errors import InputError, RulesError
 from volleysim.core.game import Game
 from volleysim.edits import paths
-from volleysim.studio.form import NAME, Form, Row
+from volleysim.studio.form import NAME, CardRow, Form
 
 
-def with_card(form: Form, table: str, name: str, like: Row | None) -> Game:
+def with_card(form: Form, table: str, name: str, like: CardRow | None) -> Game:
     """With a new card: a copy of `like`, or a blank one."""
     if not (name := name.strip()):
         raise InputError("Give the new card a name.")
@@ -24,14 +24,14 @@ def with_card(form: Form, table: str, name: str, like: Row | None) -> Game:
     return form.game.replace(**{table: more})
 
 
-def without_row(game: Game, table: str, row: Row) -> Game:
+def without_row(game: Game, table: str, row: CardRow) -> Game:
     """Without the card or, if the row is a further part of it, without that part."""
     if row.part:
         return game.replace(**{f"{row.parts}.{row.part}": None})
     return game.replace(**{f"{table}.{row.card}": None}, **mentions(game, table, row.card, None))
 
 
-def with_part(form: Form, table: str, row: Row) -> Game:
+def with_part(form: Form, table: str, row: CardRow) -> Game:
     """With one more part on a card, to be edited: the first of any card's parts that the rules allow there."""
     game, own = form.game, paths.value_at(form.game, row.parts)
     known = [part for each in form.tables[table].rows if not each.part for part in paths.value_at(game, each.parts)]

@@ -25,7 +25,7 @@ NAME = "name"
 _keys = map(str, count())
 
 
-class Row(NamedTuple):
+class CardRow(NamedTuple):
     """A card or, where a card has a list of parts such as effects, the card's first part or a further one."""
 
     card: str
@@ -45,7 +45,7 @@ class CardTable:
     help: str
     #: By name.
     cards: dict[str, object]
-    rows: list[Row]
+    rows: list[CardRow]
 
     @cached_property
     def columns(self) -> dict[str, Leaf]:
@@ -53,7 +53,7 @@ class CardTable:
         fullest_first = sorted(self.rows, key=lambda row: -len(row.cells))
         return {name: leaf for row in fullest_first for name, leaf in row.cells.items()}
 
-    def rows_of(self, card: str) -> list[Row]:
+    def rows_of(self, card: str) -> list[CardRow]:
         return [row for row in self.rows if row.card == card]
 
 
@@ -89,7 +89,7 @@ class Form:
         key, _, column = box.partition(" ")
         return self._rows[key].cells.get(column) if key in self._rows else self._loose.get(box)
 
-    def row(self, key: str) -> Row | None:
+    def row(self, key: str) -> CardRow | None:
         return self._rows.get(key)
 
     def boxes(self) -> Iterator[tuple[str, Leaf]]:
@@ -134,7 +134,7 @@ def _former_names(now: Sequence[str], before: Sequence[str]) -> dict[str, str]:
     return {name: renamed.get(name, name) for name in now}
 
 
-def _rows(game: Game, field: str, name: str, table: CardTable, found: list[Leaf]) -> list[Row]:
+def _rows(game: Game, field: str, name: str, table: CardTable, found: list[Leaf]) -> list[CardRow]:
     card, start = table.cards[name], f"{field}.{name}."
     # A card that has its name from its table's key cannot be renamed.
     kind = "other" if isinstance(paths.value_at(game, field), Mapping) else "text"
@@ -143,8 +143,8 @@ def _rows(game: Game, field: str, name: str, table: CardTable, found: list[Leaf]
     values, infos = paths.parts_of(card), fields_of(card) if isinstance(card, BaseModel) else {}
     listed = (key for key, info in infos.items() if any(_card_types(info.annotation)))
     if not (inner := next((key for key in listed if isinstance(values[key], tuple)), "")):
-        return [Row(name, first | own)]
-    rows = [Row(name, {} if at else first, start + inner, at) for at in range(len(values[inner]) or 1)]
+        return [CardRow(name, first | own)]
+    rows = [CardRow(name, {} if at else first, start + inner, at) for at in range(len(values[inner]) or 1)]
     for row, part in zip(rows, values[inner], strict=False):
         which = f" {row.part + 1}" if len(rows) > 1 else ""
         for leaf in leaves(part):

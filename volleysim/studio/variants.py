@@ -22,7 +22,7 @@ MAX_NAME, MAX_NOTES = 60, 500
 _HEADING = re.compile(r"# Variant: (.+)\n(?:# Notes: (.*)\n)?")
 
 
-class Variant(NamedTuple):
+class SavedVariant(NamedTuple):
     name: str
     notes: str
     path: Path
@@ -43,9 +43,9 @@ class VariantStore:
         self._kind, self._encoding = kind_of(game), named_encoding()
         self.folder = root / slug(self._kind)
 
-    def variants(self, removed: bool = False) -> list[Variant]:
+    def variants(self, removed: bool = False) -> list[SavedVariant]:
         """The oldest first, each with a name of its own."""
-        found: dict[str, Variant] = {}
+        found: dict[str, SavedVariant] = {}
         for path in oldest_first(self.folder / "removed" if removed else self.folder, "*.toml"):
             with assumed_encoding(self._encoding):
                 files = path, *_named_files(path, _stamp(path), self.folder)
@@ -122,7 +122,7 @@ def _named_files(path: Path, stamp: object, folder: Path) -> list[Path]:
 
 
 @lru_cache(maxsize=256)
-def _read(path: Path, stamps: object, folder: Path, kind: str) -> Variant:
+def _read(path: Path, stamps: object, folder: Path, kind: str) -> SavedVariant:
     name, notes = path.stem, ""
     try:
         text = read_text(path, MAX_RULES_FILE)
@@ -130,7 +130,7 @@ def _read(path: Path, stamps: object, folder: Path, kind: str) -> Variant:
             name, notes = heading[1], heading[2] or ""
         game = rules_from_text(text, path.name, folder)
     except VolleysimError as error:
-        return Variant(name, notes, path, None, f"{error.cause} {error.advice}".rstrip())
+        return SavedVariant(name, notes, path, None, f"{error.cause} {error.advice}".rstrip())
     if kind_of(game) != kind:
-        return Variant(name, notes, path, None, f"{path.name} holds rules for another game, {kind_of(game)}.")
-    return Variant(name, notes, path, game)
+        return SavedVariant(name, notes, path, None, f"{path.name} holds rules for another game, {kind_of(game)}.")
+    return SavedVariant(name, notes, path, game)

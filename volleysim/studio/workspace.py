@@ -16,14 +16,14 @@ from volleysim.studio.keeping import WorkFile
 from volleysim.studio.state import State
 from volleysim.studio.variants import VariantStore, kind_of
 from volleysim.studio.work.tasks import Task
-from volleysim.studio.work.workers import Job, Worker
+from volleysim.studio.work.workers import QueuedJob, Worker
 
 T = TypeVar("T")
 
 MAX_UNDO = 100
 
 
-class Step(NamedTuple):
+class UndoStep(NamedTuple):
     """The state on the other side of something that was done."""
 
     state: State
@@ -72,11 +72,11 @@ class Workspace:
         self.state, self.settings = self._file.resume(), self._file.settings
         #: What the top of the page says, until the next thing is done.
         self.notice = " ".join(self._file.news)
-        self.past: deque[Step] = deque(maxlen=MAX_UNDO)
-        self.future: deque[Step] = deque()
+        self.past: deque[UndoStep] = deque(maxlen=MAX_UNDO)
+        self.future: deque[UndoStep] = deque()
         #: What redraws each tab, and whether its browser is there.
         self.tabs: dict[Callable[[], None], bool] = {}
-        self._jobs: dict[Task[Any], Job[Any]] = {}
+        self._jobs: dict[Task[Any], QueuedJob[Any]] = {}
 
     @property
     def watched(self) -> bool:
@@ -110,7 +110,7 @@ class Workspace:
         if again:
             self.past.pop()
         if after != before:
-            self.past.append(Step(before, what, typing))
+            self.past.append(UndoStep(before, what, typing))
             self.future.clear()
         self.keep()
 
@@ -121,12 +121,12 @@ class Workspace:
     def redo(self) -> str:
         return self._travel(self.future, self.past)
 
-    def _travel(self, source: deque[Step], behind: deque[Step]) -> str:
+    def _travel(self, source: deque[UndoStep], behind: deque[UndoStep]) -> str:
         if not source:
             return ""
         left = self.state
         self._enter(source[-1].state)
-        behind.append(Step(left, source.pop().what))
+        behind.append(UndoStep(left, source.pop().what))
         self.keep()
         return behind[-1].what
 
@@ -140,19 +140,19 @@ class Workspace:
 
     # The jobs.
 
-    def job(self, task: Task[T]) -> Job[T] | None:
+    def job(self, task: Task[T]) -> QueuedJob[T] | None:
         return self._jobs.get(task)
 
     def is_current(self, task: Task[T]) -> bool:
         """Whether its job is about the work as it now is."""
         return task in self._jobs and self._jobs[task].basis == task.needs(self.state)
 
-    def start(self, task: Task[T], *more: object) -> Job[T]:
+    def start(self, task: Task[T], *more: object) -> QueuedJob[T]:
         """In place of any earlier job for this task. `more` are the arguments that the state does not give."""
         self.forget(task)
         basis = task.needs(self.state)
         news = partial(asyncio.get_running_loop().call_soon_threadsafe, self.studio.refresh)
-        job = Job(partial(task.answer, *basis, *more), f"{task.what} for {self.title}", news, basis, more)
+        job = QueuedJob(partial(task.answer, *basis, *more), f"{task.what} for {self.title}", news, basis, more)
         self._jobs[task] = job
         self.worker(task).submit(job)
         return job
@@ -160,7 +160,7 @@ class Workspace:
     def worker(self, task: Task[T]) -> Worker:
         return self.studio.quick if task.follows else self.studio.slow
 
-    def current(self, task: Task[T], *more: object) -> Job[T]:
+    def current(self, task: Task[T], *more: object) -> QueuedJob[T]:
         """The job that answers this very question, started now if need be."""
         asked = self.is_current(task) and self._jobs[task].more == more
         return self._jobs[task] if asked else self.start(task, *more)

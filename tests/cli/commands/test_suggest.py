@@ -1,7 +1,7 @@
 import pytest
 
 import volleysim as vs
-from volleysim.analysis.fixes.search import Search
+from volleysim.analysis.fixes.search import FixSearch
 
 COMMAND = "suggest trolley --set target=8 'mean_length<=7' --only target,start.0 --out second.toml"
 
@@ -24,7 +24,7 @@ def test_ctrl_c_prints_the_best_so_far(attempt, monkeypatch):
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(Search, "_pursue", interrupt)
+    monkeypatch.setattr(FixSearch, "_pursue", interrupt)
     status, out, err = attempt(COMMAND)
     assert (status, "best so far" in " ".join(out.split()), "Stopped." in err) == (130, True, True)
 

@@ -33,7 +33,7 @@ _RUNNERS_UP = 2.5
 _PATIENCE, _LONG_PATIENCE = 4, 10
 
 
-class Search:
+class FixSearch:
     def __init__(self, candidates: Candidates, dials: Sequence[Dial], budget: int, most_changes: int) -> None:
         self._candidates, self._dials, self._budget, self._most_changes = candidates, dials, budget, most_changes
         self._unprobed: list[Move] = []

@@ -13,7 +13,7 @@ from volleysim.analysis.fixes.answers import IN_POINTS, Answer, Suggestions
 from volleysim.analysis.fixes.candidates import Candidate, Candidates, in_order
 from volleysim.analysis.fixes.dials import dials_of
 from volleysim.analysis.fixes.scope import Paths, Scope, Within
-from volleysim.analysis.fixes.search import Search
+from volleysim.analysis.fixes.search import FixSearch
 from volleysim.analysis.goals import KEPT, Goal, Goals, Pace, all_met, default_brief, read_brief
 from volleysim.analysis.measurer import Measurer
 from volleysim.analysis.metric_set import MetricSet, count_of_picks, usual_metrics
@@ -91,7 +91,7 @@ def suggest(
         candidates = Candidates(game, measurer, searched, spend)
         base = candidates.base
         candidates.measure([base], searched.sources)
-        search = Search(candidates, dials_of(game, values, _rounds_of_a_long_set(base)), budget, most_changes)
+        search = FixSearch(candidates, dials_of(game, values, _rounds_of_a_long_set(base)), budget, most_changes)
         if not brief:
             brief, base.guards = default_brief(base.metrics, count_of_picks(game)), KEPT
         shown = [*brief, *usual_metrics(game), *default_metrics(game)]

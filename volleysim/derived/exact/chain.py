@@ -12,7 +12,7 @@ from volleysim.core.errors import NotSolvableError
 from volleysim.core.progress import Progress
 from volleysim.derived.distinct import distinct_rows
 from volleysim.derived.exact import limits, lumped
-from volleysim.derived.exact.following import Beginnings, Course, Endings, Follower, Scores
+from volleysim.derived.exact.following import Beginnings, Course, EndingIndexes, Follower, Scores
 from volleysim.derived.nodes import Floats, Strategy
 from volleysim.derived.space import Space
 
@@ -37,9 +37,9 @@ class _Rounds:
         self._follower, self._is_symmetric, self._alike = follower, first is second, space.alike(first, second)
         self._numbers = np.full((space.explored.whole.entry_count, 2, len(self._alike.cells)), -1, np.int32)
         #: Round `n` has the endings from `starts[n]` to `starts[n + 1]`.
-        self._starts, self._endings, self._count = np.zeros(1, np.int64), list[Endings](), 0
+        self._starts, self._endings, self._count = np.zeros(1, np.int64), list[EndingIndexes](), 0
 
-    def endings(self, standing: Scores, entry: Scores, player: Scores) -> Endings:
+    def endings(self, standing: Scores, entry: Scores, player: Scores) -> EndingIndexes:
         """Of a round at each of these states."""
         kind = self._alike.standing_of[self._follower.space.playing.cells[standing]]
         # Between equal players, a round that player 1 begins is the mirror image of one that player 0 does.
@@ -56,7 +56,7 @@ class _Rounds:
         source = np.repeat(np.arange(len(keys)), sizes)
         at = np.arange(len(source)) + (self._starts[played] - np.cumsum(sizes) + sizes)[source]
         players = known.player[at] ^ flipped[source]
-        return Endings(source, known.ending[at], players, known.chance[at], known.events[played])
+        return EndingIndexes(source, known.ending[at], players, known.chance[at], known.events[played])
 
     def _follow(self, keys: Scores) -> None:
         entry, player, kind = np.unravel_index(keys, self._numbers.shape)
@@ -64,7 +64,7 @@ class _Rounds:
         found = self._follower.follow(standings, Beginnings(np.arange(len(keys)), entry, player, np.ones(len(keys))))
         self._numbers.flat[keys] = len(self._starts) - 1 + np.arange(len(keys))
         self._starts = np.append(self._starts, self._starts[-1] + np.cumsum(np.bincount(found.round)))
-        self._endings = [Endings(*map(np.concatenate, zip(*self._endings, found, strict=True)))]
+        self._endings = [EndingIndexes(*map(np.concatenate, zip(*self._endings, found, strict=True)))]
 
 
 class _Steps(NamedTuple):

@@ -36,7 +36,7 @@ class Flows(NamedTuple):
     times: Floats
 
 
-class Scratch(NamedTuple):
+class FlowScratch(NamedTuple):
     #: By node, the chance that waits there, and whether there is any. All 0 between rounds.
     chances: Floats
     busy: NDArray[np.bool_]
@@ -48,16 +48,16 @@ class Scratch(NamedTuple):
     moves: NDArray[np.int64]
 
 
-class Work(NamedTuple):
+class FlowWork(NamedTuple):
     graph: Graph
     piece: Piece
     players: Players
     flows: Flows
-    scratch: Scratch
+    scratch: FlowScratch
 
 
 @kernel
-def follow_chunks(work: Work, first: int, last: int) -> int:
+def follow_chunks(work: FlowWork, first: int, last: int) -> int:
     """Follow these chunks through a piece. Returns a node to which play keeps coming back, or -1."""
     piece, flows = work.piece, work.flows
     for chunk in range(first, last):
@@ -84,7 +84,7 @@ def follow_chunks(work: Work, first: int, last: int) -> int:
 
 
 @helper
-def _take_in(work: Work, chunk: int, roots: Ints, chances: Floats) -> bool:
+def _take_in(work: FlowWork, chunk: int, roots: Ints, chances: Floats) -> bool:
     """Move the chances of these entries or landings to their nodes. Returns whether there were any."""
     sources, stirred, scratch, found = work.piece.sources, work.flows.stirred, work.scratch, False
     for at in range(len(roots)):
@@ -97,7 +97,7 @@ def _take_in(work: Work, chunk: int, roots: Ints, chances: Floats) -> bool:
 
 
 @helper
-def _sweep(work: Work, chunk: int, start: Index, stop: int) -> None:
+def _sweep(work: FlowWork, chunk: int, start: Index, stop: int) -> None:
     """Hand each node's chance to its children."""
     graph, piece, players, flows, scratch = work.graph, work.piece, work.players, work.flows, work.scratch
     children, busy, one, moves = piece.children, scratch.busy, uint64(1), uint64(0)
@@ -142,7 +142,7 @@ def _sweep(work: Work, chunk: int, start: Index, stop: int) -> None:
 
 
 @inlined
-def _decide(piece: Piece, players: Players, cells: Ints, scratch: Scratch, node: uint64, chance: Row) -> None:
+def _decide(piece: Piece, players: Players, cells: Ints, scratch: FlowScratch, node: uint64, chance: Row) -> None:
     """Most often each lane takes one option for certain, or all take the same mix. Either is quicker than the rest."""
     first, places, spare = piece.starts[node], scratch.places[0], uint64(len(scratch.busy))
     look_up(players, int64(piece.details[node]), int64(piece.kinds[node] == OTHER_CHOICE), cells, places)
@@ -166,7 +166,7 @@ def _decide(piece: Piece, players: Players, cells: Ints, scratch: Scratch, node:
 
 
 @helper
-def _decide_together(work: Work, cells: Ints, node: uint64, chance: Row) -> None:
+def _decide_together(work: FlowWork, cells: Ints, node: uint64, chance: Row) -> None:
     piece, players, scratch = work.piece, work.players, work.scratch
     decision, first = piece.details[node], piece.starts[node]
     for side in range(2):
@@ -185,13 +185,13 @@ def _add_to(table: Floats, at: uint64, chance: Row) -> None:
 
 
 @inlined
-def _add(scratch: Scratch, node: Index, chance: Row) -> None:
+def _add(scratch: FlowScratch, node: Index, chance: Row) -> None:
     _add_to(scratch.chances, uint64(node), chance)
     scratch.busy[uint64(node)] = True
 
 
 @inlined
-def _add_lane(scratch: Scratch, node: Index, lane: int) -> None:
+def _add_lane(scratch: FlowScratch, node: Index, lane: int) -> None:
     """From the spare row, which follows those of the nodes."""
     scratch.chances[uint64(node), lane] += scratch.chances[uint64(len(scratch.busy)), lane]
     scratch.busy[uint64(node)] = True

@@ -43,7 +43,7 @@ class Beginnings(NamedTuple):
         return Beginnings(self.round[wanted], self.entry[wanted], self.player[wanted], self.chance[wanted])
 
 
-class Endings(NamedTuple):
+class EndingIndexes(NamedTuple):
     """Likewise."""
 
     round: Indexes
@@ -80,9 +80,9 @@ class Follower:
         self.space, self.strategies = space, players
         self._graph, self.players = bundled(space.graph), bundled(players_of(*players, space.graph.widths))
         self._event_count, self._moves = event_count, np.zeros(1, np.int64)
-        self._scratch: flows.Scratch | None = None
+        self._scratch: flows.FlowScratch | None = None
 
-    def follow(self, standings: Indexes, beginnings: Beginnings) -> Endings:
+    def follow(self, standings: Indexes, beginnings: Beginnings) -> EndingIndexes:
         """A round at each of these standings, as player 0 sees it."""
         found, events = [], []
         for first, batch in self.batches(standings, beginnings):
@@ -94,9 +94,9 @@ class Follower:
             events.append(by_round.swapaxes(1, 2).reshape(len(by_round) * _HALF, -1))
         rounds, ending, player, chance = map(np.concatenate, zip(*found, strict=True))
         chance /= np.bincount(rounds, chance)[rounds]  # Rounding would otherwise build up over a long match.
-        return Endings(rounds, ending, player, chance, np.concatenate(events)[: len(standings)])
+        return EndingIndexes(rounds, ending, player, chance, np.concatenate(events)[: len(standings)])
 
-    def onward(self, endings: Endings, first: Scores, second: Scores, rounds: Scores) -> Onward:
+    def onward(self, endings: EndingIndexes, first: Scores, second: Scores, rounds: Scores) -> Onward:
         """Where each ending leads, given each round's scores by player and the rounds played before it."""
         race, points = self.space.race, self.space.graph.points
         (outcome, entry), player = self.space.explored.whole.ends[endings.ending].T, endings.player
@@ -147,8 +147,8 @@ class Follower:
         explored, size = self.space.explored, len(piece.kinds)
         if self._scratch is None or len(self._scratch.busy) < size:
             busy, places = np.zeros(size, np.bool_), np.zeros((2, WIDTH), np.int32)
-            self._scratch = flows.Scratch(rows(size + 1), busy, places, explored.widths, self._moves)
-        work = bundled(flows.Work(self._graph, piece, self.players, batch, self._scratch))
+            self._scratch = flows.FlowScratch(rows(size + 1), busy, places, explored.widths, self._moves)
+        work = bundled(flows.FlowWork(self._graph, piece, self.players, batch, self._scratch))
         step, count = max(_MOVES_A_CALL // (len(piece.children) + 1), 1), len(batch.cells)
         for first in range(0, count, step):
             stuck = flows.follow_chunks(work, first, min(first + step, count))

@@ -18,7 +18,7 @@ from volleysim.derived.exact.following import Beginnings, Follower
 from volleysim.derived.exact.lanes import WIDTH
 from volleysim.derived.exact.players import players_of
 from volleysim.derived.exact.solver import Solved
-from volleysim.derived.exact.tallying import BOTH, MATTERING, Sums, Work, add_up
+from volleysim.derived.exact.tallying import BOTH, MATTERING, Sums, TallyWork, add_up
 from volleysim.derived.exploring.pieces import Piece
 from volleysim.derived.nodes import ROLL, Indexes, Ints, Strategy
 from volleysim.derived.places import Walker
@@ -89,7 +89,7 @@ class Meeting:
             plain = ((piece, chunk, np.zeros((0, WIDTH))) for piece in pieces for chunk in range(len(batch.cells)))
             for piece, chunk, values in valued_by.swept(batch.cells) if valued_by else plain:
                 if chunk == 0:  # A piece's later chunks have their values in the same place.
-                    work = bundled(Work(piece, next_twin, decisions, batch, players, values, best, sums))
+                    work = bundled(TallyWork(piece, next_twin, decisions, batch, players, values, best, sums))
                 if not add_up(work, chunk):
                     raise NotSolvableError(
                         f"play meets more than {MAX_SUMS:,} options, over all hands and scores (the limit)."

@@ -9,7 +9,7 @@ import numpy as np
 
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.progress import Progress
-from volleysim.core.zerosum import Workspace
+from volleysim.core.zerosum import MatrixScratch
 from volleysim.derived.bundles import bundled
 from volleysim.derived.distinct import distinct_rows
 from volleysim.derived.exact import limits, sweeps
@@ -17,7 +17,17 @@ from volleysim.derived.exact.hastening import Hastener, history_for
 from volleysim.derived.exact.lanes import WIDTH, rows
 from volleysim.derived.exact.players import players_of
 from volleysim.derived.exact.stages import Stage, in_lanes, stages_of
-from volleysim.derived.exact.sweeps import AGAINST, CHOOSE, FREE, IMPROVE, LOOK, STORE, Lanes, Scratch, Work
+from volleysim.derived.exact.sweeps import (
+    AGAINST,
+    CHOOSE,
+    FREE,
+    IMPROVE,
+    LOOK,
+    STORE,
+    Lanes,
+    SolvingScratch,
+    SolvingWork,
+)
 from volleysim.derived.exploring.explored import Explored
 from volleysim.derived.exploring.pieces import EXIT, Piece
 from volleysim.derived.exploring.product import FIRST_PART, Product
@@ -71,7 +81,7 @@ class Solved:
             stalls=explored.stall >= 0,
         )
         self._alike = mode == FREE and explored.stall < 0
-        self._matrix = Workspace.of(int(secret_widths.max())) if len(secret_widths) else None
+        self._matrix = MatrixScratch.of(int(secret_widths.max())) if len(secret_widths) else None
         self._solve()
         self.strategy = self._strategy()
         #: The hero's strategy and the other side's, for which the values hold.
@@ -223,18 +233,18 @@ class Solved:
         landed = np.zeros((self.product.landing_count, len(distinct)))
         return Lanes(self._cells.cells[standings], standings, after, columns.astype(np.int32), landed, alike)
 
-    def _scratch(self, piece: Piece, chunks: int = 0, old: Scratch | None = None) -> Scratch:
+    def _scratch(self, piece: Piece, chunks: int = 0, old: SolvingScratch | None = None) -> SolvingScratch:
         """The `old` one if it has room, since fresh memory is slow to come by."""
         if old and len(old.values) >= len(piece.kinds) and old.history.shape[1] >= len(piece.closers):
             return old
         spare, places = rows(2), np.zeros(WIDTH, np.int32)
         spare[0, 1::2] = 1
         values, history = rows(len(piece.kinds)), history_for(len(piece.closers))
-        return Scratch(values, history, rows(chunks, len(piece.closers)), places, spare, self._matrix)
+        return SolvingScratch(values, history, rows(chunks, len(piece.closers)), places, spare, self._matrix)
 
-    def _sweeper(self, piece: Piece, lanes: Lanes, scratch: Scratch) -> Callable[[int, range], None]:
+    def _sweeper(self, piece: Piece, lanes: Lanes, scratch: SolvingScratch) -> Callable[[int, range], None]:
         """A function that does a job for some chunks."""
-        work = bundled(Work(self.space.graph, piece, self._task, lanes, scratch))
+        work = bundled(SolvingWork(self.space.graph, piece, self._task, lanes, scratch))
         step = max(_MOVES_A_CALL // (len(piece.children) + 1), 1)
 
         def sweep(job: int, chunks: range) -> None:

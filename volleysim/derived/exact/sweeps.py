@@ -15,7 +15,7 @@ from numpy import int64, uint64
 from numpy.typing import NDArray
 
 from volleysim.compiled.jit import also_inlined, helper, inlined, kernel
-from volleysim.core.zerosum import Workspace, solve_matrix
+from volleysim.core.zerosum import MatrixScratch, solve_matrix
 from volleysim.derived.exact.hastening import BEFORE, MEMORY, hasten, largest_change
 from volleysim.derived.exact.lanes import (
     WIDTH,
@@ -75,7 +75,7 @@ class Lanes(NamedTuple):
     alike: bool
 
 
-class Scratch(NamedTuple):
+class SolvingScratch(NamedTuple):
     #: Axes: node, lane.
     values: Floats
     history: Floats
@@ -86,15 +86,15 @@ class Scratch(NamedTuple):
     #: Rows of lanes: who is not the hero, and room for a choice.
     spare: Floats
     #: None where no choice is secret. The code for those, which is the slowest to compile, is then left out.
-    matrix: Workspace | None
+    matrix: MatrixScratch | None
 
 
-class Work(NamedTuple):
+class SolvingWork(NamedTuple):
     graph: Graph
     piece: Piece
     task: Task
     lanes: Lanes
-    scratch: Scratch
+    scratch: SolvingScratch
 
 
 #: What a sweep does besides: nothing; store values; note choices too; note them, but keep any that is still as good.
@@ -102,7 +102,7 @@ LOOK, STORE, CHOOSE, IMPROVE = range(4)
 
 
 @kernel
-def solve_chunks(work: Work, first: int, last: int, job: int) -> int:
+def solve_chunks(work: SolvingWork, first: int, last: int, job: int) -> int:
     """Solve these chunks in turn. Returns a node that would not settle, or -1."""
     piece, task, lanes, scratch = work.piece, work.task, work.lanes, work.scratch
     values, standings = scratch.values, task.choices.shape[1]
@@ -141,7 +141,7 @@ def solve_chunks(work: Work, first: int, last: int, job: int) -> int:
 
 
 @inlined
-def _settle(work: Work, chunk: int, job: int, loop: int) -> bool:
+def _settle(work: SolvingWork, chunk: int, job: int, loop: int) -> bool:
     """Sweep a loop until nothing moves."""
     piece, scratch, known, last_size = work.piece, work.scratch, -1, np.inf
     loops, values, history = piece.loops, scratch.values, scratch.history
@@ -169,7 +169,7 @@ def tolerance(sweeps: int) -> float:
 
 
 @helper
-def _sweep(work: Work, chunk: int, job: int, start: Index, stop: int) -> None:
+def _sweep(work: SolvingWork, chunk: int, job: int, start: Index, stop: int) -> None:
     """Unsigned indexes spare Numba's test for negative ones."""
     graph, piece, task, lanes = work.graph, work.piece, work.task, work.lanes
     values, children, weights, one = work.scratch.values, piece.children, graph.weights, uint64(1)
@@ -212,7 +212,7 @@ def _sweep(work: Work, chunk: int, job: int, start: Index, stop: int) -> None:
 
 
 @helper
-def _work_out(work: Work, chunk: int, job: int, node: int) -> None:
+def _work_out(work: SolvingWork, chunk: int, job: int, node: int) -> None:
     """A node at which the lanes go their own ways."""
     piece, task, lanes, values = work.piece, work.task, work.lanes, work.scratch.values
     kind, detail, first = piece.kinds[node], piece.details[node], piece.starts[node]
@@ -230,14 +230,14 @@ def _work_out(work: Work, chunk: int, job: int, node: int) -> None:
 
 
 @inlined
-def _is_heros(work: Work, kind: Index) -> Row:
+def _is_heros(work: SolvingWork, kind: Index) -> Row:
     """1 in the lanes where the hero makes a choice of this kind, and 0 in the others."""
     is_others = load(work.scratch.spare, 0)
     return 1 - is_others if kind == CHOICE else is_others
 
 
 @inlined
-def _weigh(work: Work, chunk: int, node: int) -> tuple[Row, Row]:
+def _weigh(work: SolvingWork, chunk: int, node: int) -> tuple[Row, Row]:
     """The most that a choice's decider can get, which is negative for side 1, and the given strategy's mean."""
     piece, task, scratch = work.piece, work.task, work.scratch
     if task.mode != FREE:
@@ -254,7 +254,7 @@ def _weigh(work: Work, chunk: int, node: int) -> tuple[Row, Row]:
 
 
 @inlined
-def _worth(work: Work, node: int, option: int) -> Row:
+def _worth(work: SolvingWork, node: int, option: int) -> Row:
     """An option's value, negated for side 1, and less than any value where the option is barred."""
     piece, task, scratch = work.piece, work.task, work.scratch
     kind, value = piece.kinds[uint64(node)], load(scratch.values, piece.children[uint64(piece.starts[node] + option)])
@@ -266,7 +266,7 @@ def _worth(work: Work, node: int, option: int) -> Row:
 
 
 @helper
-def _choose(work: Work, chunk: int, job: int, start: Index, stop: int) -> None:
+def _choose(work: SolvingWork, chunk: int, job: int, start: Index, stop: int) -> None:
     """At each choice, note the hero's first option that is as good as the best."""
     piece, choices, spare = work.piece, work.task.choices, work.scratch.spare
     standings, alike, keeps = work.lanes.standings[chunk], work.lanes.alike, job == IMPROVE
@@ -290,7 +290,7 @@ def _choose(work: Work, chunk: int, job: int, start: Index, stop: int) -> None:
 
 
 @helper
-def _secret(work: Work, matrix: Workspace | None, chunk: int, job: int, node: int, lane: int) -> float:
+def _secret(work: SolvingWork, matrix: MatrixScratch | None, chunk: int, job: int, node: int, lane: int) -> float:
     """The value of the matrix game at a node. It notes the hero's mix too."""
     if matrix is None:  # Numba drops the rest only if this is an argument.
         return np.nan

@@ -36,7 +36,7 @@ class Sums(NamedTuple):
     places: Ints
 
 
-class Work(NamedTuple):
+class TallyWork(NamedTuple):
     piece: Piece
     #: By node of the graph, the next that the same node stands for in a piece, or -1.
     next_twin: Ints
@@ -50,7 +50,7 @@ class Work(NamedTuple):
 
 
 @kernel
-def add_up(work: Work, chunk: int) -> bool:
+def add_up(work: TallyWork, chunk: int) -> bool:
     """Returns whether there was room."""
     piece, flows, decisions = work.piece, work.flows, work.decisions
     for node in range(len(piece.kinds)):
@@ -67,7 +67,7 @@ def add_up(work: Work, chunk: int) -> bool:
 
 
 @inlined
-def _add(work: Work, chunk: int, node: int, first: int, second: int) -> bool:
+def _add(work: TallyWork, chunk: int, node: int, first: int, second: int) -> bool:
     """For the decision `first` or, with `second`, for the other side of that secret choice."""
     piece, flows, players, best, values, sums = work.piece, work.flows, work.players, work.best, work.values, work.sums
     cells, decision, side = flows.cells[chunk], first + second, second + (piece.kinds[node] == OTHER_CHOICE)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Standings: TypeAlias = NDArray[np.int64]
 
 
-class Grid(NamedTuple):
+class ScoreGrid(NamedTuple):
     """Kernels take it as it is. Its methods take arrays too."""
 
     #: The scores in play are the `size` from `lowest` up.

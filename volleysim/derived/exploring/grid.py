@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from volleysim.core.errors import NotSolvableError, RulesError
 from volleysim.core.race import Race
-from volleysim.derived.exploring.cells import Grid, Standings
+from volleysim.derived.exploring.cells import ScoreGrid, Standings
 from volleysim.derived.exploring.reach import Reach, keeps_rising
 from volleysim.derived.exploring.template import Outgrown, Template
 from volleysim.derived.nodes import FINISH, Ints
@@ -27,7 +27,7 @@ _KEPT_RACES = 16
 
 
 class Layout(NamedTuple):
-    grid: Grid
+    grid: ScoreGrid
     #: By cell, whether a match can stand there.
     in_play: NDArray[np.bool_]
     #: Axes: row, cell. Which child of a `SCORE` node the cell selects.
@@ -37,7 +37,7 @@ class Layout(NamedTuple):
 _layouts = WeakKeyDictionary[Template, dict[Race, Layout | NotSolvableError]]()
 
 
-def first_grid(race: Race) -> Grid:
+def first_grid(race: Race) -> ScoreGrid:
     """What the race needs, as far as is known before any phase has been run."""
     return _checked(_grid(race, _race_fold(race, 1), race.round_limit + 1))
 
@@ -57,7 +57,7 @@ def layout_of(template: Template, race: Race) -> Layout:
     return layout
 
 
-def _check_ends(reach: Reach, race: Race, grid: Grid) -> None:
+def _check_ends(reach: Reach, race: Race, grid: ScoreGrid) -> None:
     if dead_end := reach.dead_end():
         score, other, _ = grid.standings(dead_end[1])
         deuce = race.win_by > 1 and not race.score_cap
@@ -81,12 +81,12 @@ def _layout(template: Template, race: Race) -> Layout:
 
 
 class _Survey:
-    def __init__(self, template: Template, race: Race, grid: Grid) -> None:
+    def __init__(self, template: Template, race: Race, grid: ScoreGrid) -> None:
         self._template, self._race, self._grid = template, race, grid
         self._ends = np.array([(0, 0), *template.points])
         self._base = _race_fold(race, int(self._ends.max()))
 
-    def wanted(self) -> tuple[Grid, NDArray[np.bool_]]:
+    def wanted(self) -> tuple[ScoreGrid, NDArray[np.bool_]]:
         """The grid itself and its cells in play, if it will do. Otherwise a larger one."""
         race, grid, in_play = self._race, self._grid, self._grid.open_cells(self._race)
         if not race.target:
@@ -114,7 +114,7 @@ class _Survey:
         deuce = race._replace(first_score=self._base, second_score=self._base)
         return not Reach(template, deuce, self._grid, any_hand=True).dead_end()
 
-    def _as_reached(self, reach: Reach) -> tuple[Grid, NDArray[np.bool_]]:
+    def _as_reached(self, reach: Reach) -> tuple[ScoreGrid, NDArray[np.bool_]]:
         grid, in_play = self._grid, reach.in_play
         if reach.overflow is not None:
             return self._widened(reach.overflow), in_play
@@ -129,12 +129,12 @@ class _Survey:
             raise _endless("the phases tell apart endless rounds", advice)
         fold = max(int(fold) if fold < inf else self._base + 4 * (grid.fold - self._base) + 4, grid.fold)
         rounds = max(int(rounds) if rounds < inf else 4 * grid.rounds, grid.rounds)
-        wanted = Grid(grid.lowest, grid.size + fold - grid.fold, fold, rounds)
+        wanted = ScoreGrid(grid.lowest, grid.size + fold - grid.fold, fold, rounds)
         if wanted == grid:
             _check_ends(reach, self._race, grid)
         return wanted, in_play
 
-    def _widened(self, score: int) -> Grid:
+    def _widened(self, score: int) -> ScoreGrid:
         grid, most = self._grid, 8 * self._base + 4 * int(self._ends.max()) + _PATIENCE
         if score <= most or self._race.round_limit:
             return grid._replace(size=max(score + 1 - grid.lowest, grid.size * 3 // 2))
@@ -199,12 +199,12 @@ def _race_fold(race: Race, most_points: int) -> int:
     return max(race.first_score, race.second_score) + race.round_limit * most_points
 
 
-def _grid(race: Race, fold: int, rounds: int) -> Grid:
+def _grid(race: Race, fold: int, rounds: int) -> ScoreGrid:
     width = 1 if race.score_cap else race.win_by
-    return Grid(race.lowest_score, fold + width - race.lowest_score, fold, rounds)
+    return ScoreGrid(race.lowest_score, fold + width - race.lowest_score, fold, rounds)
 
 
-def _checked(grid: Grid) -> Grid:
+def _checked(grid: ScoreGrid) -> ScoreGrid:
     if grid.cell_count > MAX_CELLS:
         raise NotSolvableError(
             f"{grid.size:,} scores for each side, over {grid.rounds:,} rounds, make {grid.cell_count:,} standings, "

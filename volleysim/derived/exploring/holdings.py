@@ -10,7 +10,17 @@ from numpy.typing import NDArray
 from volleysim.core.errors import NotSolvableError, RulesError
 from volleysim.derived.bundles import bundled
 from volleysim.derived.exploring import marking
-from volleysim.derived.exploring.marking import CIRCLING, MOVES, PAIRS, STUCK, WAITING, Marks, Search, Shape, Survey
+from volleysim.derived.exploring.marking import (
+    CIRCLING,
+    MOVES,
+    PAIRS,
+    STUCK,
+    WAITING,
+    Marks,
+    PairSearch,
+    PartLinks,
+    Shape,
+)
 from volleysim.derived.exploring.order import order_of
 from volleysim.derived.exploring.template import Template
 from volleysim.derived.nodes import END, LINK, READ, SWAP, WRITE, Ints
@@ -40,7 +50,7 @@ def search_holdings(template: Template) -> tuple[Shape, Marks]:
     live, counts = np.zeros((shape.places[-1] + 1, 1), np.uint64), np.array([1, 1, 0, 0, -1])
     live[shape.places[template.root], 0] = 1
     first, stuck = np.array([[template.root, 0]], np.int32), np.empty((_ROOM, 2), np.int32)
-    search = _spread(template, Search(shape, live, first, stuck, counts))
+    search = _spread(template, PairSearch(shape, live, first, stuck, counts))
     while counts[WAITING]:
         shape, template.pairs = search.shape, int(counts[PAIRS])
         readers = np.flatnonzero(shape.kinds == READ).tolist()
@@ -67,7 +77,7 @@ def _shape_of(template: Template, reads: Ints, pair_of: Ints, pairs: Ints) -> Sh
     return shape._replace(children=unlinked(shape, children))
 
 
-def _spread(template: Template, search: Search) -> Search:
+def _spread(template: Template, search: PairSearch) -> PairSearch:
     """Until only the nodes that are stuck still wait."""
     counts, places, stuck, room = search.counts, int(search.shape.places[-1]) + 1, [], 1
     while room:
@@ -101,7 +111,7 @@ def edges_of(shape: Shape) -> tuple[Ints, Ints, Ints]:
     return starts, np.append(shape.children, shape.reads[rows, values])[order], np.append(labels, values)[order]
 
 
-def surveyed(shape: Shape, live: Marks, root: int) -> Survey:
+def surveyed(shape: Shape, live: Marks, root: int) -> PartLinks:
     """Its `changes` are in order, and each stands once."""
     size, (starts, children, _) = len(shape.kinds), edges_of(shape)
     parents = np.repeat(np.arange(size), np.diff(starts))
@@ -115,7 +125,7 @@ def surveyed(shape: Shape, live: Marks, root: int) -> Survey:
     pair_counts = np.bitwise_count(live).sum(axis=1, dtype=np.int64)[shape.places[nodes]]
     edges = pair_counts * (np.diff(shape.starts) * crossing)[nodes]
     sizes = np.zeros((2 * len(shape.pairs), 2), np.int64)
-    survey = Survey(shape, live, opening, crossing, 0 * live, 0 * live, sizes, none)
+    survey = PartLinks(shape, live, opening, crossing, 0 * live, 0 * live, sizes, none)
     survey.entries[shape.places[root], 0], changes = 1, []
     for some in np.split(np.arange(len(nodes)), np.flatnonzero(np.diff(np.cumsum(edges) // _ROOM)) + 1):
         room = np.empty(2 * edges[some].sum() + 1, np.int64)

@@ -17,7 +17,7 @@ Marks: TypeAlias = NDArray[np.uint64]
 UNKNOWN, WANTED = -1, -2
 #: What `resolved` gives where reads and writes go round in circles.
 CIRCLE = -3
-#: The places of `Search.counts`.
+#: The places of `PairSearch.counts`.
 PAIRS, WAITING, STUCK, MOVES, CIRCLING = range(5)
 _LONGEST_DETOUR, _MOVES_A_CALL = 1 << 20, 1 << 24
 
@@ -38,7 +38,7 @@ class Shape(NamedTuple):
     pairs: Ints
 
 
-class Search(NamedTuple):
+class PairSearch(NamedTuple):
     shape: Shape
     #: By the node's place, the pairs that can come up there.
     live: Marks
@@ -48,7 +48,7 @@ class Search(NamedTuple):
     counts: NDArray[np.int64]
 
 
-class Survey(NamedTuple):
+class PartLinks(NamedTuple):
     """How play passes between *parts*. Part `2 * pair + 1` is the opening with that pair, and `2 * pair` the rest."""
 
     shape: Shape
@@ -66,7 +66,7 @@ class Survey(NamedTuple):
 
 
 @kernel
-def spread(search: Search) -> int:
+def spread(search: PairSearch) -> int:
     """Look at the waiting nodes. Returns 0, or else how many children the one has for which there is no room."""
     shape, live, waiting, stuck, counts = search.shape, search.live, search.waiting, search.stuck, search.counts
     counts[STUCK], pause = 0, counts[MOVES] + _MOVES_A_CALL
@@ -97,7 +97,7 @@ def spread(search: Search) -> int:
 
 
 @kernel
-def survey_nodes(survey: Survey, nodes: Ints) -> int:
+def survey_nodes(survey: PartLinks, nodes: Ints) -> int:
     """Go through these nodes with each of their pairs. Returns how many changes it noted."""
     shape, live, count = survey.shape, survey.live, 0
     for node in nodes:

@@ -1,6 +1,6 @@
 """The graph, multiplied out by a few pairs of held values at a time.
 
-All of it at once would not fit in memory. Parts (see `marking.Survey`) that lead to one another share a piece.
+All of it at once would not fit in memory. Parts (see `marking.PartLinks`) that lead to one another share a piece.
 Where play passes to another piece it takes an `EXIT`, and comes to a *landing* there.
 """
 
@@ -49,12 +49,12 @@ class Piece(NamedTuple):
     landings: Ints
 
 
-class Plan(NamedTuple):
+class PiecePlan(NamedTuple):
     """All that pieces are made from."""
 
     shape: Shape
     numbers: Numbers
-    #: By node, as in `marking.Survey`.
+    #: By node, as in `marking.PartLinks`.
     opening: Flags
     crossing: Flags
     #: By row of `Graph.points`.
@@ -62,7 +62,7 @@ class Plan(NamedTuple):
 
 
 class _Work(NamedTuple):
-    plan: Plan
+    plan: PiecePlan
     piece: Piece
     #: By part, or -1 for one of another piece.
     row_of: Ints
@@ -70,7 +70,7 @@ class _Work(NamedTuple):
     found: Ints
 
 
-def piece_of(plan: Plan, parts: Ints, nodes: int, edges: int) -> Piece:
+def piece_of(plan: PiecePlan, parts: Ints, nodes: int, edges: int) -> Piece:
     """These parts have so many nodes and edges."""
     shape, numbers = plan.shape, plan.numbers
     row_of, found = np.full(2 * len(shape.pairs), -1, np.int32), np.zeros((len(parts), shape.places[-1] + 1), np.int32)
@@ -210,7 +210,7 @@ def _trapped(
 
 
 @kernel
-def find_entries(plan: Plan, entries: Ints) -> None:
+def find_entries(plan: PiecePlan, entries: Ints) -> None:
     """By ending, the entry that follows it. One that ends the match keeps what it has."""
     shape, numbers = plan.shape, plan.numbers
     for ending in range(len(entries)):

@@ -42,7 +42,7 @@ class Product:
         entries, landings = (numbering(shape, marks) for marks in (survey.entries, survey.landings))
         self.numbers = pieces.Numbers(decisions, endings, entries, landings)
         scoreless = abs(graph.points).sum(axis=1) == 0
-        self._plan = pieces.Plan(shape, self.numbers, survey.opening, survey.crossing, scoreless)
+        self._plan = pieces.PiecePlan(shape, self.numbers, survey.opening, survey.crossing, scoreless)
         self.entry_count, self.landing_count = len(entries.nodes), len(landings.nodes)
         #: The entry at which the match begins.
         self.first_entry = int(entries.at[0, entries.slot_of[graph.root]])
@@ -70,7 +70,7 @@ class Product:
         return np.flatnonzero((self._graph.kinds == SECRET)[self.numbers.decisions.nodes])
 
     def parts(self, nodes: Ints, pairs: Ints | int) -> Ints:
-        """See `marking.Survey`."""
+        """See `marking.PartLinks`."""
         return 2 * pairs + self._plan.opening[nodes]
 
     def pieces(self, part: int = FIRST_PART) -> Iterator[Piece]:

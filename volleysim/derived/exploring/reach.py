@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from volleysim.core.errors import NotSolvableError
 from volleysim.core.race import Race
-from volleysim.derived.exploring.cells import Grid
+from volleysim.derived.exploring.cells import ScoreGrid
 from volleysim.derived.exploring.template import Template
 from volleysim.derived.nodes import COUNT, END, FINISH, LINK, READ, SCORE, START, SWAP, WRITE
 from volleysim.phases.table import Call
@@ -38,7 +38,7 @@ class _Move(NamedTuple):
 class Reach:
     """Play moves from place to place, which is from each end of a round or read of the score to the next."""
 
-    def __init__(self, template: Template, race: Race, grid: Grid, any_hand: bool = False) -> None:
+    def __init__(self, template: Template, race: Race, grid: ScoreGrid, any_hand: bool = False) -> None:
         self._template, self._race, self._grid = template, race, grid
         self._points = list(template.points)
         self._rows = [np.frombuffer(row, np.int32) for row in template.branches]

@@ -26,7 +26,7 @@ _SAMPLE = 32
 _PURITY = "Take all luck from table.roll, and keep what changes in arguments or in table.held."
 
 
-class Run(NamedTuple):
+class PhaseRun(NamedTuple):
     call: Call
     answers: Answers
     trace: Trace
@@ -40,7 +40,7 @@ class PhaseNotes:
     read: set[str] = field(default_factory=set)
     runs: int = 0
     #: A run for each way that it has gone, and some more.
-    sample: dict[Hashable, Run] = field(default_factory=dict)
+    sample: dict[Hashable, PhaseRun] = field(default_factory=dict)
 
 
 def shared_luck() -> object:
@@ -81,7 +81,7 @@ class Runner:
         if not runs & runs - 1:
             way = runs
         if way not in noted.sample and len(noted.sample) < _SAMPLE:
-            noted.sample[way] = Run(self.call, answers, (steps[:], following))
+            noted.sample[way] = PhaseRun(self.call, answers, (steps[:], following))
         suspect = runs <= _FIRST_RUNS or (self._wary and shared_luck() != luck)
         if suspect or not runs % _SPOT_CHECK or self.runs <= _SMALL_GAME:
             for _ in range(_REPEATS if suspect else 1):

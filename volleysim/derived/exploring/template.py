@@ -20,7 +20,7 @@ from volleysim.core.errors import RulesError
 from volleysim.core.progress import Progress
 from volleysim.core.race import Race
 from volleysim.derived.exploring import growth
-from volleysim.derived.exploring.cells import Grid, Standings
+from volleysim.derived.exploring.cells import ScoreGrid, Standings
 from volleysim.derived.exploring.runs import PhaseNotes, Runner, not_pure
 from volleysim.derived.exploring.spy import field_values
 from volleysim.derived.exploring.tracing import FIRST_STORE, LATE_READ, UNREAD, Answers, Standing, Stores
@@ -37,7 +37,7 @@ EVENTS, CELLS, ROUND, STORES = "the events", "the cells", "the round", "whether 
 class Setting(NamedTuple):
     """What exploring must assume, and may find to be too little."""
 
-    grid: Grid
+    grid: ScoreGrid
     has_stores: bool = False
 
 

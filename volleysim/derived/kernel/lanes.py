@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 
 from volleysim.compiled.vectors import SIGN
 from volleysim.core.race import Race
-from volleysim.derived.exploring.cells import Grid
+from volleysim.derived.exploring.cells import ScoreGrid
 from volleysim.derived.nodes import Floats, Graph, Ints
 
 CHANGING, CHOOSING, WALKING = SIGN, 1 << 30, 1 << 29
@@ -99,7 +99,7 @@ class Throws(NamedTuple):
     places: Ints
 
 
-class Choices(NamedTuple):
+class SeatStrategies(NamedTuple):
     """Both seats' strategies."""
 
     #: 1 if the seats play differently. Otherwise `rows` and `columns` have only the first seat.
@@ -126,12 +126,12 @@ class Tables(NamedTuple):
     graph: Graph
     steps: Steps
     throws: Throws
-    choices: Choices
+    choices: SeatStrategies
 
 
-class Rules(NamedTuple):
+class MatchFrame(NamedTuple):
     race: Race
-    grid: Grid
+    grid: ScoreGrid
     first_cell: int
     first_layer: int
     #: No match is over before a side has this score, or this many rounds are played.

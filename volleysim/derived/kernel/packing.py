@@ -14,7 +14,7 @@ from volleysim.core.records import ALL_ENDED, LENGTH, MAX_STEPS, Records, endles
 from volleysim.core.tabulation import thresholds
 from volleysim.derived.kernel import play as kernel
 from volleysim.derived.kernel.fusing import Seats, fused, shortened
-from volleysim.derived.kernel.lanes import UNSURE, Choices, Rules, Tables, Throws
+from volleysim.derived.kernel.lanes import UNSURE, MatchFrame, SeatStrategies, Tables, Throws
 from volleysim.derived.nodes import SECRET, Floats, Ints, Strategy
 from volleysim.derived.space import Space
 from volleysim.phases.live import endless_round
@@ -43,7 +43,7 @@ class Packed:
         steps = fused(graph, throws, choices.slot_of[:, 0], deciding, seats)
         first_cell = int(space.grid.cell(race.first_score, race.second_score))
         self._tables = Tables(graph, steps, throws, choices)
-        self._rules = Rules(
+        self._rules = MatchFrame(
             race,
             space.grid,
             first_cell,
@@ -76,7 +76,7 @@ def _throws(space: Space) -> Throws:
     )
 
 
-def _choices(space: Space, seats: Seats) -> Choices:
+def _choices(space: Space, seats: Seats) -> SeatStrategies:
     explored, numbering = space.explored, space.explored.decision_numbers
     # The second side of a secret choice has the next decision, and gets a slot of its own.
     secret = np.flatnonzero(space.graph.kinds == SECRET)
@@ -90,7 +90,7 @@ def _choices(space: Space, seats: Seats) -> Choices:
     starts = [np.append(seat.row_of * seat.rows.shape[1], 0) + at * seats[0].rows.size for at, seat in enumerate(seats)]
     totals, widths = [*map(thresholds, mixes)], [own.shape[1] for own in mixes for _ in own]
     bits = min(max(_SURE_BITS - len(widths).bit_length(), 1), 10)
-    return Choices(
+    return SeatStrategies(
         seat_bit=len(seats) - 1,
         pair_starts=(explored.pair_of * decisions.shape[1] * len(seats)).astype(np.int32).ravel(),
         held_count=len(explored.pair_of),
@@ -106,7 +106,7 @@ def _choices(space: Space, seats: Seats) -> Choices:
 
 
 def _sure(totals: Floats, bits: int) -> NDArray[np.uint8]:
-    """`Choices.sure_options`, from the axes mix and option."""
+    """`SeatStrategies.sure_options`, from the axes mix and option."""
     shares, mixes = (1 << bits) + 1, np.arange(len(totals))[:, None]
 
     def passed(rounded: Floats) -> NDArray[np.int64]:

@@ -40,7 +40,7 @@ from volleysim.derived.kernel.lanes import (
     STREAM,
     USED_UP,
     WIDE_ROWS,
-    Rules,
+    MatchFrame,
     Tables,
 )
 from volleysim.derived.kernel.stepping import advance, count_and_go_on, make_changes
@@ -53,7 +53,7 @@ _is_over, _ending_of = also_inlined(Race.is_over), also_inlined(ending_of)
 
 
 @kernel
-def play(keys: Keys, first: int, step: int, records: Records, drama: bool, rules: Rules, tables: Tables) -> int:
+def play(keys: Keys, first: int, step: int, records: Records, drama: bool, rules: MatchFrame, tables: Tables) -> int:
     """Play matches `first`, `first + step`, … into `records`. Returns `ALL_ENDED`, or the row of one that did not."""
     wide, narrow = new_lanes(WIDE_ROWS, np.uint64), new_lanes(NARROW_ROWS, np.int32)
     # Axes: event plus 1, lane.
@@ -96,7 +96,7 @@ def play(keys: Keys, first: int, step: int, records: Records, drama: bool, rules
 
 
 @inlined
-def _start(wide: Wide, narrow: Narrow, lane: Number, keys: Keys, match: int, rules: Rules, tables: Tables) -> None:
+def _start(wide: Wide, narrow: Narrow, lane: Number, keys: Keys, match: int, rules: MatchFrame, tables: Tables) -> None:
     wide[STREAM, lane], wide[SPENT, lane] = substream(keys.dice, match), USED_UP
     if len(tables.choices.totals):
         wide[COINS, lane] = substream(keys.first_coins, match)
@@ -114,7 +114,7 @@ def _by_seat(narrow: Narrow, lane: Number) -> tuple[int, int]:
 
 
 @inlined
-def _follow_lead(records: Records, row: Number, narrow: Narrow, lane: Number, rules: Rules) -> None:
+def _follow_lead(records: Records, row: Number, narrow: Narrow, lane: Number, rules: MatchFrame) -> None:
     first, second = _by_seat(narrow, lane)
     past_halfway = (max(first, second) >= rules.halfway_score) | (narrow[ROUNDS, lane] >= rules.halfway_round)
     note_lead(records, row, first, second, past_halfway)
@@ -122,7 +122,7 @@ def _follow_lead(records: Records, row: Number, narrow: Narrow, lane: Number, ru
 
 @inlined
 def _settle(
-    records: Records, row: Number, narrow: Narrow, counts: Narrow, lane: Number, drama: bool, rules: Rules
+    records: Records, row: Number, narrow: Narrow, counts: Narrow, lane: Number, drama: bool, rules: MatchFrame
 ) -> bool:
     """Follow the lead, and write the record if the match is over. Returns whether it is."""
     (first, second), rounds, called = _by_seat(narrow, lane), narrow[ROUNDS, lane], -narrow[CALLED_AS, lane]

@@ -30,7 +30,7 @@ from volleysim.compiled.vectors import (
     where,
     widened,
 )
-from volleysim.derived.exploring.cells import Grid
+from volleysim.derived.exploring.cells import ScoreGrid
 from volleysim.derived.kernel.lanes import (
     AFTER,
     CALLED_AS,
@@ -65,7 +65,7 @@ from volleysim.derived.kernel.lanes import (
     USED_UP,
     VALUE,
     WALKING,
-    Rules,
+    MatchFrame,
     Steps,
     Tables,
 )
@@ -172,7 +172,7 @@ def _look_up_some(table: Lookup, lanes: NDArray[np.uint8], indexes: Row, found: 
 
 
 @inlined
-def make_changes(wide: Wide, narrow: Narrow, last_round: int, rules: Rules, steps: Steps) -> None:
+def make_changes(wide: Wide, narrow: Narrow, last_round: int, rules: MatchFrame, steps: Steps) -> None:
     """Score and swap in the lanes that wait to, and note those whose match may be over."""
     for at in parts():
         change = load(narrow, DETAIL, at) & load(narrow, PLACE, at) >> 31
@@ -217,8 +217,8 @@ def _lesser(one: Vector, other: Vector) -> Vector:
 
 
 @inlined
-def _cell(grid: Grid, own: Vector, other: Vector, rounds: Vector) -> Vector:
-    """`Grid.cell`. A match that is over may be off the grid, and gets any cell."""
+def _cell(grid: ScoreGrid, own: Vector, other: Vector, rounds: Vector) -> Vector:
+    """`ScoreGrid.cell`. A match that is over may be off the grid, and gets any cell."""
     lowest = _greater(_lesser(own, other), int32(grid.fold)) - (grid.fold - grid.lowest)
     row = _lesser(rounds, int32(grid.rounds - 1)) * grid.size + _lesser(own - lowest, int32(grid.size - 1))
     return row * grid.size + _lesser(other - lowest, int32(grid.size - 1))

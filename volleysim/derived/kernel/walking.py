@@ -44,7 +44,7 @@ from volleysim.derived.kernel.lanes import (
     STREAM,
     UNSURE,
     WALKING,
-    Choices,
+    SeatStrategies,
     Steps,
     Tables,
     Throws,
@@ -61,7 +61,7 @@ def enter(wide: Wide, narrow: Narrow, lane: Number, steps: Steps, number: Number
 
 
 @inlined
-def choose(wide: Wide, narrow: Narrow, lanes: NDArray[np.uint8], choices: Choices) -> None:
+def choose(wide: Wide, narrow: Narrow, lanes: NDArray[np.uint8], choices: SeatStrategies) -> None:
     """Leave the choice of each of these lanes in ENTRY."""
     for at in parts():
         slot = load(narrow, DETAIL, at)
@@ -92,7 +92,7 @@ def choose(wide: Wide, narrow: Narrow, lanes: NDArray[np.uint8], choices: Choice
 
 
 @inlined
-def _flip_all(wide: Wide, narrow: Narrow, choices: Choices) -> None:
+def _flip_all(wide: Wide, narrow: Narrow, choices: SeatStrategies) -> None:
     """Flip the coins whose first bits are enough to pick an option."""
     for at in parts():
         number, second = load(narrow, ENTRY, at), (load(narrow, SEAT, at) ^ load(narrow, DETAIL, at)) & 1 != 0
@@ -146,7 +146,7 @@ def _roll(wide: Wide, lane: Number, throws: Throws, throw: Number) -> int:
 
 
 @inlined
-def _number(narrow: Narrow, lane: Number, choices: Choices, slot: Number, side: Number) -> Number:
+def _number(narrow: Narrow, lane: Number, choices: SeatStrategies, slot: Number, side: Number) -> Number:
     """What `choose` looks up, for one lane."""
     seat = (narrow[SEAT, lane] ^ side) & choices.seat_bit
     pair = choices.pair_starts[narrow[HELD, lane] * choices.held_count + narrow[OTHER_HELD, lane]]
@@ -155,7 +155,7 @@ def _number(narrow: Narrow, lane: Number, choices: Choices, slot: Number, side: 
 
 
 @inlined
-def _flip(wide: Wide, narrow: Narrow, lane: Number, choices: Choices, number: Number, side: Number) -> Number:
+def _flip(wide: Wide, narrow: Narrow, lane: Number, choices: SeatStrategies, number: Number, side: Number) -> Number:
     """The first option of a mix whose running total is above this side's next coin."""
     coins = uint64(COINS) + uint32(narrow[SEAT, lane] ^ side)
     wide[coins, lane], word = next_word(wide[coins, lane])

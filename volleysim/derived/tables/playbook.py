@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from volleysim.core.tabulation import DerivedTable
-from volleysim.derived.exploring.cells import Grid
+from volleysim.derived.exploring.cells import ScoreGrid
 from volleysim.derived.nodes import Ints, Strategy
 from volleysim.derived.space import Space
 from volleysim.derived.tables.strategy import mix_of
@@ -24,7 +24,7 @@ class Playbook(DerivedTable):
     """A strategy, and the view that each of its decisions stands for."""
 
     strategy: Strategy
-    grid: Grid
+    grid: ScoreGrid
     in_play: NDArray[np.bool_]
     views: list[Decision]
     held: list[object]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from volleysim.core.dice import Stream
 from volleysim.duel.coach.lessons import Lessons, Notes
-from volleysim.duel.coach.reading import Cards, Floats, standardised
+from volleysim.duel.coach.reading import CardFacts, Floats, standardised
 from volleysim.duel.roster import POSITIONS
 
 #: How far a lesson is expected to move in one round: with a trait of the cards, and for one card alone.
@@ -31,7 +31,7 @@ _COURTS = 400
 _TOSS = 0.25
 
 
-def first_lessons(cards: Cards, prices: Floats) -> Lessons:
+def first_lessons(cards: CardFacts, prices: Floats) -> Lessons:
     side_out, parts = np.array([0.9, 0.65, 0.0, 0.3]), cards.guessed_parts()
     dice = Stream(0)
     courts = np.array([[dice.below(cards.count) for _ in range(POSITIONS + 1)] for _ in range(_COURTS)])
@@ -39,7 +39,7 @@ def first_lessons(cards: Cards, prices: Floats) -> Lessons:
     return Lessons(side_out, parts, serving, conceded, np.zeros(cards.count), prices)
 
 
-def learn(lessons: Lessons, cards: Cards, notes: Notes) -> Lessons:
+def learn(lessons: Lessons, cards: CardFacts, notes: Notes) -> Lessons:
     """Move the lessons as far as these notes warrant."""
     learnt = _from_points(lessons, cards, notes.points)
     if cards.drafted:  # Then matches show what the players add, and the promise is only the first guess.
@@ -47,7 +47,7 @@ def learn(lessons: Lessons, cards: Cards, notes: Notes) -> Lessons:
     return _from_matches(learnt, cards, notes)
 
 
-def _from_points(lessons: Lessons, cards: Cards, points: NDArray[np.void]) -> Lessons:
+def _from_points(lessons: Lessons, cards: CardFacts, points: NDArray[np.void]) -> Lessons:
     opens = (np.roll(points["side_out"], 1) > 0) | (points["number"] == 1)
     whole = points["courts"].min(axis=(1, 2)) >= 0  # Leave out the points with an injury.
     opens, points = opens[whole], points[whole]
@@ -64,7 +64,7 @@ def _from_points(lessons: Lessons, cards: Cards, points: NDArray[np.void]) -> Le
 
 
 def _fitted(
-    lessons: Lessons, cards: Cards, courts: NDArray[np.integer], shares: Floats, outcomes: NDArray[np.integer]
+    lessons: Lessons, cards: CardFacts, courts: NDArray[np.integer], shares: Floats, outcomes: NDArray[np.integer]
 ) -> tuple[Floats, Floats]:
     """`side_out`, and then `parts` by backfitting. `courts` has the axes of `parts`, with the point for the player."""
     parts, traits = lessons.parts.copy(), cards.traits
@@ -93,7 +93,7 @@ def _fitted(
 
 
 def _tried_everywhere(
-    cards: Cards, runs: Floats, servers: NDArray[np.integer], passers: NDArray[np.integer]
+    cards: CardFacts, runs: Floats, servers: NDArray[np.integer], passers: NDArray[np.integer]
 ) -> tuple[Floats, Floats]:
     """The mean run in these courts with each player as the server, and with each as the passer in each position."""
     everyone = np.arange(cards.count)[:, None]
@@ -106,7 +106,7 @@ def _tried_everywhere(
     return serving.mean(axis=1), np.array(conceded)
 
 
-def _from_matches(lessons: Lessons, cards: Cards, notes: Notes) -> Lessons:
+def _from_matches(lessons: Lessons, cards: CardFacts, notes: Notes) -> Lessons:
     promise, length = lessons.promise(cards.target), max(cards.target / 15, 0.2)
     seen = np.column_stack([notes.drafts["side"], notes.hands]).astype(float)
     seen -= seen.mean(axis=0)

@@ -33,7 +33,7 @@ class Notes(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Lessons:
-    #: What each of `Cards.shares` adds to the chance of a side-out.
+    #: What each of `CardFacts.shares` adds to the chance of a side-out.
     side_out: Floats
     #: Axes: whether its team serves, the setter and then positions 1 to 6, player.
     parts: Floats

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from volleysim.duel.coach.bot.forecast import LANE_TOP
 from volleysim.duel.coach.lessons import Lessons
-from volleysim.duel.coach.reading import ROLLS, Cards, Floats
+from volleysim.duel.coach.reading import ROLLS, CardFacts, Floats
 from volleysim.duel.coach.weights import Weights
 from volleysim.duel.roster import POSITIONS
 from volleysim.duel.tables import numbering as code
@@ -80,7 +80,7 @@ DUO = _record(
 )
 
 
-def playbook_of(cards: Cards, lessons: Lessons, weights: Weights) -> tuple[NDArray[np.void], NDArray[np.void]]:
+def playbook_of(cards: CardFacts, lessons: Lessons, weights: Weights) -> tuple[NDArray[np.void], NDArray[np.void]]:
     """An array of one playbook, and every two players' record."""
     playbooks, duos = np.zeros(1, PLAYBOOK), np.zeros((cards.count, cards.count), DUO)
     playbook = playbooks[0]
@@ -115,7 +115,7 @@ def playbook_of(cards: Cards, lessons: Lessons, weights: Weights) -> tuple[NDArr
     return playbooks, duos
 
 
-def _ratings(cards: Cards, lessons: Lessons, weights: Weights) -> dict[str, Floats]:
+def _ratings(cards: CardFacts, lessons: Lessons, weights: Weights) -> dict[str, Floats]:
     length, promise = cards.target / 15, lessons.promise(cards.target)
     learnt, setting = lessons.ratings(cards.target), lessons.worth[:, 0].sum(axis=0)
     setting -= setting.min()
@@ -167,7 +167,7 @@ def _over_the_match(worth: Floats, turns: Floats) -> Floats:
     return _rounded(np.tensordot(better, weights, ([1, 2], [2, 3])).transpose(1, 2, 0, 3, 4))
 
 
-def _prices(cards: Cards, lessons: Lessons, weights: Weights) -> tuple[Floats, Floats]:
+def _prices(cards: CardFacts, lessons: Lessons, weights: Weights) -> tuple[Floats, Floats]:
     """Each card's price at the start, apart from what it draws, and the worth of a card from the pile."""
     drawn = cards.deck @ lessons.prices.clip(0) / max(cards.deck.sum(), 1)
     prices = weights["boost_price"] * (lessons.prices - cards.draws * drawn).clip(0.02) * (cards.amounts != 0)

@@ -13,7 +13,7 @@ from volleysim.duel.bots.appraisal import tactician_bot
 from volleysim.duel.coach.bot.play import PHASES, decide_coached, play_coached
 from volleysim.duel.coach.lessons import Lessons, Notes
 from volleysim.duel.coach.playbook import PLAYBOOK, playbook_of
-from volleysim.duel.coach.reading import Cards
+from volleysim.duel.coach.reading import CardFacts
 from volleysim.duel.coach.weights import Weights
 from volleysim.duel.policies import Tactician
 from volleysim.duel.readable.match import endless_deuce
@@ -88,7 +88,7 @@ class Practice:
     def __init__(self, books: NDArray[np.void]) -> None:
         self.books, book = books, books[0]
         count = int(book["players"] + (book["guest_seat"] != NOTHING))
-        self.cards, self.tactician = Cards(book, count), Seat(tactician_bot(Tactician(), book, count))
+        self.cards, self.tactician = CardFacts(book, count), Seat(tactician_bot(Tactician(), book, count))
         self._bot = _joined(self.tactician.bot)
         self._bot["hands_over"] = sum(1 << int(phase) for phase in PHASES)
 

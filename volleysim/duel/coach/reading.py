@@ -19,7 +19,7 @@ _LAYERS = ((1, range(FACES)), (0, (1, 4)), (2, (2,)), (-1, (5,)))
 ROLLS = FACES * sum(len(shifts) for _, shifts in _LAYERS)
 
 
-class Cards:
+class CardFacts:
     def __init__(self, book: Book, count: int) -> None:
         self.target, self.count = int(book["target"]), count
         self.deck, self.draws, self.amounts = (book[field][: book["kinds"]] for field in ("deck", "draws", "amount"))

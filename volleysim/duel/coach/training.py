@@ -50,7 +50,7 @@ class Learner(NamedTuple):
     rival: Seat | None = None
 
 
-class Round(NamedTuple):
+class PracticeRound(NamedTuple):
     #: Numbered through the whole course, so that each has its own dice.
     blocks: range
     #: The matches in each run of a block.
@@ -63,7 +63,7 @@ class Round(NamedTuple):
         return len(self.blocks) * _RUNS * self.run
 
 
-def rounds_for(practice: Practice, effort: float) -> list[Round]:
+def rounds_for(practice: Practice, effort: float) -> list[PracticeRound]:
     """One training's course. Longer matches teach more, so fewer do."""
     course, length = effort * USUAL_COURSE, max(practice.cards.target / 15, 1)
     sizes = [size * min(course, 1) for size in _ROUNDS]
@@ -74,12 +74,12 @@ def rounds_for(practice: Practice, effort: float) -> list[Round]:
     for number, size in enumerate(sizes):
         count = max(round(size / _RUNS / _RUN), 1)
         weight = size / sum(sizes[settled : number + 1]) if number > settled else 1
-        rounds.append(Round(range(done, done + count), math.ceil(size / length / count / _RUNS), weight))
+        rounds.append(PracticeRound(range(done, done + count), math.ceil(size / length / count / _RUNS), weight))
         done += count
     return rounds
 
 
-def matches_in(rounds: Sequence[Round]) -> int:
+def matches_in(rounds: Sequence[PracticeRound]) -> int:
     return sum(each.matches for each in rounds)
 
 
@@ -90,7 +90,7 @@ def beginner(practice: Practice) -> Learner:
 
 
 def graduate(
-    pool: TaskPool, practice: Practice, weights: Weights, rounds: Sequence[Round], seeds: Sequence[int]
+    pool: TaskPool, practice: Practice, weights: Weights, rounds: Sequence[PracticeRound], seeds: Sequence[int]
 ) -> list[Training]:
     """A whole training for each seed.
 
@@ -115,17 +115,17 @@ def graduate(
     ]
 
 
-def matches_to_graduate(practice: Practice, rounds: Sequence[Round]) -> int:
+def matches_to_graduate(practice: Practice, rounds: Sequence[PracticeRound]) -> int:
     return matches_in(rounds) + 2 * _meeting_size(rounds) * practice.cards.ouch
 
 
-def _meeting_size(rounds: Sequence[Round]) -> int:
+def _meeting_size(rounds: Sequence[PracticeRound]) -> int:
     """Matches from each seat. Past the plain course, more would tell nothing new."""
     return math.ceil(matches_in(rounds[: len(_ROUNDS)]) / 10)
 
 
 def practise(
-    pool: TaskPool, learner: Learner, ways: Sequence[Weights], rounds: Sequence[Round], seeds: Sequence[int]
+    pool: TaskPool, learner: Learner, ways: Sequence[Weights], rounds: Sequence[PracticeRound], seeds: Sequence[int]
 ) -> list[Lessons]:
     """For each seed, the lessons after these rounds, in which the `ways` take turns."""
     learnt = [learner.lessons] * len(seeds)
@@ -142,7 +142,7 @@ def _first_seed(seed: int) -> int:
     return (1 << 62) + (seed % (1 << 41) << 20)
 
 
-def _after_round(learner: Learner, ways: Sequence[Weights], this: Round, seed: int) -> Lessons:
+def _after_round(learner: Learner, ways: Sequence[Weights], this: PracticeRound, seed: int) -> Lessons:
     practice, lessons, rival = learner
     seats = {way: practice.seat(lessons, ways[way]) for way in {block % len(ways) for block in this.blocks}}
     notes, points = [], this.run * max(_POINTS * practice.cards.target // 15, _POINTS)

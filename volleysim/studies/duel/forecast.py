@@ -29,7 +29,7 @@ _OWN_SPREAD, _NOISE = 0.015, 0.008
 _BEND = 0.02
 
 
-class Forecast:
+class ValueForecast:
     def __init__(self, cards: Sequence[Player], rosters: Sequence[Strengths], values: Sequence[Floats]) -> None:
         """`values` were measured for the `cards` with each of these strengths."""
         marks = np.array([[getattr(card, f"{skill}_modifiers") for skill in SKILLS] for card in cards], object)

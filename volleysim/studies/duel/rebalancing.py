@@ -27,7 +27,7 @@ from volleysim.engines import engine_of, resolve
 from volleysim.running.jobs import MAX_MATCHES
 from volleysim.running.simulation import simulate
 from volleysim.studies.card_spread import card_gains, spread_of, usual_pairs
-from volleysim.studies.duel.forecast import Floats, Forecast, Strengths
+from volleysim.studies.duel.forecast import Floats, Strengths, ValueForecast
 from volleysim.studies.duel.questions import checked_duel
 from volleysim.studies.duel.rebalanced import Rebalanced, strengths_of
 
@@ -101,7 +101,7 @@ def rebalance(
         goal = goal or max(before["card_spread"].value / 2, EVEN)
         rosters, values, spreads = [strengths_of(game)], [_means(values_before)], [before["card_spread"].value]
         while len(rosters) <= rounds and min(spreads) > (goal * _MARGIN if len(rosters) > 1 else goal):
-            plan = _Plan(Forecast(game.roster, rosters, values), rosters[0], least, most, max_changes)
+            plan = _Plan(ValueForecast(game.roster, rosters, values), rosters[0], least, most, max_changes)
             # It goes on even from a worse roster: with one great server left, the next step is often the best of all.
             planned = plan.steps_from(rosters[-1], values[-1], per_round, goal * _MARGIN**3)
             if any(np.array_equal(planned, earlier) for earlier in rosters):
@@ -148,7 +148,7 @@ def _bounds(game: Duel, within: Mapping[str, Sequence[float | None]]) -> tuple[S
 
 
 class _Plan(NamedTuple):
-    forecast: Forecast
+    forecast: ValueForecast
     first: Strengths
     least: Strengths
     most: Strengths

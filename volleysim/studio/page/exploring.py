@@ -18,7 +18,7 @@ from volleysim.studio.form import Form
 from volleysim.studio.page import parts
 from volleysim.studio.page.figures import policies_of
 from volleysim.studio.page.parts import box, button, words
-from volleysim.studio.page.view import View
+from volleysim.studio.page.view import LivePage
 from volleysim.studio.state import State
 from volleysim.studio.transfers import Upload, written
 from volleysim.studio.work import tasks
@@ -30,7 +30,7 @@ def _dials(form: Form) -> dict[str, Leaf]:
     return {leaf.path: leaf for _, leaf in form.boxes() if leaf.kind in kinds and form.can_set(leaf)}
 
 
-def sweep_panel(view: View) -> None:
+def sweep_panel(view: LivePage) -> None:
     def rules() -> dict[str, str]:
         return {path: leaf.label for path, leaf in _dials(view.state.form).items()}
 
@@ -69,7 +69,7 @@ def sweep_panel(view: View) -> None:
     view.outcome(tasks.SWEEP, show)
 
 
-def studies_panel(view: View) -> None:
+def studies_panel(view: LivePage) -> None:
     def show(found: list[tuple[Study, str]]) -> None:
         if not found:
             words("This game has no cards or studies of its own.", "stale")
@@ -92,7 +92,7 @@ def studies_panel(view: View) -> None:
     view.outcome(tasks.STUDIES, show)
 
 
-def _remedied(view: View, found: Remedied, markup: str) -> None:
+def _remedied(view: LivePage, found: Remedied, markup: str) -> None:
     with box("study"):
         with box("bar"):
             words("What it found", "spring", "h3")
@@ -101,7 +101,7 @@ def _remedied(view: View, found: Remedied, markup: str) -> None:
         parts.chart(markup)
 
 
-def playtests_panel(view: View) -> None:
+def playtests_panel(view: LivePage) -> None:
     def run() -> None:
         view.start(tasks.PLAYTESTS, {each.name: each.game for each in view.workspace.store.variants() if each.game})
 
@@ -141,7 +141,7 @@ def playtests_panel(view: View) -> None:
     view.outcome(tasks.PLAYTESTS, show)
 
 
-def match_panel(view: View) -> None:
+def match_panel(view: LivePage) -> None:
     def number() -> int:
         kept = view.workspace.settings.get("match")
         return kept if isinstance(kept, int) else 0
@@ -153,7 +153,7 @@ def match_panel(view: View) -> None:
     view.outcome(tasks.MATCH, lambda answer: _story(view, *answer), lambda: (seats[0].value, seats[1].value, number()))
 
 
-def _story(view: View, told: Replay, markup: str) -> None:
+def _story(view: LivePage, told: Replay, markup: str) -> None:
     reword = view.state.form.labels.reword
     steps = [("", told.opening), *(("{}–{}".format(*step.score), step.lines) for step in told.steps)]
     with box("split even"):

@@ -11,7 +11,7 @@ from volleysim.core.estimates import counted, interval
 from volleysim.edits.changes import from_published, told
 from volleysim.studio.page import parts
 from volleysim.studio.page.parts import box, button, words
-from volleysim.studio.page.view import View
+from volleysim.studio.page.view import LivePage
 from volleysim.studio.state import State
 from volleysim.studio.work.questions import Figures
 from volleysim.studio.work.tasks import FIGURES
@@ -21,15 +21,15 @@ _HEADLINE, _TOLD = 80, 4
 _METHODS = {"exact": "Exact", "simulate": "Simulated", "mixed": "Partly simulated"}
 
 
-def _shown(view: View) -> object:
+def _shown(view: LivePage) -> object:
     return view.workspace.current(FIGURES), view.answer(FIGURES) is None
 
 
-def policies_of(view: View, usual: str) -> dict[str, str]:
+def policies_of(view: LivePage, usual: str) -> dict[str, str]:
     return {"": usual} | {name: name.replace("_", " ") for name in view.state.game.policies()}
 
 
-def lead(view: View) -> None:
+def lead(view: LivePage) -> None:
     def moved() -> bool:
         return view.state.game != view.state.baseline.game
 
@@ -62,7 +62,7 @@ def _changes(state: State) -> None:
         words(f"The figures leave out {counted(len(labels), 'values')} marked in red: {'; '.join(labels)}.", "problem")
 
 
-def tiles(view: View) -> None:
+def tiles(view: LivePage) -> None:
     def draw() -> None:
         found, length = view.answer(FIGURES), "minutes" if view.state.brief.pace else "mean_length"
         for name in "first_seat", length, "skill", "blowout":
@@ -84,7 +84,7 @@ def tiles(view: View) -> None:
             view.watch(partial(_shown, view), partial(_basis, view))
 
 
-def _basis(view: View) -> None:
+def _basis(view: LivePage) -> None:
     if found := view.answer(FIGURES):
         method = (found.change or found.now).method
         words(_METHODS[method], f"badge {method}", "span")
@@ -113,11 +113,11 @@ def _tile(name: str, found: Figures, unit: str) -> None:
             words("same as the baseline", "shift")
 
 
-def balance_panel(view: View) -> None:
+def balance_panel(view: LivePage) -> None:
     view.watch(lambda: (_shown(view), view.state.form), partial(_balance, view))
 
 
-def _balance(view: View) -> None:
+def _balance(view: LivePage) -> None:
     if not (found := view.answer(FIGURES)):
         parts.table(["", "Now", "In words"], ([metric.label, "…", ""] for metric in METRICS.values()), "blank")
         return

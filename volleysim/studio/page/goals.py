@@ -14,7 +14,7 @@ from volleysim.analysis.goals import verdicts
 from volleysim.core.estimates import counted
 from volleysim.studio.page import parts
 from volleysim.studio.page.parts import Boxes, box, button, words
-from volleysim.studio.page.view import View
+from volleysim.studio.page.view import LivePage
 from volleysim.studio.state import PACE, State
 from volleysim.studio.work.tasks import HANDS, METRICS, SUGGESTIONS, VERDICT
 
@@ -24,7 +24,7 @@ _FORMS = 'Write "48 to 52", "at most 25%", "at least 5", or a number to aim for.
 
 
 class GoalsPanel:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: LivePage) -> None:
         self._view = view
         #: The default brief as it was last worked out, and the baseline and the player that it holds for.
         self._default: dict[str, str] = {}
@@ -127,7 +127,7 @@ def _box(state: State, name: str, label: str, text: str) -> dict[str, object]:
     return {"id": name, "label": label, "kind": "goal", "text": text, "problem": problem}
 
 
-def _suggestions(view: View) -> None:
+def _suggestions(view: LivePage) -> None:
     def fields() -> dict[str, str]:
         form = view.state.form
         loose = {name: own[0].label if len(own) == 1 else parts.heading(name) for name, own in form.groups.items()}
@@ -150,7 +150,7 @@ def _suggestions(view: View) -> None:
         view.outcome(SUGGESTIONS, partial(_answers, view))
 
 
-def _answers(view: View, found: Suggestions) -> None:
+def _answers(view: LivePage, found: Suggestions) -> None:
     words(view.reword(found.headline), "finding")
     for rank, answer in enumerate(found.answers, 1):
         if answer.changes:

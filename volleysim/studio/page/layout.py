@@ -12,7 +12,7 @@ from nicegui import ui
 
 from volleysim.studio.page import exploring, figures, goals, parts, report, rules, variants
 from volleysim.studio.page.parts import box, button, words
-from volleysim.studio.page.view import View
+from volleysim.studio.page.view import LivePage
 from volleysim.studio.state import State
 from volleysim.studio.transfers import Upload, rules_in
 from volleysim.studio.work.tasks import FIGURES
@@ -20,7 +20,7 @@ from volleysim.studio.workspace import Workspace
 
 
 def show(workspace: Workspace, tab: str) -> None:
-    view, own = View(workspace), files(__package__)
+    view, own = LivePage(workspace), files(__package__)
     view.answer(FIGURES)  # They come before any other job.
     ui.page_title(f"{workspace.title} · volleysim studio")
     style, script = (own.joinpath(name).read_text("utf-8") for name in ("studio.css", "studio.js"))
@@ -47,7 +47,7 @@ def _afresh(workspace: Workspace, state: State) -> State:
     return replace(State.of(workspace.start_rules), moved=state.moved)
 
 
-def _header(view: View) -> None:
+def _header(view: LivePage) -> None:
     workspace, studio = view.workspace, view.workspace.studio
 
     def go_to(kind: str) -> None:
@@ -83,9 +83,9 @@ def _header(view: View) -> None:
     button("Save variant", partial(variants.ask_to_save, view), main=True).classes("once")
 
 
-def _panels(view: View, first: str) -> None:
+def _panels(view: LivePage, first: str) -> None:
     tables = view.state.form.tables
-    panels: dict[str, tuple[str, Callable[[View], object]]] = {
+    panels: dict[str, tuple[str, Callable[[LivePage], object]]] = {
         "balance": ("Balance", figures.balance_panel),
         **{f"cards-{name}": (parts.heading(name), partial(rules.CardsPanel, field=name)) for name in tables},
         "goals": ("Goals", goals.GoalsPanel),

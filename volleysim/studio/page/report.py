@@ -8,12 +8,12 @@ from nicegui import ui
 
 from volleysim.studio.page import parts
 from volleysim.studio.page.parts import box, button, words
-from volleysim.studio.page.view import View
+from volleysim.studio.page.view import LivePage
 from volleysim.studio.work.tasks import REPORT
-from volleysim.studio.work.workers import Job
+from volleysim.studio.work.workers import QueuedJob
 
 
-def ask(view: View) -> None:
+def ask(view: LivePage) -> None:
     def order() -> None:
         dialog.close()
         job = view.start(REPORT, (title.value or "").strip(), (notes.value or "").strip())
@@ -32,8 +32,8 @@ def ask(view: View) -> None:
             button("Not now", dialog.close)
 
 
-def status_line(view: View) -> None:
-    def ended() -> tuple[Job[bytes] | None, bool]:
+def status_line(view: LivePage) -> None:
+    def ended() -> tuple[QueuedJob[bytes] | None, bool]:
         job = view.workspace.job(REPORT)
         return (job, view.workspace.is_current(REPORT)) if job and not job.busy else (None, False)
 
@@ -54,6 +54,6 @@ def status_line(view: View) -> None:
         view.watch(ended, show)
 
 
-def _download(view: View, job: Job[bytes]) -> None:
+def _download(view: LivePage, job: QueuedJob[bytes]) -> None:
     if job.answer:
         ui.download.content(job.answer, f"{view.file_name('report')}.html")

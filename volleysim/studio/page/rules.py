@@ -8,17 +8,17 @@ from functools import partial
 from volleysim.core.checks import titled
 from volleysim.edits.leaves import Leaf
 from volleysim.studio import cards, entries
-from volleysim.studio.form import NAME, CardTable, Row
+from volleysim.studio.form import NAME, CardRow, CardTable
 from volleysim.studio.page import parts
 from volleysim.studio.page.parts import Boxes, box, button, words
-from volleysim.studio.page.view import View
+from volleysim.studio.page.view import LivePage
 from volleysim.studio.state import State
 from volleysim.studio.transfers import Upload, with_file
 
 _CARDS_A_PAGE = 30
 
 
-def _edit(view: View, name: str, text: str, typing: str) -> None:
+def _edit(view: LivePage, name: str, text: str, typing: str) -> None:
     if leaf := view.state.form.leaf(name):  # Another tab may have taken its card out.
         view.workspace.do(f"the change to {leaf.label}", lambda state: state.typed(name, text), typing)
 
@@ -43,12 +43,12 @@ def _cell(state: State, name: str, leaf: Leaf, help_text: str = "") -> dict[str,
     return cell
 
 
-def _help(view: View, leaf: Leaf) -> str:
+def _help(view: LivePage, leaf: Leaf) -> str:
     limits = "Set it in a file" if leaf.kind == "other" else entries.limits_of(leaf)
     return view.reword(f"{leaf.help} {limits}." if limits else leaf.help).strip()
 
 
-def rules_form(view: View) -> None:
+def rules_form(view: LivePage) -> None:
     def group(name: str, leaves: list[Leaf]) -> dict[str, object]:
         helps = [_help(view, leaf) for leaf in leaves]
         shared = helps[0] if len(set(helps)) == 1 else ""
@@ -67,7 +67,7 @@ def rules_form(view: View) -> None:
             _file_button(view, field, view.workspace.announce)
 
 
-def _file_button(view: View, field: str, complain: Callable[[str], object]) -> None:
+def _file_button(view: LivePage, field: str, complain: Callable[[str], object]) -> None:
     def read(state: State, upload: Upload) -> tuple[State, list[str]]:
         game, warnings = with_file(state.game, field, upload)
         return state.with_cards(game), warnings
@@ -87,7 +87,7 @@ def _file_button(view: View, field: str, complain: Callable[[str], object]) -> N
 class CardsPanel:
     """A field that holds cards, as a table to edit and add to."""
 
-    def __init__(self, view: View, field: str) -> None:
+    def __init__(self, view: LivePage, field: str) -> None:
         self._view, self._field = view, field
         with box("bar"):
             self._name = parts.entry("New card's name", on_change=lambda: self._complain(""))
@@ -124,7 +124,7 @@ class CardsPanel:
         shown = list(table.cards)[self._page.value :][:_CARDS_A_PAGE]
         self._page.set_visibility(len(table.cards) > _CARDS_A_PAGE)
 
-        def described(row: Row) -> dict[str, object]:
+        def described(row: CardRow) -> dict[str, object]:
             cells = [
                 _cell(state, row.box(name), row.cells[name]) if name in row.cells else {} for name in table.columns
             ]
@@ -172,7 +172,7 @@ class CardsPanel:
         parts.download_table(self._view.file_name(self._field), names, rows)
 
 
-def _acts(row: Row) -> list[dict[str, str]]:
+def _acts(row: CardRow) -> list[dict[str, str]]:
     card, part = titled(row.card), row.parts.rpartition(".")[2].replace("_", " ").removesuffix("s")
     if row.part:
         return [{"id": "remove", "text": f"Remove {part}", "label": f"Remove {card}'s {part} {row.part + 1}"}]

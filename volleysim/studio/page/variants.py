@@ -16,17 +16,17 @@ from volleysim.storage import rules_text
 from volleysim.studio.form import Form
 from volleysim.studio.page import parts
 from volleysim.studio.page.parts import box, button, words
-from volleysim.studio.page.view import View
+from volleysim.studio.page.view import LivePage
 from volleysim.studio.state import State
 from volleysim.studio.transfers import slug
-from volleysim.studio.variants import Variant
+from volleysim.studio.variants import SavedVariant
 from volleysim.studio.work.tasks import SIDE_BY_SIDE
 
 #: How often to look whether an editor has changed a variant's files.
 _LOOK_SECONDS = 2
 
 
-def ask_to_save(view: View) -> None:
+def ask_to_save(view: LivePage) -> None:
     def save() -> None:
         with view.refusals(complaint.set_text):
             kept = view.workspace.store.save(view.state.game, name.value or "", notes.value or "")
@@ -45,12 +45,12 @@ def ask_to_save(view: View) -> None:
             button("Not now", dialog.close)
 
 
-def download_rules(view: View, game: Game, name: str) -> None:
+def download_rules(view: LivePage, game: Game, name: str) -> None:
     with view.refusals():
         ui.download.content(rules_text(game).encode(), f"{slug(name) or 'rules'}.toml")
 
 
-def variants_panel(view: View) -> None:
+def variants_panel(view: LivePage) -> None:
     store = view.workspace.store
 
     def chosen() -> dict[str, Game]:
@@ -81,16 +81,16 @@ def variants_panel(view: View) -> None:
     view.follow(drawer, lambda: bool(store.variants(removed=True)), drawer.set_visibility)
 
 
-def _is_ticked(view: View, variant: Variant) -> bool:
+def _is_ticked(view: LivePage, variant: SavedVariant) -> bool:
     return bool(view.workspace.settings.get(f"compare {variant.path.name}", True))
 
 
-def _move(view: View, variant: Variant, what: str) -> None:
+def _move(view: LivePage, variant: SavedVariant, what: str) -> None:
     if variant.path.exists():  # Another tab may have moved it.
         view.do(what, lambda state: replace(state, moved=(*state.moved, variant.path)))
 
 
-def _variant(view: View, variant: Variant) -> None:
+def _variant(view: LivePage, variant: SavedVariant) -> None:
     name, notes, path, game, problem = variant
 
     def use(change: Callable[[State, Game], State], what: str) -> None:
@@ -122,7 +122,7 @@ def _variant(view: View, variant: Variant) -> None:
         button("Remove", remove, label=f"Remove {name}").classes("once")
 
 
-def _side_by_side(view: View, found: list[tuple[str, Balance]]) -> None:
+def _side_by_side(view: LivePage, found: list[tuple[str, Balance]]) -> None:
     balances = [each for _, each in found]
     rows = [
         [metric.label, *(metric.format(each.metrics.get(name, NO_FIGURE)) for each in balances)]

@@ -19,7 +19,7 @@ from volleysim.studio.page.parts import box, button, words
 from volleysim.studio.state import State
 from volleysim.studio.transfers import slug
 from volleysim.studio.work.tasks import Task
-from volleysim.studio.work.workers import Job
+from volleysim.studio.work.workers import QueuedJob
 from volleysim.studio.workspace import Workspace
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ _PUT_AWAY = "Something has changed since this was {}. Run it again, or undo."
 _RELOAD_SECONDS = 5
 
 
-class View:
+class LivePage:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self._updates: list[tuple[ui.element, Callable[[], None]]] = []
@@ -153,7 +153,7 @@ class View:
 
     # The jobs.
 
-    def start(self, task: Task[T], *more: object) -> Job[T]:
+    def start(self, task: Task[T], *more: object) -> QueuedJob[T]:
         job = self.workspace.start(task, *more)
         self.workspace.refresh()
         return job
@@ -192,7 +192,7 @@ class View:
             button("Cancel", cancel, label=f"Cancel {task.doing.lower()}")
         self.follow(line, status, show)
 
-    def _status(self, task: Task[T], job: Job[T]) -> str:
+    def _status(self, task: Task[T], job: QueuedJob[T]) -> str:
         if job.stopping:
             return "Stopping…"
         if job.state == "queued":
@@ -208,7 +208,7 @@ class View:
         """A job's progress, and then its answer or why there is none. `more` gives the job's other arguments."""
         workspace = self.workspace
 
-        def ended() -> tuple[Job[T], bool] | None:
+        def ended() -> tuple[QueuedJob[T], bool] | None:
             job = workspace.job(task)
             if job is None or job.busy:
                 return None

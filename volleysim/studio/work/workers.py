@@ -27,7 +27,7 @@ _LOST = "The process that was doing the work ended, perhaps for lack of memory. 
 
 
 @dataclass(eq=False)
-class Job(Generic[T]):
+class QueuedJob(Generic[T]):
     question: Callable[[], T]
     #: What to call it, for the jobs that wait behind it.
     name: str
@@ -66,7 +66,7 @@ class Worker:
         self._pipe: Connection
         self._closed = False
 
-    def submit(self, job: Job[Any]) -> None:
+    def submit(self, job: QueuedJob[Any]) -> None:
         self._thread.submit(self._do, job)
 
     def close(self) -> None:
@@ -74,7 +74,7 @@ class Worker:
         self._thread.shutdown(cancel_futures=True)
         self._end()
 
-    def _do(self, job: Job[Any]) -> None:
+    def _do(self, job: QueuedJob[Any]) -> None:
         try:
             ending = self._ending(job)
         except (EOFError, OSError):
@@ -87,7 +87,7 @@ class Worker:
         if not self._closed:
             job.tell()
 
-    def _ending(self, job: Job[Any]) -> Ending:
+    def _ending(self, job: QueuedJob[Any]) -> Ending:
         if not job.stopping and (self._process is None or not self._process.is_alive()):
             self._start()
         if job.stopping or self._closed:

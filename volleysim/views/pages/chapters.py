@@ -43,7 +43,7 @@ class Highlight:
     sentence: str
 
 
-class Finding(NamedTuple):
+class SummaryLine(NamedTuple):
     """A line of the summary."""
 
     section: str
@@ -68,7 +68,7 @@ class Chapter:
     #: Each change since the rules before, in a rulebook's words.
     changes: Sequence[str] = ()
     highlights: Sequence[Highlight]
-    findings: Sequence[Finding]
+    findings: Sequence[SummaryLine]
     sections: Sequence[Section]
     #: The rules and the policies, by heading.
     tables: dict[str, TextTable]
@@ -114,7 +114,7 @@ def game_chapter(survey: Survey, request: Request) -> Chapter:
         ),
         *(_the_rest(survey) if request.full else ()),
     ]
-    findings = [Finding("try", "What would help?", each.lead) for each in cures]
+    findings = [SummaryLine("try", "What would help?", each.lead) for each in cures]
     findings += [_finding(study) for study in studies if study.essential or not request.full]
     rules = _change_in_brief(change) if change else _rules_in_brief(game)
     tables = {"Rules": rules_table(game, Labels(game)), "Ways to play": policies_table(game)}
@@ -137,11 +137,11 @@ def game_chapter(survey: Survey, request: Request) -> Chapter:
     )
 
 
-def _finding(study: Study) -> Finding:
+def _finding(study: Study) -> SummaryLine:
     is_list = study.chart == "table" and len(study.columns) == 2
     has_kinds = is_list and len({kind for kind, _ in study.rows}) > 1
     items = [f"{kind}: {words}" if has_kinds else words for kind, words in (study.rows if is_list else ())]
-    return Finding("studies", study.question, f"{study.title}.", items)
+    return SummaryLine("studies", study.question, f"{study.title}.", items)
 
 
 def _unfooted(*charts: Chart) -> list[Chart]:
@@ -278,7 +278,7 @@ def comparison_chapter(comparison: Comparison) -> Chapter:
         note=f"{comparison.note} {comparison.notice}".strip(),
         changes=_changes(comparison),
         highlights=_changed_highlights(comparison),
-        findings=[Finding("changes", chart.question, f"{chart.title}.") for chart in sections[0].charts[:2]],
+        findings=[SummaryLine("changes", chart.question, f"{chart.title}.") for chart in sections[0].charts[:2]],
         sections=sections,
         tables={},
         files={"before.toml": _rules_file(before.game), "after.toml": _rules_file(after.game)},

@@ -17,7 +17,7 @@ from volleysim.trolley.scoring import Volley
 Floats = NDArray[np.float64]
 
 
-class Choices(NamedTuple):
+class SideOptions(NamedTuple):
     """The part of a `Side` that the solver needs."""
 
     options: NDArray[np.uint16]
@@ -40,7 +40,7 @@ class Odds:
     def __init__(self, rules: Volley) -> None:
         self.tables = tables = tables_of(rules)
         self._offense, self._defense = (
-            Choices(side.options, side.option_counts, side.chances) for side in (tables.offense, tables.defense)
+            SideOptions(side.options, side.option_counts, side.chances) for side in (tables.offense, tables.defense)
         )
         self._certain = np.eye(tables.width)
         by_offense, by_defense = _rerolls(tables.offense), _rerolls(tables.defense)
@@ -118,7 +118,7 @@ def _weigh(by_outcome: Floats, worth: Floats) -> Floats:
 
 
 @kernel
-def _best_options(by_keep: Floats, side: Choices, sign: float) -> tuple[NDArray[np.uint32], Floats]:
+def _best_options(by_keep: Floats, side: SideOptions, sign: float) -> tuple[NDArray[np.uint32], Floats]:
     """For each hand and each column of `by_keep`: the first option within `TIE` of the best, and the best value."""
     columns = by_keep.shape[1]
     choices, values = np.zeros((len(side.counts), columns), np.uint32), np.empty((len(side.counts), columns))
@@ -150,7 +150,7 @@ def _chance_of(plan: Plan, choice: Any, option: int, count: int) -> float:
 
 
 @kernel
-def _values_against(keep_values: Floats, side: Choices, defense: Plan) -> Floats:
+def _values_against(keep_values: Floats, side: SideOptions, defense: Plan) -> Floats:
     """Axes: offense's keep, defense's hand."""
     values = np.zeros(defense.choices.shape)
     for kept in range(len(values)):
@@ -163,7 +163,9 @@ def _values_against(keep_values: Floats, side: Choices, defense: Plan) -> Floats
 
 
 @kernel
-def _outcome_chances(after_keeps: Floats, attack: Choices, guard: Choices, offense: Plan, defense: Plan) -> Floats:
+def _outcome_chances(
+    after_keeps: Floats, attack: SideOptions, guard: SideOptions, offense: Plan, defense: Plan
+) -> Floats:
     reach = np.zeros(defense.choices.shape)  # Axes: offense's keep, defense's hand.
     for hand in range(len(attack.counts)):
         for other in range(len(guard.counts)):

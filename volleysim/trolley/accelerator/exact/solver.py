@@ -18,7 +18,7 @@ from volleysim.core.progress import Progress
 from volleysim.core.race import Race
 from volleysim.trolley.accelerator.exact.odds import Floats, Odds, Volleyed, odds_of
 from volleysim.trolley.accelerator.tables.numbering import tables_of
-from volleysim.trolley.accelerator.tables.strategy import Layers, Plan, Role, Strategy
+from volleysim.trolley.accelerator.tables.strategy import Layers, Plan, RolePlay, Strategy
 from volleysim.trolley.rules import Trolley
 from volleysim.trolley.scoring import Volley
 from volleysim.trolley.view import TrolleyView
@@ -36,8 +36,8 @@ class _Solved:
     #: Axes: what offense needs, what defense needs. Row 0 is a match already won.
     chances: Floats
     #: `layer_at` has the axes of `chances`, for both roles.
-    offense: Role
-    defense: Role
+    offense: RolePlay
+    defense: RolePlay
 
     @property
     def target(self) -> int:
@@ -54,8 +54,8 @@ def win_chances(game: Trolley) -> Floats:
 
 def optimal(game: Trolley, progress: bool | None = None) -> Strategy:
     solved, target = _solved(game, progress), Race.of(game).target
-    offense = Role(_by_score(solved.offense.layer_at, target), solved.offense.layers)
-    defense = Role(_by_score(solved.defense.layer_at, target).T, solved.defense.layers)
+    offense = RolePlay(_by_score(solved.offense.layer_at, target), solved.offense.layers)
+    defense = RolePlay(_by_score(solved.defense.layer_at, target).T, solved.defense.layers)
     return Strategy.pure(offense, defense, tables_of(game._volley()).width, solved=True)
 
 

@@ -16,7 +16,7 @@ from volleysim.trolley.accelerator.exact import solver
 from volleysim.trolley.accelerator.exact.odds import odds_of
 from volleysim.trolley.accelerator.tables.functions import tabulated
 from volleysim.trolley.accelerator.tables.numbering import tables_of
-from volleysim.trolley.accelerator.tables.strategy import Role, Strategy
+from volleysim.trolley.accelerator.tables.strategy import RolePlay, Strategy
 from volleysim.trolley.policies import GOALS, Rulebook, Stay, coin_flips, rulebook_defense, rulebook_offense
 from volleysim.trolley.rules import Trolley
 from volleysim.trolley.scoring import Hand, Volley
@@ -55,7 +55,7 @@ def _fitted(game: Trolley, policy: Tabulated) -> Strategy:
                 advice="Make it again for these rules.",
             )
     offense, defense = (
-        Role(role.layer_at[: game.target, : game.target], role.layers) for role in (table.offense, table.defense)
+        RolePlay(role.layer_at[: game.target, : game.target], role.layers) for role in (table.offense, table.defense)
     )
     return replace(table, offense=offense, defense=defense)
 
@@ -76,7 +76,9 @@ def _heuristic(rules: Volley, policy: Policy) -> Strategy:
     if goal.against_first_options:
         # Whole hands are the first keeps, so these rows have defense standing pat.
         values = np.ascontiguousarray(keep_values[: len(odds.tables.defense.hands)].T)
-    return Strategy.pure(Role.of(odds.best_offense(values).choices), Role.of(defense.choices), odds.tables.width)
+    return Strategy.pure(
+        RolePlay.of(odds.best_offense(values).choices), RolePlay.of(defense.choices), odds.tables.width
+    )
 
 
 def _by_hand(rules: Volley, choose: Callable[[Hand], Choice]) -> Strategy:
@@ -87,7 +89,7 @@ def _by_hand(rules: Volley, choose: Callable[[Hand], Choice]) -> Strategy:
         np.array([mixes.number(choose(hand)) for hand in side.hands]) for side in (tables.offense, tables.defense)
     )
     offense = np.repeat(attack[:, None], len(guard), axis=1)
-    return Strategy(Role.of(offense), Role.of(np.tile(guard, (len(tables.offense.keeps), 1))), mixes.chances())
+    return Strategy(RolePlay.of(offense), RolePlay.of(np.tile(guard, (len(tables.offense.keeps), 1))), mixes.chances())
 
 
 def _rulebook(rules: Volley) -> Strategy:
@@ -95,4 +97,4 @@ def _rulebook(rules: Volley) -> Strategy:
     attack, guards = tables.offense, tables.defense.hands
     offense = [[keeps(dice).index(rulebook_offense(rules, dice, guard)) for guard in guards] for dice in attack.hands]
     defense = [[keeps(dice).index(rulebook_defense(dice, kept)) for dice in guards] for kept in attack.keeps]
-    return Strategy.pure(Role.of(np.array(offense)), Role.of(np.array(defense)), tables.width)
+    return Strategy.pure(RolePlay.of(np.array(offense)), RolePlay.of(np.array(defense)), tables.width)

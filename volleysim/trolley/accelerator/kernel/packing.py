@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from volleysim.core.tabulation import thresholds
 from volleysim.trolley.accelerator.kernel import volleys
 from volleysim.trolley.accelerator.tables.numbering import Side, Tables
-from volleysim.trolley.accelerator.tables.strategy import Layers, Role, Strategy
+from volleysim.trolley.accelerator.tables.strategy import Layers, RolePlay, Strategy
 
 #: The most entries in a fused table. Past it, the look-ups would miss the cache and fusing would not pay.
 _MAX_FUSED = 1 << 24
@@ -74,7 +74,7 @@ def _stepwise(tables: Tables, seats: Seats, target: int) -> volleys.Stepwise:
     mixes = np.concatenate([first.mixes, second.mixes[width:]])
     renumbered = np.r_[:width, len(first.mixes) : len(mixes)].astype(np.uint8 if len(mixes) <= 256 else np.uint32)
 
-    def roller(side: Side, layer_at: NDArray[np.integer], firsts: Role, seconds: Role) -> volleys.Roller:
+    def roller(side: Side, layer_at: NDArray[np.integer], firsts: RolePlay, seconds: RolePlay) -> volleys.Roller:
         layers = np.concatenate([firsts.layers.astype(renumbered.dtype), renumbered[seconds.layers]])
         counts, starts = side.option_counts.astype(np.int32), (layer_at * layers[0].size).astype(np.int32)
         rerolls = (side.starts << 32 | side.rolls).astype(np.uint64)
@@ -93,7 +93,7 @@ def _stepwise(tables: Tables, seats: Seats, target: int) -> volleys.Stepwise:
     )
 
 
-def _both_keeps(tables: Tables, seats: Seats, target: int) -> Role | None:
+def _both_keeps(tables: Tables, seats: Seats, target: int) -> RolePlay | None:
     """By scoreline and by both hands: offense's keep × defense's keeps + defense's answer to it."""
     attack, guard, (first, second) = tables.offense, tables.defense, seats
     offense, defense = [*first.offense.layers, *second.offense.layers], [*first.defense.layers, *second.defense.layers]
@@ -112,7 +112,7 @@ def _both_keeps(tables: Tables, seats: Seats, target: int) -> Role | None:
 def _layers_by_scoreline(seats: Seats, target: int) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """Offense's layer and defense's, where the second seat's layers are numbered after the first's."""
 
-    def everywhere(role: Role) -> NDArray[np.int32]:
+    def everywhere(role: RolePlay) -> NDArray[np.int32]:
         return np.broadcast_to(role.layer_at, (target, target))
 
     first, second = seats

@@ -8,7 +8,7 @@ from volleysim.core.policy import Function
 from volleysim.core.progress import Progress
 from volleysim.core.tabulation import MAX_CALLS, Explorer, Mixes
 from volleysim.trolley.accelerator.tables.numbering import Tables
-from volleysim.trolley.accelerator.tables.strategy import Role, Strategy
+from volleysim.trolley.accelerator.tables.strategy import RolePlay, Strategy
 from volleysim.trolley.view import TrolleyView, keeps
 
 
@@ -35,5 +35,5 @@ def tabulated(tables: Tables, target: int, policy: Function, progress: bool | No
                         at = read.get("score", everywhere), read.get("other_score", everywhere), row, column
                         choices[at] = mixes.number(choice)
                 bar.advance(len(guards))
-            roles.append(Role.of(choices))
+            roles.append(RolePlay.of(choices))
     return Strategy(roles[0], roles[1], mixes.chances())

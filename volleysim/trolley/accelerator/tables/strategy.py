@@ -27,7 +27,7 @@ class Plan(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Role:
+class RolePlay:
     """How one role is played at every score. Scores that are played alike share a layer."""
 
     #: Axes: score, other score. An axis that does not matter has length 1.
@@ -36,7 +36,7 @@ class Role:
     layers: NDArray[np.integer]
 
     @classmethod
-    def of(cls, choices: NDArray[np.integer]) -> Role:
+    def of(cls, choices: NDArray[np.integer]) -> RolePlay:
         """From choices with the axes of `Plan.choices`, after those of `layer_at` if the score matters."""
         pile = Layers()
         numbers = [pile.number(layer) for layer in choices.reshape(-1, *choices.shape[-2:])]
@@ -62,15 +62,17 @@ class Layers:
             self._layers.append(np.frombuffer(key, layer.dtype).reshape(layer.shape))
         return self._numbers[key]
 
-    def role(self, layer_at: NDArray[np.integer]) -> Role:
+    def role(self, layer_at: NDArray[np.integer]) -> RolePlay:
         layers = np.stack(self._layers)
-        return Role(layer_at.astype(np.int32), layers.astype(np.uint8 if layers.max() < 256 else np.uint32, copy=False))
+        return RolePlay(
+            layer_at.astype(np.int32), layers.astype(np.uint8 if layers.max() < 256 else np.uint32, copy=False)
+        )
 
 
 @dataclass(frozen=True, eq=False)
 class Strategy:
-    offense: Role
-    defense: Role
+    offense: RolePlay
+    defense: RolePlay
     #: As in `Plan`.
     mixes: NDArray[np.float64]
     mistakes: float = 0.0
@@ -78,7 +80,7 @@ class Strategy:
     solved: bool = False
 
     @classmethod
-    def pure(cls, offense: Role, defense: Role, width: int, solved: bool = False) -> Strategy:
+    def pure(cls, offense: RolePlay, defense: RolePlay, width: int, solved: bool = False) -> Strategy:
         return cls(offense, defense, Mixes(width).chances(), solved=solved)
 
     @property
@@ -89,7 +91,7 @@ class Strategy:
     def reads_score(self) -> bool:
         return self.offense.layer_at.size > 1 or self.defense.layer_at.size > 1
 
-    def plan(self, role: Role, layer: int) -> Plan:
+    def plan(self, role: RolePlay, layer: int) -> Plan:
         return Plan(role.layers[layer].astype(np.uint32), self.mixes, self.mistakes)
 
     def mix(self, tables: Tables, view: TrolleyView) -> NDArray[np.float64]:
