@@ -2,26 +2,28 @@
 
 import tempfile
 import time
-from pathlib import Path
 
 from measuring import ROOT, Row, at_most, in_a_fresh_process, python
 from releases import release
 
+#: Each run's seed and target. With a new seed, what is simulated must be played again.
+_RUNS = {"from an empty cache": (0, 0.85), "again": (0, 0.35), "again with a new seed": (1, 0.35)}
+
 
 def _first_and_again(source):
-    """The seconds that the command takes on all cores with empty caches, and then with what that left in them."""
+    """The seconds that each of `_RUNS` takes on all cores, the first with empty caches."""
     python("-m", "compileall", "-q", source / "volleysim")
     with tempfile.TemporaryDirectory() as folder:
         caches = {"NUMBA_CACHE_DIR": f"{folder}/kernels", "VOLLEYSIM_CACHE_DIR": f"{folder}/coaches"}
-        for _ in range(2):
+        for seed, _ in _RUNS.values():
             began = time.perf_counter()
-            python("-m", "volleysim", "report", "--seed", "0", "--out", Path(folder, "page.html"), cwd=source, **caches)
+            python("-m", "volleysim", "report", f"--seed={seed}", f"--out={folder}/page.html", cwd=source, **caches)
             yield time.perf_counter() - began
 
 
 def rows():
     then, now = (list(_first_and_again(source)) for source in (release("d9ef3e3"), ROOT))
-    for what, old, new, target in zip(("from an empty cache", "again"), then, now, (0.85, 0.35), strict=True):
+    for (what, (_, target)), old, new in zip(_RUNS.items(), then, now, strict=True):
         yield Row(f"`volleysim report` {what}: all three games, on all cores", f"{new:.0f} s")
         yield at_most(f"`volleysim report` {what}, against 0.2.0", new / old, target)
 

@@ -68,6 +68,7 @@ SHOWN = (
     "Exploring and solving the Championship with eight cards",
     "`volleysim report` from an empty cache:",
     "`volleysim report` again:",
+    "`volleysim report` again with a new seed:",
     "Studio: from an edit of Trolley",
 )
 WAYS = [*race.PEERS, race.OURS, race.LIMIT]
