@@ -34,7 +34,7 @@ _unwritten: dict[tuple[Path, str], bytes] = {}
 @dataclass(frozen=True, eq=False)
 class Trained(Policy):
     label: str
-    #: A digest of the rules that it is for. The start, and the players' names and roles, play no part.
+    #: A digest of the rules that it is for. `start`, `win_by`, and the players' names and roles play no part.
     rules: str = field(repr=False)
     #: They share its matches. A challenger has one.
     trainings: tuple[Training, ...] = field(repr=False)
@@ -61,9 +61,9 @@ class Trained(Policy):
 
 
 def _books_to_practise(game: Duel) -> NDArray[np.void]:
-    """It practises whole matches, whatever the head start. The last few points of one teach it too little."""
+    """It practises whole matches, as the last few points teach too little, and without a deuce that might not end."""
     books = Encoding(game).books
-    books["start"] = 0
+    books["start"], books["win_by"] = 0, 1
     return books
 
 
