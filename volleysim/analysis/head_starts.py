@@ -17,6 +17,7 @@ Start: TypeAlias = tuple[int, int]
 
 #: A seat with a smaller edge than this needs no handicap.
 _EVEN = 0.01
+#: Where figures are exact, at most so many smaller head starts are tried too.
 _FILLERS = 6
 
 

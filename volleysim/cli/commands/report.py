@@ -100,7 +100,7 @@ def _workers(count: int) -> Iterator[Executor | None]:
             with interrupts_held():  # A worker starts with its first task.
                 return super().submit(*task, **options)
 
-    pool = Pool(count, multiprocessing.get_context("spawn"), _settle_in)
+    pool = Pool(count, multiprocessing.get_context("spawn"), _settle_in, gc.get_threshold())
     try:
         yield pool
     finally:
@@ -109,8 +109,8 @@ def _workers(count: int) -> Iterator[Executor | None]:
         pool.shutdown(cancel_futures=True)
 
 
-def _settle_in() -> None:
-    """A worker leaves Ctrl-C to the command, and does not outlive it."""
+def _settle_in(*thresholds: int) -> None:
+    """A worker leaves Ctrl-C to the command, does not outlive it, and collects garbage as seldom."""
     from multiprocessing import parent_process
 
     def leave_with(parent: Any) -> None:
@@ -119,4 +119,4 @@ def _settle_in() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=leave_with, args=[parent_process()], daemon=True).start()
-    gc.set_threshold(100_000)  # As in the command itself.
+    gc.set_threshold(*thresholds)
